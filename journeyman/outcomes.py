@@ -39,6 +39,7 @@ def _cause(fault: Mapping[str, Any]) -> str:
     plainer = {
         "extra_forbidden": "there is no such field",
         "missing": "this is missing",
+        "model_type": "must be an object with named fields",
         "tuple_type": "must be a list",
     }
     return plainer.get(fault["type"]) or str(fault["msg"]).removeprefix("Value error, ")

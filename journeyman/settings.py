@@ -1,12 +1,15 @@
 """The server's settings, from `journeyman.toml` and from `JOURNEYMAN_*` variables, which win."""
 
 import json
+import os
+import re
 import tomllib
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from journeyman.outcomes import Refused, bad_input
@@ -18,7 +21,7 @@ class ChatModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     url: str = Field(pattern=r"^https?://")
-    name: str
+    name: str = Field(min_length=1)
     key: SecretStr | None = None
     local: bool = Field(False, description="It runs on the company's own machines")
     input_price: Decimal = Field(Decimal(0), ge=0, description="US dollars for a million tokens")
@@ -26,7 +29,9 @@ class ChatModel(BaseModel):
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="JOURNEYMAN_", env_nested_delimiter="__", extra="forbid", frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="JOURNEYMAN_", env_nested_delimiter="__", extra="forbid", frozen=True, allow_inf_nan=False
+    )
 
     host: str = Field("127.0.0.1", description="The address that the HTTP service listens on")
     port: int = Field(8470, ge=0, le=65535, description="Its port")
@@ -82,6 +87,11 @@ class Settings(BaseSettings):
     )
     chat_model: ChatModel | None = Field(None, description="A table: url, name, key, local, input_price, output_price")
 
+    @field_validator("log_format", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: Any) -> Any:
+        return word.strip().lower() if isinstance(word, str) else word
+
     @property
     def store_is_embedded(self) -> bool:
         return "://" not in self.store
@@ -104,17 +114,43 @@ class Settings(BaseSettings):
 
 def read_settings(text: str, file: Path) -> Settings:
     """Paths in the file are relative to its folder."""
+    # Text from a web page has no-break spaces. Within a string they may be meant.
+    text = re.sub(r"""^[^"'\n]+""", lambda start: start[0].replace("\xa0", " "), text, flags=re.M)
     try:
-        values: dict[str, Any] = {key.lower(): value for key, value in tomllib.loads(text).items()}
-        settings = Settings(**values)
-    except tomllib.TOMLDecodeError as error:
-        raise Refused("bad-input", f"{file} is not valid TOML: {error}.", "Mend that line.") from error
+        settings = Settings(**_in_lower_case(tomllib.loads(text)))
     except ValidationError as error:
-        raise bad_input(error.errors(), f"{file} or a JOURNEYMAN_ variable") from error
+        faults = [{**fault, "loc": (_origin(text, fault["loc"]), *fault["loc"])} for fault in error.errors()]
+        raise bad_input(faults, f"the settings ({file})") from error
+    except (ValueError, RecursionError) as error:
+        raise Refused("bad-input", f"{file} is not valid TOML: {error}.", "Mend that line.") from error
     places = {name: getattr(settings, name) for name in ("store", "index", "mirrors", "secrets")}
     places |= {"ray_token_file": settings.ray_token_file} if settings.ray_token_file else {}
-    paths = {name: str(file.parent / Path(at).expanduser()) for name, at in places.items() if "://" not in at}
+    try:
+        paths = {name: str(file.parent / Path(at).expanduser()) for name, at in places.items() if "://" not in at}
+    except RuntimeError as error:
+        raise Refused("bad-input", f"A path in {file} starts with ~ and no user.", "Write it in full.") from error
     return settings.model_copy(update=paths)
+
+
+def _in_lower_case(table: dict[str, Any]) -> dict[str, Any]:
+    folded: dict[str, Any] = {}
+    for key, value in table.items():
+        if key.lower() in folded:
+            raise ValueError(f"{key} is set twice")
+        folded[key.lower()] = _in_lower_case(value) if isinstance(value, dict) else value
+    return folded
+
+
+def _origin(text: str, steps: Sequence[str | int]) -> str:
+    """The variable that set it, or else its line, or that of the table that lacks it."""
+    variable = "JOURNEYMAN_" + "__".join(map(str, steps)).upper()
+    if variable in map(str.upper, os.environ):
+        return f"{variable},"
+    lines, at = [line.partition("#")[0] for line in text.split("\n")], 0
+    for step in steps:
+        key = re.compile(rf"(?<![\w-]){re.escape(str(step))}[\"']?\s*+[=.\]]", re.I)
+        at = next((number for number, line in enumerate(lines, 1) if number >= at and key.search(line)), at)
+    return f"line {at}," if at else "a JOURNEYMAN_ variable,"
 
 
 def template() -> str:

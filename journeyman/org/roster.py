@@ -16,7 +16,7 @@ class Entry(Value):
         """Keys in any case, a key with nothing after it, and one value where a list is meant."""
         if not isinstance(fields, dict):
             return fields
-        tidy = {str(key).strip().lower(): value for key, value in fields.items() if value is not None}
+        tidy = {str(key).strip().lower(): value for key, value in fields.items() if value not in (None, "")}
         lists = {name for name, field in cls.model_fields.items() if "tuple" in str(field.annotation)}
         return {key: [value] if key in lists and isinstance(value, str) else value for key, value in tidy.items()}
 

@@ -4,8 +4,9 @@ import pytest
 
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.credentials import Credential
-from journeyman.ops.documents import read_roster, settings_of
+from journeyman.ops.documents import settings_of
 from journeyman.ops.home import Home
+from journeyman.ops.org_files import read_roster
 from journeyman.org import credentials, places, spawning
 from journeyman.org.credentials import Bearer
 from journeyman.org.session import Session

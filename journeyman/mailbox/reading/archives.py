@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from journeyman.mailbox.letter import Letter
-from journeyman.mailbox.reading.charsets import codec_by_bom
+from journeyman.mailbox.reading.charsets import wide_codec
 from journeyman.mailbox.reading.documents import MARKDOWN, PAGES, document_letter, is_document
 from journeyman.mailbox.reading.headers import FIELD
 from journeyman.mailbox.reading.limits import MAX_BYTES
@@ -180,9 +180,7 @@ def _lines(file: io.BufferedReader) -> Iterator[bytes]:
     """Unpacked, and out of UTF-16. A line over the size limit is cut just over it."""
     stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
     head = stream.peek(4096)
-    wide = codec_by_bom(head) if not head.startswith(codecs.BOM_UTF8) else None
-    if not wide and re.match(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}", head):
-        wide = "utf_16_le" if head[0] else "utf_16_be"
+    wide = wide_codec(head)
     # Latin-1 gives every byte back as it was. Line ends are split on a lone CR only if the file has no others.
     newline = None if b"\r" in head[:-1] and b"\n" not in head else "\n"
     with io.TextIOWrapper(stream, wide or "latin_1", errors="replace", newline=newline) as text:

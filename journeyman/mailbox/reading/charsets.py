@@ -40,13 +40,22 @@ _LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
-def codec_by_bom(data: bytes) -> str | None:
+def _codec_by_bom(data: bytes) -> str | None:
     return next((codec for bom, codec in _BOMS if data.startswith(bom)), None)
+
+
+def wide_codec(data: bytes) -> str | None:
+    """For a file in UTF-16 or UTF-32. Without a BOM, it shows in the zeros between its first letters."""
+    if marked := _codec_by_bom(data):
+        return None if marked == "utf_8_sig" else marked
+    if re.match(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}", data):
+        return "utf_16_le" if data[0] else "utf_16_be"
+    return None
 
 
 def decode(data: bytes, label: str = "", *, guess: bool = True) -> str:
     """`guess` allows statistics, which are slow and need a sentence or more."""
-    if marked := codec_by_bom(data):
+    if marked := _codec_by_bom(data):
         return data.decode(marked, "replace")
     named = _CODECS.get(re.sub(r"^x-|[^a-z0-9]", "", label.lower()), "ascii")
     named = _SUPERSETS.get(named, named)

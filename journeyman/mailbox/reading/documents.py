@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.reading.charsets import as_line, as_text, codec_by_bom, decode
+from journeyman.mailbox.reading.charsets import as_line, as_text, decode, wide_codec
 from journeyman.mailbox.reading.contents import Document
+from journeyman.mailbox.reading.headers import moment
 from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, MAX_BYTES, broken, document_within, encrypted
 from journeyman.mailbox.reading.markup import html_to_text
 from journeyman.mailbox.reading.parties import parties
@@ -97,8 +98,8 @@ def _office(data: bytes) -> Document:
 
 
 def _written(name: str, data: bytes, charset: str) -> Document:
-    if re.match(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}", data) and not codec_by_bom(data):
-        charset = "utf_16_le" if data[0] else "utf_16_be"
+    if wide := wide_codec(data):
+        charset = wide
     elif (
         not charset
         and name.endswith(PAGES)
@@ -131,13 +132,15 @@ def _page(source: str) -> Document:
 
 def _markdown(source: str) -> Document:
     """The text stays as it is written, so that a quote's lines are the file's lines."""
-    front = re.match(r"---\n(.{0,4000}?\n)---\n", source, re.S)
+    front = re.match(r"\s*+---[ \t]*+\n(.{0,4000}?\n)---[ \t]*+\n", source, re.S)
     lines = (line.partition(":") for line in (front[1] if front else "").split("\n"))
-    fields = {key.lower(): value.strip(" \t\"'") for key, _, value in lines}
+    fields = {key.rstrip().lower(): value.strip(" \t\xa0\"'") for key, _, value in lines}
     heading = re.match(r"\s*+(?:# +(.{1,200})|(.{1,200})\n=+ *\n)", source[front.end() if front else 0 :])
     title = fields.get("title") or (heading and (heading[1] or heading[2]).rstrip("# ")) or ""
-    try:
-        time = datetime.fromisoformat(fields.get("date", ""))
-    except ValueError:  # the file's own time serves
-        time = None
-    return Document(source, title, fields.get("author", ""), time)
+    return Document(source, title, fields.get("author", ""), _day(fields.get("date", "")))
+
+
+def _day(written: str) -> datetime | None:
+    """Only a spelling with one meaning. For 03/04/2026, the file's own time serves."""
+    year_first = re.sub(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b", lambda at: f"{at[1]}-{at[2]:0>2}-{at[3]:0>2}", written)
+    return moment(year_first) or moment(f"{written} 00:00")

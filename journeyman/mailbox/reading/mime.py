@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from journeyman.mailbox.reading.charsets import wide_codec
 from journeyman.mailbox.reading.headers import FIELD, Headers, from_base64, split, words
 from journeyman.mailbox.reading.limits import (
     MAX_BODY_LINES,
@@ -60,8 +61,8 @@ class Part:
 
 def open_message(raw: bytes) -> tuple[Headers, bytes]:
     within(len(raw), MAX_BYTES, "bytes")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # saved again by a Windows editor
-        raw = raw.decode("utf_16", "replace").encode()
+    if wide := wide_codec(raw):  # saved again by a Windows editor
+        raw = raw.decode(wide, "replace").encode()
     raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
     if b"\n" not in raw.rstrip():
         raw = raw.replace(b"\r", b"\n")

@@ -48,7 +48,7 @@ def verify(cli: Cli, head: Annotated[Path | None, Option(help="A file that `audi
     from journeyman.ops.documents import read_text
 
     try:
-        exported = head and json.loads(read_text(head))
+        exported = head and json.loads(read_text(head), parse_constant=str)
     except ValueError as error:
         raise Refused("bad-input", f"{head} is not JSON: {error}.", "Give what `audit head` printed.") from error
     if head and not exported:

@@ -15,7 +15,9 @@ app = typer.Typer()
 connector = group("Keep a platform's spaces in sync, and see how each connector is doing.")
 app.add_typer(connector, name="connector")
 
-SecretFile = Annotated[Path | None, Option(help="A file that holds the token, password or key.")]
+SecretFile = Annotated[
+    Path | None, Option(help="A file that holds the token, password or key. - reads standard input.")
+]
 COLUMNS = ["id", "platform", "name", "state", "synced_at", "spaces", "unlinked", "items", "unreadable", "faults"]
 
 
@@ -33,8 +35,10 @@ def add(
     replaces: Annotated[str | None, Option(help="A connector whose settings these replace.")] = None,
 ) -> None:
     """Try the credential, and start syncing. Adding the same again replaces its secret."""
+    from journeyman.ops.documents import read_secret
+
     options = pairs(settings, "--set") | ({"path": str(path.resolve())} if path else {}) | ({"url": url} if url else {})
-    secrets = {"secret": _read(secret_file), "hook_secret": _read(hook_secret_file)}
+    secrets = {"secret": read_secret(secret_file), "hook_secret": read_secret(hook_secret_file)}
     added = cli.api.post(
         "/connectors", platform=platform, options=options, place=place, client=client, replaces=replaces, **secrets
     )
@@ -102,7 +106,9 @@ def identify(cli: Cli, name: str, account: str, email: str) -> None:
 @command(connector, "join")
 def join(cli: Cli, name: str, secret_file: SecretFile = None) -> None:
     """Connect your own account at one of the company's platforms."""
-    joined = cli.api.post(f"/connectors/{step(name)}/join", secret=_read(secret_file))
+    from journeyman.ops.documents import read_secret
+
+    joined = cli.api.post(f"/connectors/{step(name)}/join", secret=read_secret(secret_file))
     cli.show(joined, "Nothing is read yet. See `journeyman connector spaces`, and then `journeyman connector choose`.")
 
 
@@ -133,12 +139,6 @@ def pairs(given: list[str] | None, flag: str) -> dict[str, str]:
     if odd := [each for each in given or () if "=" not in each]:
         raise Refused("bad-input", f"{flag} {odd[0]!r} has no value.", f"Write {flag} NAME=VALUE.")
     return {name.strip().lower(): value.strip() for name, _, value in (each.partition("=") for each in given or ())}
-
-
-def _read(file: Path | None) -> str | None:
-    from journeyman.ops.documents import read_text
-
-    return read_text(file) if file else None
 
 
 def _followed(cli: Cli, ids: set[str]) -> list[dict[str, Any]]:

@@ -33,9 +33,10 @@ def install(
 ) -> None:
     """Add the hooks to Claude Code's settings. Run it again to renew the token or update the hook."""
     _check_system()
+    from journeyman.ops.documents import read_secret
     from journeyman.ops.helper import installing
 
-    done = installing.install(cli.api, _token_in(token_file) if token_file else None)
+    done = installing.install(cli.api, read_secret(token_file))
     words = f"The hooks are in {done['settings']}. To give Claude Code the tools, run:\n    {done['add_mcp_server']}"
     cli.show(done, "\n\n".join(filter(None, [words, done["warning"]])))
 
@@ -76,13 +77,3 @@ def send(cli: Cli, again: Annotated[bool, Option("--again", help="Also those tha
 def _check_system() -> None:
     if sys.platform == "win32":
         raise Refused("unsupported", "The helper needs Linux or macOS.", "Use WSL, or the MCP tools alone.")
-
-
-def _token_in(path: Path) -> str:
-    try:
-        token = path.read_text("utf-8").strip()
-    except (OSError, UnicodeError) as error:
-        raise Refused("bad-input", f"Can't read {path}.", "Name a text file with the token.") from error
-    if not token:
-        raise Refused("bad-input", f"{path} is empty.", "Name a text file with the token.")
-    return token

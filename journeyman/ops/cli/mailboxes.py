@@ -45,7 +45,7 @@ def set_mailbox(
     wait: Annotated[int, Option(metavar="SECONDS", help="How long to wait for the test message.")] = 60,
 ) -> None:
     """Bind a worker to its own mailbox or a shared one, and send a test message through it."""
-    from journeyman.ops.documents import read_text
+    from journeyman.ops.documents import read_secret, read_text
 
     route = f"/workers/{step(name)}"
     usual = _USUAL_SERVERS.get(provider, (None, None))
@@ -60,7 +60,7 @@ def set_mailbox(
         "ca": ca_file and read_text(ca_file),
         "folder": folder,
     }
-    secret = secret_file and (sys.stdin.read() if str(secret_file) == "-" else read_text(secret_file)).rstrip("\r\n")
+    secret = read_secret(secret_file)
     trust = {"preset": provider, "server_name": server_name}
     body = {"account": account, "trust": trust, "catch_all": catch_all, "secret": secret}
     worker, deadline = cli.api.send("PUT", f"{route}/mailbox", json=body), time.monotonic() + wait

@@ -66,14 +66,13 @@ def set_provider(
     cli: Cli,
     issuer: Annotated[str, Option(help="Its issuer URL.")],
     client_id: Annotated[str, Option(help="Journeyman's client ID there.")],
-    secret_file: Annotated[Path | None, Option(help="A file with the client secret.")] = None,
+    secret_file: Annotated[Path | None, Option(help="Holds the client secret. - reads standard input.")] = None,
     domain: Annotated[list[str] | None, Option(help="A mail domain that may sign in. It repeats.")] = None,
 ) -> None:
     """Have people sign in through a provider. It ends other people's sign-ins and tokens that stem from invitations."""
-    try:
-        secret = secret_file.read_text("utf-8").strip() if secret_file else None
-    except (OSError, UnicodeError) as error:
-        raise Refused("bad-input", f"Can't read {secret_file}.", "Name a text file with the secret.") from error
+    from journeyman.ops.documents import read_secret
+
+    secret = read_secret(secret_file)
     body = {"issuer": issuer, "client_id": client_id, "secret": secret, "domains": domain or []}
     cli.show(cli.api.send("PUT", "/oidc", json=body), _provider)
 

@@ -1,6 +1,5 @@
 """The commands that put a worker in Microsoft Teams."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -24,9 +23,9 @@ def set_bot(
     secret_file: Annotated[Path | None, Option(help="Holds the client secret. - reads standard input.")] = None,
 ) -> None:
     """Bind a worker to a single-tenant bot, or give the bot a new secret."""
-    from journeyman.ops.documents import read_text
+    from journeyman.ops.documents import read_secret
 
-    secret = secret_file and (sys.stdin.read() if str(secret_file) == "-" else read_text(secret_file)).strip()
+    secret = read_secret(secret_file)
     body = {"app_id": app_id, "tenant": tenant, "secret": secret}
     bot = cli.api.send("PUT", f"/workers/{step(name)}/teams", json=body)
     cli.show(bot, f"{bot['name']} has its bot. `journeyman worker teams-app` writes the package to upload.")

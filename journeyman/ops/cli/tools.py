@@ -1,6 +1,5 @@
 """Commands for outside tools."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,9 +23,9 @@ def register(
     secret_file: Annotated[Path | None, Option(help="Holds its bearer token. - reads standard input.")] = None,
 ) -> None:
     """Register an MCP server under a short name. Repeat it for a new secret, or to list its tools anew."""
-    from journeyman.ops.documents import read_text
+    from journeyman.ops.documents import read_secret
 
-    secret = secret_file and (sys.stdin.read() if str(secret_file) == "-" else read_text(secret_file)).strip()
+    secret = read_secret(secret_file)
     result = cli.api.send("POST", "/tool-servers", json={"server": server, "url": url, "secret": secret})
     cli.show(result, _offers(result))
 

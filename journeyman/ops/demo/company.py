@@ -8,7 +8,7 @@ import yaml
 
 from journeyman import clock
 from journeyman.ops.client import Client
-from journeyman.ops.documents import read_roster
+from journeyman.ops.org_files import read_roster
 from journeyman.org.founding import Charter
 
 DOMAIN = "harbourline.example"
