@@ -12,6 +12,7 @@ from journeyman.org import materials, workers
 from journeyman.org.readers import reader_for
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
+from journeyman.policy.tool_use import may_hear_tools
 from journeyman.policy.verdict import enforce
 
 
@@ -44,6 +45,7 @@ def cancel(tx: Transaction, caller: Caller, id: str) -> None:
 def _view(tx: Transaction, caller: Caller, job: Job) -> JobView:
     reader = reader_for(tx, caller)
     shown = job.title and job.client in {None, *reader.clients} and materials.sees_all(tx, reader, job.basis)
+    shown = shown and may_hear_tools([reader], job.tool_places)
     return JobView(
         **job.model_dump(include={"id", "state", "due", "editions"}),
         worker=workers.display_name(tx.need(Worker, job.worker)),

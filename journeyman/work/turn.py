@@ -1,6 +1,6 @@
 """What an ability is given: one request, its audience, and the ways to read memory and to set a job."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cached_property
@@ -22,6 +22,7 @@ from journeyman.memory.results import Answer, Experts
 from journeyman.org import directory
 from journeyman.outcomes import Refused
 from journeyman.policy.seeing import Audience
+from journeyman.policy.tool_use import may_hear_tools
 from journeyman.work.ability import Ability
 
 MOST_OPEN_JOBS = 50
@@ -105,6 +106,7 @@ class Turn:
             raise Refused("too-many-jobs", f"I already have {MOST_OPEN_JOBS} jobs for you.", "Cancel some first.")
         request, call = self.request, ability.call()
         mine = {"worker": self.worker.id, "asker": self.asker.id, "request": request.id, "basis": request.read}
+        more |= {"tool_places": request.tool_places}
         id = stable_id("jb", request.id, call.model_dump())
         job = Job.model_validate({"id": id, "call": call, "title": title, "due": due, "client": client} | mine | more)
         job = job_reports.change(self.tx, job, self.asker.id, request.id)
@@ -117,7 +119,9 @@ class Turn:
     def finish(self, job: Job) -> None:
         self.change(job, state="done", due=None, listens_in=None)
 
-    def may_hear(self, client: str | None, sources: Iterable[str] = ()) -> bool:
+    def may_hear(self, client: str | None, sources: Iterable[str] = (), tools: Sequence[Sequence[str]] = ()) -> bool:
+        if not may_hear_tools(self.audience.readers, tools):
+            return False
         sources = list(sources)
         within_wall = client is None or (client in self.audience.clients and self.audience.bound_to in (None, client))
         return within_wall and (not sources or self.known.sees(sources))

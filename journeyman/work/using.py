@@ -92,7 +92,9 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, memory: Consult) ->
         if tx.need(Person, job.asker).left:  # since the run was made, which may be a long pause ago
             turn.change(job, state="cancelled", due=None, listens_in=None)
             return None
-        return ability_for(job.call).when_due(turn, job)
+        if (said := ability_for(job.call).when_due(turn, job)) and said.tool_places:
+            note_tools(tx, turn.request.id, said.tool_places)
+        return said
     turn = turn_for(tx, caller, lease, memory, alone=True)
     if (kept := steps.recall(tx, step := steps.id_for(turn.request, "answer"))) is not None:
         return Said.model_validate_json(kept) if kept else None
@@ -103,8 +105,10 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, memory: Consult) ->
     offered = _offer(tx, turn.request)
     if offered is None or offered.offer is None or not yes_or_no(turn.request.text, turn.worker.name):
         return Said(text="All right, I won't.", private=True)
-    if not turn.may_hear(offered.client, offered.sources):
+    if not turn.may_hear(offered.client, offered.sources, offered.tool_places):
         raise Refused("everyone-may-see", "I can no longer do that.", "Ask me again.")
+    if offered.tool_places:  # the confirmation repeats the offer's words
+        note_tools(tx, turn.request.id, offered.tool_places)
     turn.request = turn.request.but(read=offered.sources, carries=offered.client, tool_places=offered.tool_places)
     turn.audience = turn.kept_to(offered.client) if offered.client else turn.audience
     return _once(turn, steps.id_for(turn.request, offered.id), ability_for(offered.offer))

@@ -4,15 +4,17 @@ import asyncio
 
 import pytest
 
+from journeyman import clock
 from journeyman.connectors.tools import ToolConnector
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.memory import Lesson
 from journeyman.graph.records.tools import Grant, ToolServer
 from journeyman.graph.records.workers import Worker
+from journeyman.mailbox import jobs
 from journeyman.org import places, tools
 from journeyman.runtime import posts
-from journeyman.work import approving, kill_switch, terms
+from journeyman.work import approving, kill_switch, own_jobs, terms
 from tests.office import DOCK, NIA, at, plain, refused
 from tests.org.routes import everything
 from tests.services.chat import repeat, use
@@ -300,3 +302,31 @@ async def test_a_result_is_not_sent_to_someone_who_has_left_the_tools_place(shop
     await office.do(places.remove_member, "Ops", at("bo"))
     await shop.settle()
     assert office.told("bo") and "the gate sticks" not in office.told("bo")
+
+
+@pytest.mark.parametrize("leaves", ["never", "before the offer's yes", "before it is due", "before it is sent"])
+async def test_a_reminder_worded_from_a_result_is_only_for_those_in_the_tools_place(shop, scripted, leaves):
+    office = shop.office
+
+    async def reaches(moment):
+        if leaves == moment:
+            await office.do(places.remove_member, "Ops", at("bo"))
+            office.posted.clear()
+
+    await shop.grant("search", "Ops")
+    scripted.follow(SEARCH, use("remind", when="in 2 days", what="that the gate sticks"), "")
+    [offer] = await shop.exchange("bo")
+    await reaches("before the offer's yes")
+    await shop.exchange("bo", "Yes", In_Reply_To=offer["Message-ID"], References=offer["Message-ID"])
+    await reaches("before it is due")
+    await shop.exchange("bo", "Status")
+    clock.set_ahead(3)
+    await office.catalog.write(jobs.run_due)
+    await office.work()
+    await reaches("before it is sent")
+    last = (await office.settle() or [None])[-1]
+    listed = await office.do(own_jobs.listing, True, by="bo")
+    if leaves == "never":
+        assert "asked me to remind you: “that the gate sticks”" in plain(last) and "the gate sticks" in str(listed)
+    else:
+        assert "no longer" in office.told("bo") and "the gate sticks" not in office.told("bo") + str(listed)

@@ -34,6 +34,8 @@ class Job(Node):
     client: str | None
     basis: tuple[str, ...] = ()
     """The sources that had been read when it was worded."""
+    tool_places: tuple[tuple[str, ...], ...] = ()
+    """For each outside tool that had answered by then, the places that it was granted for."""
     state: JobState = "waiting"
     due: datetime | None
     """By the org's calendar."""
