@@ -9,6 +9,7 @@ from functools import cached_property
 from journeyman import clock
 from journeyman.actors import remote
 from journeyman.connectors.teams import TeamsConnector
+from journeyman.graph.records.credentials import SinglePurpose
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.server import SERVER
 from journeyman.graph.store import Store
@@ -96,10 +97,12 @@ class Service:
     async def note_reading(self, session: Session, target: str, sources: Iterable[str]) -> None:
         self.audit.note(session.org, (await session.caller()).id, "read.page", target, sources=sorted(set(sources)))
 
-    async def note_refusal(self, bearer: Bearer, route: str, refusal: Refused) -> None:
+    async def note_refusal(
+        self, bearer: Bearer, route: str, refusal: Refused, only: SinglePurpose | None = None
+    ) -> None:
         """In the caller's org's audit log. Without a good credential there is no caller, and nothing is written."""
         with suppress(Refused, Unavailable):
-            caller = await Session(self.store, bearer).caller()
+            caller = await Session(self.store, bearer, only).caller()
             self.audit.note(bearer.org, caller.id, "refusal", route, rule=refusal.rule)
 
     async def flush_audit(self) -> None:

@@ -12,7 +12,7 @@ from journeyman.graph.ids import new_id
 from journeyman.graph.records.credentials import Credential, CredentialKind, SinglePurpose
 from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.server import SERVER
-from journeyman.graph.store import Transaction
+from journeyman.graph.store import Between, Transaction
 from journeyman.org import audit, delegation, directory, leases
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_admin_or, is_in_person
@@ -20,6 +20,8 @@ from journeyman.policy.verdict import enforce
 
 ACTOR_LIFETIME = timedelta(minutes=5)
 SIGN_IN_LIFETIME = timedelta(days=30)
+LISTED_AFTER_EXPIRY = timedelta(days=7)
+"""So that `token list` can still show why a script has stopped working."""
 ACTORS = ("worker", "connector", "extractor", "policy", "memory")
 _TOKEN = re.compile(r"jm\.(?P<org>[a-z0-9_]{1,40})\.(?P<id>cr_[0-9a-f]{16})\.(?P<secret>[0-9a-f]{48})")
 
@@ -101,6 +103,18 @@ def revoke_all(tx: Transaction, holder: str) -> None:
 def withdraw(tx: Transaction, ids: list[str]) -> None:
     tx.delete(ids)
     leases.reclaim(tx, ids)
+
+
+def any_expired(tx: Transaction) -> bool:
+    return bool(_expired(tx, 1))
+
+
+def clear_expired(tx: Transaction) -> None:
+    withdraw(tx, [credential.id for credential in _expired(tx, 500)])
+
+
+def _expired(tx: Transaction, limit: int) -> list[Credential]:
+    return tx.find(Credential, expires=Between(until=clock.real_now() - LISTED_AFTER_EXPIRY), limit=limit)
 
 
 def identify(tx: Transaction, bearer: Bearer) -> Caller:

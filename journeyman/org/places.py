@@ -126,7 +126,9 @@ def join(tx: Transaction, caller: Caller, place: Place, member: Person | Worker,
         if role == "lead":
             raise Refused("no-authority", "A worker can't lead a place.", "Add it as a member.")
     tx.link([link])
-    audit.record(tx, caller.id, "member.add", place.id, member=member.id, role=role)
+    # Scripts may staff places, so the log tells which token did.
+    token = {} if caller.in_person else {"token": caller.credential}
+    audit.record(tx, caller.id, "member.add", place.id, member=member.id, role=role, **token)
     return True
 
 

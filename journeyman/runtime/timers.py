@@ -1,4 +1,4 @@
-"""Fires the duties, jobs and approvals' deadlines that the catalog says are due."""
+"""Fires the duties, jobs and approvals' deadlines that the catalog says are due, and clears old credentials."""
 
 import asyncio
 import logging
@@ -8,6 +8,7 @@ from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
 from journeyman.mailbox import jobs
 from journeyman.memory.sessions import pool
+from journeyman.org import credentials
 from journeyman.patience import patiently
 from journeyman.work import approving, duties
 from journeyman.work.kill_switch import Stopping
@@ -47,3 +48,5 @@ class Timers:
                 await catalog.write(pool.send_digests)
             while await catalog.read(approving.any_due):
                 await catalog.write(approving.run_due)
+            while await catalog.read(credentials.any_expired):
+                await catalog.write(credentials.clear_expired)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.workers import Worker
 from journeyman.org import places
@@ -150,3 +151,18 @@ async def test_paging_discovery_and_bad_requests(scim):
     for operation in ({"op": "move"}, {"op": "remove"}, {"op": "add", "path": "a[", "value": 1}):
         await scim.patch(mia, {"op": "replace", "path": "active", "value": False}, operation, expect=400)
     assert (await scim("GET", mia))["active"]
+
+
+async def test_the_directorys_refused_calls_are_audited_without_what_they_sent(front, scim):
+    await scim("POST", "/Users", EVE | {"emails": [{"value": at("mia")}]}, 409)
+    await scim("GET", "/Users/secret-name", expect=404)
+    await scim("GET", "/Users", expect=400, count="secret")
+    await Directory(front, scim.token[:-4] + "xxxx")("GET", "/Users", expect=401)
+    await front.service.flush_audit()
+    entries = await front.office.records(AuditEntry, act="refusal", order="number")
+    assert [(each.actor, each.target, each.details["rule"]) for each in entries] == [
+        ("scim", "POST /scim/v2/Users", "address-taken"),
+        ("scim", "GET /scim/v2/Users/{id}", "unknown-person"),
+        ("scim", "GET /scim/v2/Users", "bad-input"),
+    ]
+    assert "secret" not in str(entries)
