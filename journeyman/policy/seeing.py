@@ -28,6 +28,12 @@ class Reader:
     def is_colleague(self) -> bool:
         return self.kind in ("person", "worker")
 
+    @property
+    def known_as(self) -> Ids:
+        """How a platform's list may name it: by an address, or by that address's domain."""
+        addresses = self.addresses | self.lent_by
+        return addresses | {f"@{address.rpartition('@')[2]}" for address in addresses}
+
 
 STRANGER = Reader("stranger")
 
@@ -104,23 +110,17 @@ def space_audience(reader: Reader, material: Material) -> Refused | None:
 
 def platform_allows(reader: Reader, material: Material) -> Refused | None:
     """No link widens what a platform allows. A worker has no account there, and gets a space by being assigned."""
-    if material.space_circle is None and not material.circles:
-        return None
-    addresses = reader.addresses | reader.lent_by
-    known_as = addresses | {f"@{address.rpartition('@')[2]}" for address in addresses}
-    whole = (
-        []
-        if material.space_circle is None or (reader.kind == "worker" and material.space_circle)
-        else [material.space_circle]
-    )
-    if all(known_as & circle for circle in (*whole, *material.circles)):
+    circles, whole = material.circles, material.space_circle
+    if whole is not None and not (reader.kind == "worker" and whole):
+        circles = (whole, *circles)
+    if all(reader.known_as & circle for circle in circles):
         return None
     return Refused("platform-permissions", "Its platform doesn't let the reader see it.", "Ask for access there.")
 
 
 def every_source(reader: Reader, material: Material) -> Refused | None:
     """A fact is for those who may see its evidence."""
-    if not material.evidence or all(all_may_see([reader], each) for each in material.evidence):
+    if all(all_may_see([reader], each) for each in material.evidence):
         return None
     return Refused("every-source", "The reader may not see its evidence.", "Cite evidence that they may see.")
 
@@ -148,7 +148,7 @@ class Audience:
         return (
             all_may_see(self.readers, material)
             and (self.bound_to is None or material.clients | material.may_hold <= {self.bound_to})
-            and not (self.beyond and all_may_see(self.beyond, material))
+            and not all_may_see(self.beyond, material)
             and not (self.until and material.written and material.written > self.until)
         )
 

@@ -1,0 +1,64 @@
+"""Exact edges, and facts that no service puts together today. Each rule must still hold for them."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from journeyman.policy.instructing import Use, needs_a_yes
+from journeyman.policy.seeing import Audience, Material, Reader, all_may_see
+from journeyman.policy.spending import SPENDING, Budget
+from journeyman.policy.standing import GRACE, RUNNING, Tenure
+from journeyman.policy.tool_use import Outflow, Reach, only_its_places
+from journeyman.policy.verdict import verdict
+
+OPS, NOW = frozenset(["ops"]), datetime(2026, 3, 4, tzinfo=UTC)
+BO = Reader("person", "bo", frozenset(["bo@acme.example"]), OPS)
+
+
+@pytest.mark.parametrize(
+    ("due", "rule"),
+    [
+        ({"master_left": NOW - GRACE}, "no-master"),
+        ({"ends": NOW}, "end-date"),
+        ({"review_due": NOW - GRACE}, "review-overdue"),
+    ],
+)
+def test_a_worker_stops_on_the_second(due, rule):
+    tenure = replace(Tenure(NOW, None, NOW + GRACE, NOW + GRACE), **due)
+    assert verdict(RUNNING, tenure).rule == rule
+    assert verdict(RUNNING, replace(tenure, now=NOW - timedelta(seconds=1))) is None
+
+
+def test_the_last_cent_may_be_spent():
+    budget = Budget(call_limit=9, spend_limit=10, calls=0, spent=7)
+    assert (verdict(SPENDING, budget, 1, 3), verdict(SPENDING, budget, 1, 4).rule) == (None, "spend-limit")
+
+
+def test_looking_needs_no_yes():
+    assert not needs_a_yes(Use("anyone", acts=False, may_instruct=True, delegated=False, has_read=True))
+
+
+def test_a_stranger_is_let_in_by_no_list():
+    stranger = replace(BO, kind="stranger")
+    for material in (Material(OPS), Material(parties=BO.addresses, in_conversation=True)):
+        assert all_may_see([BO], material) and not all_may_see([stranger], material)
+
+
+def test_a_question_about_the_past_admits_what_has_no_date():
+    assert Audience((BO,), until=date(2026, 3, 4)).admits(Material(OPS))
+
+
+@pytest.mark.parametrize(
+    "closed",
+    [
+        None,
+        Material(OPS, personal_to="bo"),
+        Material(OPS, in_conversation=True),
+        Material(OPS, clients=frozenset(["northwind"])),
+    ],
+)
+def test_a_link_to_a_tools_place_opens_nothing_that_is_closed(closed):
+    flow = Outflow(Reach(OPS, None, False), None, [Material(OPS)], frozenset(), False)
+    assert only_its_places(flow) is None
+    assert only_its_places(replace(flow, materials=[closed])).rule == "tool-places"
