@@ -16,6 +16,11 @@ class Refused(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.instead}"
 
+    @property
+    def without_commands(self) -> str:
+        """For a mail or a chat, whose reader may have no terminal."""
+        return self.message if "`" in self.instead else str(self)
+
 
 class Unavailable(Exception):
     """A store, model, actor or platform is down. The same request may work later."""

@@ -199,6 +199,8 @@ class Office:
         """Sends all that gets a permit, and returns it."""
         sent = []
         while permit := await self.permit():
+            if permit.message.kind == "notice":  # its reader may have only the console
+                assert "journeyman " not in permit.message.text, permit.message.text
             sent.append(email.message_from_bytes(compose(permit), policy=email.policy.default))
             self.posted += [(recipient, sent[-1]) for recipient in permit.recipients]
             await self.report(permit)

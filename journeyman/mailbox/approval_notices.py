@@ -24,8 +24,7 @@ def mail(tx: Transaction, worker: Worker, approval: Approval, person: Person) ->
     name = display_name(worker)
     text = (
         f"{name} has {_what(approval)} that waits for your approval until {_deadline(approval)}.\n\n"
-        f"Decide in the console, or with `journeyman approval show {approval.id}`. You get at most one such mail an "
-        "hour, so more may be waiting."
+        "Decide in the console, under Approvals. You get at most one such mail an hour, so more may be waiting."
     )
     page = f"/approvals/{approval.id}"
     return notices.send_hourly(tx, "approval", worker, person.email, f"{name} needs your approval", text, page)

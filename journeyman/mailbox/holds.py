@@ -89,6 +89,7 @@ def drop(tx: Transaction, requests: list[Request], reason: str) -> None:
 def tell_sender(tx: Transaction, worker: Worker, request: Request, hold: Hold) -> None:
     if request.verified and not (request.job or request.parent):
         name, person = display_name(worker), standing.answering_for(tx, worker)
-        text = f"{name} {hold.words}. If it can't wait, turn to {person.name} ({person.email})."
+        turn = "You can turn" if hold.reason == "retired" else "If it can't wait, turn"
+        text = f"{name} {hold.words}. {turn} to {person.name} ({person.email})."
         occasion = (hold.reason, hold.occasion)
         notices.answer(tx, occasion, worker, request, f"{name} can't answer now", text)

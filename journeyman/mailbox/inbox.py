@@ -227,6 +227,6 @@ def _call_leads(tx: Transaction, worker: Worker, request: Request) -> None:
     leads = leads or {admin.id for admin in standing.admins(tx)}
     text = (
         f"A message to {display_name(worker)} is held, because its thread would mix two clients.\n\n"
-        f"A lead of either client's places can sort it out with `journeyman held list`."
+        "A lead of either client's places can sort it out in the console, under Held threads."
     )
     notices.tell(tx, ("held", request.conversation), worker, leads, "A message is held for you", text, page="/held")

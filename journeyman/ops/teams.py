@@ -53,7 +53,7 @@ async def _act_on(service: Service, org: str, bot: str, press: Press) -> str:
         pressed = await service.store.catalog(org).write(buttons.press, bot, press)
     except Refused as refusal:
         service.audit.note(org, bot, "button.refuse", press.notice[:64], rule=refusal.rule)
-        return str(refusal)
+        return refusal.without_commands
     doubts = await service.halt(org, pressed.stopping) if pressed.stopping else []
     return pressed.words + (" A message that was being sent may have arrived." if doubts else "")
 

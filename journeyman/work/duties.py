@@ -20,6 +20,11 @@ from journeyman.work import kill_switch
 
 AT_ONCE = 50
 WARNINGS = (timedelta(days=1), timedelta(days=14))
+TO_RESUME = {
+    "no-master": "In the console, name a new master on its Terms tab, and then resume it.",
+    "end-date": "In the console, an admin can move that date on its Terms tab, and then resume it.",
+    "review-overdue": "In the console, renew it on its Review tab, which also resumes it.",
+}
 
 
 def any_due(tx: Transaction) -> bool:
@@ -50,9 +55,8 @@ class _Round:
         refusal = verdict(RUNNING, tenure)
         if refusal and worker.state == "active":
             kill_switch.pause_worker(tx, worker, audit.SYSTEM, refusal.rule, str(refusal))
-            self.tell(
-                ("paused", tenure.now), self.everyone, f"{self.name} is paused", f"{self.name} is paused. {refusal}"
-            )
+            text = f"{self.name} is paused. {refusal.message}\n\n{TO_RESUME[refusal.rule]}"
+            self.tell(("paused", tenure.now), self.everyone, f"{self.name} is paused", text)
         elif not refusal:
             self.about_dates()
         self.about_people()
@@ -71,7 +75,7 @@ class _Round:
             text = (
                 f"{master.name}, the master of {name}, has left. {tx.need(Person, self.master[0]).name} stands in. "
                 f"From {day(master.left + GRACE)}, {name} is paused until a new master is named.\n\n"
-                f"journeyman worker set {_word(worker)} --master EMAIL"
+                "In the console, name one on its Terms tab."
             )
             self.tell(("master-left", master.left), self.everyone, f"{name} needs a master", text)
         else:
@@ -80,16 +84,16 @@ class _Round:
                 f"You answer for {name} ({worker.email}), an AI worker. Your backup is {backup.name}.\n\n"
                 f"Purpose: {worker.purpose}\nPlaces: {', '.join(sorted(place.name for place in places))}\n"
                 f"End date: {day(self.tenure.ends - timedelta(days=1))}\nNext review: {day(worker.review_due)}\n\n"
-                f"You can stop it at any time: journeyman worker pause {_word(worker)}"
+                "You can pause it at any time, on its page in the console."
             )
             self.tell("master", [master.id], f"You are {name}'s master", text, "pause")
         if backup.left or backup == master:
-            text = f"{name} has no backup any more.\n\njourneyman worker set {_word(worker)} --backup EMAIL"
+            text = f"{name} has no backup any more.\n\nIn the console, name one on its Terms tab."
             self.tell(("no-backup", backup.id), self.everyone, f"{name} needs a backup", text)
 
     def about_dates(self) -> None:
-        tenure, name, word = self.tenure, self.name, _word(self.worker)
-        due, how = tenure.review_due, f"journeyman review show {word}"
+        tenure, name = self.tenure, self.name
+        due, how = tenure.review_due, "In the console, read and decide it on its Review tab."
         if tenure.now >= due:
             text = f"{name}'s review was due on {day(due)}. Without it, {name} is paused on {day(due + GRACE)}."
             self.tell(
@@ -106,7 +110,7 @@ class _Round:
         if ahead := _warning_for(tenure.ends, tenure.now):
             text = (
                 f"{name}'s last day is {day(tenure.ends - timedelta(days=1))}, and it will then be paused. "
-                f"An admin can move that.\n\njourneyman worker set {word} --until DATE"
+                "In the console, an admin can move that on its Terms tab."
             )
             self.tell(("ending", tenure.ends, ahead), self.everyone, f"{name}'s end date is near", text)
 
@@ -144,7 +148,3 @@ def _upcoming(tenure: Tenure, *, daily: bool) -> datetime | None:
     moments += [start + GRACE for start in (tenure.review_due, tenure.master_left) if start]
     moments += [datetime.combine(tenure.now.date() + timedelta(days=1), time(), UTC)] * daily
     return min((moment for moment in moments if moment > tenure.now), default=None)
-
-
-def _word(worker: Worker) -> str:
-    return worker.name if worker.name.isalnum() else worker.id

@@ -47,7 +47,7 @@ async def _worded(attempt: Callable[[], Awaitable[Said | None]]) -> Said | None:
     except Refused as refusal:
         if refusal.rule in NOT_THE_ASKERS_CONCERN:
             raise
-        return Said(text=str(refusal), private=True)
+        return Said(text=refusal.without_commands, private=True)
 
 
 async def _outcome(attempt: Callable[[], Awaitable[Said | None]]) -> Said | None:

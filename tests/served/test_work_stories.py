@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.office import NIA, at, plain
+from tests.office import NIA, at, plain, text_of
 from tests.server import TRAIN, Server, until
 
 
@@ -85,7 +85,7 @@ def test_a_client_reply_is_held_edited_and_sent(acme):
     question = nia.write(at("wren"), "Booking", "By when must collections be booked?")
     [notice] = until(lambda: mail_to(acme, "mia", "waits for your approval"))
     [id] = [each["id"] for each in acme.run("approval", "list", by="mia")["approvals"]]
-    assert id in plain(notice) and "14:00" not in plain(notice) and not nia.mail()
+    assert f"/approvals/{id}" in text_of(notice) and "14:00" not in plain(notice) and not nia.mail()
     assert "before 14:00" in acme.invoke("approval", "show", id, "--as", at("mia")).output
     acme.run("approval", "approve", id, "--text", "By 14:00 the day before [1], but phone if it is urgent.", by="mia")
     [reply] = map(plain, until(lambda: nia.replies_to(question)))

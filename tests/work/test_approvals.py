@@ -26,6 +26,8 @@ async def allow(firm, autonomy, by=None, **more):
 @pytest.fixture
 async def supervised(firm):
     """Mia, the master, and Lee, the backup, work on Harbour, whose notes Northwind may read."""
+    firm.public_url = "https://console.acme.example"
+    await firm.restart()
     await firm.apply(projects=[{"name": "Harbour", "client": "Northwind", "members": [at("mia"), at("lee")]}])
     await firm.do(spaces.share, "harbour", "Northwind", shared=True, by="di")
     await allow(firm, "supervised")
@@ -97,8 +99,6 @@ async def test_a_retry_needs_no_second_approval(supervised, held):
 
 
 async def test_the_mail_only_links_and_comes_once_an_hour(supervised):
-    supervised.public_url = "https://console.acme.example"
-    await supervised.restart()
     [notice] = await supervised.exchange(NIA, DOCK, Subject="Secret subject")
     assert f"/approvals/{await only(supervised, 'mia')}" in plain(notice)
     assert not [each for each in ("NORTH1", "nia@", "Northwind", "Secret", "dock") if each in supervised.told("mia")]

@@ -106,7 +106,7 @@ def _card(permit: Permit) -> dict[str, Any]:
     if proposal and len(json.dumps(asking := _asking(notice, proposal))) <= LONGEST_PROPOSAL:
         body, actions = body + asking[0], asking[1]
     elif notice.approval:
-        body.append(_block("Read it in the console, or with: journeyman approval show " + notice.approval))
+        body.append(_block("Read it in the console, under Approvals."))
     return {
         "type": "AdaptiveCard",
         "version": "1.4",

@@ -107,7 +107,7 @@ def send_digests(tx: Transaction) -> None:
         subject = f"{count} {'note waits' if count == 1 else 'notes wait'} in your work pool"
         text = (
             "Your AI apps kept notes that have no space yet. Only you can see them. "
-            "Share each with a space, keep it for yourself, or delete it.\n\njourneyman pool list"
+            "Share each with a space, keep it for yourself, or delete it.\n\nThey are in the console, under My apps."
         )
         notices.send_to_person(tx, ("pool", digest.due), person, subject, text, "/pool")
         tx.put(digest.but(due=clock.now() + memos.WEEK))
