@@ -49,6 +49,8 @@ class Ability(Value):
     """How people ask for it: a pattern for a whole sentence, whose named groups fill the fields."""
     example: ClassVar[str] = ""
     """For the list that "help" gives."""
+    cue: ClassVar[str] = ""
+    """A pattern for words that hint at it. A message that has one, and wasn't understood, is shown the example."""
     effect: ClassVar[Literal["looks", "delegates", "acts"]] = "looks"
     """One that acts is done once, and confirmed to the asker alone."""
     open_to: ClassVar[Literal["anyone", "colleagues", "a yes"]] = "colleagues"
@@ -96,6 +98,13 @@ def every_ability() -> dict[str, type[Ability]]:
         for each in vars(module).values()
         if isinstance(each, type) and issubclass(each, Ability) and each.__module__ == module.__name__
     }
+
+
+def hinted_at(text: str) -> list[str]:
+    """The examples of the abilities that the text may have been meant for."""
+    return [
+        each.example for each in every_ability().values() if each.cue and re.search(rf"\b(?:{each.cue})", text, re.I)
+    ]
 
 
 def ability_for(call: Call) -> Ability:

@@ -14,6 +14,7 @@ from journeyman.outcomes import Refused
 from journeyman.patience import patiently
 from journeyman.work import wording
 from journeyman.work.abilities.experts import FindSomeone
+from journeyman.work.abilities.remembering import Remember
 from journeyman.work.ability import Ability, Said
 from journeyman.work.hands import Hands, PutAside
 from journeyman.work.questions import (
@@ -27,7 +28,7 @@ from journeyman.work.questions import (
 )
 from journeyman.work.replies import Draft
 from journeyman.work.requests import Brief
-from journeyman.work.unclear import kind_of, orders_in
+from journeyman.work.unclear import is_news, kind_of, orders_in
 from journeyman.work.understanding import understand
 from journeyman.work.wording import Answers
 
@@ -37,6 +38,7 @@ if TYPE_CHECKING:  # a worker's process stays small by not loading the gate's ow
 log = logging.getLogger(__name__)
 QUOTED_ONLY = "So I have fallen back to quoting what is written down, and have done only what I say here."
 NO_OFFER = "I have no open offer here for you to answer. Reply to the message that made it, or ask me again."
+SHALL_I_REMEMBER = "Shall I remember it? Reply “yes”, and I'll keep it for you alone."
 OTHER_CLIENT = "I have left out a part that is about another client. Ask for it in a new thread."
 
 
@@ -163,6 +165,8 @@ class Desk:
             for question in [each for each in unanswered if kind_of(each) == "question"][:1]:
                 offer = await self._hands.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
+            if not done and len(unanswered) == 1 and is_news(unanswered[0]):
+                done = [Said(text=SHALL_I_REMEMBER, offer=Remember(text=unanswered[0]).call())]
         return wording.drafts(brief, shared, [each for each in private if each[1].outcome != "empty"], done)
 
     async def _ask_all(

@@ -13,8 +13,12 @@ LONGEST_QUESTION = 1000
 
 _GREETING = r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|morning)"
 _COURTESY = re.compile(
-    r"(?:(?:many )?thanks(?: a lot| so much| again| in advance)?|thank you(?: very much| so much)?|cheers|thx|"
-    r"much appreciated|"
+    r"(?:(?:(?:many )?thanks|thank you)(?: a (?:lot|million|bunch)| (?:so|very) much| again| in advance)?"
+    r"(?: for (?:that|this|(?:the|your) (?:help|reminder|info|(?:quick )?(?:answer|reply))))?|cheers|thx|"
+    r"much appreciated|(?:i )?appreciate (?:it|that)|brilliant|lovely|awesome|excellent|fantastic|wonderful|super|"
+    r"cool|nice(?: one)?|good to know|makes sense|sounds good|you['’]re a star|(?:very |really )?helpful|"
+    r"(?:that['’]s )?(?:just |exactly )what i needed|have a (?:good|nice|great) \w+|"
+    r"danke(?: schön)?|merci(?: beaucoup)?|gracias|grazie|takk|"
     r"(?:that|this)(?:['’]s| is| was) (?:great|perfect|(?:very )?helpful)|hope you had a \w+ (?:weekend|holiday)|"
     r"(?:best|kind) (?:regards|wishes)|regards|best|great|perfect|ok(?:ay)?|got it|that helps|will do|noted|"
     r"(?:i )?hope (?:you are|you're|all is) well|how are you|quick question|one more thing)\b[\s,.!?:]*",
@@ -39,7 +43,9 @@ _ASKING = re.compile(
 
 def without_greeting(text: str, worker: str) -> str:
     name = re.escape(worker)
-    text = re.sub(rf"^\s*(?:{_GREETING}\b[ ,]*(?:there|all)?)?\s*@?(?:{name}\b)?[,:!]", "", text, flags=re.I)
+    text = re.sub(
+        rf"^\s*+(?:{_GREETING}\b(?:[ ,]*+(?:there|all)|[ ,]{{0,20}}))?\s*+@?(?:{name}\b)?[,:!]", "", text, flags=re.I
+    )
     return re.sub(rf"^\s*{_GREETING}(?:(?: {name})?\s*\n| {name} )|, {name}(?=[?.!])", "", text, flags=re.I)
 
 
@@ -86,7 +92,7 @@ def questions_in(subject: str, text: str, worker: str, asker: str) -> list[str]:
     if not asked and said:
         asked = [" ".join(said)]
     elif not asked and not re.match(r"(?:re|aw|sv):", subject, re.IGNORECASE) and terms(subject):
-        asked = [subject]
+        asked = [] if is_courtesy(subject, worker, asker) else [subject]
     return [_ASKING.sub("", question)[:LONGEST_QUESTION] for question in asked[:MOST_QUESTIONS]]
 
 

@@ -146,7 +146,7 @@ def _brief(tx: Transaction, worker: Worker, request: Request) -> Brief:
         may_instruct=request.may_instruct,
         follows_up=among_colleagues and bool(request.parents),
         introduced=request.subject.lower().startswith("re:")
-        or bool(request.venue and conversations.last_word(tx, request)),
+        or bool((request.venue or request.parents) and conversations.last_word(tx, request)),
         others_read=bool(request.copied) and not (request.parent or request.job),
         bound_to=tx.need(Place, client).name if client else None,
         open_choice=_open_choice(tx, request, audience),

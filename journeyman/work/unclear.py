@@ -4,8 +4,10 @@ import re
 from typing import Literal
 
 from journeyman.memory.passages import flat, is_question, sentences
+from journeyman.memory.terms import terms
+from journeyman.work.languages import lacks_english, other_language
 
-Kind = Literal["question", "order", "foreign", "remark"]
+Kind = Literal["question", "vague", "order", "foreign", "remark"]
 
 _LEAD = r"(?:(?:and|also|then|now|oh|ok|so)\b[ ,]*)*"
 _POLITELY = r"(?:(?:please|pls|kindly|(?:can|could|would|will) (?:you|u)|i(?:['’]d like| want| need) you to),? )"
@@ -31,24 +33,30 @@ _ASKS = re.compile(
     r"|tell|find|look|search|show|give|list|explain|describe|send me|i (?:need|want|wonder))\b",
     re.IGNORECASE,
 )
-_ENGLISH = re.compile(
-    "the|a|an|is|are|was|were|of|to|in|on|at|for|and|what|when|where|who|which|why|how|do|does|did|you|we|our|it|can"
-)
-_OTHER = re.compile(
-    "der|die|das|und|ist|ich|mich|mir|du|wir|wer|wie|wo|wann|nicht|bitte|kannst|ein|eine|für|den"  # German
-    "|le|la|les|est|et|une|des|je|vous|nous|moi|quel|quelle|qui|où|quand|pour|de|que"  # French
-    "|el|los|las|es|qué|quién|cuál|dónde|cuándo|por|para|del|una|qual|não|uma|il|che|di|chi|della|è"  # Iberian, Italian
-    "|het|een|ik|wat|waar|niet|kan|jeg|jag|meg|mig|på|er|är|og|och|hva|hvad|vad|hvor|hvem|det|til"  # Dutch, Nordic
-    "|czy|jest|gdzie|kto|nie|się|mi|co|jak|kde|mikä|missä|kuka|onko|voitko"  # Polish, Czech, Finnish
+_NO_SUBJECT = frozenset(
+    terms(
+        "news update latest progress word luck thing things stuff matter issue one other earlier before yesterday today"
+        " last week time day yet still now ever already talked spoke discussed said mentioned asked told sent get got"
+        " go going gone happen happened hear heard back sorted done ready know think thoughts idea look see anything"
+        " something up out around chance hey hi"
+    )
 )
 
 
 def kind_of(text: str) -> Kind:
-    if _is_foreign(text):
+    if other_language(text):
         return "foreign"
     if orders_in(text):
         return "order"
-    return "question" if any(is_question(each) or _ASKS.match(each) for each in _sentences(text)) else "remark"
+    if not any(is_question(each) or _ASKS.match(each) for each in _sentences(text)):
+        return "remark"
+    return "vague" if _NO_SUBJECT.issuperset(terms(text)) else "question"
+
+
+def is_news(text: str) -> bool:
+    """It tells of something, where a few bare words are a search, and "I'd like" is a wish."""
+    wish = re.search(r"\bi(?:['’]d| would| want| need)\b", text, re.IGNORECASE)
+    return kind_of(text) == "remark" and len(text.split()) > 5 and not (wish or lacks_english(text))
 
 
 def orders_in(text: str) -> list[str]:
@@ -63,10 +71,3 @@ def unlisted(sentence: str) -> str:
 
 def _sentences(text: str) -> list[str]:
     return [unlisted(flat(text[start:end])) for start, end in sentences(text)]
-
-
-def _is_foreign(text: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    english, other = (sum(bool(common.fullmatch(word)) for word in words) for common in (_ENGLISH, _OTHER))
-    beyond_latin = sum(letter > "\u024f" for word in words for letter in word)
-    return other > max(english, 1) or (not english and 2 * beyond_latin > sum(map(len, words)))

@@ -15,10 +15,22 @@ MOST_REQUESTS = 5
 
 _POLITE = re.compile(
     r"^(?:(?:and|also|oh|ok|so|then|now|actually|please|pls|kindly|just|thanks|(?:can|could|would|will) (?:you|u)"
-    r"|i(?:'d| would) like you to|i (?:want|need) you to|would you mind)\b[\s,]*)+",
+    r"|i(?:'d| would) like you to|i (?:want|need) you to|would you mind|hey|hi|sorry|btw|by the way"
+    r"|quickly|maybe|possibly|any chance (?:you|u) (?:can|could)|do me a favou?r and|when you (?:get|have) a \w+"
+    r"|(?:it would|it'd) be \w+ if you could|i was wondering if you could)\b[\s,]*)+",
     re.IGNORECASE,
 )
-_TRAILING = re.compile(r"(?:[\s,]+(?:please|pls|thanks|thx|thank you|for me))*[\s.!?]*$", re.IGNORECASE)
+_TRAILING = re.compile(
+    r"(?:[\s,]+(?:please|pls|plz|thanks|thx|thank you|cheers|for me|at the moment|right now|currently|exactly"
+    r"|will you|would you))*[\s.!?]*$",
+    re.IGNORECASE,
+)
+_WISH = re.compile(
+    r"^(?:i(?:'d| would) (?:like|love|appreciate)|i (?:want|need)|(?:can|could|may) i)"
+    r"(?: (?:to )?(?:get|have|receive))?(?= (?:an?|the) )",
+    re.IGNORECASE,
+)
+_BARE_CONTRACTION = re.compile(r"^(wh(?:at|o|ere))s\b", re.IGNORECASE)
 
 
 class Understood(NamedTuple):
@@ -63,7 +75,12 @@ def _heard(sentence: str, rest: str, worker: str) -> Ability | None:
 
 
 def _as_written(sentence: str, rest: str) -> Ability | None:
-    bare = _TRAILING.sub("", _POLITE.sub("", sentence))
+    bare = _BARE_CONTRACTION.sub(r"\1's", _TRAILING.sub("", _POLITE.sub("", sentence)))
+    wished = _WISH.sub("send me", bare)
+    return _matched(bare, rest) or (_matched(wished, rest) if wished != bare else None)
+
+
+def _matched(bare: str, rest: str) -> Ability | None:
     for kind in every_ability().values():
         try:
             if ability := kind.heard(bare, rest):

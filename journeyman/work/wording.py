@@ -5,7 +5,10 @@ from collections.abc import Sequence
 
 from journeyman.graph.records.conversations import Citation, Room
 from journeyman.memory.results import Answer
-from journeyman.work.ability import Said
+from journeyman.work import slips
+from journeyman.work.ability import Said, hinted_at
+from journeyman.work.languages import ENGLISH_PLEASE, lacks_english, other_language
+from journeyman.work.questions import LONGEST_QUESTION
 from journeyman.work.replies import Draft
 from journeyman.work.requests import Brief, Choice
 from journeyman.work.unclear import kind_of
@@ -16,7 +19,13 @@ NOT_UNDERSTOOD = {
     "order": "I haven't done that: it isn't a request that I understand.",
     "foreign": "I only understand English, so I have done nothing with that. Please write it in English.",
     "remark": "I can't tell what you'd like me to do with that, so I have done nothing.",
+    "vague": "I can't tell what that refers to. Please ask again, and name the subject.",
 }
+BEFORE_A_QUOTE = {
+    "order": f"{NOT_UNDERSTOOD['order']} This may bear on it:\n\n",
+    "foreign": "I only understand English, so all that I have done is search for your words. I found this:\n\n",
+}
+MOST_HINTS = 2
 Answers = Sequence[tuple[str, Answer]]
 
 
@@ -44,13 +53,13 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         if len(answers) + len([each for each in said if not each.offer]) > 1 or (room == "asker" and not brief.subject):
             parts.append(Said(text=f"You {'wrote' if kind == 'remark' else 'asked'}: {question}"))
         if answer.outcome == "empty":
-            parts.append(Said(text=NOT_UNDERSTOOD.get(kind) or _nothing(brief)))
+            parts.append(Said(text=_unanswered(brief, question)))
         else:
-            lead = f"{NOT_UNDERSTOOD[kind]} This may bear on it:\n\n" if kind == "order" else ""
-            parts.append(Said(text=lead + answer.text, citations=tuple(answer.sources)))
+            parts.append(Said(text=BEFORE_A_QUOTE.get(kind, "") + answer.text, citations=tuple(answer.sources)))
     found_nothing = bool(answers) and all(answer.outcome == "empty" for _, answer in answers)
     if found_nothing and not brief.delegated:
         searched = any(kind_of(question) == "question" for question, _ in answers)
+        parts.append(Said(text="" if any(not part.offer for part in said) else _hints(brief)))
         parts.append(Said(text=_what_next(brief, said) if searched else _what_i_take(brief)))
     citations: list[Citation] = []
     first = [part for part in said if found_nothing and not part.offer]  # what was done, before what wasn't
@@ -82,6 +91,23 @@ def _greeting(brief: Brief) -> str:
     name = brief.asker_name.partition(",")[2].strip() or brief.asker_name  # some directories write "Lind, Bo"
     first = name.partition(" ")[0]
     return f"Hi {first}," if re.fullmatch(r"[^\W\d_][\w'’-]*", first) else "Hello,"
+
+
+def _unanswered(brief: Brief, question: str) -> str:
+    kind = kind_of(question)
+    searched = kind == "question" or (kind == "vague" and brief.asked_before)  # then the thread gave its subject
+    words = _nothing(brief) if searched else NOT_UNDERSTOOD[kind]
+    if language := other_language(question):
+        return f"{words} {ENGLISH_PLEASE.get(language, '')}".strip()
+    return f"{words} If that wasn't English, please ask again in English." if lacks_english(question) else words
+
+
+def _hints(brief: Brief) -> str:
+    """The rules can't know every wording, so one that they missed is shown the nearest that they do know."""
+    examples = hinted_at(slips.mended(brief.text[:LONGEST_QUESTION]))[:MOST_HINTS]
+    if not (examples and brief.may_instruct) or brief.others_read:
+        return ""
+    return f"If it is what you meant, I do understand {' and '.join(f'“{each}”' for each in examples)}."
 
 
 def _nothing(brief: Brief) -> str:

@@ -1,11 +1,16 @@
 """Requests as people write them, and what a worker says of those that it doesn't understand."""
 
+from datetime import timedelta
+
+import pytest
+
 from journeyman import clock
 from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.jobs import Job
 from journeyman.org import people
 from journeyman.work import kill_switch, wording
 from journeyman.work.ability import Said
+from journeyman.work.languages import UNKNOWN, other_language
 from tests.office import DOCK, at, plain
 
 NOT_DONE, ENGLISH, UNCLEAR = (wording.NOT_UNDERSTOOD[kind] for kind in ("order", "foreign", "remark"))
@@ -29,6 +34,20 @@ EVERYDAY = {
     "Czy możesz mi przypomnieć o spotkaniu?": [ENGLISH],
     "Could you nudge me on Wendesday about payroll?": ["I'll remind you on Wednesday"],
     "anything outstanding for Harbour?": ["nothing open in Harbour"],
+    "Hallo Wren, bei wem kaufen wir eigentlich unsere Paletten? Danke!": [ENGLISH, "auf Englisch"],
+    "Bonjour, peux-tu me rappeler demain à 9h d'appeler le transporteur ? Merci": [ENGLISH, "en anglais"],
+    "What sort of things can you actually do for me?": ["- Get me a person"],
+    "any news on that thing we talked about?": [wording.NOT_UNDERSTOOD["vague"]],
+    "whos the best person to talk to about the release train?": ["Di Tester (di@"],
+    "I was off last week. What did I miss on Ops?": ["in Ops since"],
+    "What did I miss?": ["which team or project", "such as Ops."],
+    "I'd love a short roundup of what's going on in ops every Friday afternoon.": ["for Ops every Friday", "14:00"],
+    "What have I got lined up with you at the moment?": ["The weekly digest for Ops"],
+    "Actually scrap the payroll one, I already did it.": ["Cancelled: A reminder “about payroll”"],
+    "I don't need the van reminder any more": ["Write “cancel” and its code"],
+    "The spare key is now at reception. Keep that in mind.": ["I'll remember that", "“The spare key is now"],
+    "Could you get Mia to send the count? Keep on at her if she doesn't.": [NOT_DONE, "I do understand “Chase this"],
+    "Ricordami domani di chiamare Mia": [UNCLEAR, "ask again in English"],
     "hmm": [UNCLEAR],
     "yes": ["no open offer"],
 }
@@ -40,6 +59,48 @@ async def test_no_reply_takes_a_request_for_a_search_that_found_nothing(firm):
         assert all(part in reply for part in parts), (text, reply)
         assert "I found nothing" not in reply and "Shall I ask" not in reply, (text, reply)
         assert (NOT_DONE in reply) == (NOT_DONE in parts), (text, reply)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Wer liefert Paletten?", "de"),
+        ("Vem levererar våra pallar?", "sv"),
+        ("Mikor lesz a leltár?", "hu"),
+        ("パレットはどこから買っていますか？", "ja"),
+        ("Когда будет инвентаризация?", UNKNOWN),
+        ("Van der Meer contact details?", None),
+        ("Los Angeles depot address", None),
+        ("die cutter manual", None),
+        ("What does “wir kaufen nicht” mean in the contract?", None),
+        ("Is the café in São Paulo open?", None),
+        ("", None),
+    ],
+)
+def test_another_language_is_told_from_english_with_foreign_words_in_it(text, language):
+    assert other_language(text) == language
+
+
+async def test_decisions_are_listed_by_month_and_only_for_those_who_may_see_them(firm):
+    long_ago, lately = (clock.now() - timedelta(days=95)).replace(day=15), clock.now() - timedelta(days=1)
+    await firm.note("vans", "Harbour", "We decided to lease the vans from Rollo.", author="bo", time=long_ago)
+    await firm.note("tea", "Harbour", "We decided to cancel the tea subscription.", author="bo", time=lately)
+    [that_month] = map(plain, await firm.exchange("di", f"What did we decide in Harbour in {long_ago:%B}?"))
+    assert "Rollo" in that_month and "tea" not in that_month
+    [every] = map(plain, await firm.exchange("di", "Give me a list of all decisions for Harbour pls"))
+    assert "Rollo" in every and "tea" in every
+    [walled] = map(plain, await firm.exchange("cy", "List the decisions for Harbour"))
+    assert "Rollo" not in walled and "I found nothing" in walled
+
+
+async def test_thanks_get_no_reply_and_a_piece_of_news_gets_an_offer_to_keep_it(firm):
+    [offer] = await firm.exchange("bo", "FYI the spare key hangs behind the reception desk")
+    assert "Shall I remember it?" in plain(offer)
+    thread = {"In-Reply-To": offer["Message-ID"]}
+    [kept] = await firm.exchange("bo", "yes please", **thread)
+    assert "I'll remember that, for you alone: “FYI the spare key" in plain(kept)
+    for thanks in ("Brilliant, thanks a lot!", "Lovely, thank you for the help. Have a good weekend!"):
+        assert await firm.exchange("bo", thanks, Subject="Thanks", **thread) == []
 
 
 async def test_requests_about_two_clients_in_one_message_keep_to_the_first(firm):

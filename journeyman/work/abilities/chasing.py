@@ -23,6 +23,10 @@ class Chase(Ability):
         r"|(?-i:[A-Z][a-z]+) (?:about|for|if|on|by))\b.*)?)"
     )
     example: ClassVar = "Chase this if nobody has answered by Tuesday (with me in copy)"
+    cue: ClassVar = (
+        r"chas(?:e|ing)\b|follow(?:ing)?[ -]up|keep (?:on )?a(?:t|fter)\b|nag\b|pester"
+        r"|(?:hasn|haven|doesn|don)['’]?t (?:repl|answer)"
+    )
     effect: ClassVar = "acts"
 
     by: str = Field(max_length=600, description="In words, such as 'Tuesday'")

@@ -85,6 +85,7 @@ class GetAPerson(Ability):
         r"|(?:a )?human|escalate(?: this)?"
     )
     example: ClassVar = "Get me a person"
+    cue: ClassVar = r"human\b|real person"
     effect: ClassVar = "acts"
     open_to: ClassVar = "anyone"
 

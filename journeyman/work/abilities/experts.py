@@ -35,7 +35,8 @@ class WhoKnows(Ability):
     phrase: ClassVar = (
         r"who(?:m)?(?: here)? ?(?:knows(?: most| more| anything| something)?"
         r"|(?:should|can|do) i (?:ask|(?:talk|speak) to)"
-        r"|(?:is|'s) (?:the|our|an) (?:expert|(?:best|right) person to (?:ask|talk to))) (?:about|on|in) (?P<topic>.+)"
+        r"|(?:is|'s|would be) (?:the|our|an?) (?:expert|go-to(?: person)?"
+        r"|(?:best|right|good) person(?: to (?:ask|(?:talk|speak) to))?)) (?:about|on|in|for|regarding) (?P<topic>.+)"
     )
     example: ClassVar = "Who knows about (a topic)?"
 

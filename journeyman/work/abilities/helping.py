@@ -10,8 +10,11 @@ class Help(Ability):
     """List what you can be asked to do."""
 
     phrase: ClassVar = (
-        r"(?:i need (?:some )?)?help(?: me)?|what (?:else )?(?:can|do) you (?:do|help(?: me)? with)"
-        r"|how (?:do|can) i use you|who are you"
+        r"(?:i need (?:some )?)?help(?: me)?|(?:who|what) are you(?: for| good (?:at|for)| capable of)?"
+        r"|(?:tell me )?(?:what|how)(?: else| (?:\w+ of )?(?:things?|stuff|tasks|jobs|questions))?"
+        r" (?:(?:can|do|could) you|you can|are you able to)(?: \w+ly)? (?:do|help(?: me)?(?: with)?|handle|answer)"
+        r"|what(?: else| (?:\w+ of )?(?:things?|stuff|questions))? can i ask(?: you)?(?: to do| for| about)?"
+        r"|how (?:do|can) (?:i use you|you work)"
     )
     open_to: ClassVar = "anyone"
 

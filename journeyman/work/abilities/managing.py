@@ -23,8 +23,12 @@ class Status(Ability):
         rf"(?:what(?:'s| is) (?:the |your )?)?status(?: update)?|(?:list|show)(?: me)?(?: my| your| all)* {_KINDS}"
         rf"|what are you (?:doing|working on)|what {_KINDS} (?:do (?:i|you) have|have (?:i|you)(?: got)?)"
         rf"(?: open| set)?|my {_KINDS}"
+        rf"|(?:do i have|have i got|are there) any (?:open |pending )?reminders(?: set| open| coming up)?"
+        r"|what(?:'s| is| have i(?: got)?| do i have)(?: \w+){1,2} with you"
+        r"|what (?:have|did) i ask(?:ed)? you (?:to do|for)|what are you (?:\w+ing) (?:for )?me(?: (?:of|about))?"
     )
     example: ClassVar = "Status"
+    cue: ClassVar = r"reminders\b|my (?:jobs|digests)"
     private: ClassVar = True
 
     def do(self, turn: Turn) -> Said:
@@ -35,11 +39,15 @@ class Cancel(Ability):
     """Call off one of the asker's jobs."""
 
     phrase: ClassVar = (
-        r"(?:cancel|stop|call off|(?:delete|remove|drop)(?= (?:all )?(?:my|the) (?:reminder|digest|chase))"
+        r"(?:cancel|stop|call off|(?:delete|remove|drop|scrap|scratch|bin|ditch|kill|forget(?: about)?|turn off"
+        r"|i (?:don'?t|no longer) (?:need|want))"
+        r"(?= (?:all )?(?:my|the|that) (?:[\w-]+ ){0,3}(?:reminders?|digests?|chases?|one)\b)"
         r"|unsubscribe(?: me)?(?: from)?|never ?mind)(?: sending(?: me)?| "
         r"reminding me| chasing)?"
-        rf"(?: (?P<which>it|that|this|all|everything|(?:job |number |#)?[0-9a-f]{{4}}|.*\b{_KINDS}\b.*))?"
+        rf"(?: (?P<which>it|that|this|all|everything|(?:job |number |#)?[0-9a-f]{{4}}|(?:the|that) [^,;]+ one"
+        rf"|[^,;]*\b{_KINDS}\b[^,;]*?)(?: any ?more)?(?:(?:[,;]| -| because) .*)?)?"
     )
+    cue: ClassVar = r"cancel|unsubscribe|stop (?:send|remind)|no (?:longer )?need"
     example: ClassVar = "Cancel the reminder"
     effect: ClassVar = "acts"
 
@@ -79,7 +87,8 @@ def _code(job: Job) -> str:
 
 def _title(turn: Turn, job: Job) -> str:
     """A thread keeps to one client, so a job for another goes without its words."""
-    shown = job.client in (None, turn.audience.bound_to) and turn.may_hear(job.client) and not job.basis
+    own_words = not (job.basis or job.tool_places)
+    shown = job.client in (None, turn.audience.bound_to) and turn.may_hear(job.client) and own_words
     return job.title if shown else "A job from another thread"
 
 

@@ -1,4 +1,4 @@
-"""What is open and what has changed in a place, now or every week."""
+"""What is open, what has changed and what was decided in a place, now or every week."""
 
 import calendar
 import re
@@ -17,7 +17,7 @@ from journeyman.graph.store import Between, OneOf
 from journeyman.mailbox import jobs
 from journeyman.memory import lines
 from journeyman.memory.knowledge import Knowledge, Standing
-from journeyman.memory.noting.dates import WEEKDAY
+from journeyman.memory.noting.dates import MONTH, WEEKDAY
 from journeyman.memory.results import citation
 from journeyman.outcomes import Refused
 from journeyman.work import moments, slips
@@ -27,7 +27,13 @@ from journeyman.work.turn import Turn
 MOST_LINES, MOST_READ = 15, 300
 _PLACE = Field(default="", max_length=120, description="The name of a project or team")
 _ON = r"(?: (?:on|in|for|with|at|of|about) (?P<place>.+?))?"
-_WEEK = r"(?: (?:this|(?:in |over )?the (?:last|past)|last|since last) (?:week|month)| lately| recently)?"
+_WEEK = (
+    r"(?: (?:this|(?:in |over )?the (?:last|past)|last|since last) (?:week|month|fortnight|(?:two|2) weeks)| lately"
+    r"| recently| while i (?:was|have been|'ve been) (?:away|off|out|gone|sick|on (?:holiday|vacation|leave)))?"
+)
+_DIGEST = r"(?:digest|summary|update|round-?up|recap|rundown|overview)"
+_GOING_ON = r"(?:what(?:'s| is| has)?(?: been)? (?:changed|happened|happening|going on|new))"
+Days = Literal[7, 14, 30]
 
 
 class OpenItems(Ability):
@@ -40,6 +46,7 @@ class OpenItems(Ability):
         r"|where (?:are we|do we stand)(?= (?:on|with)))" + _ON
     )
     example: ClassVar = "What is open on (a project)?"
+    cue: ClassVar = r"outstanding|to-?dos?\b|action (?:items|points)|loose ends|still (?:open|to do)"
 
     place: str = _PLACE
 
@@ -55,30 +62,75 @@ class OpenItems(Ability):
 
 
 class Changes(Ability):
-    """List what was decided, promised and learned in a project or team in the last seven days, or thirty."""
+    """List what was decided, promised and learned in a project or team in the last 7, 14 or 30 days."""
 
     phrase: ClassVar = (
-        r"(?:what(?:'s|s| is| has)? (?:changed|happened|new)|any (?:news|updates?)|(?:send|give|show) me the digest"
+        rf"(?:{_GOING_ON}|any (?:news|updates?)|(?:send|give|show) me the digest"
+        rf"|(?:send|give) me an? (?:short |quick )?(?:update|round-?up|rundown)(?: o[nf] {_GOING_ON})?"
+        r"|(?:what (?:did|have) i|did i) miss(?:ed)?(?: anything)?|fill me in|(?:bring|get) me up to (?:speed|date)"
         r"|anything new|what(?:'s|s| is) the latest(?= on)|catch me up)(?!.*\b(?:every|each|weekly)\b)"
         + _WEEK
         + _ON
         + _WEEK
     )
     example: ClassVar = "What changed this week on (a project)?"
+    cue: ClassVar = r"catch(?:ing)?[ -]up|been (?:away|off)\b|back from|what['’]?s (?:new|been)"
 
     place: str = _PLACE
-    days: Literal[7, 30] = 7
+    days: Days = 7
 
     @classmethod
     def heard(cls, sentence: str, rest: str) -> Self | None:
         if whole := re.fullmatch(r"summari[sz]e (.+ (?:project|team))", sentence, re.IGNORECASE):
             return cls(place=whole[1], days=30)
         found = super().heard(sentence, rest)
-        return found and cls(place=found.place, days=30 if re.search(r"\bmonth\b", sentence, re.IGNORECASE) else 7)
+        return found and cls(place=found.place, days=_days_in(sentence) or _days_in(rest) or 7)
 
     def do(self, turn: Turn) -> Said | None:
         place = _meant(turn, self.place)
         return _changes(turn, place, turn.now - timedelta(days=self.days)) if place else None
+
+
+class Decisions(Ability):
+    """List the decisions of a project or team that still stand, newest first."""
+
+    phrase: ClassVar = (
+        r"(?!what (?:did we decide|(?:have we|was|has been) decided)$)"  # alone, it leans on the thread
+        r"(?:(?:(?:give|send|show) me|list)(?: a list of)?(?: all| the| our| recent| latest)* "
+        r"(?:decisions(?: (?:that )?(?:we )?(?:made|took))?"
+        r"|(?:everything|what)(?: that)? (?:we|was)(?: have|'ve)? decided)"
+        r"|what (?:did we decide|(?:have we|was|has been) decided)"
+        r"|wh(?:at|ich) decisions (?:did we (?:make|take)|(?:have we|were|have been) (?:made|taken)))"
+        rf"{_WEEK}(?: in (?P<month>{MONTH}))?(?: (?:in|for) (?P<place>.+?))??{_WEEK}(?: in (?P<after>{MONTH}))?"
+    )
+    example: ClassVar = "List the decisions for (a project) in March"
+    cue: ClassVar = r"decisions\b"
+
+    place: str = _PLACE
+    month: int | None = Field(default=None, ge=1, le=12, description="Only in the latest month of this number")
+    days: Days | None = Field(default=None, description="Only in so many days up to now")
+
+    @classmethod
+    def heard(cls, sentence: str, rest: str) -> Self | None:
+        if not (found := re.fullmatch(cls.phrase, sentence, re.IGNORECASE)):
+            return None
+        name = found["month"] or found["after"]
+        month = list(calendar.month_abbr).index(name[:3].title()) if name else None
+        return cls(place=found["place"] or "", month=month, days=_days_in(sentence))
+
+    def do(self, turn: Turn) -> Said | None:
+        if (place := _meant(turn, self.place)) is None:
+            return None
+        since, until, span = None, None, place.name
+        if self.month:
+            since = datetime(turn.now.year - (self.month > turn.now.month), self.month, 1, tzinfo=turn.zone)
+            until, span = (since + timedelta(days=31)).replace(day=1), f"{span} in {since:%B %Y}"
+        elif self.days:
+            since = turn.now - timedelta(days=self.days)
+            span = f"{span} since {day(since)}"
+        found = _standings(turn, place, since, "decision", until)
+        none = f"I know of nothing that was decided in {span} and still stands."
+        return _listed(turn, place, found, f"Decided in {span}, and still standing:", none)
 
 
 class WeeklyDigest(Ability):
@@ -86,11 +138,17 @@ class WeeklyDigest(Ability):
 
     phrase: ClassVar = (
         r"(?=subscribe|.*\b(?:every|each|weekly|daily|monthly|on \w+days)\b)"
-        r"(?:(?:send|mail|email|give) me|subscribe me to) (?:the |a )?(?:weekly |(?P<often>daily|monthly) )?"
-        r"(?:(?P<named>.+?) )?(?:digest|summary|update)(?: (?:for|of|on|about) (?!\w+days?\b)(?P<place>.+?))?"
+        r"(?:(?:send|mail|email|give) me|subscribe me to) (?:the |an? )?(?:short |quick |brief |little )?"
+        r"(?:weekly |(?P<often>daily|monthly) )?"
+        rf"(?:(?P<named>.+?) )??{_DIGEST}(?: o[nf] {_GOING_ON})?"
+        r"(?: (?:for|of|on|in|about) (?!\w+days?\b)(?P<place>.+?))?"
         rf"(?:,? (?P<when>(?:every|each|weekly|on {WEEKDAY}).*?))?(?: (?:for|of|about) (?P<after>.+))?"
     )
     example: ClassVar = "Send me the digest for (a project) every Monday"
+    cue: ClassVar = (
+        r"digest|keep me (?:posted|updated|informed|in the loop|up to date)"
+        r"|(?:weekly|regular) (?:update|summar|report)"
+    )
     effect: ClassVar = "acts"
 
     place: str = _PLACE
@@ -152,15 +210,31 @@ def _meant(turn: Turn, name: str) -> Place | None:
     shared = [each for each in shared if each.client and each.client == turn.audience.bound_to] or shared
     if len(shared) == 1:
         return shared[0]
-    raise Refused("which-place", "I can't tell which team or project you mean.", "Ask again with its name.")
+    # A reply that named a client's project would be that client's.
+    names = ", ".join(sorted(each.name for each in shared if not each.client)[:5])
+    instead = f"Ask again with its name{f', such as {names}' * bool(names)}."
+    raise Refused("which-place", "I can't tell which team or project you mean.", instead)
 
 
-def _standings(turn: Turn, place: Place, since: datetime | None, kind: str | None = None) -> list[Standing]:
+def _days_in(text: str) -> Days | None:
+    """On a Friday, "last week" began eleven days ago."""
+    spans: dict[Days, str] = {30: "month", 14: r"fortnight|(?:two|2) weeks|(?<!the )last week", 7: "week"}
+    return next((days for days, words in spans.items() if re.search(rf"\b(?:{words})\b", text, re.IGNORECASE)), None)
+
+
+def _standings(
+    turn: Turn, place: Place, since: datetime | None, kind: str | None = None, until: datetime | None = None
+) -> list[Standing]:
     """Newest first. A space that several clients write in gives only what is this place's own."""
     known = Knowledge.of(turn.tx, turn.kept_to(place.client))
     linked = OneOf([link.start for link in turn.tx.neighbours([place.id], LINKED_TO, "in")])
     records = turn.tx.find(
-        Record, space=linked, time=Between(after=since), kind=kind or Between(), order="-time", limit=MOST_READ
+        Record,
+        space=linked,
+        time=Between(after=since, until=until),
+        kind=kind or Between(),
+        order="-time",
+        limit=MOST_READ,
     )
     return [each for each in map(known.standing, known.visible(records)) if not each.replaced_by]
 

@@ -53,6 +53,7 @@ class Summarise(Ability):
         r"|conversation|discussion|attachments?|documents?|files?|pdf|report|so far))*"
     )
     example: ClassVar = "Summarise this thread, or the attachment"
+    cue: ClassVar = r"summari[sz]e|gist\b|(?:main|key) points|boil"
     open_to: ClassVar = "anyone"
 
     part: Part | None = None

@@ -21,7 +21,8 @@ from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn
 
 _TEACHING = re.compile(
-    r"(?:remember|(?:make a )?note(?= that|:| this)|keep in mind|for the record)(?: this| that| the following)?"
+    r"(?:remember|(?:make a )?note(?= that|:| this)|(?:keep|bear) (?:th(?:is|at) )?in mind|for the record"
+    r"|for future reference)(?: this| that| the following)?"
     r"(?! (?:to|wh\w+|how|if|me)\b)(?:[\s:,-]+(.*))?",
     re.IGNORECASE,
 )
@@ -31,6 +32,7 @@ class Remember(Ability):
     """Keep something that the asker has told you, and offer to share it with a place."""
 
     example: ClassVar = "Remember this: (something that I should know)"
+    cue: ClassVar = r"(?:write|note|jot) (?:\w+ )?down|make a note|memori[sz]e"
     effect: ClassVar = "acts"
     takes_the_rest: ClassVar = True
 

@@ -13,7 +13,8 @@ from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn
 
 _ASKING = re.compile(
-    r"(?:remind me|(?:set|send me|i'd like) a reminder|(?:ping|nudge) me|don't let me forget)\b"
+    r"(?:remind me|(?:set|send me|i'd like) a reminder|(?:ping|nudge|prod|poke) me"
+    r"|(?:give|send) me a (?:nudge|ping|shout)|don'?t let me forget|make sure i don'?t forget)\b"
     r"(?![,:]? (?:wh|how|if\b))[,:]? ?(.*)",
     re.I,
 )
@@ -27,6 +28,7 @@ class Remind(Ability):
     """Remind the asker of something, once, at a later time."""
 
     example: ClassVar = "Remind me on Friday at 14:00 to call the haulier"
+    cue: ClassVar = r"remind|forget to|(?:ping|nudge|prod|poke|alert|buzz) me|give me a (?:shout|heads)"
     effect: ClassVar = "acts"
 
     when: str = Field(max_length=600, description="In words, such as 'Friday at 14:00' or 'in 2 hours'")
@@ -59,9 +61,10 @@ class Remind(Ability):
     def when_due(self, turn: Turn, job: Job) -> Said:
         turn.finish(job)
         asked = f"On {day(job.editions[0].time.astimezone(turn.zone))} you asked me to remind you"
-        if not turn.may_hear(job.client, job.basis):
+        if not turn.may_hear(job.client, job.basis, job.tool_places):
             return Said(text=f"{asked} of something that I may no longer repeat to you.")
-        return Said(text=f"{asked}: {self._matter}.{turn.lateness}", basis=job.basis, carries=job.client)
+        text = f"{asked}: {self._matter}.{turn.lateness}"
+        return Said(text=text, basis=job.basis, carries=job.client, tool_places=job.tool_places)
 
     @property
     def _matter(self) -> str:
