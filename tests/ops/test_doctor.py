@@ -1,10 +1,13 @@
 """What the doctor says of parts that fail. `tests/served/test_teams_served.py` has it examine a healthy server."""
 
+from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.mail import POST_OFFICE
+from journeyman.graph.records.tools import ToolServer
 from journeyman.ops.doctor import chat_model, examining
 from journeyman.outcomes import Unavailable
 from tests.office import DOCK
 from tests.server import Server
+from tests.services.tracker import TOKEN
 
 TRIP, VERIFIED = "mail through the post office", "verified senders at the post office"
 
@@ -44,6 +47,30 @@ async def test_a_missing_embedder_and_an_index_that_is_down_are_told_apart(front
     monkeypatch.setattr(front.office.library, "search", down)
     found = await findings(front)
     assert (found["catalog"].state, found["index"].state, found["embedder"].state) == ("ok", "failed", "untested")
+
+
+async def test_a_tool_server_must_list_what_it_listed_before(front, tracker):
+    registration = {"server": "tracker", "url": tracker.url, "secret": TOKEN}
+    await front.ok(front.office.token, "POST", "/tool-servers", registration)
+    assert (await findings(front))["tool server tracker"].state == "ok"
+    [server] = await front.office.records(ToolServer)
+    lost = server.tools[0].model_copy(update={"name": "archive"})
+    await front.office.catalog.write(lambda tx: tx.put(server.but(tools=(*server.tools, lost))))
+    assert (await findings(front))["tool server tracker"].detail == "It no longer offers archive."
+    tracker.down = True
+    assert "didn't list its tools" in (await findings(front))["tool server tracker"].detail
+    assert tracker.calls == []
+
+
+async def test_a_connector_must_finish_a_round_that_the_doctor_asks_for(front):
+    catalog, part = front.office.catalog, "git connector shop"
+    shop = Connector(id="cn_shop", platform="git", name="shop", tenant=None, options={}, has_secret=False, answered=1)
+    await catalog.write(lambda tx: tx.put(shop))
+    assert (await findings(front))[part].state == "untested"
+    for fault, state in ((None, "ok"), ("The token was rejected.", "failed")):
+        ended = {"answered": 9, "fault": fault}
+        await catalog.write(lambda tx, ended=ended: tx.put(tx.need(Connector, shop.id).but(**ended)))
+        assert (await findings(front))[part].state == state
 
 
 async def test_the_chat_model_must_answer_in_json(scripted):

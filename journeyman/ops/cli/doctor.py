@@ -15,9 +15,9 @@ app = typer.Typer()
 
 @command(app, "doctor")
 def doctor(
-    cli: Cli, wait: Annotated[int, Option(min=1, max=240, metavar="SECONDS", help="How long to wait for mail.")] = 60
+    cli: Cli, wait: Annotated[int, Option(min=1, max=240, metavar="SECONDS", help="For mail, and for connectors.")] = 60
 ) -> None:
-    """Try the stores, the model, mail and Teams for real, and say how to mend what fails."""
+    """Try the stores, the model, mail, Teams, connectors and tools for real, and say how to mend what fails."""
     try:
         found = cli.api.post("/doctor", wait=wait)
     except Unavailable as outage:

@@ -2,10 +2,11 @@
 
 import asyncio
 
+from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.teams import Chat, Heard, TeamsBot
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
-from journeyman.ops.doctor import chat_model, mail
+from journeyman.ops.doctor import chat_model, mail, outside
 from journeyman.ops.doctor.findings import Finding, Report, failed, ok, report, untested
 from journeyman.ops.doctor.unserved import MEND_CATALOG
 from journeyman.ops.service import Service
@@ -17,7 +18,7 @@ from journeyman.policy.verdict import enforce
 
 
 async def examine(service: Service, session: Session, wait: float) -> Report:
-    """`wait` is how long mail has to come back."""
+    """`wait` is how long mail has to come back, and connectors have for a round."""
     try:
         await session.write(_sign_in_the_log)
     except Unavailable as outage:
@@ -27,6 +28,9 @@ async def examine(service: Service, session: Session, wait: float) -> Report:
         _search(service, session),
         chat_model.examine(service.settings.chat_model),
         mail.examine(service, session, wait),
+        outside.connectors(service, session, wait),
+        outside.tool_servers(service, session),
+        session.read(_links, service.settings.public_url),
         *(_teams(service, session, bot, name) for bot, name in bots),
     )
     return report([ok("catalog", "It was written to and read."), *(each for part in parts for each in part)])
@@ -53,6 +57,13 @@ async def _search(service: Service, session: Session) -> list[Finding]:
             failed("embedder", because, "Let it be downloaded, or set `embedder` to a folder. Then restart."),
         ]
     return [index, ok("embedder", f"{service.settings.embedder} embedded the query.")]
+
+
+def _links(tx: Transaction, caller: Caller, public_url: str) -> list[Finding]:
+    if public_url or tx.need(Org, ORG).trial:
+        return []
+    mend = "Set `public_url` to where people reach the console. Then restart."
+    return [untested("links", "Replies and notices have no links to the console.", mend)]
 
 
 def _bots(tx: Transaction, caller: Caller) -> list[tuple[TeamsBot, str]]:

@@ -27,7 +27,7 @@ _MEND_MAILBOX = "Check the servers, login and secret, and run `journeyman worker
 
 async def examine(service: Service, session: Session, wait: float) -> list[Finding]:
     found = await asyncio.gather(*(_mailbox(service, session, each, wait) for each in await session.read(_testers)))
-    nothing = untested("mail", "No worker has a mailbox.", "Spawn one, and see `journeyman worker mailbox set`.")
+    nothing = untested("mail", "No worker has a mailbox.", "Give a worker one with `journeyman worker mailbox set`.")
     return [finding for pair in found for finding in pair] or [nothing]
 
 

@@ -16,7 +16,7 @@ MEND_CATALOG = "Start its server or free its disk, and check `store` and its log
 
 
 def examine(home: Home, outage: Unavailable) -> Report:
-    checks = [failed("server", outage, "Start it with `journeyman serve`, and run this again for the other parts.")]
+    checks = [failed("server", outage, "Once it runs, repeat this for the other parts.")]
     if home.settings.exists():
         try:
             settings = settings_of(home)
