@@ -11,7 +11,9 @@ from journeyman.outcomes import Refused, Unavailable
 
 
 class Client:
-    def __init__(self, url: str, token: str, acting_as: str | None = None) -> None:
+    def __init__(self, url: str, token: str, acting_as: str | None = None, sign_in: str = "") -> None:
+        """`sign_in` says how to get a credential, where the server refuses this one."""
+        self._sign_in = sign_in
         headers = {"Authorization": f"Bearer {quote(token)}"} if token else {}
         headers |= {"Journeyman-As": quote(acting_as)} if acting_as else {}
         self.url = url.rstrip("/")
@@ -27,7 +29,14 @@ class Client:
     @classmethod
     def of(cls, home: Home, acting_as: str | None = None) -> "Client":
         token = os.environ.get("JOURNEYMAN_TOKEN") or home.saved("token") or ""
-        return cls(cls.url_for(home), token.strip(), acting_as)
+        url = cls.url_for(home)
+        if os.environ.get("JOURNEYMAN_TOKEN"):
+            sign_in = "It is the one in JOURNEYMAN_TOKEN. Put a new one there, or unset it."
+        elif token or home.url() is None:
+            sign_in = f"Sign in with `journeyman login --url {url}`."
+        else:
+            sign_in = "If the server has no org yet, open the link that it printed. Otherwise run `journeyman login`."
+        return cls(url, token.strip(), acting_as, sign_in)
 
     @classmethod
     def of_operator(cls, home: Home) -> "Client":
@@ -63,5 +72,6 @@ class Client:
         if response.is_success:
             return answer
         if answer.get("outcome") == "refused":
-            raise Refused(answer["rule"], answer["message"], answer["instead"])
+            instead = (answer["rule"] == "credential" and self._sign_in) or answer["instead"]
+            raise Refused(answer["rule"], answer["message"], instead)
         raise Unavailable(answer.get("message", f"The server answered {response.status_code}."))

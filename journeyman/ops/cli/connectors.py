@@ -30,14 +30,16 @@ def add(
     settings: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="It repeats.")] = None,
     secret_file: SecretFile = None,
     hook_secret_file: Annotated[Path | None, Option(help="Where the platform makes the webhooks' secret.")] = None,
+    ca_file: Annotated[Path | None, Option(help="For imap: a private certificate authority, as PEM.")] = None,
     place: Annotated[str | None, Option(help="Link every space that it finds to this.")] = None,
     client: Annotated[str | None, Option(help="Whose tenant it is, if not the company's.")] = None,
     replaces: Annotated[str | None, Option(help="A connector whose settings these replace.")] = None,
 ) -> None:
     """Try the credential, and start syncing. Adding the same again replaces its secret."""
-    from journeyman.ops.documents import read_secret
+    from journeyman.ops.documents import read_secret, read_text
 
     options = pairs(settings, "--set") | ({"path": str(path.resolve())} if path else {}) | ({"url": url} if url else {})
+    options |= {"ca": read_text(ca_file)} if ca_file else {}
     secrets = {"secret": read_secret(secret_file), "hook_secret": read_secret(hook_secret_file)}
     added = cli.api.post(
         "/connectors", platform=platform, options=options, place=place, client=client, replaces=replaces, **secrets

@@ -1,5 +1,6 @@
 """Commands for agents and task bots."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -24,6 +25,8 @@ def add_agent(
     """Attach an app to yourself, and print its token."""
     attached = cli.api.post("/agents", app=app, places=place or None, days=days)
     cli.show(attached, attached["token"])
+    if not cli.as_json:  # apart from the token, which a script may be capturing
+        print(f"Give the app {cli.api.url}/mcp, and the header `Authorization: Bearer` with that.", file=sys.stderr)
 
 
 @command(agent, "list")

@@ -21,7 +21,7 @@ def printable(text: str) -> str:
 
 
 def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], empty: str) -> str:
-    cells = [[_cell(row[column]) for column in columns] for row in rows]
+    cells = [[_cell(row[column], column) for column in columns] for row in rows]
     if not cells:
         return empty
     cells.insert(0, [column.replace("_", " ").upper() for column in columns])
@@ -30,7 +30,7 @@ def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], empty: str)
 
 
 def fields(record: Mapping[str, Any], names: Iterable[str] | None = None) -> str:
-    shown = {name.replace("_", " "): cell for name in names or record if (cell := _cell(record[name]))}
+    shown = {name.replace("_", " "): cell for name in names or record if (cell := _cell(record[name], name))}
     width = max(map(len, shown), default=0)
     return "\n".join(f"{name:{width}}  {cell}" for name, cell in shown.items())
 
@@ -66,7 +66,18 @@ def progress_bar() -> "Progress":
     return Progress(console=Console(stderr=True), redirect_stdout=False)
 
 
-def _cell(value: Any) -> str:
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number} {one if number == 1 else many or f'{one}s'}"
+
+
+def dollars(amount: str | float) -> str:
+    """A model's call may cost less than a cent."""
+    return f"${float(amount):,.{4 if 0 < float(amount) < 0.01 else 2}f}"
+
+
+def _cell(value: Any, name: str = "") -> str:
+    if name.startswith("spend") and re.fullmatch(r"\d+(?:\.\d+)?", str(value)):
+        return dollars(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):

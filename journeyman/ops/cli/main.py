@@ -1,5 +1,10 @@
 """The `journeyman` command."""
 
+from typing import Any
+
+import typer.main
+from typer.core import TyperGroup
+
 from journeyman.ops.cli import (
     approvals,
     audit,
@@ -25,31 +30,30 @@ from journeyman.ops.cli import (
 )
 from journeyman.ops.cli.command import group
 
+SECTIONS = {
+    "The server": (serving, doctor, operating),
+    "People, places and signing in": (org, people, spaces, signing_in),
+    "Workers": (workers, mail, jobs, approvals, tools),
+    "Memory": (memory, knowledge, connectors),
+    "AI apps": (delegates, helper, sessions),
+    "Oversight, forgetting and backups": (oversight, audit, erasure),
+}
+
+
+class Sectioned(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Sixty commands are too many for one list."""
+        for heading, parts in SECTIONS.items():
+            commands = [each for part in parts for each in typer.main.get_group(part.app).commands.items()]
+            with formatter.section(heading):
+                formatter.write_dl([(name, each.get_short_help_str(200)) for name, each in commands if not each.hidden])
+
+
 app = group("A runtime for AI workers that a company can trust. Start with `journeyman demo`.")
-for part in (
-    serving,
-    signing_in,
-    org,
-    people,
-    delegates,
-    helper,
-    doctor,
-    operating,
-    spaces,
-    workers,
-    tools,
-    oversight,
-    audit,
-    memory,
-    jobs,
-    sessions,
-    connectors,
-    approvals,
-    knowledge,
-    erasure,
-    mail,
-):
-    app.add_typer(part.app)
+app.info.cls = Sectioned
+for parts in SECTIONS.values():
+    for part in parts:
+        app.add_typer(part.app)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Commands for reviews, ratings, costs and limits."""
 
+import shlex
 from typing import Annotated, Any
 
 import typer
@@ -7,6 +8,7 @@ from typer import Option
 
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, group, step
+from journeyman.ops.cli.display import counted, dollars
 from journeyman.ops.cli.workers import confirm_retirement
 
 app = typer.Typer()
@@ -38,12 +40,12 @@ def decide(
         bool, Option("--narrow", help="Go on with fewer places, lower limits or an earlier end.")
     ] = False,
     hand_over: Annotated[str | None, Option(metavar="EMAIL", help="Go on under a new master.")] = None,
-    pause: Annotated[bool, Option("--pause")] = False,
-    retire: Annotated[bool, Option("--retire")] = False,
-    remove_place: list[str] | None = None,
-    spend_limit: str | None = None,
-    call_limit: int | None = None,
-    until: str | None = None,
+    pause: Annotated[bool, Option("--pause", help="Hold its mail until it is resumed.")] = False,
+    retire: Annotated[bool, Option("--retire", help="End it for good.")] = False,
+    remove_place: Annotated[list[str] | None, Option(help="With --narrow. It repeats.")] = None,
+    spend_limit: Annotated[str | None, Option(metavar="USD", help="With --narrow: a month.")] = None,
+    call_limit: Annotated[int | None, Option(help="With --narrow: a day.")] = None,
+    until: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="With --narrow.")] = None,
     successor: Annotated[str | None, Option(help="With --retire: who gets its own memory.")] = None,
 ) -> None:
     """Decide a review. The next is due in 90 days."""
@@ -100,18 +102,21 @@ def _pack(pack: dict[str, Any]) -> str:
     summary = {
         "purpose": worker["purpose"],
         "since": pack["since"],
-        "work": "{requests} requests from {askers} people: {answered} answered, {found_nothing} found nothing".format(
-            **pack
-        ),
-        "spend": f"${float(pack['spend']):.2f}, after ${float(pack['spend_before']):.2f} in as long before",
+        "work": f"{counted(pack['requests'], 'request')} from {counted(pack['askers'], 'person', 'people')}: "
+        "{answered} answered with sources, {found_nothing} found nothing".format(**pack),
+        "spend": f"{dollars(pack['spend'])}, and {dollars(pack['spend_before'])} the time before",
         "ratings": "{good_ratings} good, {bad_ratings} bad".format(**pack),
         "wrote_outside_to": [f"{email} ({count})" for email, count in pack["outsiders"].items()] + hidden or "nobody",
         "refusals": [f"{rule} ({count})" for rule, count in pack["refusals"].items()] or "none",
         "approvals": [f"{count} {outcome}" for outcome, count in pack["approvals"].items()] or "none asked for",
         "places": worker["places"],
         "never_used": pack["unused_places"] or "none",
-        "learned": f"{pack['copied_messages_learned']} copied messages, {lessons} lessons",
+        "learned": f"{counted(pack['copied_messages_learned'], 'copied message')}, {counted(lessons, 'lesson')}",
     }
+    unseen = (
+        f"Not shown: {counted(pack['other_replies'], 'other reply', 'other replies')}. "
+        "You see those that you were on, answer for, or that their askers rated."
+    )
     return "\n\n".join(
         [
             f"Review of {worker['name']} ({worker['state']})",
@@ -119,8 +124,9 @@ def _pack(pack: dict[str, Any]) -> str:
             display.table(pack["weeks"], ["start", "requests", "calls", "spend"], ""),
             *(display.wrapped(f"Lesson: {lesson}") for lesson in pack["lessons"]),
             *map(_sample, pack["samples"]),
-            f"{pack['other_replies']} other replies are not shown: you see those that you were on, answer for, or "
-            f"that their askers rated.\nDecide with `journeyman review decide {worker['id']} --help`.",
+            *[unseen] * bool(pack["other_replies"]),
+            f"To go on as before: journeyman review decide {shlex.quote(worker['name'])} --renew\n"
+            "Or give --narrow, --hand-over, --pause or --retire.",
         ]
     )
 

@@ -38,7 +38,7 @@ def spawn(
     """Make a worker. It takes an admin's own sign-in."""
     papers = {"name": name, "email": email, "purpose": purpose, "master": master, "backup": backup, "places": place}
     limits = {"until": until, "spend_limit": spend_limit, "call_limit": call_limit}
-    cli.show(cli.api.post("/workers", **papers, **limits, autonomy=autonomy), display.fields)
+    cli.show(cli.api.post("/workers", **papers, **limits, autonomy=autonomy), _worker)
 
 
 @command(worker, "set")
@@ -46,11 +46,11 @@ def amend(
     cli: Cli,
     name: str,
     purpose: str | None = None,
-    master: str | None = None,
-    backup: str | None = None,
-    until: str | None = None,
-    spend_limit: str | None = None,
-    call_limit: int | None = None,
+    master: Annotated[str | None, Option(metavar="EMAIL")] = None,
+    backup: Annotated[str | None, Option(metavar="EMAIL")] = None,
+    until: Annotated[str | None, Option(metavar="YYYY-MM-DD")] = None,
+    spend_limit: Annotated[str | None, Option(metavar="USD", help="A month.")] = None,
+    call_limit: Annotated[int | None, Option(help="A day.")] = None,
     autonomy: Annotated[str | None, Option(help=AUTONOMY)] = None,
     add_place: list[str] | None = None,
     remove_place: list[str] | None = None,
@@ -59,20 +59,21 @@ def amend(
     change = {"purpose": purpose, "master": master, "backup": backup, "until": until, "spend_limit": spend_limit}
     more = {"call_limit": call_limit, "autonomy": autonomy}
     places = {"add_places": add_place or [], "remove_places": remove_place or []}
-    cli.show(cli.api.send("PATCH", f"/workers/{step(name)}", json=change | more | places), display.fields)
+    cli.show(cli.api.send("PATCH", f"/workers/{step(name)}", json=change | more | places), _worker)
 
 
 @command(worker, "list")
 def list_workers(cli: Cli) -> None:
     """List the workers."""
     found, columns = cli.api.get("/workers"), ["name", "email", "state", "reachable", "master", "reason"]
-    cli.show(found, display.table(found["workers"], columns, "No workers yet. See `journeyman worker spawn --help`."))
+    rows = [each | {"reachable": None} if each["state"] == "retired" else each for each in found["workers"]]
+    cli.show(found, display.table(rows, columns, "No workers yet. See `journeyman worker spawn --help`."))
 
 
 @command(worker, "show")
 def show(cli: Cli, name: str) -> None:
     """Show one worker."""
-    cli.show(cli.api.get(f"/workers/{step(name)}"), display.fields)
+    cli.show(cli.api.get(f"/workers/{step(name)}"), _worker)
 
 
 @command(worker, "pause")
@@ -121,9 +122,22 @@ def confirm_retirement(cli: Cli, name: str, successor: str | None) -> None:
         typer.confirm("Retire it?", abort=True, err=True)
 
 
+def _worker(found: dict[str, Any]) -> str:
+    said = {
+        "master": f"{found['master_name']} ({found['master']})",
+        "spend": f"{display.dollars(found['spend_this_month'])} of {display.dollars(found['spend_limit'])} this month",
+        "calls": f"{found['calls_today']} of {found['call_limit']} today",
+    }
+    who = ["name", "id", "email", "state", "reason", "purpose", "master", "backup", "places", "autonomy"]
+    terms = display.fields(found | said, [*who, "spend", "calls", "until", "review_due", "last_active"])
+    warnings = [found["state"] != "retired" and found["unreachable_because"], *found.get("warnings", ())]
+    return "\n\n".join([terms, *map(display.wrapped, filter(None, warnings))])
+
+
 def _will(will: dict[str, Any]) -> str:
     memory = display.table(will["bequests"], ["places", "lessons", "goes_to"], "It has no memory of its own.")
-    return f"{will['worker']}'s places keep all their knowledge. {will['unanswered']} messages go unanswered.\n{memory}"
+    unanswered = f" {display.counted(will['unanswered'], 'message')} will go unanswered." * bool(will["unanswered"])
+    return f"{will['worker']}'s places keep all their knowledge.{unanswered}\n{memory}"
 
 
 def _stopped(found: dict[str, Any]) -> str:

@@ -17,6 +17,7 @@ async def show_tools(visit: Visiting, id: str) -> Response:
         "worker_tools",
         worker=await session.read(workers.show, id),
         instructions=(await api.show_instructions(session, id)).text,
+        may_instruct=await session.read(lambda tx, caller: caller.id in workers.deciders(tx, workers.named(tx, id))),
         grants=(await api.list_grants(session, id)).grants,
         servers=(await api.list_tool_servers(session)).servers if visit.viewer.person.admin else [],
         has_model=visit.service.settings.chat_model is not None,

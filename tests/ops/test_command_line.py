@@ -1,0 +1,44 @@
+"""What the command line prints for people."""
+
+import re
+
+import pytest
+import typer.main
+from typer.testing import CliRunner
+
+from journeyman.ops.cli import display
+from journeyman.ops.cli.main import app
+from tests.office import DOCK
+
+
+@pytest.fixture
+def typed(firm, front, tmp_path):
+    with front.listening() as url:
+        env = {"JOURNEYMAN_HOME": str(tmp_path / "home"), "JOURNEYMAN_URL": url}
+        yield lambda words, token=firm.token: CliRunner().invoke(app, words, env=env | {"JOURNEYMAN_TOKEN": token})
+
+
+def test_the_help_has_every_command_once_and_cuts_none_short():
+    text = CliRunner().invoke(app, ["--help"]).stdout
+    shown = [name for name, each in typer.main.get_group(app).commands.items() if not each.hidden]
+    assert sorted(re.findall(r"^  ([a-z][\w-]*)  ", text, re.MULTILINE)) == sorted(shown)
+    assert "..." not in text.partition("\n")[2]
+
+
+async def test_a_worker_and_its_review_are_told_in_words(firm, typed):
+    await firm.exchange("bo", DOCK)
+    worker, review = typed("worker show wren").stdout, typed("review show wren").stdout
+    assert "$0.00 of $50.00 this month" in worker and "awaiting" not in worker
+    assert "1 request from 1 person" in review and "review decide wren --renew" in review
+    assert "0.0000" not in review + typed("cost").stdout + typed("limit list").stdout
+    assert display.dollars("0.0042") == "$0.0042"
+
+
+def test_a_refused_credential_says_where_to_get_one(typed):
+    assert "JOURNEYMAN_TOKEN" in typed("worker list", "stale").stderr
+    assert "`journeyman login --url http://127.0.0.1:" in typed("worker list", "").stderr
+
+
+def test_an_agents_token_is_alone_on_standard_output(typed):
+    added = typed("agent add editor")
+    assert re.fullmatch(r"jm\.\S+\n", added.stdout) and "/mcp" in added.stderr
