@@ -1,19 +1,17 @@
-"""The manual's links, commands and settings, held to the product."""
+"""The manual's links, commands and settings, held to the product. `served/test_manual.py` runs its examples."""
 
 import re
 import shlex
-from pathlib import Path
+import subprocess
 
 import pytest
 import typer.main
 
 from journeyman.ops.cli.main import app
 from journeyman.settings import ChatModel, Settings
+from tests.manual import BLOCK, NOT_RUN, PAGES, ROOT, RUN, blocks, script
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CLI = typer.main.get_command(app)
-BLOCK = re.compile(r"^ *```\w*\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 SPAN = re.compile(r"`([^`]+)`")
 # Where a shell would run it, so not as a service's, a chart's or a secret's name.
 CALL = re.compile(r"(?:^|&&|')\s*(?:\w+=\S+ +)*journeyman +((?:\"[^\"]*\"|[^\n#&>'])+)", re.MULTILINE)
@@ -61,6 +59,14 @@ def options(word):
     return re.findall(r"--[\w-]+", word.partition("=")[0])
 
 
+def parse(words, command=CLI):
+    """As the real parser does, so it also needs what is required, and values of the right kind. Nothing is run."""
+    if hasattr(command, "commands") and words and words[0] in command.commands:
+        return parse(words[1:], command.commands[words[0]])
+    assert not hasattr(command, "commands") or command.invoke_without_command, words
+    return command.make_context("journeyman", words)
+
+
 @every_page
 def test_links_resolve(page):
     broken = [(file, at) for file, at in links(page) if not file.exists() or (at and at not in anchors(file))]
@@ -76,6 +82,30 @@ def test_the_readme_leads_to_every_page():
 @every_page
 def test_commands_exist(page):
     assert {call: lacking for call in calls(page) if (lacking := unknown(shlex.split(call)))} == {}
+
+
+def test_each_shell_block_is_run_or_has_a_reason_not_to_be():
+    listed = [script(*each) for each in (*RUN, *NOT_RUN)]
+    assert sorted(listed) == sorted(block for page in PAGES for block in blocks(page, "sh"))
+    assert [page.name for page in PAGES if re.search(r"```(?:bash|shell|console)", page.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize(("page", "words"), [*RUN, *NOT_RUN])
+def test_a_shell_block_parses(page, words):
+    block = script(page, words).replace("\\\n", " ")
+    subprocess.run(["bash", "-n"], input=block, text=True, check=True)
+    for call in CALL.findall(block):
+        parse(shlex.split(call))
+    targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"), re.MULTILINE)
+    assert set(re.findall(r"^make ([\w-]+)", block, re.MULTILINE)) <= set(targets)
+
+
+@pytest.mark.parametrize(
+    "call", ["worker spawn Wren", "serve --port many", "connector choose SPACE ours", "status now"]
+)
+def test_a_command_with_known_words_may_still_not_parse(call):
+    with pytest.raises(Exception, match=r"(?i)missing|valid integer|not one of|unexpected"):
+        parse(call.split())
 
 
 def test_a_wrong_command_is_found(tmp_path):
