@@ -7,7 +7,7 @@ ADF := $(CACHE)/adf-schema-57.7.22
 OCTOKIT := $(CACHE)/octokit-openapi-24.0.0
 HELM := $(CACHE)/helm-4.2.0
 
-.PHONY: bench chaos demo test lint check neo4j axe adf octokit helm lock
+.PHONY: bench chaos mutants demo test lint check neo4j axe adf octokit helm lock
 
 demo: .venv/installed
 	@$(BIN)/journeyman demo
@@ -31,6 +31,10 @@ bench: .venv/installed .venv-bench/installed neo4j
 chaos: .venv/installed neo4j
 	$(BIN)/python -m tests.chaos --engine sqlite $(ARGS)
 	$(BIN)/python -m tests.chaos --engine neo4j $(ARGS)
+
+# Breaks each policy rule in turn, and fails if no test notices. ARGS may set --mutants TEXT, --survivors or -v.
+mutants: .venv/installed
+	$(BIN)/python -m tests.mutants $(ARGS)
 
 .venv-bench/installed: .venv/installed
 	$(BIN)/uv venv -q --clear -p $(BIN)/python .venv-bench

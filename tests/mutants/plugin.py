@@ -1,4 +1,4 @@
-"""A pytest plugin that breaks each rule in turn, and looks for a test that then fails. `make mutants` runs it.
+"""A pytest plugin that breaks each rule in turn, and looks for a test that then fails.
 
 Each mutant first meets the test that killed it last time. For those that are left, each test runs once under watch,
 and again for each mutant that would have changed something in it.
@@ -15,8 +15,30 @@ from tests.mutants.watching import in_place, watching
 
 KILLERS = "mutants/killers"
 LONGEST_WAIT = 120
-FIRST = ("tests/policy", "tests/work/test_walls", "tests/governance", "tests/work", "tests/connectors")
-OUTSIDE = {"neo4j_url", "dovecot", "chromium", "model"}
+TESTS = [
+    "policy",
+    "work/test_walls.py",
+    "governance",
+    "work/test_outside_tools.py",
+    "work/test_approvals.py",
+    "work/test_loops.py",
+    "connectors/test_spaces.py",
+    "work/test_outbox.py",
+    "work/test_abilities.py",
+    "work/test_reasoning.py",
+    "org/test_credentials.py",
+    "org/test_people.py",
+    "org/test_org.py",
+    "org/test_delegates.py",
+    "org/test_rules_of_identity.py",
+    "memory/test_records.py",
+    "memory/test_forgetting.py",
+    "sessions/test_privacy.py",
+    "sessions/test_routing.py",
+    "console/test_admin_pages.py",
+    "console/test_memory_pages.py",
+]
+"""Under `tests/`, with those that kill most for their time first. None starts Ray or another program."""
 
 
 def pytest_addoption(parser):
@@ -24,8 +46,8 @@ def pytest_addoption(parser):
     parser.addoption("--survivors", action="store_true", help="only the mutants that no earlier run killed")
 
 
-def is_quick_and_sure(test):
-    return not (OUTSIDE & set(test.fixturenames) or test.get_closest_marker("hypothesis") or "random" in test.nodeid)
+def is_repeatable(test):
+    return "at_random" not in test.nodeid and "model" not in test.fixturenames
 
 
 def through_a_service(test):
@@ -34,8 +56,8 @@ def through_a_service(test):
 
 def turn_of(test):
     """A rule's own tests come last, so that the report tells which mutants no service shows."""
-    first = [number for number, prefix in enumerate(FIRST) if test.nodeid.startswith(prefix)]
-    return not through_a_service(test), min(first, default=len(FIRST))
+    turns = (number for number, path in enumerate(TESTS) if test.nodeid.startswith(f"tests/{path}"))
+    return not through_a_service(test), next(turns, len(TESTS))
 
 
 def passes(test, work=60):
@@ -109,7 +131,7 @@ def pytest_runtestloop(session):
     mutants = [each for each in mutants if not (option.survivors and key(each) in killers)]
     hunt = Hunt(mutants, killers, say if option.verbose > 0 else lambda line: None)
     try:
-        hunt.run(list(filter(is_quick_and_sure, session.items)))
+        hunt.run([test for test in session.items if is_repeatable(test)])
     finally:
         cache.set(KILLERS, killers)
     directly = [mutant for mutant, test in hunt.killed.items() if not through_a_service(test)]

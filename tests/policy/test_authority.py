@@ -86,4 +86,6 @@ def answer(tx, name, caller):
 async def test_a_service_refuses_all_others_at_once(office, allowed):
     cases = [(name, who) for name in OPEN_TO[allowed].split() for who in CALLERS if who not in allowed]
     answers = await office.catalog.read(lambda tx: {(name, who): answer(tx, name, CALLERS[who]) for name, who in cases})
-    assert {case: rule for case, rule in answers.items() if rule not in ("no-authority", "admins-only", "in-person")} == {}
+    assert {
+        case: rule for case, rule in answers.items() if rule not in ("no-authority", "admins-only", "in-person")
+    } == {}

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from journeyman.policy.autonomy import who_is_asked
 from journeyman.policy.instructing import Use, needs_a_yes
 from journeyman.policy.seeing import Audience, Material, Reader, all_may_see
 from journeyman.policy.spending import SPENDING, Budget
@@ -33,6 +34,10 @@ def test_a_worker_stops_on_the_second(due, rule):
 def test_the_last_cent_may_be_spent():
     budget = Budget(call_limit=9, spend_limit=10, calls=0, spent=7)
     assert (verdict(SPENDING, budget, 1, 3), verdict(SPENDING, budget, 1, 4).rule) == (None, "spend-limit")
+
+
+def test_seeing_a_draft_is_not_enough_to_be_asked():
+    assert who_is_asked("mia", "lee", leads={"di"}, may_see={"di", "bo"}, overdue=False) == ["di"]
 
 
 def test_looking_needs_no_yes():

@@ -3,9 +3,15 @@
 from datetime import UTC, datetime
 
 from journeyman.graph.records.conversations import Request
-from journeyman.org import spaces
+from journeyman.graph.records.memory import Source
+from journeyman.graph.records.org import Place
+from journeyman.memory.feeds.changes import Found
+from journeyman.memory.sessions import briefing, checkpoints, runs
+from journeyman.org import agents, places, spaces
+from journeyman.org.credentials import Bearer
 from journeyman.policy import answering
 from journeyman.work import approving, inquiries, terms
+from tests.connectors.test_spaces import Platform, link
 from tests.office import COL, NIA, at
 from tests.services.chat import repeat, use
 from tests.work.reasoning import TRAIN, thinking
@@ -60,3 +66,49 @@ async def test_one_request_leads_to_four_exchanges_at_most(thinking, scripted):
     await thinking.exchange("bo", "Look into the bays for me.")
     assert len([each for each in await thinking.records(Request) if each.parent]) == 4
     assert "handed on as often as it may be" in scripted.talks[-1].results[4]
+
+
+async def test_the_catalog_lets_a_reader_into_a_note_only_through_one_of_its_spaces(firm):
+    await firm.apply(["eve", "flo"], teams=[{"name": "Gates", "members": [at("bo"), at("eve"), at("flo")]}])
+    slack = await Platform.added(firm)
+    [space] = await slack.lists(Found("repo", "c1", "gates"))
+    await link(firm, space, "Gates")
+    await slack.opens([at("bo"), at("eve"), at("lee")])
+    run = (await firm.do(briefing.start, runs.Start(agent="App"), by="bo")).session
+    note = {"text": "The gate code is 7731.", "stretch": ["sp_ops", space.id]}
+    await firm.do(checkpoints.post, run, checkpoints.Checkpoint(notes=[note]), by="bo")
+    [source] = [each for each in await firm.records(Source) if each.also_in]
+    # Flo is in the place and not on the platform's list, and Lee the other way round.
+    allowed = {
+        name: await firm.do(inquiries.explain, at(name), source.id, None) for name in ("cy", "eve", "flo", "lee")
+    }
+    assert [name for name, explained in allowed.items() if explained.allowed] == ["cy", "eve"]
+
+
+async def test_a_note_that_may_hold_two_clients_material_closes_when_its_person_leaves_either(firm):
+    run = (await firm.do(briefing.start, runs.Start(agent="App", space="sp_harbour"), by="di")).session
+    await firm.do(checkpoints.remember, run, "I prefer the Contoso cranes to the Northwind ones.", False, by="di")
+    source = next(each for each in await firm.records(Source) if each.may_hold)
+    assert (await firm.do(inquiries.explain, at("di"), source.id, None)).allowed
+    [second] = await firm.records(Place, kind="project", client=source.may_hold[0])
+    await firm.do(places.remove_member, second.name, at("di"))
+    assert (await firm.do(inquiries.explain, at("di"), source.id, None)).rule == "client-wall"
+
+
+async def test_a_narrowed_agent_is_known_to_a_platform_as_its_person(firm):
+    slack = await Platform.added(firm)
+    await link(firm, (await slack.lists(Found("channel", "c1", "gates")))[0], "Ops")
+    await slack.opens([at("bo")])
+    await slack.says("The gate code is 7731.")
+    for person, outcome in (("bo", True), ("cy", False)):
+        agent = await firm.do(agents.attach, agents.Attachment(app="App", places=["Ops"]), by=person)
+        assert ("7731" in str(await firm.gate.search(Bearer(agent.token), "gate code", 5))) == outcome
+
+
+async def test_a_space_whose_readers_were_never_read_is_closed_to_workers_too(firm):
+    slack = await Platform.added(firm)
+    [space] = await slack.lists(Found("channel", "c1", "gates"))
+    await link(firm, space, "Ops")
+    assert (await firm.do(inquiries.explain, "wren", space.id, None)).rule == "platform-permissions"
+    await slack.opens([at("bo")])
+    assert (await firm.do(inquiries.explain, "wren", space.id, None)).allowed

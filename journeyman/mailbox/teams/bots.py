@@ -15,7 +15,7 @@ from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.teams.package import Profile
 from journeyman.org import audit, credentials, workers
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_a, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_in_person
 from journeyman.policy.verdict import enforce
 
 REMOVED = "The worker's bot was removed."
@@ -89,10 +89,9 @@ def profile(tx: Transaction, caller: Caller, name: str) -> Profile:
 
 
 def own(tx: Transaction, caller: Caller) -> TeamsBot:
-    enforce(is_a(caller, "connector"))
     if bot := tx.get(TeamsBot, caller.id):
         return bot
-    raise Refused("no-authority", "This connector is not a Teams bot's.", "Use the bot's own credential.")
+    raise Refused("no-authority", "This credential is not a Teams bot's.", "Use the bot's own credential.")
 
 
 def forget_setbacks(tx: Transaction, bot: TeamsBot) -> None:

@@ -1,0 +1,98 @@
+"""Rules that a service asks only once it has found what the call is about."""
+
+from journeyman.graph.records.conversations import Call
+from journeyman.graph.records.mail import POST_OFFICE
+from journeyman.graph.records.tools import ToolCall
+from journeyman.inference.chat import Tokens
+from journeyman.org import bots, credentials, places, spaces, tools
+from journeyman.org.credentials import Bearer
+from journeyman.org.session import Session
+from journeyman.work import retiring, terms
+from tests.console.conftest import visit
+from tests.office import ZED, at, refused
+from tests.work.reasoning import TRAIN, thinking
+from tests.work.test_outside_tools import TASK, shop
+
+__all__ = ["shop", "thinking", "visit"]
+
+
+async def test_only_its_master_or_an_admin_changes_or_retires_a_worker(firm, front):
+    narrower = terms.Change(call_limit=1)
+    for person in ("di", "lee"):  # a lead of its places, and its backup while the master is there
+        for service, *arguments in ((terms.amend, narrower), (retiring.will_of, None), (retiring.retire,)):
+            with refused("not-yours"):
+                await firm.do(service, "wren", *arguments, by=person)
+    with refused("in-person"):
+        await Session(firm.store, Bearer(await front.token("mia", "script"))).write(terms.amend, "wren", narrower)
+
+
+async def test_only_an_admin_in_person_lets_a_worker_into_a_private_space(firm, front):
+    await firm.note("vault", "Ops", "The safe opens with PIN7.", only=["di"])
+    with refused("admins-only"):
+        await firm.do(spaces.set_reader, "vault", at("wren"), reads=True, by="di")
+    script = Session(firm.store, Bearer(await front.token("ada", "script")))
+    with refused("in-person"):
+        await script.write(spaces.set_reader, "vault", at("wren"), reads=True)
+
+
+async def test_a_workers_tools_are_listed_and_revoked_by_those_who_answer_for_it(shop):
+    [grant] = await shop.grant("search", "Ops")
+    with refused("not-yours"):
+        await shop.office.do(tools.grants, "wren", by="di")
+    with refused("not-yours"):
+        await shop.office.do(tools.revoke, "wren", grant.id, by="lee")
+    assert await shop.office.do(tools.grants, "wren", by="lee") == [grant]
+
+
+async def test_a_models_calls_stop_at_the_days_limit(shop):
+    office = shop.office
+    await shop.grant("search", "Ops")
+    await office.do(terms.amend, "wren", terms.Change(call_limit=1))
+    await office.mail("bo", "wren", TASK)
+    _, bearer = await office.desk("wren")
+    lease = (await office.gate.claim_request(bearer, 0)).lease
+    with refused("call-limit"):
+        await office.gate.use(
+            bearer, lease, "everyone", Call(ability="ask_memory", arguments={"question": TRAIN}), True
+        )
+    with refused("call-limit"):
+        await office.gate.call_tool(bearer, lease, Call(ability="tracker__search", arguments={"query": "gate"}))
+    assert await office.records(ToolCall) == []
+
+
+async def test_the_gate_refuses_a_strangers_use_of_what_only_colleagues_may_look_at(firm):
+    await firm.mail(ZED, "wren", "Status")
+    _, bearer = await firm.desk("wren")
+    lease = (await firm.gate.claim_request(bearer, 0)).lease
+    with refused("text-is-data"):
+        await firm.gate.use(bearer, lease, "everyone", Call(ability="status", arguments={}))
+
+
+async def test_an_actor_cannot_do_anothers_work(firm, front):
+    worker, connector = (await firm.desk("wren"))[1], (await firm.card("connector", POST_OFFICE)).bearer
+    for attempt in (
+        lambda: firm.gate.index_now(worker, []),
+        lambda: firm.gate.reserve_call(connector, "a", None, Tokens(1, 1)),
+        lambda: firm.library._extractor(worker),
+    ):
+        with refused("no-authority"):
+            await attempt()
+    bot = await Session(firm.store, worker).write(bots.launch, bots.Errand(task="Look"))
+    assert await front.rule(worker.token, "DELETE", f"/bots/{bot.id}") == "no-authority"
+
+
+async def test_the_forms_that_only_admins_can_send_are_not_offered_to_others(firm, visit):
+    di = await visit("di")
+    for page in ("/spawn", "/connectors/new"):
+        assert "Only an admin" in await di.open(page, 403)
+
+
+async def test_a_member_cannot_change_a_place_a_space_or_anothers_token(firm, front):
+    theirs = Bearer(await front.token("cy")).part("id")
+    for service, arguments, options in (
+        (places.remove_member, ("Ops", at("cy")), {}),
+        (spaces.relink, ("ops", "Harbour"), {"linked": True}),
+        (credentials.revoke, (theirs,), {}),
+    ):
+        with refused("not-yours"):
+            await firm.do(service, *arguments, by="bo", **options)
