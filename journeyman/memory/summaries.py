@@ -13,7 +13,7 @@ from journeyman.memory.terms import terms
 
 MOST_SENTENCES, LONGEST_TEXT = 8, 60_000
 _WEIGHTS = {"decision": 3.0, "commitment": 2.0}
-_HEADER = re.compile(r"^(?:(?:From|To|Cc|Date|Sent|Subject):.*|On .* wrote:|-{2,}.*-{2,})$", re.MULTILINE)
+_HEADER = re.compile(r"^(?:(?:From|To|Cc|Date|Sent|Subject):.*|On .* wrote:|--.*--)$", re.MULTILINE)
 
 
 def gist(texts: Sequence[str], written: datetime) -> list[list[str]]:

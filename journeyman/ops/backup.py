@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from pydantic import TypeAdapter
+
 from journeyman import clock
 from journeyman.graph.migrations import STEPS
 from journeyman.graph.records import all_kinds, all_link_types
@@ -26,6 +28,7 @@ from journeyman.outcomes import Refused
 
 FORMAT = len(STEPS) + 1
 PAGE = 500
+LONGEST_LINE = 64 * 2**20
 LEFT_OUT = (Credential, IndexStamp, Leader)
 """A token that is revoked after a backup must not come back with it, and indexes are rebuilt."""
 
@@ -61,21 +64,32 @@ def read_backup(file: Path) -> Iterator[dict[str, Any]]:
     """Its heading, then its records and links in this release's format. Refused at the end if it is cut short."""
     try:
         with gzip.open(file, "rt", encoding="ascii") as lines:
-            heading = json.loads(next(lines))
+            rows = map(_row, iter(partial(lines.readline, LONGEST_LINE + 1), ""))
+            heading = next(rows)
             if heading["journeyman"] != "backup" or heading["format"] > FORMAT:
                 raise Refused("store-format", f"{file} is from a newer Journeyman.", "Upgrade, and restore it then.")
+            orgs = {*TypeAdapter(list[str]).validate_python(heading["orgs"]), SERVER}
             yield heading
-            for count, row in enumerate(map(json.loads, lines)):
-                if row.get("end") == count:
-                    lines.read()  # reaches gzip's checksum
+            for count, row in enumerate(rows):
+                if row.get("end") == count and not lines.read(1):  # reading on reaches gzip's checksum
                     return
+                if row["org"] not in orgs or not ("link" in row or {"kind", "fields"} <= row.keys()):
+                    raise ValueError(f"line {count + 2} is neither a record nor a link of its orgs")
                 for step in STEPS[heading["format"] - 1 :]:
                     if change := step.get(row.get("kind", "")):
                         row["fields"] = change(row["fields"])
                 yield row
         raise EOFError("its end is missing")
-    except (OSError, EOFError, ValueError, KeyError, TypeError, StopIteration, zlib.error) as error:
+    except (OSError, EOFError, ValueError, KeyError, TypeError, StopIteration, RecursionError, zlib.error) as error:
         raise Refused("bad-input", f"{file} is not a whole Journeyman backup: {error}.", "Use another.") from error
+
+
+def _row(line: str) -> dict[str, Any]:
+    if len(line) > LONGEST_LINE:
+        raise ValueError(f"a line is over {LONGEST_LINE >> 20} MB")
+    if not isinstance(row := json.loads(line), dict):
+        raise ValueError("a line is not a JSON object")
+    return row
 
 
 def _copy(org: str, out: IO[str], progress: Progress, tx: Transaction) -> Counter[str]:

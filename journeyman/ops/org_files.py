@@ -123,4 +123,4 @@ def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 
 
 for _kind in ("bool", "int", "float", "timestamp"):
-    _AsWritten.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda loader, node: loader.construct_scalar(node))
+    _AsWritten.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)

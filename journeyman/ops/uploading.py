@@ -13,7 +13,7 @@ from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading.archives import Failure, read_archive
 from journeyman.ops.client import Client
 
-BATCH_LETTERS, BATCH_CHARACTERS = 100, 2_000_000
+BATCH_LETTERS, BATCH_CHARACTERS = 100, 1_000_000
 FAILURES_LISTED = 50
 
 
@@ -74,19 +74,17 @@ def follow(progress: Progress, left: Callable[[], int]) -> None:
         progress.update(task, completed=total - waiting)
 
 
-def _characters(letter: Letter) -> int:
-    return len(letter.body) + sum(len(enclosure.text) for enclosure in letter.enclosures)
-
-
 def _batches(items: Iterator[Letter | Failure], failures: list[Failure]) -> Iterator[list[Letter]]:
-    """The last batch may be empty, so there is always one."""
+    """The last batch may be empty, so there is always one. Headers count towards its size."""
     batch: list[Letter] = []
+    size = 0
     for item in items:
         if isinstance(item, Failure):
             failures.append(item)
             continue
         batch.append(item)
-        if len(batch) == BATCH_LETTERS or sum(map(_characters, batch)) > BATCH_CHARACTERS:
+        size += len(item.model_dump_json())
+        if len(batch) == BATCH_LETTERS or size > BATCH_CHARACTERS:
             yield batch
-            batch = []
+            batch, size = [], 0
     yield batch

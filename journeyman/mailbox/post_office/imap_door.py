@@ -15,8 +15,9 @@ from pymap.context import current_command
 from pymap.exceptions import AuthorizationFailure, InvalidAuth
 from pymap.imap import IMAPServer
 from pymap.interfaces.login import LoginInterface
+from pymap.parsing.command import auth
 from pymap.parsing.command.select import CloseCommand
-from pymap.parsing.specials import SequenceSet
+from pymap.parsing.specials import SequenceSet, mailbox
 from pymap.selected import SelectedMailbox
 from pysasl.creds.server import ServerCredentials
 from pysasl.hashing import Cleartext
@@ -25,6 +26,7 @@ from pysasl.identity import ClearIdentity
 from journeyman.mailbox.post_office.boxes import Box, Boxes
 from journeyman.mailbox.post_office.postmark import SERVER_NAME
 from journeyman.mailbox.post_office.stored import StoredMessage
+from journeyman.mailbox.transport.imap_syntax import plain_name
 from journeyman.mailbox.transport.muting import mute
 
 log = logging.getLogger(__name__)
@@ -33,6 +35,9 @@ log = logging.getLogger(__name__)
 class ImapDoor:
     def __init__(self, boxes: Boxes, password: str, size_limit: int) -> None:
         mute("pymap.imap")
+        # pymap's own never returns from a name such as R&D, and so would stop the whole server, even before a login.
+        for module in (auth, mailbox):
+            vars(module)["modutf7_decode"] = lambda name: plain_name(name.decode("latin_1"))
         config = _Config(size_limit)
         # The rest of that interface serves pymap's admin service and its tokens, which don't run here.
         self._serve = IMAPServer(cast(LoginInterface, _Logins(boxes, password, config)), config)

@@ -25,6 +25,12 @@ SIZE_LIMIT = 64 * 1024 * 1024
 class _Client(SMTP):
     line_length_limit = SIZE_LIMIT  # Real mail breaks the 1,000-byte rule, and real servers take it.
 
+    def _getaddr(self, arg: str) -> tuple[str | None, str | None]:
+        try:
+            return super()._getaddr(arg)
+        except (AttributeError, IndexError, RecursionError, UnboundLocalError):  # the standard library's, on `"` alone
+            return None, None
+
     def cut(self) -> asyncio.Task[None] | None:
         """Drop the connection, and return the task that is left to end."""
         if isinstance(self.transport, asyncio.WriteTransport):

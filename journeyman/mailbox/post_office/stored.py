@@ -57,7 +57,9 @@ class _Opened(BaseLoadedMessage):
         if self._content is None:
             try:
                 self._content = MessageContent.parse(self._raw)
-            except RecursionError:  # Nested too deeply to take apart, so it is shown as its own source.
+                bytes(self._get_envelope_structure(self._content))
+                bytes(self._get_body_structure(self._content))
+            except Exception:  # noqa: BLE001 - too deep or too odd for the library, so it is shown as its own source
                 self._content = MessageContent.parse(b"Content-Type: text/plain\r\n\r\n" + self._raw)
         return self._content
 

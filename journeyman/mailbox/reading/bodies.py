@@ -78,11 +78,12 @@ class _Reading:
             if not label and (named := re.search(rb"charset=[\"']?([\w-]{1,40})", data[:2048], re.I)):
                 label = named[1].decode()
             # Pictures written into the page are most of its size, and none of its text.
-            source = as_text(decode(re.sub(rb";base64,[A-Za-z0-9+/=\r\n]{200,}+", b"", data), label))
-            self._html_chars += len(source)
+            source = decode(re.sub(rb";base64,[A-Za-z0-9+/=\r\n]{200,}+", b"", data), label)
+            self._html_chars += len(source) - source.count("\r\n")
             self._tags += source.count("<")
             within(self._html_chars, MAX_HTML_CHARS, "characters of HTML")
             within(self._tags, MAX_HTML_TAGS, "HTML tags")
+            source = as_text(source)
             within(source.count("\n"), 4 * MAX_BODY_LINES, "lines of HTML")
             text = html_to_text(source, forwarding=forwarding)
         else:

@@ -9,7 +9,14 @@ from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.reading.charsets import as_line, as_text, decode, wide_codec
 from journeyman.mailbox.reading.contents import Document
 from journeyman.mailbox.reading.headers import moment
-from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, MAX_BYTES, broken, document_within, encrypted
+from journeyman.mailbox.reading.limits import (
+    MAX_BODY_CHARS,
+    MAX_BYTES,
+    MAX_HTML_CHARS,
+    broken,
+    document_within,
+    encrypted,
+)
 from journeyman.mailbox.reading.markup import html_to_text
 from journeyman.mailbox.reading.parties import parties
 from journeyman.outcomes import Refused
@@ -110,12 +117,15 @@ def _written(name: str, data: bytes, charset: str) -> Document:
     if "\0" in source[:4096]:
         raise broken("it is neither text nor a PDF, DOCX or XLSX file")
     # Pictures written into a page are most of its size, and none of its text.
-    source = as_text(re.sub(r";base64,[A-Za-z0-9+/=\r\n]{200,}+", "", source))
+    source = re.sub(r";base64,[A-Za-z0-9+/=\r\n]{200,}+", "", source)
+    length = len(source) - source.count("\r\n")  # checked first, since tidying takes many times the text's memory
     if name.endswith(PAGES) or _PAGE.match(source):
-        return _page(source)
+        document_within(length, MAX_HTML_CHARS, "characters of HTML")
+        return _page(as_text(source))
     if name.endswith(PACKED) and source.strip():
         raise broken(f"it isn't the {name.rpartition('.')[2].upper()} file that its name says")
-    return _markdown(source) if name.endswith(MARKDOWN) else Document(source)
+    document_within(length, MAX_BODY_CHARS, "characters of text")
+    return _markdown(as_text(source)) if name.endswith(MARKDOWN) else Document(source)
 
 
 def _page(source: str) -> Document:

@@ -1,5 +1,8 @@
 """How much one message or document may hold. The limits bound the time and memory that a stranger can make us spend."""
 
+import re
+from itertools import islice
+
 from journeyman.outcomes import Refused
 
 MAX_BYTES = 25 * 1024 * 1024
@@ -25,6 +28,16 @@ MAX_UNZIPPED_BYTES = 30 * 1024 * 1024
 MAX_XML_TAGS = 1_000_000
 MAX_CELLS = 100_000
 MAX_GRID = 2_000_000
+MAX_JSON_VALUES = 250_000
+"""A value of two bytes takes a hundred once it is parsed, and a thousand once it is found at fault."""
+
+_UP_TO_A_VALUE = re.compile(r'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+"?)*+[,\[{]?', re.S)
+
+
+def has_too_many_values(json: str) -> bool:
+    """By its commas and brackets outside strings, which are counted without building anything."""
+    may_have = sum(map(json.count, ",[{")) > MAX_JSON_VALUES
+    return may_have and any(islice(_UP_TO_A_VALUE.finditer(json), MAX_JSON_VALUES, None))
 
 
 def within(amount: int, limit: int, unit: str) -> None:

@@ -4,7 +4,7 @@ import binascii
 import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from journeyman.mailbox.reading.charsets import wide_codec
 from journeyman.mailbox.reading.headers import FIELD, Headers, from_base64, split, words
@@ -76,7 +76,8 @@ def open_message(raw: bytes) -> tuple[Headers, bytes]:
 
 
 def read_tree(raw: bytes) -> Part:
-    return _Tree().grow(*open_message(raw), depth=0, default="text/plain")
+    tree = _Tree()
+    return tree.grow(*tree.open(*open_message(raw), depth=0, default="text/plain"), depth=0)
 
 
 class _Tree:
@@ -84,7 +85,16 @@ class _Tree:
         self._parts = 0
         self._header_bytes = 0
 
-    def grow(self, headers: Headers, body: bytes, depth: int, default: str) -> Part:
+    def grow(self, part: Part, sections: list[bytes], depth: int) -> Part:
+        """It empties `sections` as it goes, or each level would hold its own copy of all that lies below."""
+        inner = _MESSAGES[0] if part.type == "multipart/digest" else "text/plain"
+        children = []
+        while sections:
+            children.append(self.grow(*self.open(*split(sections.pop(0)), depth + 1, inner), depth + 1))
+        return replace(part, children=tuple(children))
+
+    def open(self, headers: Headers, body: bytes, depth: int, default: str) -> tuple[Part, list[bytes]]:
+        """A part without its children, and the bytes of each."""
         self._parts += 1
         self._header_bytes += headers.size
         within(self._parts, MAX_PARTS, "parts")
@@ -99,11 +109,10 @@ class _Tree:
         elif leaf.type.startswith("multipart/"):
             sections = _sections(body, headers.parameter("content-type", "boundary"))
         else:
-            return leaf
+            return leaf, []
         if not sections:  # the label is wrong, and what follows is the text
-            return Part(headers, "text/plain", body)
-        inner = _MESSAGES[0] if leaf.type == "multipart/digest" else "text/plain"
-        return Part(headers, leaf.type, b"", tuple(self.grow(*split(each), depth + 1, inner) for each in sections))
+            return Part(headers, "text/plain", body), []
+        return Part(headers, leaf.type), sections
 
 
 def _sections(body: bytes, boundary: str) -> list[bytes]:

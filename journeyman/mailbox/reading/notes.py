@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.reading.charsets import as_line, as_text, decode
-from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, MAX_BYTES, within
+from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, MAX_BYTES, MAX_JSON_VALUES, has_too_many_values, within
 from journeyman.mailbox.reading.parsing import made_ref
 from journeyman.mailbox.reading.parties import parties
 from journeyman.outcomes import Refused
@@ -35,9 +35,12 @@ def _bad(message: str) -> Refused:
 
 
 def _fields(line: bytes) -> dict[str, object]:
+    text = decode(line.strip(), guess=False)
+    if has_too_many_values(text):
+        raise _bad(f"It has more than {MAX_JSON_VALUES:,} values.")
     try:
         # Numbers stay as they were written, so a long or decimal ID loses no digit.
-        value = json.loads(decode(line.strip(), guess=False), parse_int=str, parse_float=str, strict=False)
+        value = json.loads(text, parse_int=str, parse_float=str, strict=False)
     except json.JSONDecodeError as error:
         raise _bad(f"It isn't valid JSON at column {error.colno}: {error.msg}.") from error
     except RecursionError as error:

@@ -4,11 +4,22 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, document_within
+
 _TOP = 20
 _YEAR_OR_DAY = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?")
 
 
 def rows_as_text(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """A merged cell, a shared string or a heading is stored once, and may stand in every row. So each use counts."""
+    document_within(sum(len(cell) for row in rows for cell in row), MAX_BODY_CHARS, "characters of text")
+    size = 0
+    for line in _lines(rows):
+        document_within(size := size + len(line), MAX_BODY_CHARS, "characters of text")
+        yield line
+
+
+def _lines(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     filled = [cells for row in rows if any(cells := [" ".join(cell.split()) for cell in row])]
     top = _heading_row(filled)
     for at, row in enumerate(filled):

@@ -7,7 +7,7 @@ import docx
 from docx.oxml.ns import qn
 
 from journeyman.mailbox.reading.contents import paragraphs
-from journeyman.mailbox.reading.limits import MAX_CELLS, document_within
+from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, MAX_CELLS, document_within
 from journeyman.mailbox.reading.tables import rows_as_text
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _RUN, _TEXT, _VALUE = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:r", "w:t", "w:val"))
@@ -62,11 +62,13 @@ def _text(paragraph: Any) -> str:
 
 def _rows(table: Any) -> list[list[str]]:
     rows: list[list[str]] = []
+    size = 0
     for row in _within(table, _ROW):
         cells = [""] * min(int(_setting(row, "w:trPr", "w:gridBefore") or 0), _MOST_COLUMNS)
         for cell in _within(row, _CELL):
             merged = rows and _setting(cell, "w:tcPr", "w:vMerge") in ("", "continue")
-            text = "".join(rows[-1][len(cells) : len(cells) + 1]) if merged else " ".join(_blocks(cell))
+            text = "".join(rows[-1][len(cells) : len(cells) + 1]) if merged else paragraphs(_blocks(cell))
+            document_within(size := size + len(text), MAX_BODY_CHARS, "characters of text")
             cells += [text] + [""] * (min(int(_setting(cell, "w:tcPr", "w:gridSpan") or 1), _MOST_COLUMNS) - 1)
         rows.append(cells)
     return rows

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
+from journeyman.outcomes import Unavailable
+
 Line = bytes | bytearray
 """A line of an answer. A literal comes as a `bytearray`."""
 
@@ -46,20 +48,37 @@ def folder_name(name: str) -> str:
 
 
 def listings_in(lines: Iterable[Line]) -> list[Listing]:
-    words = _words(lines)
-    return [
-        Listing(_plain_name(name), "" if separator == "NIL" else separator, frozenset(map(str.lower, flags)))
-        for flags, separator, name in zip(words[::3], words[1::3], words[2::3], strict=True)
-    ]
+    words, found = _words(lines), []
+    for at in range(0, len(words), 3):
+        match words[at : at + 3]:
+            case [list(flags), str(separator), str(name)] if _are_text(flags):
+                separator = "" if separator == "NIL" else separator
+                found.append(Listing(plain_name(name), separator, frozenset(map(str.lower, flags))))
+            case _:
+                raise _garbled("list of folders")
+    return found
 
 
 def foreign_prefixes_in(lines: Iterable[Line]) -> list[str]:
-    return [_plain_name(each[0]) for kind in _words(lines)[1:] if kind != "NIL" for each in kind if each[0]]
+    spaces = [each for kind in _words(lines)[1:] if kind != "NIL" for each in kind]
+    if not all(isinstance(each, list) and each and isinstance(each[0], str) for each in spaces):
+        raise _garbled("list of namespaces")
+    return [plain_name(each[0]) for each in spaces if each[0]]
 
 
 def rights_in(lines: Iterable[Line]) -> dict[str, str]:
-    words = _words(lines)
-    return dict(zip(words[1::2], words[2::2], strict=True))
+    words = _words(lines)[1:]
+    if len(words) % 2 or not _are_text(words):
+        raise _garbled("list of rights")
+    return dict(zip(words[::2], words[1::2], strict=True))
+
+
+def _are_text(words: list[Any]) -> bool:
+    return all(isinstance(word, str) for word in words)
+
+
+def _garbled(what: str) -> Unavailable:
+    return Unavailable(f"The IMAP server's {what} can't be read.")
 
 
 def _words(lines: Iterable[Line]) -> list[Any]:
@@ -73,6 +92,8 @@ def _words(lines: Iterable[Line]) -> list[Any]:
             if bracket == b"(":
                 open_lists[-1].append(inner := list[Any]())
                 open_lists.append(inner)
+            elif bracket and len(open_lists) == 1:
+                raise _garbled("answer")
             elif bracket:
                 open_lists.pop()
             elif atom or quoted is not None:
@@ -80,8 +101,10 @@ def _words(lines: Iterable[Line]) -> list[Any]:
     return open_lists[0]
 
 
-def _plain_name(name: str) -> str:
+def plain_name(name: str) -> str:
     def unshifted(run: re.Match[str]) -> str:
+        if len(run[1]) % 4 == 1:  # no base64, as in "R&DEPTS-2026" from a server that doesn't encode
+            return run[0]
         return b64decode(run[1] + "==", b"+,").decode("utf-16-be", "replace") or "&"
 
     return "INBOX" if name.upper() == "INBOX" else re.sub(r"&([A-Za-z0-9+,]{3,}|)-", unshifted, name)

@@ -71,10 +71,12 @@ def remember(tx: Transaction, caller: Caller, id: str, text: str, about_me: bool
 def post(tx: Transaction, caller: Caller, id: str, checkpoint: Checkpoint) -> Kept:
     reach = Reach(tx, caller)
     run = runs.working(reach, id)
-    texts = [without_secrets(note.text) for note in checkpoint.notes]
-    pieces = [split(text, reach.person.name) for text in texts]
-    if sum(map(len, pieces)) > MOST_ITEMS:
-        raise Refused("too-many-items", f"These notes hold over {MOST_ITEMS} items.", "Post them a few at a time.")
+    texts, pieces = [], []
+    for note in checkpoint.notes:  # counted as they are split, since the org's other writes wait for this one
+        texts.append(without_secrets(note.text))
+        pieces.append(split(texts[-1], reach.person.name))
+        if sum(map(len, pieces)) > MOST_ITEMS:
+            raise Refused("too-many-items", f"These notes hold over {MOST_ITEMS} items.", "Post them a few at a time.")
     tags = [tagged(reach, run, note.stretch) for note in checkpoint.notes]
     run = runs.meet(reach, run, (client for each in tags for space in each for client in reach.facts(space).clients))
     router, kept = Router(reach, run), []

@@ -1,5 +1,7 @@
 """Routes for the connectors that keep spaces in sync, and the one that their platforms post to."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 
@@ -8,11 +10,17 @@ from journeyman.graph.records.values import Email, Name, Value
 from journeyman.memory.feeds import choosing, managing, overview, registering
 from journeyman.ops import connecting
 from journeyman.ops.api.access import Done, Limit, Server, Signed, body_within
+from journeyman.ops.api.outcomes import FAILURES
 from journeyman.org import spaces
 
 LARGEST_HOOK = 5 * 2**20
 router = APIRouter(tags=["connectors"])
 endpoint = APIRouter(tags=["connectors"])
+# FastAPI would describe these as plain text, like the route's own answer.
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    status: {"content": {"application/json": {"schema": each["model"].model_json_schema()}}}
+    for status, each in FAILURES.items()
+}
 
 
 class Syncs(Value):
@@ -88,7 +96,7 @@ async def register_space(session: Signed, fact: registering.Fact) -> spaces.Spac
     return await session.write(registering.register, fact)
 
 
-@endpoint.post("/hooks/{org}/{id}", response_class=PlainTextResponse)
+@endpoint.post("/hooks/{org}/{id}", response_class=PlainTextResponse, responses=_FAILURES)
 async def receive_hook(service: Server, org: str, id: str, request: Request) -> PlainTextResponse:
     """It takes the platform's own signature, and only makes the connector look."""
     hook = Hook(dict(request.headers), dict(request.query_params), await body_within(request, LARGEST_HOOK, forged()))

@@ -1,18 +1,18 @@
 """Refused and unavailable, as HTTP."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from journeyman.graph.records.values import Value
 from journeyman.ops.api.access import bearer_of
+from journeyman.ops.api.bodies import CheckedBodies, Stopped
+from journeyman.ops.api.scim_answers import scim_error
 from journeyman.outcomes import Refused, Unavailable, bad_input
 
-LARGEST_BODY = 32 * 2**20
 _FORBIDDING = {"no-authority", "admins-only", "in-person", "not-yours", "client-wall", "trial-only", "kill-switch"}
 
 
@@ -28,6 +28,10 @@ class Outage(Value):
     message: str
 
 
+FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal}, 503: {"model": Outage}}
+"""For the OpenAPI document."""
+
+
 def refusal_response(refusal: Refused, status: int | None = None) -> JSONResponse:
     body = Refusal(rule=refusal.rule, message=refusal.message, instead=refusal.instead)
     headers = {"WWW-Authenticate": "Bearer"} if refusal.rule == "credential" else {}
@@ -41,7 +45,7 @@ def status_of(refusal: Refused) -> int:
 
 
 def translate_outcomes(app: FastAPI) -> None:
-    app.add_middleware(_BodyLimit)
+    app.add_middleware(CheckedBodies)
 
     @app.exception_handler(Refused)
     async def refused(request: Request, refusal: Refused) -> JSONResponse:
@@ -54,8 +58,10 @@ def translate_outcomes(app: FastAPI) -> None:
         return refusal_response(bad_input(error.errors()))
 
     @app.exception_handler(HTTPException)
-    async def misdirected(_: Request, error: HTTPException) -> JSONResponse:
-        response = refusal_response(Refused("bad-input", f"{error.detail}.", "See /api/docs."), error.status_code)
+    async def misdirected(request: Request, error: HTTPException) -> Response:
+        refusal, status = Refused("bad-input", f"{error.detail}.", "See /api/docs."), error.status_code
+        is_scim = request.scope["path"].startswith("/scim/")
+        response = scim_error(status, str(refusal)) if is_scim else refusal_response(refusal, status)
         response.headers.update(error.headers or {})
         return response
 
@@ -63,25 +69,13 @@ def translate_outcomes(app: FastAPI) -> None:
     async def unavailable(_: Request, outage: Unavailable) -> JSONResponse:
         return JSONResponse(Outage(message=str(outage)).model_dump(), 503, {"Retry-After": "2"})
 
+    @app.exception_handler(Stopped)
+    async def stopped(request: Request, error: Stopped) -> JSONResponse:
+        if isinstance(error.outcome, Refused):
+            return refusal_response(error.outcome, error.status_code)
+        return await unavailable(request, error.outcome)
+
     @app.exception_handler(Exception)
     async def broken(_: Request, error: Exception) -> JSONResponse:
         message = f"The server failed ({type(error).__name__}). Its log has the cause."
         return JSONResponse(Outage(message=message).model_dump(), 500)
-
-
-class _BodyLimit:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        size = 0
-
-        async def counted() -> Message:
-            nonlocal size
-            message = await receive()
-            size += len(message.get("body", b""))
-            if size > LARGEST_BODY:
-                raise HTTPException(413, f"The request is over {LARGEST_BODY >> 20} MB")
-            return message
-
-        await self._app(scope, counted, send)

@@ -6,14 +6,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
 
 from journeyman.graph.records.values import Name
-from journeyman.ops.api.access import Provisioning
+from journeyman.ops.api.access import Provisioning, bearer_of
 from journeyman.ops.api.outcomes import status_of
+from journeyman.ops.api.scim_answers import ScimError, ScimResponse, scim_error
 from journeyman.org.scim import discovery, groups, users
-from journeyman.org.scim.resources import LARGEST_PAGE, MESSAGES, Json, page
+from journeyman.org.scim.resources import LARGEST_PAGE, Json, page
 from journeyman.outcomes import Refused, Unavailable, bad_input
 
 PREFIX = "/scim/v2"
@@ -29,35 +30,39 @@ _TYPES = {
 }
 
 
-class ScimResponse(JSONResponse):
-    media_type = "application/scim+json"
-
-
 class _ScimRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
+
+        async def note(request: Request, refusal: Refused) -> None:
+            route = f"{request.method} {self.path}"
+            await request.app.state.service.note_refusal(bearer_of(request), route, refusal, "scim")
 
         async def with_scim_errors(request: Request) -> Response:
             try:
                 return await handle(request)
             except RequestValidationError as error:
-                return _error(400, str(bad_input(error.errors())), "invalidSyntax")
+                await note(request, malformed := bad_input(error.errors()))
+                return scim_error(400, str(malformed), "invalidSyntax")
             except Refused as refusal:
+                await note(request, refusal)
                 kind = _TYPES.get(refusal.rule)
-                return _error(409 if kind == "uniqueness" else status_of(refusal), str(refusal), kind)
+                return scim_error(409 if kind == "uniqueness" else status_of(refusal), str(refusal), kind)
             except Unavailable as outage:
-                return _error(503, str(outage))
+                return scim_error(503, str(outage))
+            except HTTPException as error:
+                return scim_error(error.status_code, error.detail)
 
         return with_scim_errors
 
 
-def _error(status: int, detail: str, kind: str | None = None) -> Response:
-    body = {"schemas": [f"{MESSAGES}:Error"], "status": str(status), "detail": detail}
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(status)
-    return ScimResponse(body | ({"scimType": kind} if kind else {}), status, headers)
-
-
-router = APIRouter(prefix=PREFIX, tags=["scim"], route_class=_ScimRoute, default_response_class=ScimResponse)
+router = APIRouter(
+    prefix=PREFIX,
+    tags=["scim"],
+    route_class=_ScimRoute,
+    default_response_class=ScimResponse,
+    responses={"4XX": {"model": ScimError}, 503: {"model": ScimError}},
+)
 Document = Annotated[Json, Body(media_type=ScimResponse.media_type)]
 
 

@@ -8,11 +8,11 @@ from journeyman.mailbox.teams import activities, bots
 from journeyman.mailbox.teams.package import Profile
 from journeyman.ops import teams
 from journeyman.ops.api.access import Done, Server, Signed, body_within
-from journeyman.ops.api.outcomes import refusal_response
+from journeyman.ops.api.outcomes import FAILURES, refusal_response
 from journeyman.outcomes import Refused, Unavailable
 
 router = APIRouter(prefix="/workers", tags=["teams"])
-endpoint = APIRouter(tags=["teams"])
+endpoint = APIRouter(tags=["teams"], responses=FAILURES)
 
 
 @router.put("/{name}/teams")

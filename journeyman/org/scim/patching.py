@@ -55,7 +55,7 @@ def _apply(resource: Json, op: str, path: Path, value: Any) -> None:
 
 def _within(held: list[Any], op: str, path: Path, value: Any) -> list[Any]:
     chosen = [each for each in held if matches(each, path.where)]
-    others = [each for each in held if each not in chosen]
+    others = [each for each in held if not matches(each, path.where)]
     if op == "remove" and path.part in (None, "value"):
         return others
     change = {path.part: None if op == "remove" else value} if path.part else value

@@ -5,14 +5,17 @@ from datetime import UTC, datetime
 from typing import Any
 
 from journeyman.mailbox.reading.charsets import as_text
-from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, within
+from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, broken, within
 
 DEEPEST = 60
 Node = Mapping[str, Any]
 
 
 def text_of(document: Node | None) -> str:
-    text = as_text(_text(document, 0)).strip() if document else ""
+    try:
+        text = as_text(_text(document, 0)).strip() if document else ""
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+        raise broken("it isn't in Atlassian's format") from error
     within(len(text), MAX_BODY_CHARS, "characters of text")
     return text
 
