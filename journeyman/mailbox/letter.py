@@ -1,9 +1,9 @@
 """A message as the rest of the product sees it, whatever it was read from."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 Kind = Literal["person", "automatic", "bounce", "bulk"]
 
@@ -52,3 +52,9 @@ class Letter(BaseModel):
     attachments: tuple[str, ...] = ()
     """File names."""
     enclosures: tuple[Enclosure, ...] = ()
+
+    @field_validator("time")
+    @classmethod
+    def _comparable(cls, time: datetime | None) -> datetime | None:
+        """Without an offset it is UTC. The years 1 and 9999 are placeholders, which overflow in another zone."""
+        return time.replace(tzinfo=time.tzinfo or UTC) if time and 1 < time.year < 9999 else None

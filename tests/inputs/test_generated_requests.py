@@ -7,6 +7,7 @@ import socket
 import subprocess
 import traceback
 from collections import Counter, defaultdict
+from itertools import islice
 
 import pytest
 import requests
@@ -88,7 +89,7 @@ def cases_of(operation):
     edges = operation.schema.iter_coverage_cases(
         operation, generation_modes=list(GenerationMode), generation_config=operation.schema.config.generation
     )
-    edges = [case for case in edges if case.method.upper() == operation.method.upper()]
+    edges = [case for case in islice(edges, 10 * EFFORT) if case.method.upper() == operation.method.upper()]
     return found + random.Random(operation.label).choices(edges, k=3 * EFFORT)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.reading.charsets import as_line, as_text, decode
@@ -76,9 +76,6 @@ def _time(value: str) -> datetime | None:
     if re.fullmatch(r"\d{9,}(?:\.\d+)?", value):  # seconds since 1970 could pass for a date without dashes
         raise refusal
     try:
-        time = datetime.fromisoformat(re.sub(r" ?(?:UTC|GMT|Z)$", "Z", value.upper()))
+        return datetime.fromisoformat(re.sub(r" ?(?:UTC|GMT|Z)$", "Z", value.upper()))
     except ValueError as error:
         raise refusal from error
-    if not 1 < time.year < 9999:  # a placeholder, which overflows when its zone is changed
-        return None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
