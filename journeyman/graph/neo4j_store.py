@@ -20,6 +20,7 @@ _OUTAGES = (
     "Neo.ClientError.General.",
     "Neo.ClientError.Transaction.",
 )
+_LONGEST_BUILD = 24 * 3600
 _MADE_MEANWHILE = "Neo.ClientError.Schema.EquivalentSchemaRuleAlreadyExists"
 
 # The driver warns of every retry, hundreds of times in one restart. An outage that outlasts them is raised.
@@ -81,6 +82,8 @@ class Neo4jStore(RowStore):
 
     def declare(self, kinds: Sequence[type[Node]]) -> None:
         self._define([statement for kind in kinds for statement in indexes_of(kind)])
+        # Each index that comes online is a change of schema, and Neo4j gives up on a query that meets too many.
+        self._define([f"CALL db.awaitIndexes({_LONGEST_BUILD})"])
 
     def close(self) -> None:
         self._closed = True

@@ -8,7 +8,7 @@ import pytest
 
 from journeyman.graph.engines import open_store
 from journeyman.graph.neo4j_store import Neo4jStore
-from journeyman.graph.store import Link
+from journeyman.graph.store import Link, Node
 from journeyman.outcomes import Refused, Unavailable
 from tests.graph.kinds import KINDS, Depot, Parcel
 
@@ -23,6 +23,20 @@ def test_kinds_are_labels_and_links_are_relationships(location, org, write):
     with neo4j.GraphDatabase.driver(location, telemetry_disabled=True) as driver:
         query = "MATCH (p:Parcel {_org: $org})-[r:KEPT_AT]->(d:Depot) RETURN p.state, r.role, d.id"
         assert [record.values() for record in driver.execute_query(query, org=org).records] == [["waiting", "top", "d"]]
+
+
+def test_an_opened_store_has_no_index_still_being_built(location):
+    class Latecomer(Node):
+        indexed = ("one", "two", "three")
+        one: str
+        two: str
+        three: str
+
+    with closing(Neo4jStore(location, [Latecomer])) as store:
+        store.declare([Latecomer])
+        with neo4j.GraphDatabase.driver(location, telemetry_disabled=True) as driver:
+            listed = driver.execute_query("SHOW INDEXES YIELD name, state WHERE name STARTS WITH 'Latecomer.'").records
+    assert [index["state"] for index in listed] == ["ONLINE"] * 4
 
 
 def test_a_writer_holds_up_only_its_own_org_and_not_for_ever(location, store, org, write):
