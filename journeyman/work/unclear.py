@@ -22,12 +22,13 @@ _DEEDS = (
     "|tell|translate|update|upload|write"
 )
 # Most of those verbs are nouns too, as in "order number". An object after one shows that it is a verb.
-_OBJECT = r"(?:an?|the|my|our|this|that|these|it|him|her|them|me|us|some|up|to|\d+|(?-i:[A-Z][a-z]+))\b"
+_OBJECT = r"(?:an?|the|my|our|this|that|these|it|him|her|them|me|us|some(?:one|body)?|up|to|\d+|(?-i:[A-Z][a-z]+))\b"
 _ORDER = re.compile(
     rf"{_LEAD}(?:{_POLITELY}+(?:also |just )?(?!{_FOR_FACTS})\w"
     rf"|{_POLITELY}*(?!(?:tell|send|remind|e?mail) (?:me|us)\b)(?:{_DEEDS}) {_OBJECT})",
     re.IGNORECASE,
 )
+_ORDER_AFTER_A_REASON = re.compile(rf", (?:so )?{_POLITELY}+(?!{_FOR_FACTS})(?:{_DEEDS}|get) {_OBJECT}", re.IGNORECASE)
 _ASKS = re.compile(
     rf"{_LEAD}{_POLITELY}*(?:wh(?:at|en|ere|o|om|ose|ich|y)s?|how|is|are|was|were|do|does|did|has|have|can|should"
     r"|tell|find|look|search|show|give|list|explain|describe|send me|i (?:need|want|wonder))\b",
@@ -54,14 +55,14 @@ def kind_of(text: str) -> Kind:
 
 
 def is_news(text: str) -> bool:
-    """It tells of something, where a few bare words are a search, and "I'd like" is a wish."""
-    wish = re.search(r"\bi(?:['’]d| would| want| need)\b", text, re.IGNORECASE)
+    """It tells of something, where a few bare words are a search, and "I'd like" or "for me" is a wish."""
+    wish = re.search(r"\b(?:me|i(?:['’]d| would| want| need))\b", text, re.IGNORECASE)
     return kind_of(text) == "remark" and len(text.split()) > 5 and not (wish or lacks_english(text))
 
 
 def orders_in(text: str) -> list[str]:
     """The sentences that ask for something to be done, and not for a fact."""
-    return [each for each in _sentences(text) if _ORDER.match(each)]
+    return [each for each in _sentences(text) if _ORDER.match(each) or _ORDER_AFTER_A_REASON.search(each)]
 
 
 def unlisted(sentence: str) -> str:

@@ -48,6 +48,8 @@ EVERYDAY = {
     "The spare key is now at reception. Keep that in mind.": ["I'll remember that", "“The spare key is now"],
     "Could you get Mia to send the count? Keep on at her if she doesn't.": [NOT_DONE, "I do understand “Chase this"],
     "Ricordami domani di chiamare Mia": [UNCLEAR, "ask again in English"],
+    "The lift is stuck, can you call the engineer?": [NOT_DONE],
+    "Text me on Monday so that I remember to pay": [UNCLEAR, "I do understand “Remind me"],
     "hmm": [UNCLEAR],
     "yes": ["no open offer"],
 }

@@ -47,7 +47,7 @@ class Cancel(Ability):
         rf"(?: (?P<which>it|that|this|all|everything|(?:job |number |#)?[0-9a-f]{{4}}|(?:the|that) [^,;]+ one"
         rf"|[^,;]*\b{_KINDS}\b[^,;]*?)(?: any ?more)?(?:(?:[,;]| -| because) .*)?)?"
     )
-    cue: ClassVar = r"cancel|unsubscribe|stop (?:send|remind)|no (?:longer )?need"
+    cue: ClassVar = r"cancel|unsubscribe|stop (?:send|remind)|no (?:longer )?need|no more"
     example: ClassVar = "Cancel the reminder"
     effect: ClassVar = "acts"
 

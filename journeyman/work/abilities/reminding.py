@@ -28,7 +28,7 @@ class Remind(Ability):
     """Remind the asker of something, once, at a later time."""
 
     example: ClassVar = "Remind me on Friday at 14:00 to call the haulier"
-    cue: ClassVar = r"remind|forget to|(?:ping|nudge|prod|poke|alert|buzz) me|give me a (?:shout|heads)"
+    cue: ClassVar = r"remind|(?:forget|remember) to|(?:ping|nudge|prod|poke|alert|buzz) me|give me a (?:shout|heads)"
     effect: ClassVar = "acts"
 
     when: str = Field(max_length=600, description="In words, such as 'Friday at 14:00' or 'in 2 hours'")
