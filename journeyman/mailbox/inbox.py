@@ -83,10 +83,11 @@ def accept(tx: Transaction, worker: Worker, incoming: Incoming, per_minute: int)
         _call_leads(tx, worker, request)
     if refusal := verdict(ANSWERING, _with_history(tx, arrival, request)):
         return tx.put(_ignored(request, refusal))
+    request = request.but(may_instruct=not may_instruct(sender, from_bot=arrival.from_bot))
     if request.clients:
         return tx.put(request.but(state="held", reason="two-clients"))
     slot = _next_slot(tx, request, per_minute)
-    request = request.but(slot=slot, due=slot, may_instruct=not may_instruct(sender, from_bot=arrival.from_bot))
+    request = request.but(slot=slot, due=slot)
     if hold := holds.hold_on(tx, worker, request):
         return holds.hold(tx, worker, request, hold)
     if tx.count(Request, worker=worker.id, due=Between()) >= MOST_WAITING:  # an admin can have it tried again

@@ -15,12 +15,11 @@ from journeyman.graph.records.values import Value, domain_of
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
+from journeyman.mailbox.outbox import UNFINISHED
 from journeyman.org import audit, credentials, directory, workers
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_admin, is_in_person
 from journeyman.policy.verdict import enforce
-
-UNSENT = OneOf(["queued", "sending", "parked", "awaiting"])
 
 
 class Binding(Value):
@@ -77,7 +76,7 @@ def send_probe(tx: Transaction, caller: Caller, worker_id: str) -> str:
     """A test message from the worker to itself, in place of any earlier one. Returns its ID."""
     enforce(is_admin(caller))
     worker = tx.need(Worker, worker_id)
-    tx.delete(each.id for each in tx.find(Outgoing, worker=worker.id, state=UNSENT) if each.kind == "probe")
+    tx.delete(each.id for each in tx.find(Outgoing, worker=worker.id, state=OneOf(UNFINISHED)) if each.kind == "probe")
     probe = tx.put(_probe(worker, tx.need(Mailbox, worker.mailbox or "")))
     tx.put(worker.but(probe=probe.ref))
     return probe.id
@@ -116,13 +115,14 @@ def note_fault(tx: Transaction, caller: Caller, side: Literal["reading", "sendin
 
 
 def _move_unsent(tx: Transaction, worker: Worker, old: str | None, new: Mailbox) -> None:
-    """A mailbox that no worker uses has no connector, so nothing may be left on it."""
-    moving = tx.find(Outgoing, connector="", state=UNSENT)
+    """A mailbox that no worker uses has no connector, so nothing that may yet be tried is left on it."""
+    unsent = OneOf([*UNFINISHED, "failed"])
+    moving = tx.find(Outgoing, connector="", state=unsent)
     if old and old != new.id:
         credentials.revoke_all(tx, old)
         deserted = not tx.find(Worker, mailbox=old, limit=1)
         moving += [
-            each for each in tx.find(Outgoing, connector=old, state=UNSENT) if deserted or each.worker == worker.id
+            each for each in tx.find(Outgoing, connector=old, state=unsent) if deserted or each.worker == worker.id
         ]
     tx.put_many([message.but(connector=new.id) for message in moving])
 

@@ -32,6 +32,7 @@ RETRY_AFTER = tuple(timedelta(seconds=s) for s in (1, 5, 30, 120, 600, 1800, 360
 MOST_REFUSED_AT_ONCE = 50
 UNSENT = ("queued", "parked", "awaiting")
 """The states of a message that can still be taken back."""
+UNFINISHED = ("sending", *UNSENT)
 _UNDELIVERED = "One of its messages could not be delivered."
 DELETED = Refused("question-deleted", "Its sender deleted the question.", "Leave it unanswered.")
 OUTDATED = Refused("source-changed", "A source was changed or erased after it was drafted.", "Draft it again.")
@@ -170,9 +171,8 @@ def fail(tx: Transaction, message: Outgoing, reason: str) -> None:
 
 def in_doubt(message: Outgoing) -> Outgoing:
     """For a send that began, and of whose end there is no word."""
-    return message.but(
-        deliveries=[d.model_copy(update={"maybe_sent": d.state == "waiting"}) for d in message.deliveries]
-    )
+    doubted = [d.model_copy(update={"maybe_sent": True}) if d.state == "waiting" else d for d in message.deliveries]
+    return message.but(deliveries=doubted)
 
 
 def badge(tx: Transaction, worker: Worker, edited_by: str | None = None) -> str:

@@ -22,7 +22,6 @@ from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Link, OneOf, Transaction
 from journeyman.mailbox import approvals, holds, outbox
-from journeyman.mailbox.mailboxes import UNSENT
 from journeyman.memory import erasing, shelving
 from journeyman.memory.erasing import Erasures
 from journeyman.ops.backup import PAGE, Progress, read_backup
@@ -45,6 +44,8 @@ def restore(
     heading = next(rows := read_backup(file))
     for _ in rows:  # a damaged file is refused before anything is written
         pass
+    if not heading["orgs"]:
+        raise Refused("bad-input", f"{file} holds no org.", "Use another, or make one with `journeyman init`.")
     if strays := {each.org for each in since} - set(heading["orgs"]):
         raise Refused("bad-input", f"A receipt is for {min(strays)}, which isn't in this backup.", "Leave it out.")
     make_home(home)
@@ -118,7 +119,7 @@ def _make_safe(since: list[Erasures], admin: str | None, tx: Transaction) -> Non
         raise Refused(refusal.rule, refusal.message, "Restore again with `--admin EMAIL`.") from refusal
     while duties.any_due(tx):
         duties.run_due(tx)
-    for message in tx.find(Outgoing, state=UNSENT):
+    for message in tx.find(Outgoing, state=OneOf(outbox.UNFINISHED)):
         outbox.withhold(tx, message, RESTORED)
     approvals.call_off(tx, tx.find(Approval, state="approved"))  # it may have been used since the backup
     for kind in (kind for kind in all_kinds() if issubclass(kind, Leased) and kind is not Leased):

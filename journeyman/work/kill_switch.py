@@ -15,7 +15,6 @@ from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox import conversations, holds, outbox
-from journeyman.mailbox.mailboxes import UNSENT
 from journeyman.org import audit, bots, credentials, leases, places, standing, workers
 from journeyman.org.costs import EXTRACTOR
 from journeyman.org.readers import reader_for
@@ -148,9 +147,8 @@ def void(tx: Transaction, cut: Sequence[Lease]) -> None:
 
 
 def doubts(tx: Transaction, stopping: Stopping, just_cut: Sequence[str] = ()) -> list[Doubt]:
-    messages = {each.id: each for each in _of(tx.find(Outgoing, state=UNSENT), stopping)} | tx.get_many(
-        Outgoing, just_cut
-    )
+    unfinished = _of(tx.find(Outgoing, state=OneOf(outbox.UNFINISHED)), stopping)
+    messages = {each.id: each for each in unfinished} | tx.get_many(Outgoing, just_cut)
     return [
         Doubt(id=message.id, message_id=message.ref, recipients=recipients, client=message.client)
         for message in messages.values()

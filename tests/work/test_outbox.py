@@ -2,13 +2,14 @@ import asyncio
 
 import pytest
 
+from journeyman.graph.records.account import Account, Server, Trust
 from journeyman.graph.records.conversations import Outgoing
 from journeyman.graph.records.mail import POST_OFFICE
-from journeyman.mailbox import outbox, traffic
+from journeyman.mailbox import mailboxes, outbox, traffic
 from journeyman.org import leases, places
 from journeyman.runtime.halting import halt_sends
-from journeyman.work import kill_switch, retiring
-from tests.office import DOCK, at, refused, text_of
+from journeyman.work import duties, kill_switch, retiring
+from tests.office import DOCK, Office, at, refused, text_of
 from tests.server import TRAIN
 
 
@@ -49,6 +50,36 @@ async def test_after_a_connector_dies_its_message_is_resent_under_the_same_id(fi
     await firm.card("connector", POST_OFFICE, fresh=True)
     [resent] = await firm.send()
     assert resent["Message-ID"] == f"<{permit.message.ref}>"
+
+
+async def test_a_connectors_death_keeps_the_doubt_about_a_delivery_that_was_given_up(firm, permit):
+    await firm.report(permit, cy="unknown", di="later")
+    await firm.report(await next_try(firm), cy="never", di="later")
+    await next_try(firm)
+    await firm.card("connector", POST_OFFICE, fresh=True)
+    assert [each.maybe_sent for each in (await firm.permit()).message.deliveries] == [False, True, True]
+
+
+async def test_a_message_that_failed_is_tried_again_through_the_workers_new_mailbox(store, tmp_path):
+    office, server = await Office(store, tmp_path).open(trial=False), Server(host="127.0.0.1", port=1)
+    await office.apply(teams=[{"name": "Ops"}])
+    await office.spawn("wren", "Ops")
+    old, new = (
+        mailboxes.Binding(account=Account(imap=server, smtp=server, login=login), trust=Trust(preset="google"))
+        for login in ("old", "new")
+    )
+    await office.do(mailboxes.bind, "wren", old)
+    await office.catalog.write(duties.run_due)
+    [notice] = [each for each in await office.records(Outgoing) if each.kind == "notice"]
+    await office.catalog.write(outbox.fail, notice, "The server would not take it.")
+    await office.do(mailboxes.bind, "wren", new)
+    await office.do(traffic.retry, notice.id)
+    bearer = (await office.card("connector", new.mailbox)).bearer
+    probe = await office.gate.next_permit(bearer)
+    await office.gate.report(bearer, probe.lease, {at("wren"): outbox.Attempt("sent", "")})
+    retried = await office.gate.next_permit(bearer)
+    assert retried and retried.message.id == notice.id
+    office.indexes.close()
 
 
 async def test_a_reply_that_may_have_arrived_is_never_replaced_by_another(firm):

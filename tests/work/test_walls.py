@@ -1,6 +1,7 @@
 import pytest
 
 from journeyman.graph.records.conversations import Outgoing
+from journeyman.graph.records.jobs import Job
 from journeyman.mailbox import transcripts
 from journeyman.org import places, spaces
 from journeyman.work import held
@@ -181,6 +182,16 @@ async def test_mail_that_brings_a_second_client_into_a_thread_is_held_for_a_lead
     await firm.do(held.release, message.id, None, by="di")
     [reply] = await firm.settle()
     assert (reply["To"], reply["Cc"], "47B" in text_of(reply)) == (at("bo"), None, True)
+
+
+@pytest.mark.parametrize(("sender", "jobs"), [("bo", 1), (NIA, 0)])
+async def test_a_released_message_may_set_a_task_just_if_its_sender_may(firm, sender, jobs):
+    await firm.exchange(sender, "Remind me tomorrow to call Oakline.", Cc=f"{NIA}, {COL}")
+    [message] = await firm.do(held.listing, by="di")
+    assert await firm.records(Job) == []
+    await firm.do(held.release, message.id, None, by="di")
+    await firm.settle()
+    assert len(await firm.records(Job)) == jobs
 
 
 async def test_a_stranger_sees_public_spaces_alone(firm):

@@ -64,7 +64,7 @@ def remove(tx: Transaction, caller: Caller, name: str) -> str:
     enforce(is_admin(caller))
     bot = _of_worker(tx, name)
     credentials.revoke_all(tx, bot.id)
-    for message in tx.find(Outgoing, connector=bot.id, state=OneOf(["sending", *outbox.UNSENT])):
+    for message in tx.find(Outgoing, connector=bot.id, state=OneOf(outbox.UNFINISHED)):
         outbox.fail(tx, message, REMOVED)
     unanswered = tx.find(Request, worker=bot.worker, state=OneOf(["waiting", "held", "failed"]))
     holds.drop(tx, [request for request in unanswered if request.venue], "shut-out")
