@@ -26,15 +26,7 @@ class Throttled(Unavailable):
 
 
 def _safe(text: str) -> str:
-    try:
-        url = httpx.URL(text)
-    except httpx.InvalidURL as error:
-        raise ValueError("is not a URL") from error
-    if (
-        url.userinfo
-        or not url.host
-        or not (url.scheme == "https" or (url.scheme == "http" and wire.is_loopback(url.host)))
-    ):
+    if wire.safe_origin(text) is None:
         raise ValueError("must be an https URL with no login in it")
     return text.rstrip("/")
 

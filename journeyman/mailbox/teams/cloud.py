@@ -25,7 +25,7 @@ class Cloud:
     def of(cls, settings: Settings) -> Self:
         services = tuple(settings.teams_services.split())
         for url in (settings.teams_login, settings.teams_keys, *services):
-            if origin(url) is None:
+            if wire.safe_origin(url) is None:
                 remedy = "Mend the `teams_` settings: each is https, or on loopback."
                 raise Refused("teams-settings", f"{url!r} is not safe for Teams' tokens.", remedy)
         return cls(settings.teams_login.rstrip("/"), settings.teams_keys, settings.teams_issuer, services)
@@ -35,20 +35,11 @@ class Cloud:
         return all(wire.is_loopback(httpx.URL(url).host) for url in (self.login, self.keys, *self.services))
 
     def serves_at(self, url: str) -> bool:
-        return origin(url) is not None and origin(url) in map(origin, self.services)
+        origin = wire.safe_origin(url)
+        return origin is not None and origin in map(wire.safe_origin, self.services)
 
     async def client(self) -> httpx.AsyncClient:
         # Loading certificates is slow, and a proxy must never see a loopback request, which may be unencrypted.
         return await asyncio.to_thread(
             lambda: httpx.AsyncClient(verify=wire.https_context(None), timeout=TIME_LIMIT, trust_env=not self.is_local)
         )
-
-
-def origin(text: str) -> tuple[str, str, int | None] | None:
-    """None for what is no URL, or would cross the network unencrypted."""
-    try:
-        url = httpx.URL(text)
-        private = url.scheme == "https" or (url.scheme == "http" and wire.is_loopback(url.host))
-        return (url.scheme, url.host, url.port) if private and url.host and not url.userinfo else None
-    except (httpx.InvalidURL, UnicodeError):
-        return None

@@ -7,7 +7,8 @@ from typing import Any
 
 import httpx
 
-from journeyman.mailbox.teams.cloud import Cloud, origin
+from journeyman.mailbox.teams.cloud import Cloud
+from journeyman.mailbox.transport.wire import safe_origin
 from journeyman.outcomes import Unavailable
 
 CHANNEL = "msteams"
@@ -59,7 +60,7 @@ class Keyring:
     async def _fetch(self) -> dict[str, dict[str, Any]]:
         async with await self._cloud.client() as client:
             url = (await client.get(self._cloud.keys)).raise_for_status().json()["jwks_uri"]
-            if origin(url) is None:
+            if safe_origin(url) is None:
                 raise ValueError("The keys would come unencrypted.")
             keys = (await client.get(url)).raise_for_status().json()["keys"]
         return {key["kid"]: key for key in keys if CHANNEL in (key.get("endorsements") or ())}

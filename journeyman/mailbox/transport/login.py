@@ -7,8 +7,6 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-import httpx
-
 from journeyman.graph.records.account import Account, Server
 from journeyman.mailbox.transport import tokens, wire
 from journeyman.outcomes import Refused
@@ -104,7 +102,8 @@ def check_account(account: Account) -> None:
     if account.token_url is not None:
         if account.auth == "password":
             raise _bad("A password login has no token URL.", "Leave it out, or log in by microsoft or google.")
-        _check_token_url(account.token_url)
+        if wire.safe_origin(account.token_url) is None:
+            raise _bad("The token URL is not safe to send a secret to.", "Give an https URL with no login in it.")
     if account.ca is not None:
         _check_ca(account.ca)
 
@@ -117,17 +116,6 @@ def _check_host(host: str) -> None:
         host.encode("idna")
     except UnicodeError:
         raise refusal from None
-
-
-def _check_token_url(text: str) -> None:
-    refusal = _bad("The token URL is not safe to send a secret to.", "Give an https URL with no login in it.")
-    try:
-        url = httpx.URL(text)
-    except httpx.InvalidURL:
-        raise refusal from None
-    private = url.scheme == "https" or (url.scheme == "http" and wire.is_loopback(url.host))
-    if not private or not url.host or url.userinfo or (url.port or 0) > 65535:
-        raise refusal
 
 
 def _check_ca(text: str) -> None:

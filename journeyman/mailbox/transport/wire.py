@@ -1,9 +1,11 @@
-"""What IMAP and SMTP connections have in common: who may be trusted, and how a fault is told."""
+"""What connections to other servers have in common: who may be trusted, and how a fault is told."""
 
 import asyncio
 import ipaddress
 import ssl
 from functools import lru_cache
+
+import httpx
 
 from journeyman.graph.records.account import Server
 from journeyman.outcomes import Refused, Unavailable
@@ -21,6 +23,17 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def safe_origin(text: str) -> tuple[str, str, int | None] | None:
+    """None for what is no URL, has a login in it, or would cross the network unencrypted."""
+    try:
+        url = httpx.URL(text)
+        private = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
+        sound = url.host and not url.userinfo and (url.port or 0) <= 65535
+    except (httpx.InvalidURL, UnicodeError):
+        return None
+    return (url.scheme, url.host, url.port) if private and sound else None
 
 
 def new_tls_context(ca: str | None) -> ssl.SSLContext:

@@ -82,6 +82,8 @@ async def test_a_sound_account_passes_without_the_network(no_network, fields):
         APP | {"token_url": "http://127.0.0.1@login.acme.example/token"},
         APP | {"token_url": "https://user:secret@login.acme.example/token"},
         APP | {"token_url": "https://"},
+        APP | {"token_url": "https://xn--a/token"},
+        APP | {"token_url": "https://login.acme.example:65536/"},
         APP | {"token_url": "https://login.acme.example:port/"},
         {"tenant": "acme.example"},
         {"token_url": "https://login.acme.example/token"},
