@@ -7,7 +7,7 @@ from journeyman.graph.records.teams import TeamsBot
 from journeyman.mailbox.teams import activities, bots
 from journeyman.mailbox.teams.package import Profile
 from journeyman.mailbox.teams.posts import Press
-from journeyman.mailbox.teams.tokens import BotToken
+from journeyman.mailbox.teams.tokens import bot_token
 from journeyman.ops.service import Service
 from journeyman.org.session import Session
 from journeyman.outcomes import Refused
@@ -22,7 +22,7 @@ async def set_bot(service: Service, session: Session, name: str, registration: b
     if not (secret := given or service.secrets.get(session.org, bot.id, bot.app_id)):
         remedy = f"Give `--secret-file`, or start the server with {variable_for(session.org, bot.app_id)} set."
         raise Refused("teams-secret", "The server has no secret for this app.", remedy)
-    await BotToken(service.cloud, bot, secret).get()
+    await bot_token(service.cloud, bot, secret).current()
     if await _org_of(service, bot.id) not in (None, session.org):
         raise bots.taken()
     if given:

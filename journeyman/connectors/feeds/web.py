@@ -1,9 +1,10 @@
 """Calling a platform's HTTP API: pacing, retries, tokens and paging."""
 
 import asyncio
+import json
 import random
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -12,10 +13,10 @@ from pydantic import AfterValidator
 
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Platform, Setup, ShutOut
 from journeyman.mailbox.transport import wire
-from journeyman.mailbox.transport.tokens import Grant
+from journeyman.mailbox.transport.tokens import KeptToken
 from journeyman.outcomes import Refused, Unavailable
 
-TRIES, FIRST_PAUSE, LONGEST_WAIT, RENEW_EARLY = 4, 0.5, 120.0, 120.0
+TRIES, FIRST_PAUSE, LONGEST_WAIT = 4, 0.5, 120.0
 LARGEST_ANSWER = 50 * 2**20
 _UNREACHABLE = 599
 Query = Mapping[str, str | int | bool | list[str]]
@@ -41,23 +42,14 @@ def as_token(secret: str) -> str:
     return secret
 
 
-class Tokens:
-    """An access token, fetched again when it runs out or is rejected."""
-
-    def __init__(self, obtain: Callable[[], Awaitable[Grant]]) -> None:
-        self._obtain, self._token, self._renew_at = obtain, "", 0.0
+class Tokens(KeptToken):
+    """A connector that is refused a token is shut out."""
 
     async def current(self) -> str:
-        if time.time() >= self._renew_at:
-            try:
-                grant = await self._obtain()
-            except Refused as refusal:
-                raise ShutOut(refusal.rule, refusal.message, refusal.instead) from refusal
-            self._token, self._renew_at = grant.access_token, time.time() + grant.expires_in - RENEW_EARLY
-        return self._token
-
-    def drop(self) -> None:
-        self._renew_at = 0.0
+        try:
+            return await super().current()
+        except Refused as refusal:
+            raise ShutOut(refusal.rule, refusal.message, refusal.instead) from refusal
 
 
 class Answer(NamedTuple):
@@ -69,7 +61,7 @@ class Answer(NamedTuple):
 
     def json(self) -> Any:
         try:
-            return httpx.Response(200, content=self.content).json()
+            return json.loads(self.content)
         except ValueError as error:
             raise Unavailable("The platform answered with something other than JSON.") from error
 

@@ -34,7 +34,8 @@ from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.teams.keys import CHANNEL, Keyring
 from journeyman.mailbox.teams.posts import Member, Post
 from journeyman.mailbox.teams.setbacks import Setback
-from journeyman.mailbox.teams.tokens import BotToken
+from journeyman.mailbox.teams.tokens import bot_token
+from journeyman.mailbox.transport.tokens import KeptToken
 from journeyman.outcomes import Refused, Unavailable
 
 PAGE_SIZE = 500
@@ -52,7 +53,7 @@ class Adapter:
         self._cloud = cloud
         self._bot = bot
         self._keyring = Keyring(cloud)
-        self._token = BotToken(cloud, bot, secret)
+        self._token = bot_token(cloud, bot, secret)
         self._wire = _Wire(cloud, self._token)
         self._clients: dict[str, Any] = {}
         JwtTokenExtractor.metadataCache[cloud.keys] = _Keys(self._keyring)
@@ -100,8 +101,8 @@ class Adapter:
 
     async def check(self) -> None:
         """Gets a new token and the signing keys, or raises why not."""
-        self._token.discard()
-        await self._token.get()
+        self._token.drop()
+        await self._token.current()
         await self._keyring.refresh()
 
     async def roster(self, chat: Chat) -> list[Member]:
@@ -203,7 +204,7 @@ class _Keys:
 class _Wire(AsyncHTTPSender[Any, Any]):
     """Carries the SDK's requests. Cancelling one closes its connection."""
 
-    def __init__(self, cloud: Cloud, token: BotToken) -> None:
+    def __init__(self, cloud: Cloud, token: KeptToken) -> None:
         self._cloud = cloud
         self._token = token
         self._client: httpx.AsyncClient | None = None
@@ -218,14 +219,14 @@ class _Wire(AsyncHTTPSender[Any, Any]):
             client = self._client = self._client or await self._cloud.client()
         made = request.http_request
         try:
-            headers = {**made.headers, "Authorization": f"Bearer {await self._token.get()}"}
+            headers = {**made.headers, "Authorization": f"Bearer {await self._token.current()}"}
             response = await client.request(made.method, made.url, headers=headers, content=made.data)
         except (Refused, Unavailable) as no_token:
             raise Setback("later", str(no_token)) from no_token
         except httpx.HTTPError as error:
             raise setbacks.of_error(error) from error
         if response.status_code == 401:
-            self._token.discard()
+            self._token.drop()
         if not response.is_success:
             raise setbacks.of_response(response)
         return Response(request, _Answer(made, response))

@@ -1,9 +1,7 @@
 """An account with its secret: what IMAP and SMTP present to their servers."""
 
-import asyncio
 import re
 import ssl
-import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -14,8 +12,6 @@ from journeyman.outcomes import Refused
 Connection = TypeVar("Connection")
 
 REJECTED = "mail-login"
-RENEW_EARLY = 120.0
-"""Seconds before its end at which a token is no longer used."""
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _REMEDIES = {
@@ -31,9 +27,7 @@ class Login:
     def __init__(self, account: Account, secret: str) -> None:
         self.account = account
         self._secret = secret
-        self._token: str | None = None
-        self._renew_at = 0.0
-        self._fetching = asyncio.Lock()
+        self._token = tokens.KeptToken(lambda: tokens.obtain(account, secret))
 
     @property
     def uses_token(self) -> bool:
@@ -42,21 +36,15 @@ class Login:
     async def credential(self) -> str:
         """The password, or a token that is still good."""
         check_account(self.account)
-        if not self.uses_token:
-            if not self._secret or _CONTROL.search(self._secret):
-                raise Refused(
-                    "mail-secret",
-                    "The password is empty, or holds a line break or another control character.",
-                    "Give the password alone.",
-                )
-            return self._secret
-        async with self._fetching:
-            # The wall clock, because the monotonic one stands still while a machine sleeps.
-            now = time.time()
-            if self._token is None or now >= self._renew_at:
-                grant = await tokens.obtain(self.account, self._secret)
-                self._token, self._renew_at = grant.access_token, now + grant.expires_in - RENEW_EARLY
-            return self._token
+        if self.uses_token:
+            return await self._token.current()
+        if not self._secret or _CONTROL.search(self._secret):
+            raise Refused(
+                "mail-secret",
+                "The password is empty, or holds a line break or another control character.",
+                "Give the password alone.",
+            )
+        return self._secret
 
     async def present(self, connect: Callable[[str], Awaitable[Connection]]) -> Connection:
         """Connect with the credential. A rejected token may only have been revoked, so a new one gets one try."""
@@ -77,8 +65,8 @@ class Login:
         try:
             return await connect(credential)
         except Refused as refusal:
-            if refusal.rule == REJECTED and self._token == credential:
-                self._token = None
+            if refusal.rule == REJECTED:
+                self._token.drop(credential)
             raise
 
 

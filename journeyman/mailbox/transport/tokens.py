@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import time
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 import httpx
@@ -30,6 +31,8 @@ REMEDIES = {
     "microsoft": "Check the tenant, the client ID, and that the client secret has not expired.",
     "google": f"Check that the key is live, and that an admin has delegated {GOOGLE_SCOPE} to its client ID.",
 }
+RENEW_EARLY = 120.0
+"""Seconds before its end at which a token is no longer used."""
 
 
 class Grant(BaseModel):
@@ -42,6 +45,27 @@ class TokenRequest(NamedTuple):
     form: dict[str, str]
 
 
+class KeptToken:
+    """An access token, fetched again when it runs out or is dropped. Callers that wait share one fetch."""
+
+    def __init__(self, obtain: Callable[[], Awaitable[Grant]]) -> None:
+        self._obtain, self._token, self._renew_at = obtain, "", 0.0
+        self._fetching = asyncio.Lock()
+
+    async def current(self) -> str:
+        async with self._fetching:
+            # The wall clock, because the monotonic one stands still while a machine sleeps.
+            if (now := time.time()) >= self._renew_at:
+                grant = await self._obtain()
+                self._token, self._renew_at = grant.access_token, now + grant.expires_in - RENEW_EARLY
+            return self._token
+
+    def drop(self, rejected: str | None = None) -> None:
+        """With `rejected`, only if that one has not been replaced yet."""
+        if rejected in (None, self._token):
+            self._renew_at = 0.0
+
+
 def xoauth2(user: str, token: str) -> str:
     return f"user={user}\x01auth=Bearer {token}\x01\x01"
 
@@ -50,12 +74,12 @@ def token_request(account: Account, secret: str) -> TokenRequest:
     if account.auth == "google":
         return google_request(account.login, secret, account.token_url or GOOGLE_URL, GOOGLE_SCOPE)
     url = account.token_url or MICROSOFT_URL.format(tenant=account.tenant)
-    form = {
-        "grant_type": "client_credentials",
-        "client_id": account.client_id or "",
-        "client_secret": secret,
-        "scope": NATIONAL_SCOPES.get(httpx.URL(url).host, MICROSOFT_SCOPE),
-    }
+    scope = NATIONAL_SCOPES.get(httpx.URL(url).host, MICROSOFT_SCOPE)
+    return microsoft_request(account.client_id or "", secret, url, scope)
+
+
+def microsoft_request(client_id: str, secret: str, url: str, scope: str) -> TokenRequest:
+    form = {"grant_type": "client_credentials", "client_id": client_id, "client_secret": secret, "scope": scope}
     return TokenRequest(url, form)
 
 

@@ -12,7 +12,7 @@ import trustme
 from journeyman.graph.records.account import Account, Server
 from journeyman.mailbox.transport import tokens, wire
 from journeyman.mailbox.transport.imap import open_folder
-from journeyman.mailbox.transport.login import RENEW_EARLY, Login, check_account
+from journeyman.mailbox.transport.login import Login, check_account
 from journeyman.mailbox.transport.smtp import open_relay
 from journeyman.outcomes import Refused, Unavailable
 from tests.services.token_issuer import TokenIssuer, key_file
@@ -144,7 +144,7 @@ async def test_one_token_serves_every_connection(issuer, auth):
 
 
 async def test_a_token_near_its_end_is_renewed(issuer):
-    issuer.lifetime = RENEW_EARLY
+    issuer.lifetime = tokens.RENEW_EARLY
     login = Login(account(**issuer.fields("microsoft")), issuer.client_secret)
     assert [await login.credential(), await login.credential()] == issuer.issued
 

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Setup, Several
 from journeyman.connectors.feeds.web import Answer, Query, SafeUrl, Tokens, WebPlatform
-from journeyman.mailbox.transport.tokens import REMEDIES, TokenRequest, redeem
+from journeyman.mailbox.transport.tokens import REMEDIES, microsoft_request, redeem
 from journeyman.outcomes import Unavailable
 
 PREFER = 'IdType="ImmutableId", include-unknown-enum-members'
@@ -68,9 +68,8 @@ class GraphApi(WebPlatform[GraphOptions]):
         super().__init__(setup)
         options = self.options
         self.base, self.headers = options.url, {"Prefer": PREFER}
-        form = {"grant_type": "client_credentials", "client_id": options.client_id, "client_secret": setup.secret}
-        form["scope"] = str(httpx.URL(self.base).copy_with(path="/.default"))
-        request = TokenRequest(f"{options.login_url}/{options.tenant}/oauth2/v2.0/token", form)
+        url, scope = f"{options.login_url}/{options.tenant}/oauth2/v2.0/token", httpx.URL(self.base).join("/.default")
+        request = microsoft_request(options.client_id, setup.secret, url, str(scope))
         self.tokens: Tokens = Tokens(lambda: redeem(request, None, "platform-login", REMEDIES["microsoft"]))
 
     def judge(self, answer: Answer, path: str) -> None:
