@@ -2,18 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Collection
 from datetime import timedelta
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from journeyman import clock
 from journeyman.connectors.feeds.platform import Denied, Expired, Hook, Platform, ShutOut, forged
-from journeyman.connectors.feeds.syncing import OverLimit, Turn, spend
+from journeyman.connectors.feeds.syncing import FeedDesk, OverLimit, Turn, spend
 from journeyman.connectors.feeds.web import Throttled
 from journeyman.graph.records.feeds import Feed, Subscription
-from journeyman.memory.feeds.changes import Batch, Found, Readers
-from journeyman.memory.feeds.rounds import Ending, Standing
-from journeyman.org.credentials import Bearer
+from journeyman.memory.feeds.changes import Found
+from journeyman.memory.feeds.rounds import Ending
 from journeyman.org.keycard import Keycard
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.patience import patiently
@@ -23,21 +22,6 @@ RENEW_BEFORE = timedelta(hours=12)
 GATHER_HINTS = 1.0
 
 log = logging.getLogger(__name__)
-
-
-class FeedDesk(Protocol):
-    async def round_asked(self, bearer: Bearer, wait: float) -> int: ...
-    async def spend_calls(self, bearer: Bearer, calls: int) -> Refused | None: ...
-    async def discover(self, bearer: Bearer, found: Sequence[Found]) -> list[Feed]: ...
-    async def open_feed(self, bearer: Bearer, feed: str, readers: Readers) -> Standing: ...
-    async def changed_in(self, bearer: Bearer, feed: str, stamps: Mapping[str, str]) -> set[str]: ...
-    async def missing_from(self, bearer: Bearer, feed: str, listed: Collection[str]) -> set[str]: ...
-    async def take_changes(self, bearer: Bearer, feed: str, batch: Batch) -> None: ...
-    async def start_over(self, bearer: Bearer, feed: str) -> None: ...
-    async def end_feed(self, bearer: Bearer, feed: str, ending: Ending) -> None: ...
-    async def end_round(
-        self, bearer: Bearer, asked: int, fault: Refused | Unavailable | None, shut_out: bool
-    ) -> None: ...
 
 
 class Doorbell(NamedTuple):

@@ -1,23 +1,37 @@
 """One space's turn in a round: its permissions, then its changes, and now and then a comparison."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Protocol
 
 from journeyman import clock
 from journeyman.connectors.feeds.platform import Denied, Expired, Listed, Page, Platform, ShutOut
 from journeyman.connectors.feeds.web import Throttled
 from journeyman.graph.records.feeds import Feed
 from journeyman.memory.feeds.changes import NOBODY, Batch, Fetched, Found, Readers
+from journeyman.memory.feeds.rounds import Ending, Standing
+from journeyman.org.credentials import Bearer
 from journeyman.org.keycard import Keycard
 from journeyman.outcomes import Refused, Unavailable
-
-if TYPE_CHECKING:
-    from journeyman.connectors.feeds.connector import FeedDesk
 
 AT_ONCE, FAILURES_IN_A_ROW = 25, 3
 
 log = logging.getLogger(__name__)
+
+
+class FeedDesk(Protocol):
+    async def round_asked(self, bearer: Bearer, wait: float) -> int: ...
+    async def spend_calls(self, bearer: Bearer, calls: int) -> Refused | None: ...
+    async def discover(self, bearer: Bearer, found: Sequence[Found]) -> list[Feed]: ...
+    async def open_feed(self, bearer: Bearer, feed: str, readers: Readers) -> Standing: ...
+    async def changed_in(self, bearer: Bearer, feed: str, stamps: Mapping[str, str]) -> set[str]: ...
+    async def missing_from(self, bearer: Bearer, feed: str, listed: Collection[str]) -> set[str]: ...
+    async def take_changes(self, bearer: Bearer, feed: str, batch: Batch) -> None: ...
+    async def start_over(self, bearer: Bearer, feed: str) -> None: ...
+    async def end_feed(self, bearer: Bearer, feed: str, ending: Ending) -> None: ...
+    async def end_round(
+        self, bearer: Bearer, asked: int, fault: Refused | Unavailable | None, shut_out: bool
+    ) -> None: ...
 
 
 class OverLimit(Refused):
@@ -25,7 +39,7 @@ class OverLimit(Refused):
 
 
 class Turn:
-    def __init__(self, card: Keycard, gate: "FeedDesk", platform: Platform[Any], space: Found, feed: Feed) -> None:
+    def __init__(self, card: Keycard, gate: FeedDesk, platform: Platform[Any], space: Found, feed: Feed) -> None:
         self._card, self._gate, self._platform, self._space, self.feed = card, gate, platform, space, feed
         self._circles: set[str] = set()
         self._failures = 0
@@ -127,6 +141,6 @@ class Turn:
         await spend(self._card, self._gate, self._platform)
 
 
-async def spend(card: Keycard, gate: "FeedDesk", platform: Platform[Any]) -> None:
+async def spend(card: Keycard, gate: FeedDesk, platform: Platform[Any]) -> None:
     if refusal := await gate.spend_calls(card.bearer, platform.take_calls()):
         raise OverLimit(refusal.rule, "The connector has made today's calls.", "See `journeyman limit list`.")

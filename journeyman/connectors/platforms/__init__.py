@@ -1,4 +1,4 @@
-"""One file for each platform. Its name is the platform's, and its `PLATFORM` is its class."""
+"""One module or package for each platform. Its name is the platform's, and its `PLATFORM` is its class."""
 
 import importlib
 import pkgutil

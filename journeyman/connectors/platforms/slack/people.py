@@ -1,0 +1,46 @@
+"""A workspace's users."""
+
+from journeyman.connectors.platforms.slack.api import Absent, Json, SlackApi, ok
+from journeyman.mailbox.letter import Party
+from journeyman.mailbox.reading.charsets import as_line
+
+
+class People:
+    def __init__(self, api: SlackApi) -> None:
+        self._api = api
+        self.known: dict[str, Json] = {}
+        """By ID. Each round starts it afresh."""
+
+    async def party(self, id: str) -> Party:
+        user = await self.user(id)
+        return Party(self.address(user), name_of(user))
+
+    async def user(self, id: str) -> Json:
+        if id not in self.known:
+            try:
+                self.known[id] = ok(await self._api.get("/users.info", {"user": id}))["user"]
+            except Absent:
+                self.known[id] = {"id": id}
+        return self.known[id]
+
+    def _is_ours(self, user: Json) -> bool:
+        return self._api.me["team_id"] in (user.get("team_id"), *(user.get("enterprise_user") or {}).get("teams", ()))
+
+    def full_members(self) -> list[Json]:
+        """Those who can join any public channel."""
+        guest = ("is_restricted", "is_ultra_restricted", "is_invited_user")
+        return [user for user in self.known.values() if self._is_ours(user) and not any(map(user.get, guest))]
+
+    def address(self, user: Json) -> str:
+        """Another workspace's admins can give their users any address, so it doesn't count."""
+        email = user.get("profile", {}).get("email") or ""
+        trusted = email and self._is_ours(user) and user.get("is_email_confirmed", True)
+        return str(email.lower() if trusted else user["id"])
+
+
+def name_of(user: Json) -> str:
+    return as_line(user.get("real_name") or user.get("profile", {}).get("real_name") or user.get("name") or user["id"])
+
+
+def is_bot(user: Json) -> bool:
+    return bool(user.get("is_bot") or user["id"] == "USLACKBOT")
