@@ -16,11 +16,13 @@ from journeyman.graph.records.mail import Cursor, Mailbox
 from journeyman.mailbox.composing import compose
 from journeyman.mailbox.inbox import Incoming
 from journeyman.mailbox.mailboxes import Unreadable
-from journeyman.mailbox.outbox import Attempt, Permit
+from journeyman.mailbox.outbox import Attempt
+from journeyman.mailbox.permits import Permit
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.mailbox.reading.parsing import MAX_BYTES, parse
 from journeyman.mailbox.reading.verification import verify
-from journeyman.mailbox.transport.imap import Arrival, Folder, open_folder
+from journeyman.mailbox.transport.imap import Folder, open_folder
+from journeyman.mailbox.transport.imap_syntax import Arrival
 from journeyman.mailbox.transport.login import Login
 from journeyman.mailbox.transport.smtp import Relay, open_relay
 from journeyman.org.credentials import Bearer

@@ -10,7 +10,8 @@ from anyio import to_thread
 from journeyman.connectors.sends import CUT, VOIDED, Sends
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.teams import Chat, TeamsBot
-from journeyman.mailbox.outbox import Attempt, Permit
+from journeyman.mailbox.outbox import Attempt
+from journeyman.mailbox.permits import Permit
 from journeyman.mailbox.teams import chats
 from journeyman.mailbox.teams.activities import Activity
 from journeyman.mailbox.teams.composing import compose

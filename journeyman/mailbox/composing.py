@@ -9,7 +9,7 @@ from html import escape
 
 from journeyman.clock import day
 from journeyman.graph.records.conversations import Citation
-from journeyman.mailbox.outbox import Permit
+from journeyman.mailbox.permits import Permit
 
 OPEN = "Open in Journeyman"
 _MESSAGE_ID = re.compile(r"[!-;=?-~]{1,900}")

@@ -4,30 +4,23 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import NamedTuple
 
-from journeyman import clock
-from journeyman.graph.ids import stable_id
 from journeyman.graph.records.approvals import Approval, ApprovalState
 from journeyman.graph.records.conversations import Conversation, Delivery, Outgoing, Request
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import Source
-from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
-from journeyman.mailbox import approvals, console_pages, conversations, job_reports, proposals
+from journeyman.mailbox import approvals, conversations, job_reports, permits
 from journeyman.mailbox.approval_notices import WHY_NOT
-from journeyman.mailbox.console_pages import Links
-from journeyman.mailbox.letter import Party
-from journeyman.mailbox.proposals import Proposal
-from journeyman.org import audit, directory, leases, ledger, materials, standing
+from journeyman.mailbox.permits import Permit
+from journeyman.org import audit, leases, ledger, materials, standing
 from journeyman.org.readers import as_reader, readers_at
-from journeyman.org.workers import display_name
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.seeing import STRANGER
 from journeyman.policy.sending import SENDING, Send
 from journeyman.policy.verdict import enforce, verdict
 
-PERMIT_TERM = timedelta(minutes=10)
 RETRY_AFTER = tuple(timedelta(seconds=s) for s in (1, 5, 30, 120, 600, 1800, 3600, 4 * 3600, 12 * 3600, 24 * 3600))
 MOST_REFUSED_AT_ONCE = 50
 UNSENT = ("queued", "parked", "awaiting")
@@ -39,19 +32,6 @@ OUTDATED = Refused("source-changed", "A source was changed or erased after it wa
 SETTLED = Refused("approval-settled", "It no longer waits for this person.", "")
 TURNED_DOWN = {"rejected": "not-approved", "expired": "approval-expired"}
 """The reasons for withholding a reply that is not drafted again."""
-
-
-class Permit(NamedTuple):
-    """Leave to send one message now. Its words reach a connector in no other way."""
-
-    lease: Lease
-    message: Outgoing
-    sender: Party
-    recipients: list[str]
-    badge: str
-    links: Links = Links()
-    proposal: Proposal | None = None
-    """What a card asks its reader to approve."""
 
 
 class Attempt(NamedTuple):
@@ -78,18 +58,15 @@ def facts_of(tx: Transaction, message: Outgoing, worker: Worker, only: str | Non
 
 def any_due(tx: Transaction, caller: Caller) -> bool:
     enforce(is_a(caller, "connector"))
-    return bool(leases.claimable(tx, Outgoing, caller, 1, connector=caller.id)) and not ledger.refusal_for(
-        tx, caller.id
-    )
+    return _next_due(tx, caller) is not None
 
 
 def next_permit(tx: Transaction, caller: Caller, public_url: str = "") -> Permit | None:
     enforce(is_a(caller, "connector"))
     for _ in range(MOST_REFUSED_AT_ONCE):
-        due = leases.claimable(tx, Outgoing, caller, 1, connector=caller.id)
-        if not due or ledger.refusal_for(tx, caller.id):
+        if (message := _next_due(tx, caller)) is None:
             break
-        if permit := decide(tx, caller, due[0], public_url):
+        if permit := decide(tx, caller, message, public_url):
             return permit
     return None
 
@@ -109,7 +86,7 @@ def decide(tx: Transaction, caller: Caller, message: Outgoing, public_url: str) 
     elif worker and (state := _unapproved(tx, worker, message)):
         keep_back(tx, message, state)
     else:
-        return _permit(tx, caller, message, worker, public_url)
+        return permits.issue(tx, caller, message, worker, public_url)
     return None
 
 
@@ -175,10 +152,9 @@ def in_doubt(message: Outgoing) -> Outgoing:
     return message.but(deliveries=doubted)
 
 
-def badge(tx: Transaction, worker: Worker, edited_by: str | None = None) -> str:
-    master, org = standing.answering_for(tx, worker), tx.need(Org, ORG)
-    label = f"{display_name(worker)} is an AI worker at {org.name}. Its master is {master.name} ({master.email})."
-    return f"{label} A person, {tx.need(Person, edited_by).name}, edited this message." if edited_by else label
+def _next_due(tx: Transaction, caller: Caller) -> Outgoing | None:
+    due = leases.claimable(tx, Outgoing, caller, 1, connector=caller.id)
+    return due[0] if due and not ledger.refusal_for(tx, caller.id) else None
 
 
 def _unapproved(tx: Transaction, worker: Worker, message: Outgoing) -> ApprovalState | None:
@@ -186,14 +162,6 @@ def _unapproved(tx: Transaction, worker: Worker, message: Outgoing) -> ApprovalS
     return (
         None if message.kind == "probe" else approvals.for_message(tx, worker, message, facts_of(tx, message, worker))
     )
-
-
-def _proposal(tx: Transaction, card: Outgoing) -> Proposal | None:
-    """A stopped worker's words don't leave on a card either. Then it only links to the console."""
-    approval = tx.get(Approval, card.approval) if card.approval else None
-    if approval is None or standing.state_of(tx, tx.need(Worker, approval.worker)) != "active":
-        return None
-    return None if any(standing.stop_on(tx, client) for client in approval.clients) else proposals.of(tx, approval)
 
 
 def _is_stopped(tx: Transaction, worker: Worker, message: Outgoing) -> bool:
@@ -220,37 +188,6 @@ def _judged(tx: Transaction, message: Outgoing, worker: Worker) -> tuple[Outgoin
         for each in message.deliveries
     ]
     return message.but(deliveries=deliveries), None if any(each.state == "waiting" for each in deliveries) else refusal
-
-
-def _permit(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | None, public_url: str) -> Permit:
-    message = leases.claimed(message, caller, PERMIT_TERM)
-    message = tx.put(message.but(state="sending", unreported=message.generation))
-    sources = message.sources
-    recipients = [each.recipient for each in message.deliveries if each.state == "waiting"]
-    readers = {email: _id_at(tx, email) for email in directory.expand(tx, recipients)}
-    to, behind = list(readers.values()), [id for email, id in readers.items() if email not in recipients]
-    author = message.worker or audit.SYSTEM
-    audit.record(tx, author, "send.permit", message.id, sources=sources, to=to, through_groups=behind)
-    ledger.charge(tx, caller.id, message.client, 1, 0, clock.now())
-    org = tx.need(Org, ORG)
-    return Permit(
-        lease=leases.lease_on(message),
-        message=message,
-        sender=Party(worker.email, f"{display_name(worker)} (AI)")
-        if worker
-        else Party(org.system_address, "Journeyman"),
-        recipients=recipients,
-        badge=badge(tx, worker, message.edited_by)
-        if worker
-        else f"This is an automatic notice from Journeyman at {org.name}.",
-        links=console_pages.links_for(tx, message, public_url),
-        proposal=_proposal(tx, message),
-    )
-
-
-def _id_at(tx: Transaction, email: str) -> str:
-    holder = directory.holder_of(tx, email)
-    return holder.id if holder else stable_id("outsider", email)
 
 
 def _after(delivery: Delivery, attempt: Attempt) -> Delivery:

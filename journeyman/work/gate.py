@@ -13,7 +13,8 @@ from journeyman.inference.chat import Tokens
 from journeyman.mailbox import mailboxes, outbox
 from journeyman.mailbox.inbox import Incoming
 from journeyman.mailbox.mailboxes import Unreadable
-from journeyman.mailbox.outbox import Attempt, Permit
+from journeyman.mailbox.outbox import Attempt
+from journeyman.mailbox.permits import Permit
 from journeyman.mailbox.teams import errands
 from journeyman.mailbox.teams.activities import Activity
 from journeyman.mailbox.teams.errands import Errand

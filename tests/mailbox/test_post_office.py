@@ -181,7 +181,7 @@ async def test_mail_of_any_shape_is_handed_on_as_it_came(office, raw):
     async with open_folder(Login(office.account(BO), PASSWORD)) as folder:
         [arrival] = await folder.newer_than(0, since=datetime.now(UTC))
         fetched = await folder.fetch(arrival.uid)
-        assert (await folder.fetch_head(arrival.uid)).startswith(UNVERIFIED.encode())
+    assert fetched.startswith(UNVERIFIED.encode())
     assert fetched.endswith(raw)
     assert arrival.size == len(fetched)
 

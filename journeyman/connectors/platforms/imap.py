@@ -29,7 +29,8 @@ from journeyman.connectors.feeds.web import SafeUrl
 from journeyman.graph.records import account
 from journeyman.mailbox.reading.limits import MAX_BYTES, within
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.mailbox.transport.imap import Listing, Mailbox, open_mailbox
+from journeyman.mailbox.transport.imap import Mailbox, open_mailbox
+from journeyman.mailbox.transport.imap_syntax import Listing
 from journeyman.mailbox.transport.login import Login
 from journeyman.memory.feeds.changes import NOBODY, Found, Part, Readers
 from journeyman.outcomes import Refused, Unavailable

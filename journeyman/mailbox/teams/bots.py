@@ -10,7 +10,7 @@ from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.teams import Chat, Heard, TeamsBot
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Between, OneOf, Transaction
-from journeyman.mailbox import holds, outbox
+from journeyman.mailbox import holds, outbox, permits
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.teams.package import Profile
 from journeyman.org import audit, credentials, workers
@@ -82,7 +82,7 @@ def profile(tx: Transaction, caller: Caller, name: str) -> Profile:
         edition=bot.edition,
         name=workers.display_name(worker),
         purpose=worker.purpose,
-        badge=outbox.badge(tx, worker),
+        badge=permits.badge(tx, worker),
         org=org.name,
         domain=org.domain,
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 from journeyman.graph.records.conversations import Citation, Outgoing
 from journeyman.mailbox.composing import OPEN, describe
-from journeyman.mailbox.outbox import Permit
+from journeyman.mailbox.permits import Permit
 from journeyman.mailbox.proposals import Proposal
 from journeyman.mailbox.teams.posts import Post
 

@@ -11,7 +11,7 @@ from journeyman.graph.records.teams import UNLISTED, Chat, Heard, TeamsBot
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
 from journeyman.mailbox import conversations, outbox
-from journeyman.mailbox.outbox import Permit
+from journeyman.mailbox.permits import Permit
 from journeyman.mailbox.teams import bots, members
 from journeyman.mailbox.teams.posts import Member
 from journeyman.mailbox.teams.setbacks import Setback

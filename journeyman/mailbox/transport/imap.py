@@ -1,190 +1,26 @@
-"""Read IMAP folders, and never change them.
+"""Read IMAP folders, and never change them."""
 
-This is the only importer of aioimaplib, which is under the GPL. It builds on the library's protocol object, because
-the client around that has no STARTTLS and doesn't notice a lost connection.
-"""
-
-import asyncio
-import re
-from base64 import b64encode
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import partial
-from typing import Any, NamedTuple
 
-from aioimaplib import aioimaplib
-
-from journeyman.graph.records.account import Server
-from journeyman.mailbox.transport import imap_syntax, tokens, wire
-from journeyman.mailbox.transport.imap_syntax import Arrival, Line, Listing
+from journeyman.mailbox.transport import imap_syntax, wire
+from journeyman.mailbox.transport.imap_connection import Answer, Connection, connect, examine, quoted_folder
+from journeyman.mailbox.transport.imap_syntax import Arrival, Listing
 from journeyman.mailbox.transport.login import Login
-from journeyman.mailbox.transport.muting import mute
-from journeyman.outcomes import Refused, Unavailable
+from journeyman.outcomes import Unavailable
 
-__all__ = ["HEAD_LIMIT", "Arrival", "Folder", "Listing", "Mailbox", "open_folder", "open_mailbox"]
-
-HEAD_LIMIT = 64 * 1024
 LONGEST_IDLE = 25 * 60.0
 """A server may drop a client that has idled for half an hour."""
 
 _BATCH = 200  # The library's work on one answer grows with the square of its lines.
-_FEW_LINES = re.compile(rb"(?:[^\n]*+\n){1,100}|[^\n]+")
-_NEW_MAIL = re.compile(rb"\* \d+ (EXISTS|RECENT)", re.I)
-_VALIDITY = re.compile(rb"\* OK \[UIDVALIDITY (\d+)]", re.I)
-
-
-class _Answer(NamedTuple):
-    result: str
-    lines: list[Line]
-    text: Line
-
-    @property
-    def ok(self) -> bool:
-        return self.result == "OK"
-
-    @property
-    def code(self) -> str:
-        return imap_syntax.status_code(self.result, self.text)
-
-
-class _Connection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
-    """One command at a time. A command whose caller was cancelled is seen to its end before the next."""
-
-    def __init__(self, server: Server, time_limit: float) -> None:
-        super().__init__(asyncio.get_running_loop())
-        self.server = server
-        self.time_limit = time_limit
-        self.greeting: bytes | None = None
-        self.validity: int | None = None
-        self.news = False
-        self.sasl_responses: list[str] = []
-        self._fault: str | None = None
-        self._idling = False
-        self._changed = asyncio.Event()
-        self._turn = asyncio.Lock()
-        self._running: asyncio.Task[Any] | None = None
-
-    async def ask(self, name: str, *args: str, uid: bool = False, steps: int = 1) -> _Answer:
-        async with self.limit(steps), self._turn:
-            await self._settle()
-            build = aioimaplib.FetchCommand if name == "FETCH" else partial(aioimaplib.Command, name)
-            command = build(self.new_tag(), *args, prefix="UID" if uid else None)
-            if name == "GETACL":
-                command.untagged_resp_name = "ACL"
-            self._running = asyncio.create_task(self._run(command))
-            await self._settle()
-        result, lines = command.response
-        return _Answer(result, lines[:-1], lines[-1])
-
-    async def demand(self, name: str, *args: str, uid: bool = False) -> list[Line]:
-        """For a command that a working server has no reason to turn down."""
-        answer = await self.ask(name, *args, uid=uid)
-        if not answer.ok:
-            raise Unavailable(f"{wire.name_of(self.server)} failed at {name} ({answer.code}).")
-        return answer.lines
-
-    async def listen(self, seconds: float) -> None:
-        """Until there is news, or the time is up."""
-        if "IDLE" in self.capabilities:
-            async with self.limit(), self._turn:
-                await self._settle()
-                self._running = asyncio.create_task(self._run(aioimaplib.Command("IDLE", self.new_tag())))
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self.until(lambda: self.news)
-        # Ending the IDLE also proves that the server is still there.
-        async with self.limit(), self._turn:
-            await self._settle()
-
-    async def until(self, reached: Callable[[], bool]) -> None:
-        while self._fault is None and not reached():
-            self._changed.clear()
-            await self._changed.wait()
-        if self._fault is not None:
-            raise Unavailable(f"The connection to {wire.name_of(self.server)} ended: {self._fault}.")
-
-    @asynccontextmanager
-    async def limit(self, steps: int = 1) -> AsyncIterator[None]:
-        try:
-            async with asyncio.timeout(self.time_limit * steps):
-                yield
-        except OSError as error:
-            self.cut("it failed earlier")
-            raise wire.explain(self.server, error) from None
-
-    def cut(self, why: str) -> None:
-        self._fault = self._fault or why
-        self._changed.set()
-        if self._running is not None:
-            self._running.cancel()
-        if self.transport is not None and not self.transport.is_closing():
-            self.transport.abort()
-
-    def leave(self) -> None:
-        """Nothing was changed, so there is no reason to wait for the server's goodbye."""
-        if self._fault is None and self._running is None:
-            self.send(f"{self.new_tag()} LOGOUT")
-        self.cut("it was closed")
-
-    async def _run(self, command: Any) -> None:
-        try:
-            await self.execute(command)
-        finally:
-            self._running, self._idling = None, False
-            self._changed.set()
-
-    async def _settle(self) -> None:
-        await self.until(lambda: self._running is None or self._idling)
-        if self._idling:
-            self._idling = False
-            if self.has_pending_idle_command():
-                self.idle_done()
-            await self.until(lambda: self._running is None)
-
-    # The rest overrides the library's handling of what arrives.
-
-    def data_received(self, data: bytes) -> None:
-        try:
-            # Its parser recurses once for each line that it is handed.
-            for piece in _FEW_LINES.finditer(data):
-                super().data_received(piece[0])
-        except (aioimaplib.AioImapException, ValueError):
-            self.cut("its answer could not be read")
-        self._changed.set()
-
-    def connection_lost(self, _: Exception | None) -> None:
-        self.cut("the server closed it")
-
-    def _handle_line(self, line: bytes, current: Any) -> Any:
-        if self.greeting is None:
-            self.greeting = line
-            return None
-        return super()._handle_line(line, current)
-
-    def _untagged_response(self, line: bytes) -> Any:
-        if line.upper().startswith(b"* BYE"):
-            self.cut("the server closed it")
-        elif stated := _VALIDITY.match(line):
-            if self.validity not in (None, int(stated[1])):
-                self.cut("the folder was renumbered")
-            self.validity = int(stated[1])
-        elif _NEW_MAIL.match(line) or self.has_pending_idle_command():
-            self.news = True
-        return super()._untagged_response(line)
-
-    def _continuation(self, _: bytes) -> None:
-        if self.has_pending_idle_command():
-            self._idling = True
-        else:
-            # A further challenge reports an error, and the refusal itself only follows an empty line.
-            self.send(self.sasl_responses.pop() if self.sasl_responses else "")
 
 
 class Folder:
     """An open folder. After an `Unavailable`, open it again. A cancelled call leaves it fit for use."""
 
-    def __init__(self, connection: _Connection, validity: int) -> None:
+    def __init__(self, connection: Connection, validity: int) -> None:
         self._connection = connection
         self.validity = validity
         """UIDVALIDITY. UIDs that were seen under another one mean nothing."""
@@ -212,12 +48,20 @@ class Folder:
 
     async def fetch(self, uid: int) -> bytes | None:
         """The whole message, or None if it was expunged."""
-        return await self._read(uid, "BODY.PEEK[]")
-
-    async def fetch_head(self, uid: int) -> bytes | None:
-        """Its header, cut off at `HEAD_LIMIT` bytes, or None if it was expunged."""
-        head = await self._read(uid, f"BODY.PEEK[HEADER]<0.{HEAD_LIMIT}>")
-        return None if head is None else head[:HEAD_LIMIT]
+        fetch = partial(
+            self._connection.ask, "FETCH", str(uid), "(UID BODY.PEEK[])", uid=True, steps=wire.TRANSFER_STEPS
+        )
+        answer = await fetch()
+        if answer.ok and (body := imap_syntax.body_in(answer.lines)):
+            return body
+        # Servers give an expunged message as nothing, as an empty one, or as an error.
+        if not await self._remaining([uid]):
+            return None
+        # This connection may only now have been told of it.
+        answer = await fetch()
+        if answer.ok and (body := imap_syntax.body_in(answer.lines)) is not None:
+            return body
+        raise self._withheld(uid, answer)
 
     async def wait(self, seconds: float) -> None:
         """Return when there may be new mail, or when the time is up."""
@@ -245,21 +89,7 @@ class Folder:
             raise self._withheld(min(remaining), answer)
         return [found[uid] for uid in uids if uid in found]
 
-    async def _read(self, uid: int, part: str) -> bytes | None:
-        fetch = partial(self._connection.ask, "FETCH", str(uid), f"(UID {part})", uid=True, steps=wire.TRANSFER_STEPS)
-        answer = await fetch()
-        if answer.ok and (body := imap_syntax.body_in(answer.lines)):
-            return body
-        # Servers give an expunged message as nothing, as an empty one, or as an error.
-        if not await self._remaining([uid]):
-            return None
-        # This connection may only now have been told of it.
-        answer = await fetch()
-        if answer.ok and (body := imap_syntax.body_in(answer.lines)) is not None:
-            return body
-        raise self._withheld(uid, answer)
-
-    def _withheld(self, uid: int, answer: _Answer) -> Unavailable:
+    def _withheld(self, uid: int, answer: Answer) -> Unavailable:
         """A message that the server failed to hand over must not pass for an expunged one, and be skipped."""
         return Unavailable(f"{wire.name_of(self._connection.server)} did not hand over message {uid} ({answer.code}).")
 
@@ -271,7 +101,7 @@ class Folder:
 class Mailbox:
     """All that a login can reach, one folder at a time. After an `Unavailable`, open it again."""
 
-    def __init__(self, connection: _Connection, login: Login) -> None:
+    def __init__(self, connection: Connection, login: Login) -> None:
         self._connection, self._login = connection, login
         self._open: tuple[str, Folder] | None = None
 
@@ -288,7 +118,7 @@ class Mailbox:
         """A folder's ACL, by identifier. None where the server has none, or keeps it from this login."""
         if "ACL" not in self._connection.capabilities:
             return None
-        answer = await self._connection.ask("GETACL", aioimaplib.quoted(imap_syntax.folder_name(name)))
+        answer = await self._connection.ask("GETACL", quoted_folder(name))
         if not answer.ok and imap_syntax.is_temporary(answer.text):
             raise Unavailable(f"{wire.name_of(self._connection.server)} can't give an ACL now ({answer.code}).")
         return imap_syntax.rights_in(answer.lines) if answer.ok else None
@@ -297,7 +127,7 @@ class Mailbox:
         """Read-only. The one that was open before must no longer be used."""
         if self._open is None or self._open[0] != name:
             self._open = self._connection.validity = None
-            self._open = name, Folder(self._connection, await _examine(self._connection, self._login, name))
+            self._open = name, Folder(self._connection, await examine(self._connection, self._login, name))
         return self._open[1]
 
     def close(self) -> None:
@@ -305,103 +135,17 @@ class Mailbox:
 
 
 async def open_mailbox(login: Login) -> Mailbox:
-    mute(aioimaplib.log.name)
-    return Mailbox(await login.present(partial(_connect, login, wire.TIME_LIMIT)), login)
+    return Mailbox(await login.present(partial(connect, login, wire.TIME_LIMIT)), login)
 
 
 @asynccontextmanager
 async def open_folder(login: Login, *, time_limit: float = wire.TIME_LIMIT) -> AsyncIterator[Folder]:
     """The account's folder, read-only. `time_limit` is the seconds that the server has for each step."""
-    mute(aioimaplib.log.name)
-    connection = await login.present(partial(_connect, login, time_limit))
+    connection = await login.present(partial(connect, login, time_limit))
     try:
-        yield Folder(connection, await _examine(connection, login, login.account.folder))
+        yield Folder(connection, await examine(connection, login, login.account.folder))
     finally:
         connection.leave()
-
-
-async def _connect(login: Login, time_limit: float, credential: str) -> _Connection:
-    connection = _Connection(login.account.imap, time_limit)
-    try:
-        await _dial(connection, login.account.ca)
-        await _log_in(connection, login, credential)
-    except BaseException:
-        connection.cut("the login failed")
-        raise
-    return connection
-
-
-async def _dial(connection: _Connection, ca: str | None) -> None:
-    server, loop = connection.server, asyncio.get_running_loop()
-    context = await wire.tls_context(server, ca)
-    async with connection.limit():
-        from_the_start = context if server.security == "tls" else None
-        await loop.create_connection(lambda: connection, server.host, server.port, ssl=from_the_start)
-        await connection.until(lambda: connection.greeting is not None)
-    # PREAUTH is turned away too: it would rule out STARTTLS, and proves nothing about whose mailbox this is.
-    if not (connection.greeting or b"").upper().startswith(b"* OK"):
-        raise Unavailable(f"{wire.name_of(server)} did not greet as an IMAP server that is ready for a login.")
-    connection.state = aioimaplib.NONAUTH
-    await _learn_capabilities(connection)
-    if context is not None and server.security == "starttls":
-        if "STARTTLS" not in connection.capabilities:
-            raise wire.no_starttls(server)
-        await connection.demand("STARTTLS")
-        # Anyone on the path could have written what came before the handshake.
-        connection.incomplete_line, connection.current_command = b"", None
-        async with connection.limit():
-            secured = await loop.start_tls(connection.transport, connection, context, server_hostname=server.host)
-        connection.transport = secured
-        await _learn_capabilities(connection)
-
-
-async def _log_in(connection: _Connection, login: Login, credential: str) -> None:
-    server, user, offered = connection.server, login.account.login, connection.capabilities
-    wire.check_private(server, connection.transport)
-    if login.uses_token:
-        if "AUTH=XOAUTH2" not in offered:
-            raise wire.no_mechanism(server, "XOAUTH2")
-        answer = await _authenticate(connection, "XOAUTH2", tokens.xoauth2(user, credential))
-    elif "AUTH=PLAIN" in offered:
-        answer = await _authenticate(connection, "PLAIN", f"\0{user}\0{credential}")
-    elif "LOGINDISABLED" in offered:
-        raise wire.no_mechanism(server, "password")
-    else:
-        answer = await connection.ask("LOGIN", aioimaplib.quoted(user), aioimaplib.quoted(credential))
-    if not answer.ok:
-        if imap_syntax.is_temporary(answer.text):
-            raise Unavailable(f"{wire.name_of(server)} can't take a login now ({answer.code}).")
-        raise login.rejection(server, answer.code)
-    connection.state = aioimaplib.AUTH
-    await _learn_capabilities(connection)
-
-
-async def _authenticate(connection: _Connection, mechanism: str, response: str) -> _Answer:
-    encoded = b64encode(response.encode()).decode()
-    if "SASL-IR" in connection.capabilities:
-        return await connection.ask("AUTHENTICATE", mechanism, encoded)
-    connection.sasl_responses = [encoded]
-    return await connection.ask("AUTHENTICATE", mechanism)
-
-
-async def _learn_capabilities(connection: _Connection) -> None:
-    lines = await connection.demand("CAPABILITY")
-    connection.capabilities = set(b" ".join(lines).decode("ascii", "replace").upper().split())
-
-
-async def _examine(connection: _Connection, login: Login, name: str) -> int:
-    server = wire.name_of(connection.server)
-    answer = await connection.ask("EXAMINE", aioimaplib.quoted(imap_syntax.folder_name(name)))
-    if not answer.ok and not imap_syntax.is_temporary(answer.text):
-        raise Refused(
-            "mail-folder",
-            f"{server} has no folder {name!r} that {login.account.login} may open ({answer.code}).",
-            "Check the folder's name, and the login's rights to the mailbox.",
-        )
-    if not answer.ok or connection.validity is None:
-        raise Unavailable(f"{server} can't open the folder {name!r} now ({answer.code}).")
-    connection.state = aioimaplib.SELECTED  # The library does this after SELECT only.
-    return connection.validity
 
 
 def _listed(uids: list[int]) -> str:

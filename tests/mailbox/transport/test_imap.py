@@ -11,7 +11,7 @@ import pytest
 import trustme
 
 import journeyman
-from journeyman.mailbox.transport.imap import HEAD_LIMIT, open_folder
+from journeyman.mailbox.transport.imap import open_folder
 from journeyman.mailbox.transport.login import Login
 from journeyman.outcomes import Refused, Unavailable
 
@@ -57,7 +57,7 @@ def test_the_gpl_library_is_imported_by_one_file():
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Import | ast.ImportFrom) and "aioimaplib" in ast.unparse(node)
     }
-    assert importers == {"mailbox/transport/imap.py"}
+    assert importers == {"mailbox/transport/imap_connection.py"}
 
 
 @pytest.mark.parametrize("security", ["none", "starttls", "tls"])
@@ -145,7 +145,7 @@ async def test_a_message_expunged_after_it_was_listed_is_none(dovecot):
         expunge(dovecot, "1")
         assert await folder.fetch(1) is None
         expunge(dovecot, "2")
-        assert await folder.fetch_head(2) is None
+        assert await folder.fetch(2) is None
         assert await folder.fetch(3) is not None
 
 
@@ -221,7 +221,6 @@ async def test_reading_marks_nothing_as_seen(dovecot):
     dovecot.deliver(WREN, NOTE)
     async with open_folder(login(dovecot)) as folder:
         await folder.fetch(1)
-        await folder.fetch_head(1)
     with dovecot.imap(WREN) as imap:
         imap.select()
         assert imap.search(None, "UNSEEN")[1] == [b"1"]
@@ -256,14 +255,6 @@ async def test_a_body_that_looks_like_protocol_is_only_a_body(dovecot):
     dovecot.deliver(WREN, raw)
     async with open_folder(login(dovecot)) as folder:
         assert (await folder.fetch(1)).endswith(raw)
-
-
-async def test_the_head_is_the_header_alone_and_is_bounded(dovecot):
-    dovecot.deliver(WREN, NOTE)
-    dovecot.deliver(WREN, b"X-Filler: 0123456789\r\n" * 10_000 + NOTE)
-    async with open_folder(login(dovecot)) as folder:
-        assert (await folder.fetch_head(1)).endswith(b"Subject: Hello\r\n\r\n")
-        assert len(await folder.fetch_head(2)) == HEAD_LIMIT
 
 
 async def test_since_passes_over_old_mail_and_keeps_the_doubtful(dovecot):

@@ -94,7 +94,7 @@ async def test_an_error_challenge_is_answered_so_that_the_refusal_arrives(issuer
 
 async def test_a_message_that_the_server_fails_to_give_is_never_skipped():
     async with scripted({"UID FETCH": "TAG NO failed"}) as (login, _), open_folder(login) as folder:
-        for call in (folder.newer_than(0), folder.fetch(4), folder.fetch_head(4)):
+        for call in (folder.newer_than(0), folder.fetch(4)):
             with pytest.raises(Unavailable):
                 await call
 
