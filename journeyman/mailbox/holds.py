@@ -70,6 +70,10 @@ def on_hold(tx: Transaction, worker: str | None = None) -> list[Request]:
     return tx.find(Request, state="waiting", due=None, worker=worker or Between())
 
 
+def over_limit(tx: Transaction, worker: str) -> list[Request]:
+    return [each for each in on_hold(tx, worker) if each.reason.endswith("-limit")]
+
+
 def let_go(tx: Transaction, requests: Iterable[Request]) -> None:
     """Those whose workers may run. One that must still wait is held again when it is claimed."""
     requests = list(requests)

@@ -18,7 +18,7 @@ from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.outbox import UNFINISHED
 from journeyman.org import audit, credentials, directory, workers
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_a, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_a, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 
@@ -42,7 +42,7 @@ class Unreadable(NamedTuple):
 
 
 def check(tx: Transaction, caller: Caller, name: str, binding: Binding) -> Worker:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     if tx.need(Org, ORG).trial:
         raise Refused(
             "trial-only", "A trial's mail stays in its post office.", "Make a real org with `journeyman init`."

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from journeyman.ops.addresses import is_loopback, is_safe
+from journeyman.ops.addresses import is_safe
 from journeyman.ops.client import Client
 from journeyman.ops.home import Home
 from journeyman.outcomes import Refused
@@ -41,7 +41,7 @@ def through_provider(server: str, org: str, port: int, send_to: Callable[[str], 
     with landing:
         trip = {"org": org, "redirect_uri": f"http://127.0.0.1:{landing.server_port}/callback"}
         started = api.post("/sign-in/start", **trip)
-        if not (started["url"].startswith("https://") or is_loopback(started["url"])):
+        if not is_safe(started["url"]):
             raise Refused("sign-in", "The server named a sign-in page that is not https.", "Ask an admin.")
         send_to(started["url"])
         answer = landing.wait_for(started["state"])

@@ -112,9 +112,11 @@ def _backlog(tx: Transaction, caller: Caller) -> tuple[dict[str, int], list[str]
         if each.calls_today >= each.call_limit
     ]
     stops = [f"stopped: {stop.scope}. {stop.reason}" for stop in kill_switch.stops(tx, caller)]
-    return queue_lengths(tx), stops + used_up + [
-        f"mailbox {box.account.login if box.account else 'post office'}: {fault}"
+    boxes = [
+        f"mailbox {box.label}: {fault}"
         for box in tx.find(Mailbox)
         for fault in (box.reading_fault, box.sending_fault)
         if fault
-    ] + sorted({f"a Teams chat waits: {chat.fault}" for chat in tx.find(Chat, resume_at=Between())})
+    ]
+    chats = sorted({f"a Teams chat waits: {chat.fault}" for chat in tx.find(Chat, resume_at=Between())})
+    return queue_lengths(tx), stops + used_up + boxes + chats

@@ -16,7 +16,7 @@ from journeyman.graph.store import Transaction
 from journeyman.org import audit, ledger
 from journeyman.org.readers import reader_for
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_a, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_a, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 EXTRACTOR = "extractor"
@@ -72,7 +72,7 @@ def limits(tx: Transaction, caller: Caller, *, workers: bool = True) -> list[Lim
 
 
 def set_limit(tx: Transaction, caller: Caller, id: str, spend: Decimal | None, calls: int | None) -> Limit:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     name = _other_actors(tx).get(id)
     if name is None:
         remedy = "Give an ID from `journeyman limit list`. For a worker, use `journeyman worker set`."
@@ -99,7 +99,7 @@ def _limit(tx: Transaction, id: str, name: str) -> Limit:
 
 
 def _other_actors(tx: Transaction) -> dict[str, str]:
-    boxes = {box.id: f"connector {box.account.login if box.account else 'post office'}" for box in tx.find(Mailbox)}
+    boxes = {box.id: f"connector {box.label}" for box in tx.find(Mailbox)}
     bots = {bot.id: f"connector Teams {bot.app_id}" for bot in tx.find(TeamsBot)}
     boxes |= {each.id: f"connector {each.platform if each.person else each.name}" for each in tx.find(Connector)}
     return {EXTRACTOR: EXTRACTOR, QUESTIONS: "people's own questions"} | boxes | bots

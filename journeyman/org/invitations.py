@@ -14,7 +14,7 @@ from journeyman.graph.records.values import Value
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.org import agents, audit, credentials, directory, sign_ins
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 LIFETIME = timedelta(hours=72)
@@ -31,7 +31,7 @@ def are_used(tx: Transaction, caller: Caller) -> bool:
 
 
 def invite(tx: Transaction, caller: Caller, email: str, lifetime: timedelta = LIFETIME) -> Invitation:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     if not are_used(tx, caller):
         raise Refused("provider-only", "This org signs in through its provider.", "Have them run `journeyman login`.")
     return issue(tx, caller.id, directory.person(tx, email), lifetime)

@@ -10,7 +10,7 @@ from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
 from journeyman.org import agents, audit, bots, credentials, directory
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_a, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_a, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 
@@ -63,7 +63,7 @@ def see_off(tx: Transaction, actor: str, person: Person) -> Person:
 
 
 def rejoin(tx: Transaction, caller: Caller, email: str) -> PersonView:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     known = directory.holder_of(tx, email)
     return view(take_back(tx, caller.id, known if isinstance(known, Person) else directory.person(tx, email)))
 
@@ -79,7 +79,7 @@ def take_back(tx: Transaction, actor: str, person: Person) -> Person:
 
 
 def empower(tx: Transaction, caller: Caller, email: str, *, makes_places: bool) -> PersonView:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     person = directory.person(tx, email)
     if person.makes_places != makes_places:
         person = tx.put(person.but(makes_places=makes_places))

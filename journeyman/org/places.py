@@ -1,6 +1,7 @@
 """Places and their members."""
 
 from collections.abc import Iterable
+from typing import Self
 
 from journeyman.graph.ids import name_key
 from journeyman.graph.records.org import EVERYONE, MEMBER_OF, Person, Place, Role
@@ -10,7 +11,7 @@ from journeyman.graph.store import Link, Transaction
 from journeyman.org import audit, directory
 from journeyman.org.readers import as_reader, reader_for
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_admin_or, is_in_person
+from journeyman.policy.authority import Caller, is_admin_in_person, is_admin_or
 from journeyman.policy.seeing import Reader
 from journeyman.policy.verdict import enforce
 
@@ -21,6 +22,10 @@ class Member(Value):
     name: str
     role: str
     worker: bool
+
+    @classmethod
+    def of(cls, holder: Person | Worker, role: str) -> Self:
+        return cls(id=holder.id, email=holder.email, name=holder.name, role=role, worker=isinstance(holder, Worker))
 
 
 class PlaceView(Value):
@@ -42,8 +47,12 @@ def _called(tx: Transaction, name: str) -> list[Place]:
 
 
 def known_as(tx: Transaction, caller: Caller, name: str) -> list[Place]:
+    return known_among(tx, caller, _called(tx, name))
+
+
+def known_among(tx: Transaction, caller: Caller, places: Iterable[Place]) -> list[Place]:
     reader = reader_for(tx, caller)
-    return [place for place in _called(tx, name) if caller.admin or knows_of(reader, place)]
+    return [place for place in places if caller.admin or knows_of(reader, place)]
 
 
 def named(tx: Transaction, caller: Caller, name: str) -> Place:
@@ -70,8 +79,7 @@ def within_reach(tx: Transaction, caller: Caller, names: Iterable[str] | None) -
 def names_of(tx: Transaction, caller: Caller, ids: Iterable[str] | None) -> list[str] | None:
     if ids is None:
         return None
-    reader = reader_for(tx, caller)
-    return sorted(place.name for place in tx.get_many(Place, ids).values() if caller.admin or knows_of(reader, place))
+    return sorted(place.name for place in known_among(tx, caller, tx.get_many(Place, ids).values()))
 
 
 def client_named(tx: Transaction, caller: Caller, name: str) -> Place:
@@ -83,6 +91,11 @@ def client_named(tx: Transaction, caller: Caller, name: str) -> Place:
 
 def knows_of(reader: Reader, place: Place) -> bool:
     return place.client is None or place.client in reader.clients
+
+
+def joined_by(tx: Transaction, *members: str) -> dict[str, Place]:
+    """By ID, and without those that they reach through a team."""
+    return tx.get_many(Place, (link.end for link in tx.neighbours(members, MEMBER_OF)))
 
 
 def holding(tx: Transaction, places: Iterable[str], *roles: Role) -> set[str]:
@@ -101,8 +114,7 @@ def leads_for_client(tx: Transaction, client: str) -> set[str]:
 
 
 def known(tx: Transaction, caller: Caller) -> list[Place]:
-    reader = reader_for(tx, caller)
-    return [place for place in tx.find(Place, order="key") if caller.admin or knows_of(reader, place)]
+    return known_among(tx, caller, tx.find(Place, order="key"))
 
 
 def listing(tx: Transaction, caller: Caller) -> list[PlaceView]:
@@ -122,7 +134,7 @@ def join(tx: Transaction, caller: Caller, place: Place, member: Person | Worker,
     if link in tx.neighbours([member.id], MEMBER_OF) or (place.id == EVERYONE and isinstance(member, Person)):
         return False
     if isinstance(member, Worker):
-        enforce(is_admin(caller) or is_in_person(caller))
+        enforce(is_admin_in_person(caller))
         if role == "lead":
             raise Refused("no-authority", "A worker can't lead a place.", "Add it as a member.")
     tx.link([link])
@@ -150,9 +162,6 @@ def remove_member(tx: Transaction, caller: Caller, place_name: str, email: str) 
 def view(tx: Transaction, place: Place) -> PlaceView:
     roles = {link.start: link.role for link in tx.neighbours([place.id], MEMBER_OF, "in")}
     holders: list[Person | Worker] = [*tx.get_many(Person, roles).values(), *tx.get_many(Worker, roles).values()]
-    members = [
-        Member(id=each.id, email=each.email, name=each.name, role=roles[each.id], worker=isinstance(each, Worker))
-        for each in sorted(holders, key=lambda each: each.email)
-    ]
+    members = [Member.of(each, roles[each.id]) for each in sorted(holders, key=lambda each: each.email)]
     client = tx.need(Place, place.client).name if place.client else None
     return PlaceView(id=place.id, name=place.name, kind=place.kind, client=client, members=members)

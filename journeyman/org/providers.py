@@ -10,7 +10,7 @@ from journeyman.graph.records.values import Domain, Sentence, Value, domain_of
 from journeyman.graph.store import Transaction
 from journeyman.org import audit, directory, invitations, sign_ins
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 
@@ -29,7 +29,7 @@ class Vouched(NamedTuple):
 
 
 def check_may_set(tx: Transaction, caller: Caller) -> None:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
 
 
 def register(tx: Transaction, caller: Caller, registration: Registration) -> IdentityProvider:

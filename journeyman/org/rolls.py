@@ -10,7 +10,6 @@ from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Condition, OneOf, Transaction
 from journeyman.org import people, places
 from journeyman.org.people import PersonView
-from journeyman.org.readers import reader_for
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_admin
 from journeyman.policy.verdict import enforce
@@ -81,12 +80,8 @@ def of_place(tx: Transaction, caller: Caller, name: str, named: str, window: sli
         *tx.find(Person, id=ids, order="email", limit=most),
         *tx.find(Worker, id=ids, order="key", limit=most),
     ]
-    members = [
-        places.Member(
-            id=each.id, email=each.email, name=each.name, role=roles[each.id], worker=isinstance(each, Worker)
-        )
-        for each in [each for each in holders if _is_named(each, named)][window]
-    ]
+    shown = [each for each in holders if _is_named(each, named)][window]
+    members = [places.Member.of(each, roles[each.id]) for each in shown]
     related = [link.end for link in tx.neighbours([place.id], WORKS_ON)]
     related += [link.start for link in tx.neighbours([place.id], WORKS_ON, "in")]
     related += [place.client or "", *(project.id for project in tx.find(Place, client=place.id))]
@@ -95,9 +90,7 @@ def of_place(tx: Transaction, caller: Caller, name: str, named: str, window: sli
 
 
 def _known_among(tx: Transaction, caller: Caller, ids: Sequence[str]) -> list[Place]:
-    reader = reader_for(tx, caller)
-    found = [place for place in tx.get_many(Place, ids).values() if caller.admin or places.knows_of(reader, place)]
-    return sorted(found, key=lambda place: place.key)
+    return sorted(places.known_among(tx, caller, tx.get_many(Place, ids).values()), key=lambda place: place.key)
 
 
 def _is_named(holder: Person | Worker, named: str) -> bool:

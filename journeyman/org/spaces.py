@@ -15,7 +15,7 @@ from journeyman.graph.store import Link, OneOf, Transaction
 from journeyman.org import audit, directory, materials, places
 from journeyman.org.readers import reader_for
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_admin_or, is_in_person, is_one_of
+from journeyman.policy.authority import Caller, is_admin_in_person, is_admin_or, is_one_of
 from journeyman.policy.seeing import all_may_see
 from journeyman.policy.verdict import enforce
 
@@ -149,7 +149,7 @@ def set_reader(tx: Transaction, caller: Caller, name: str, email: str, *, reads:
     if not space.private:
         raise Refused("not-private", f"{space.name} is seen by its places' members.", "Use `journeyman member`.")
     if reads and isinstance(reader, Worker):
-        enforce(is_admin(caller) or is_in_person(caller))
+        enforce(is_admin_in_person(caller))
     (tx.link if reads else tx.unlink)([Link(reader.id, READS, space.id)])
     audit.record(tx, caller.id, "space.admit" if reads else "space.dismiss", space.id, reader=reader.id)
     return view(tx, caller, space)

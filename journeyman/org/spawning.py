@@ -17,7 +17,7 @@ from journeyman.graph.store import Transaction
 from journeyman.org import audit, directory, places, workers
 from journeyman.org.readers import ClientDomains, as_reader
 from journeyman.outcomes import Refused, causes
-from journeyman.policy.authority import Caller, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.standing import REVIEW_EVERY
 from journeyman.policy.verdict import enforce
 
@@ -42,7 +42,7 @@ class Spawned(workers.WorkerView):
 
 
 def spawn(tx: Transaction, caller: Caller, papers: Papers) -> Spawned:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     fields, assigned = _checked(tx, caller, papers)
     master, backup, now = fields.pop("master"), fields.pop("backup"), clock.now()
     worker = Worker(

@@ -14,7 +14,7 @@ from journeyman.graph.store import Transaction
 from journeyman.org import audit, credentials, places, workers
 from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_admin_or, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person, is_admin_or
 from journeyman.policy.verdict import enforce
 
 MOST_GRANTS = 40
@@ -67,7 +67,7 @@ class GrantView(Value):
 
 def check(tx: Transaction, caller: Caller, registration: Registration) -> ToolServer:
     """The server as it would be stored, before it has listed its tools."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     name, url = registration.server, registration.url
     if tx.need(Org, ORG).trial and not is_local(url):
         raise Refused("trial-only", "Nothing leaves a trial's machine.", "Make a real org with `journeyman init`.")
@@ -102,7 +102,7 @@ def servers(tx: Transaction, caller: Caller) -> list[ToolServer]:
 
 def grant(tx: Transaction, caller: Caller, name: str, granting: Granting) -> list[GrantView]:
     """Granting a tool again replaces its terms."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     worker, server = workers.named(tx, name), _named(tx, granting.server)
     if worker.state == "retired":
         raise Refused("retired", f"{worker.name} is retired.", "Grant the tool to another worker.")

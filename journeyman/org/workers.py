@@ -9,7 +9,7 @@ from journeyman import clock
 from journeyman.graph.ids import name_key
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.mail import Mailbox
-from journeyman.graph.records.org import MEMBER_OF, Person, Place
+from journeyman.graph.records.org import Person
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Autonomy, Worker, WorkerState
 from journeyman.graph.store import Transaction
@@ -78,7 +78,7 @@ def display_name(worker: Worker) -> str:
 
 def view(tx: Transaction, caller: Caller, worker: Worker) -> WorkerView:
     reader = reader_for(tx, caller)
-    assigned = tx.get_many(Place, (link.end for link in tx.neighbours([worker.id], MEMBER_OF))).values()
+    assigned = places.joined_by(tx, worker.id).values()
     master = tx.need(Person, worker.master)
     answers_for_it = caller.admin or caller.id in (worker.master, worker.backup)
     trouble, last = _unreachable_because(tx, worker), tx.find(Request, worker=worker.id, order="-stored", limit=1)

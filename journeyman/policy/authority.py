@@ -1,4 +1,7 @@
-"""Who may change what. None of these gives access to content."""
+"""Who may change what. None of these gives access to content.
+
+Each returns a refusal or None. So `a(…) or b(…)` demands both, and `a(…) and b(…)` takes either.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -38,6 +41,10 @@ def is_in_person(caller: Caller) -> Refused | None:
     if caller.kind == "person" and caller.in_person:
         return None
     return Refused("in-person", "This takes a person's own sign-in, not a token.", "Sign in, and do it yourself.")
+
+
+def is_admin_in_person(caller: Caller) -> Refused | None:
+    return is_admin(caller) or is_in_person(caller)
 
 
 def counts_as_a_person(caller: Caller) -> Refused | None:

@@ -8,11 +8,11 @@ from datetime import UTC, datetime, time, timedelta
 from journeyman import clock
 from journeyman.clock import day
 from journeyman.graph.records.conversations import Button
-from journeyman.graph.records.org import MEMBER_OF, Person, Place
+from journeyman.graph.records.org import Person
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
 from journeyman.mailbox import holds, notices
-from journeyman.org import audit, ledger, standing
+from journeyman.org import audit, ledger, places, standing
 from journeyman.org.workers import display_name
 from journeyman.policy.standing import GRACE, RUNNING, Tenure
 from journeyman.policy.verdict import verdict
@@ -61,7 +61,7 @@ class _Round:
             self.about_dates()
         self.about_people()
         self.about_limits()
-        over_limit = [each for each in holds.on_hold(tx, worker=worker.id) if each.reason.endswith("-limit")]
+        over_limit = holds.over_limit(tx, worker.id)
         if over_limit and worker.duty_day != tenure.now.date():
             holds.let_go(tx, over_limit)
         upcoming = _upcoming(tenure, daily=bool(over_limit))
@@ -79,10 +79,10 @@ class _Round:
             )
             self.tell(("master-left", master.left), self.everyone, f"{name} needs a master", text)
         else:
-            places = tx.get_many(Place, (link.end for link in tx.neighbours([worker.id], MEMBER_OF))).values()
+            assigned = sorted(place.name for place in places.joined_by(tx, worker.id).values())
             text = (
                 f"You answer for {name} ({worker.email}), an AI worker. Your backup is {backup.name}.\n\n"
-                f"Purpose: {worker.purpose}\nPlaces: {', '.join(sorted(place.name for place in places))}\n"
+                f"Purpose: {worker.purpose}\nPlaces: {', '.join(assigned)}\n"
                 f"End date: {day(self.tenure.ends - timedelta(days=1))}\nNext review: {day(worker.review_due)}\n\n"
                 "You can pause it at any time, on its page in the console."
             )

@@ -19,7 +19,7 @@ from journeyman.org import audit, bots, credentials, leases, places, standing, w
 from journeyman.org.costs import EXTRACTOR
 from journeyman.org.readers import reader_for
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_admin_or, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person, is_admin_or, is_in_person
 from journeyman.policy.standing import RUNNING
 from journeyman.policy.verdict import enforce, verdict
 
@@ -112,7 +112,7 @@ def stop(tx: Transaction, caller: Caller, client: str | None, reason: str) -> St
 
 
 def lift(tx: Transaction, caller: Caller, client: str | None, drop_held: bool) -> None:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     scope, _ = _scope(tx, caller, client)
     if stop := standing.stop_on(tx, scope):
         tx.delete([stop.id])
@@ -186,9 +186,7 @@ def _scope(tx: Transaction, caller: Caller, client: str | None) -> tuple[str, li
         return EVERYTHING, [worker for worker in tx.find(Worker) if worker.state != "retired"]
     # A master may stop a client that their worker serves, even from outside its wall.
     own = [each.id for each in (*tx.find(Worker, master=caller.id), *tx.find(Worker, backup=caller.id))]
-    served = {
-        place.client for place in tx.get_many(Place, (link.end for link in tx.neighbours(own, MEMBER_OF))).values()
-    }
+    served = {place.client for place in places.joined_by(tx, *own).values()}
     named = [place.id for place in tx.find(Place, key=name_key(client)) if place.id in served]
     id = named[0] if named else places.client_named(tx, caller, client).id
     members = tx.neighbours((place.id for place in tx.find(Place, client=id)), MEMBER_OF, "in")

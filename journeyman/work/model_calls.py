@@ -10,7 +10,7 @@ from journeyman.inference.chat import Tokens
 from journeyman.org import audit, ledger, standing
 from journeyman.org.costs import QUESTIONS
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_a, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_a, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 from journeyman.settings import ChatModel
 
@@ -30,7 +30,7 @@ def show(tx: Transaction, caller: Caller, model: ChatModel | None) -> ModelView:
 
 def approve(tx: Transaction, caller: Caller, model: ChatModel | None, approved: bool) -> ModelView:
     """It holds for this model at this address, and for no other that the operator sets later."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     id = _approval(_set(model))
     tx.delete([id])
     if approved:

@@ -11,7 +11,7 @@ from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.conversations import Citation, Conversation, Outgoing, Rating, Request
 from journeyman.graph.records.limits import ALL_CLIENTS, Usage
 from journeyman.graph.records.memory import Lesson
-from journeyman.graph.records.org import MEMBER_OF, WORKS_ON, Place
+from journeyman.graph.records.org import WORKS_ON, Place
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.records.teams import UNLISTED
 from journeyman.graph.records.values import Value
@@ -19,7 +19,7 @@ from journeyman.graph.records.workers import Review, Worker
 from journeyman.graph.store import Between, Transaction
 from journeyman.mailbox import conversations, transcripts
 from journeyman.memory import lessons
-from journeyman.org import ledger, materials, workers
+from journeyman.org import ledger, materials, places, workers
 from journeyman.org.readers import reader_for, readers_at
 from journeyman.policy.authority import Caller, is_admin_or
 from journeyman.policy.seeing import Reader
@@ -172,7 +172,7 @@ def _unused_places(tx: Transaction, worker: Worker, replies: list[Outgoing]) -> 
     cited = {citation.space for reply in replies for citation in reply.citations}
     used = tx.get_many(Place, {link.end for link in tx.neighbours(cited, LINKED_TO)})
     teams = tx.reach((id for id, place in used.items() if place.client is None), [WORKS_ON], "in")
-    assigned = tx.get_many(Place, (link.end for link in tx.neighbours([worker.id], MEMBER_OF)))
+    assigned = places.joined_by(tx, worker.id)
     # A client's place holds no space of its own, yet may be what assigns the worker to that client.
     needed = {*used, *teams, *(reply.client for reply in replies if reply.citations)}
     return sorted(place.name for id, place in assigned.items() if id not in needed)

@@ -48,7 +48,7 @@ def amend(tx: Transaction, caller: Caller, name: str, change: Change) -> Worker:
         _take_out(tx, caller, after, place)
     if change.spend_limit is not None or change.call_limit:
         ledger.limits_changed(tx, after.id)
-        holds.let_go(tx, [each for each in holds.on_hold(tx, worker=after.id) if each.reason.endswith("-limit")])
+        holds.let_go(tx, holds.over_limit(tx, after.id))
     return after
 
 
@@ -60,7 +60,7 @@ def _widens(before: Worker, after: Worker) -> bool:
 def _take_out(tx: Transaction, caller: Caller, worker: Worker, name: str) -> None:
     """A master may remove a place that is walled from them, since its name is in the worker's papers."""
     place = places.lookup(tx, name)
-    if place is None or place.id not in {link.end for link in tx.neighbours([worker.id], MEMBER_OF)}:
+    if place is None or place.id not in places.joined_by(tx, worker.id):
         raise Refused("unknown-place", f"{worker.name} is in no place named {name!r}.", "See `journeyman worker show`.")
     tx.unlink([Link(worker.id, MEMBER_OF, place.id)])
     audit.record(tx, caller.id, "member.remove", place.id, member=worker.id)

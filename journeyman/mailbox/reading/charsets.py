@@ -53,6 +53,12 @@ def wide_codec(data: bytes) -> str | None:
     return None
 
 
+def label_in_page(data: bytes) -> str:
+    """The charset that an HTML page names for itself, or nothing."""
+    named = re.search(rb"charset=[\"']?([\w-]{1,40})", data[:2048], re.I)
+    return named[1].decode() if named else ""
+
+
 def decode(data: bytes, label: str = "", *, guess: bool = True) -> str:
     """`guess` allows statistics, which are slow and need a sentence or more."""
     if marked := _codec_by_bom(data):

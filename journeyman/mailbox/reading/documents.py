@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.reading.charsets import as_line, as_text, decode, wide_codec
+from journeyman.mailbox.reading.charsets import as_line, as_text, decode, label_in_page, wide_codec
 from journeyman.mailbox.reading.contents import Document
 from journeyman.mailbox.reading.headers import moment
 from journeyman.mailbox.reading.limits import (
@@ -107,12 +107,8 @@ def _office(data: bytes) -> Document:
 def _written(name: str, data: bytes, charset: str) -> Document:
     if wide := wide_codec(data):
         charset = wide
-    elif (
-        not charset
-        and name.endswith(PAGES)
-        and (named := re.search(rb"charset=[\"']?([\w-]{1,40})", data[:2048], re.I))
-    ):
-        charset = named[1].decode()
+    elif not charset and name.endswith(PAGES):
+        charset = label_in_page(data)
     source = decode(data, charset)
     if "\0" in source[:4096]:
         raise broken("it is neither text nor a PDF, DOCX or XLSX file")

@@ -15,7 +15,7 @@ from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.teams.package import Profile
 from journeyman.org import audit, credentials, workers
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 REMOVED = "The worker's bot was removed."
@@ -33,7 +33,7 @@ def id_for(app_id: str) -> str:
 
 def check(tx: Transaction, caller: Caller, name: str, registration: Registration, cloud: Cloud) -> TeamsBot:
     """The bot as it would be stored."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     if tx.need(Org, ORG).trial and not cloud.is_local:
         raise Refused("trial-only", "Nothing leaves a trial's machine.", "Make a real org with `journeyman init`.")
     worker, app_id = workers.named(tx, name), str(registration.app_id)

@@ -68,12 +68,12 @@ def make_app(service: Service) -> FastAPI:
         knowledge,
         erasure,
         mail,
+        teams,
+        tools,
+        doctor,
+        trial,
     ):
         api.include_router(part.router)
-    api.include_router(teams.router)
-    api.include_router(tools.router)
-    api.include_router(doctor.router)
-    api.include_router(trial.router)
     app.include_router(api)
     app.include_router(teams.endpoint)
     app.include_router(connectors.endpoint)

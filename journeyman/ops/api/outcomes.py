@@ -1,6 +1,6 @@
 """Refused and unavailable, as HTTP."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -22,10 +22,19 @@ class Refusal(Value):
     message: str
     instead: str
 
+    @classmethod
+    def of(cls, refusal: Refused) -> Self:
+        return cls(rule=refusal.rule, message=refusal.message, instead=refusal.instead)
+
 
 class Outage(Value):
     outcome: Literal["unavailable"] = "unavailable"
     message: str
+
+    @classmethod
+    def of_failure(cls, error: Exception) -> Self:
+        """Without the error's own words, which may quote content."""
+        return cls(message=f"The server failed ({type(error).__name__}). Its log has the cause.")
 
 
 FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal}, 503: {"model": Outage}}
@@ -33,9 +42,8 @@ FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal}, 503: {"m
 
 
 def refusal_response(refusal: Refused, status: int | None = None) -> JSONResponse:
-    body = Refusal(rule=refusal.rule, message=refusal.message, instead=refusal.instead)
     headers = {"WWW-Authenticate": "Bearer"} if refusal.rule == "credential" else {}
-    return JSONResponse(body.model_dump(), status or status_of(refusal), headers)
+    return JSONResponse(Refusal.of(refusal).model_dump(), status or status_of(refusal), headers)
 
 
 def status_of(refusal: Refused) -> int:
@@ -77,5 +85,4 @@ def translate_outcomes(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def broken(_: Request, error: Exception) -> JSONResponse:
-        message = f"The server failed ({type(error).__name__}). Its log has the cause."
-        return JSONResponse(Outage(message=message).model_dump(), 500)
+        return JSONResponse(Outage.of_failure(error).model_dump(), 500)

@@ -74,12 +74,12 @@ async def _outcome(app: App, name: str, arguments: dict[str, Any]) -> BaseModel:
         return await _call(app, name, arguments)
     except Refused as refusal:
         await app.service.note_refusal(app.session.bearer, name if name in TOOLS else "mcp", refusal)
-        return Refusal(rule=refusal.rule, message=refusal.message, instead=refusal.instead)
+        return Refusal.of(refusal)
     except Unavailable as outage:
         return Outage(message=str(outage))
     except Exception as error:  # the SDK would pass its words on to the app
         log.exception("The tool %s failed", name)
-        return Outage(message=f"The server failed ({type(error).__name__}). Its log has the cause.")
+        return Outage.of_failure(error)
 
 
 async def _call(app: App, name: str, arguments: dict[str, Any]) -> BaseModel:

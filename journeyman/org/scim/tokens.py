@@ -5,14 +5,14 @@ from datetime import timedelta
 from journeyman.graph.store import Transaction
 from journeyman.org import audit, credentials
 from journeyman.org.credentials import Bearer
-from journeyman.policy.authority import Caller, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 SCIM = "scim"
 
 
 def issue(tx: Transaction, caller: Caller, days: int) -> str:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     credentials.revoke_all(tx, SCIM)
     token = credentials.issue(tx, "scim", SCIM, timedelta(days=days))
     audit.record(tx, caller.id, "scim.issue", Bearer(token).part("id"))
