@@ -21,6 +21,7 @@ from journeyman.work.questions import (
     MOST_QUESTIONS,
     addressed_part,
     choice_in,
+    core_of,
     leans_back,
     only_asks,
     questions_in,
@@ -165,8 +166,8 @@ class Desk:
             for question in [each for each in unanswered if kind_of(each) == "question"][:1]:
                 offer = await self._hands.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
-            if not done and len(unanswered) == 1 and is_news(unanswered[0]):
-                done = [Said(text=SHALL_I_REMEMBER, offer=Remember(text=unanswered[0]).call())]
+            if not done and len(questions) == 1 and is_news(questions[0]) and shared[0][1].outcome != "ambiguous":
+                done = [Said(text=SHALL_I_REMEMBER, offer=Remember(text=questions[0]).call())]
         return wording.drafts(brief, shared, [each for each in private if each[1].outcome != "empty"], done)
 
     async def _ask_all(
@@ -186,9 +187,19 @@ class Desk:
         if brief.asked_before and leans_back(question):
             before = questions_in("", brief.asked_before, brief.worker_name, brief.asker_name)[-1:]
             wanted, client = " ".join([*before, question]), client or brief.about_client
+        answer = await self._look_up(brief, room, wanted, client, phrase)
+        # With others reading, the room would get a loose answer while the asker gets the exact one.
+        if answer.outcome == "empty" and wanted == question and not brief.others_read and (core := core_of(question)):
+            loose = await self._look_up(brief, room, core, client, phrase)
+            # The words that were left out may have named another client.
+            if loose.outcome == "answered" and not loose.clients:
+                return loose.model_copy(update={"text": wording.loosely(core, loose.text)})
+        return answer
+
+    async def _look_up(self, brief: Brief, room: Room, question: str, client: str | None, phrase: bool) -> Answer:
         gate, lease = self._gate, brief.lease
-        answer = await patiently(lambda: gate.ask_for_request(self._card.bearer, lease, room, wanted, client))
-        return await phrased(self._chat if phrase else None, wanted, answer)
+        answer = await patiently(lambda: gate.ask_for_request(self._card.bearer, lease, room, question, client))
+        return await phrased(self._chat if phrase else None, question, answer)
 
 
 def _client_of(done: list[Said]) -> str | None:

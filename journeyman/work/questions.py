@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from journeyman.memory.passages import flat, is_question, sentences
 from journeyman.memory.results import ClientName
 from journeyman.memory.terms import terms
-from journeyman.work.unclear import orders_in, unlisted
+from journeyman.work.unclear import kind_of, orders_in, unlisted
 
 MOST_QUESTIONS = 3
 LONGEST_QUESTION = 1000
@@ -37,6 +37,14 @@ _ORDERING = re.compile(r"(?:please )?(?:can|could|would|will) you\b", re.IGNOREC
 _ASKING = re.compile(
     r"^(?:please )?(?:(?:can|could|would) you (?:please )?)?"
     r"(?:tell me|remind me|let me know|find out|do you (?:happen to )?know|i(?: would|'d) like to know)[\s,]+(?=\w)",
+    re.IGNORECASE,
+)
+_CIRCUMSTANCES = re.compile(
+    r"^(?:i|we|my|our)\b.*?(?:[,;:]| [-–—]) (?:so |and |but )?(?=(?:wh(?:at|en|ere|o|ich)|how)\b)", re.IGNORECASE
+)
+_OCCASION = re.compile(
+    r" (?:(?:(?:for|from|as of) )?(?:(?:next|this) (?:week|month|quarter|year)|today|tomorrow|now|these days|nowadays)"
+    r"|(?:over|during|at) (?:christmas|easter|new year|the (?:holidays|weekend|summer|break|moment)))(?=\W*$)",
     re.IGNORECASE,
 )
 
@@ -93,7 +101,13 @@ def questions_in(subject: str, text: str, worker: str, asker: str) -> list[str]:
         asked = [" ".join(said)]
     elif not asked and not re.match(r"(?:re|aw|sv):", subject, re.IGNORECASE) and terms(subject):
         asked = [] if is_courtesy(subject, worker, asker) else [subject]
-    return [_ASKING.sub("", question)[:LONGEST_QUESTION] for question in asked[:MOST_QUESTIONS]]
+    return [_direct(question)[:LONGEST_QUESTION] for question in asked[:MOST_QUESTIONS]]
+
+
+def core_of(question: str) -> str | None:
+    """Without the asker's circumstances before it and the time after it, which its answer seldom repeats."""
+    core = _OCCASION.sub("", _CIRCUMSTANCES.sub("", question))
+    return core if core != question and kind_of(core) == "question" and not _POINTING.search(core) else None
 
 
 def only_asks(text: str, worker: str, asker: str) -> bool:
@@ -110,6 +124,14 @@ def choice_in(text: str, offered: Sequence[ClientName], *names: str) -> str | No
     filler = terms(" ".join([*names, *(each.name for each in chosen), _CHOOSING]))
     clients = {each.id for each in chosen}
     return clients.pop() if len(clients) == 1 and said <= set(filler) else None
+
+
+def _direct(question: str) -> str:
+    """Once "tell me" is gone, only a question mark shows that "the door code" was asked for."""
+    if not (asking := _ASKING.match(question)):
+        return question
+    rest = question[asking.end() :]
+    return f"{rest.rstrip('.!')}?" if kind_of(rest) == "remark" and "remind" not in asking[0].lower() else rest
 
 
 def _in_context(said: list[str], position: int, subject: str) -> str:

@@ -10,7 +10,11 @@ from journeyman.work.languages import lacks_english, other_language
 Kind = Literal["question", "vague", "order", "foreign", "remark"]
 
 _LEAD = r"(?:(?:and|also|then|now|oh|ok|so)\b[ ,]*)*"
-_POLITELY = r"(?:(?:please|pls|kindly|(?:can|could|would|will) (?:you|u)|i(?:['’]d like| want| need) you to),? )"
+_POLITELY = (
+    r"(?:(?:please|pls|kindly|(?:can|could|would|will) (?:you|u)|i(?:['’]d like| want| need) you to"
+    r"|(?:any chance|do you think|i (?:was )?wonder(?:ing)? if|it(?: would|['’]d) be \w+ if) (?:you|u) (?:can|could)"
+    r"|(?:are you|would you be) able to|why don['’]t you|do me a favou?r and),? )"
+)
 _FOR_FACTS = (
     r"(?:tell|find|look|search|show|give|list|explain|describe|check|confirm|clarify|summari[sz]e|say|see|help|advise"
     r"|dig|note|let|know|happen|recall|remember|answer|point|provide|quote|(?:send|remind|get|e?mail) (?:me|us)"
@@ -28,7 +32,29 @@ _ORDER = re.compile(
     rf"|{_POLITELY}*(?!(?:tell|send|remind|e?mail) (?:me|us)\b)(?:{_DEEDS}) {_OBJECT})",
     re.IGNORECASE,
 )
-_ORDER_AFTER_A_REASON = re.compile(rf", (?:so )?{_POLITELY}+(?!{_FOR_FACTS})(?:{_DEEDS}|get) {_OBJECT}", re.IGNORECASE)
+_ORDER_AFTER_A_REASON = re.compile(
+    rf"(?:[,;]| [-–—]) (?:so )?(?:{_POLITELY}+(?!{_FOR_FACTS})(?:{_DEEDS}|get) {_OBJECT}"
+    rf"|(?!{_FOR_FACTS})(?:{_DEEDS}) {_OBJECT}.*\b(?:please|pls|(?:would|will|could|can) you)\W*$)",
+    re.IGNORECASE,
+)
+_WANTS_IT_DONE = re.compile(
+    rf"{_LEAD}{_POLITELY}*(?:make sure|see to it|take care of|deal with|let (?!me\b|us\b)(?:\w+ ){{1,3}}know"
+    r"|get (?:on|onto|hold of|rid of|back to|in touch)"
+    r"|(?:(?:i|we)(?:['’]d like| need| want)|(?:can|could) (?:i|we) (?:get|have)) (?:the|this|that|these|my|our|it)"
+    r"(?: \w+){0,4} (?:\w{3,}ed|sent|done|paid|made)(?=\W*$| (?:to|by|before|today|tomorrow|asap|please)\b))\b",
+    re.IGNORECASE,
+)
+_NO_ORDER = (
+    r"(?:\w*[aeiouy]\w*(?:ing|ed|ly|day)|\w+[^s ]s|fyi|btw|sorry|tomorrow|tonight|think|guess|hope|need|want|love|like"
+    r"|sent|saw|found|got|had|made|took|left|lost|met|paid|told|heard|bought|forgot|wrote|read)\b"
+)
+# No list holds every verb. But few other words can open a sentence and have an object straight after them.
+_ANY_VERB = re.compile(
+    rf"{_LEAD}(?!{_FOR_FACTS}|{_NO_ORDER})"
+    r"(?P<verb>[a-z]{3,}) (?:the|an?|my|our|this|these|it|him|her|them|more|some|every(?:one|body))\b",
+    re.IGNORECASE,
+)
+_STATES = re.compile(r"^(?:\S+ ){2,5}(?:is|are|was|were|has|have|will)\b", re.IGNORECASE)
 _ASKS = re.compile(
     rf"{_LEAD}{_POLITELY}*(?:wh(?:at|en|ere|o|om|ose|ich|y)s?|how|is|are|was|were|do|does|did|has|have|can|should"
     r"|tell|find|look|search|show|give|list|explain|describe|send me|i (?:need|want|wonder))\b",
@@ -55,19 +81,32 @@ def kind_of(text: str) -> Kind:
 
 
 def is_news(text: str) -> bool:
-    """It tells of something, where a few bare words are a search, and "I'd like" or "for me" is a wish."""
-    wish = re.search(r"\b(?:me|i(?:['’]d| would| want| need))\b", text, re.IGNORECASE)
-    return kind_of(text) == "remark" and len(text.split()) > 5 and not (wish or lacks_english(text))
+    """It tells of something, where "I'd like" or "for me" is a wish."""
+    return is_prose(text) and not re.search(r"\b(?:me|i(?:['’]d| would| want| need))\b", text, re.IGNORECASE)
+
+
+def is_prose(text: str) -> bool:
+    """A remark that is more than a few words to search for, so its writer may expect something to be done."""
+    return kind_of(text) == "remark" and len(text.split()) > 5 and not lacks_english(text)
 
 
 def orders_in(text: str) -> list[str]:
     """The sentences that ask for something to be done, and not for a fact."""
-    return [each for each in _sentences(text) if _ORDER.match(each) or _ORDER_AFTER_A_REASON.search(each)]
+    return [each for each in _sentences(text) if _is_order(each)]
 
 
 def unlisted(sentence: str) -> str:
     """Without the number or bullet that it has in a list."""
     return re.sub(r"^(?:\(?\d{1,2}[.)]|[-*•]) +", "", sentence)
+
+
+def _is_order(sentence: str) -> bool:
+    if _ORDER.match(sentence) or _WANTS_IT_DONE.match(sentence) or _ORDER_AFTER_A_REASON.search(sentence):
+        return True
+    opening = _ANY_VERB.match(sentence)
+    if opening is None or is_question(sentence) or not terms(opening["verb"]):
+        return False
+    return not _STATES.search(sentence)
 
 
 def _sentences(text: str) -> list[str]:

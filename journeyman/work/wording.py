@@ -11,7 +11,7 @@ from journeyman.work.languages import ENGLISH_PLEASE, lacks_english, other_langu
 from journeyman.work.questions import LONGEST_QUESTION
 from journeyman.work.replies import Draft
 from journeyman.work.requests import Brief, Choice
-from journeyman.work.unclear import kind_of
+from journeyman.work.unclear import is_prose, kind_of
 
 PRIVATELY = "I'm writing to you alone, because not everyone on your message may see this."
 ONE_AT_A_TIME = "I have left the rest of your message for now. Please ask for it again after this."
@@ -24,6 +24,7 @@ NOT_UNDERSTOOD = {
 BEFORE_A_QUOTE = {
     "order": f"{NOT_UNDERSTOOD['order']} This may bear on it:\n\n",
     "foreign": "I only understand English, so all that I have done is search for your words. I found this:\n\n",
+    "remark": "All that I have done is search for your words. This may bear on them:\n\n",
 }
 MOST_HINTS = 2
 Answers = Sequence[tuple[str, Answer]]
@@ -55,11 +56,14 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         if answer.outcome == "empty":
             parts.append(Said(text=_unanswered(brief, question)))
         else:
-            parts.append(Said(text=BEFORE_A_QUOTE.get(kind, "") + answer.text, citations=tuple(answer.sources)))
+            caveat = BEFORE_A_QUOTE.get(kind, "") if kind != "remark" or is_prose(question) else ""
+            parts.append(Said(text=caveat + answer.text, citations=tuple(answer.sources)))
     found_nothing = bool(answers) and all(answer.outcome == "empty" for _, answer in answers)
+    missed = found_nothing or any(kind_of(question) == "order" or is_prose(question) for question, _ in answers)
+    if missed and not brief.delegated and all(part.offer for part in said):
+        parts.append(Said(text=_hints(brief)))
     if found_nothing and not brief.delegated:
         searched = any(kind_of(question) == "question" for question, _ in answers)
-        parts.append(Said(text="" if any(not part.offer for part in said) else _hints(brief)))
         parts.append(Said(text=_what_next(brief, said) if searched else _what_i_take(brief)))
     citations: list[Citation] = []
     first = [part for part in said if found_nothing and not part.offer]  # what was done, before what wasn't
@@ -79,6 +83,10 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         about=next((part.about for part in reversed(said) if part.about), None),
         found_nothing=found_nothing,
     )
+
+
+def loosely(core: str, answer: str) -> str:
+    return f"Nothing fits all of your question. This is for “{core}” alone:\n\n{answer}"
 
 
 def introduction(brief: Brief) -> Draft:
@@ -105,7 +113,7 @@ def _unanswered(brief: Brief, question: str) -> str:
 def _hints(brief: Brief) -> str:
     """The rules can't know every wording, so one that they missed is shown the nearest that they do know."""
     examples = hinted_at(slips.mended(brief.text[:LONGEST_QUESTION]))[:MOST_HINTS]
-    if not (examples and brief.may_instruct) or brief.others_read:
+    if not (examples and brief.may_instruct) or brief.others_read or other_language(brief.text[:LONGEST_QUESTION]):
         return ""
     return f"If it is what you meant, I do understand {' and '.join(f'“{each}”' for each in examples)}."
 

@@ -11,6 +11,7 @@ from journeyman.org import people
 from journeyman.work import kill_switch, wording
 from journeyman.work.ability import Said
 from journeyman.work.languages import UNKNOWN, other_language
+from journeyman.work.unclear import kind_of
 from tests.office import DOCK, at, plain
 
 NOT_DONE, ENGLISH, UNCLEAR = (wording.NOT_UNDERSTOOD[kind] for kind in ("order", "foreign", "remark"))
@@ -50,6 +51,18 @@ EVERYDAY = {
     "Ricordami domani di chiamare Mia": [UNCLEAR, "ask again in English"],
     "The lift is stuck, can you call the engineer?": [NOT_DONE],
     "Text me on Monday so that I remember to pay": [UNCLEAR, "I do understand “Remind me"],
+    "Ping the carrier about the loading dock": [NOT_DONE],
+    "Let Mia know I'm sick today": [NOT_DONE],
+    "I need the price list sent to the shops by Monday": [NOT_DONE],
+    "Any chance you could order more bags?": [NOT_DONE],
+    "The release train needs a new platform, sort it out would you": [NOT_DONE],
+    "Get on Mia's case about the release train if she hasn't sent it": [NOT_DONE, "I do understand “Chase this"],
+    "The release train leaves from another platform these days.": ["search for your words", "47B", "Shall I remember"],
+    "FYI the gate is now blue, please keep that in mind.": ["I'll remember that", "“The gate is now blue.”"],
+    "I'd like a roundup of what's been decided in Ops, every Monday.": ["for Ops every Monday"],
+    "Send me a summary of pallet prices every Monday": ["whole teams and projects", "such as Ops."],
+    "Was off for two weeks. Anything I should know on Ops?": ["in Ops since"],
+    "I'm off to Hamburg - which platform does the release train leave from?": ["Nothing fits all", "47B"],
     "hmm": [UNCLEAR],
     "yes": ["no open offer"],
 }
@@ -61,6 +74,42 @@ async def test_no_reply_takes_a_request_for_a_search_that_found_nothing(firm):
         assert all(part in reply for part in parts), (text, reply)
         assert "I found nothing" not in reply and "Shall I ask" not in reply, (text, reply)
         assert (NOT_DONE in reply) == (NOT_DONE in parts), (text, reply)
+
+
+async def test_a_question_without_its_mark_is_searched_for_and_no_hint_is_given_at_random(firm):
+    [reply] = map(plain, await firm.exchange("bo", "Please tell me the name of our insurer for the vans."))
+    assert "I found nothing" in reply and "remember" not in reply
+    for text in ("Cancel the Brightbean order", "Cancela el pedido de Brightbean por favor"):
+        [reply] = map(plain, await firm.exchange("bo", text))
+        assert "I do understand" not in reply
+
+
+async def test_a_question_is_never_loosened_into_one_about_another_client(firm):
+    [reply] = map(plain, await firm.exchange("bo", f"I'm visiting Contoso, {DOCK}"))
+    assert "I found nothing" in reply and "NORTH1" not in reply
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Escalate this to the carrier", "order"),
+        ("Order more paper bags", "order"),
+        ("Make sure the van gets serviced.", "order"),
+        ("Can we get the wifi code changed?", "order"),
+        ("Why don't you file the claim?", "order"),
+        ("Are you able to tell me the door code?", "question"),
+        ("Can I get the updated price list?", "question"),
+        ("I need the latest signed contract", "question"),
+        ("Explain the returns process", "question"),
+        ("Yesterday the van broke down", "remark"),
+        ("Sent the invoice this morning", "remark"),
+        ("Looks like the lift is stuck", "remark"),
+        ("Reason the van was late", "remark"),
+        ("order number for the pallets", "remark"),
+    ],
+)
+def test_an_order_is_told_by_its_shape(text, kind):
+    assert kind_of(text) == kind
 
 
 @pytest.mark.parametrize(

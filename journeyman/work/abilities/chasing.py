@@ -24,8 +24,8 @@ class Chase(Ability):
     )
     example: ClassVar = "Chase this if nobody has answered by Tuesday (with me in copy)"
     cue: ClassVar = (
-        r"chas(?:e|ing)\b|follow(?:ing)?[ -]up|keep (?:on )?a(?:t|fter)\b|nag\b|pester"
-        r"|(?:hasn|haven|doesn|don)['’]?t (?:repl|answer)"
+        r"chas(?:e|ing)\b|follow(?:ing)?[ -]up|keep (?:on )?a(?:t|fter)\b|nag\b|pester|on \w+['’]s (?:case|back)"
+        r"|(?:hasn|haven|doesn|don)['’]?t (?:repl|answer|respond|sen[dt]\b)"
     )
     effect: ClassVar = "acts"
 

@@ -47,7 +47,9 @@ class Cancel(Ability):
         rf"(?: (?P<which>it|that|this|all|everything|(?:job |number |#)?[0-9a-f]{{4}}|(?:the|that) [^,;]+ one"
         rf"|[^,;]*\b{_KINDS}\b[^,;]*?)(?: any ?more)?(?:(?:[,;]| -| because) .*)?)?"
     )
-    cue: ClassVar = r"cancel|unsubscribe|stop (?:send|remind)|no (?:longer )?need|no more"
+    cue: ClassVar = (
+        rf"unsubscribe|stop (?:send|remind)|(?:cancel|no (?:longer )?need|no more)\b[^.?!]{{0,80}}\b(?:{_KINDS}|remind)"
+    )
     example: ClassVar = "Cancel the reminder"
     effect: ClassVar = "acts"
 

@@ -33,6 +33,9 @@ _WEEK = (
 )
 _DIGEST = r"(?:digest|summary|update|round-?up|recap|rundown|overview)"
 _GOING_ON = r"(?:what(?:'s| is| has)?(?: been)? (?:changed|happened|happening|going on|new))"
+_CONTENTS = (
+    rf"(?:{_GOING_ON}|what(?:'s| has| was| we(?:'ve| have)?)(?: been)? decided|(?:the )?(?:decisions|news|changes))"
+)
 Days = Literal[7, 14, 30]
 
 
@@ -68,10 +71,8 @@ class Changes(Ability):
         rf"(?:{_GOING_ON}|any (?:news|updates?)|(?:send|give|show) me the digest"
         rf"|(?:send|give) me an? (?:short |quick )?(?:update|round-?up|rundown)(?: o[nf] {_GOING_ON})?"
         r"|(?:what (?:did|have) i|did i) miss(?:ed)?(?: anything)?|fill me in|(?:bring|get) me up to (?:speed|date)"
-        r"|anything new|what(?:'s|s| is) the latest(?= on)|catch me up)(?!.*\b(?:every|each|weekly)\b)"
-        + _WEEK
-        + _ON
-        + _WEEK
+        r"|(?:is there )?anything (?:new|i (?:should|need to|ought to) know(?: about)?|i(?:'ve| have)? missed)"
+        r"|what(?:'s|s| is) the latest(?= on)|catch me up)(?!.*\b(?:every|each|weekly)\b)" + _WEEK + _ON + _WEEK
     )
     example: ClassVar = "What changed this week on (a project)?"
     cue: ClassVar = r"catch(?:ing)?[ -]up|been (?:away|off)\b|back from|what['’]?s (?:new|been)"
@@ -140,7 +141,7 @@ class WeeklyDigest(Ability):
         r"(?=subscribe|.*\b(?:every|each|weekly|daily|monthly|on \w+days)\b)"
         r"(?:(?:send|mail|email|give) me|subscribe me to) (?:the |an? )?(?:short |quick |brief |little )?"
         r"(?:weekly |(?P<often>daily|monthly) )?"
-        rf"(?:(?P<named>.+?) )??{_DIGEST}(?: o[nf] {_GOING_ON})?"
+        rf"(?:(?P<named>.+?) )??{_DIGEST}(?: o[nf] {_CONTENTS})?"
         r"(?: (?:for|of|on|in|about) (?!\w+days?\b)(?P<place>.+?))?"
         rf"(?:,? (?P<when>(?:every|each|weekly|on {WEEKDAY}).*?))?(?: (?:for|of|about) (?P<after>.+))?"
     )
@@ -169,7 +170,8 @@ class WeeklyDigest(Ability):
     def do(self, turn: Turn) -> Said:
         place = _meant(turn, self.place)
         if place is None:
-            raise Refused("unknown-place", f"We share no place named “{self.place}” here.", "Name a team or project.")
+            message = f"I send digests for whole teams and projects, and we share none named “{self.place}” here."
+            raise Refused("unknown-place", message, _name_one(_shared(turn)))
         if any(
             word in self.when.lower()
             for word in ("month", "daily", "weekday", "every day", "each day", "other", "every morning")
@@ -202,18 +204,25 @@ class WeeklyDigest(Ability):
 
 
 def _meant(turn: Turn, name: str) -> Place | None:
-    places = turn.tx.get_many(Place, turn.audience.readers[0].places).values()
-    shared = [each for each in places if turn.may_speak_of(each) and each.kind in ("team", "project")]
+    shared = _shared(turn)
     if name and name.lower() not in ("this", "this project", "the project", "our project"):
         near = (each for each in shared if slips.is_slip(name_key(name), name_key(each.name)))
         return turn.place(name) or next(near, None)
     shared = [each for each in shared if each.client and each.client == turn.audience.bound_to] or shared
     if len(shared) == 1:
         return shared[0]
+    raise Refused("which-place", "I can't tell which team or project you mean.", _name_one(shared))
+
+
+def _shared(turn: Turn) -> list[Place]:
+    places = turn.tx.get_many(Place, turn.audience.readers[0].places).values()
+    return [each for each in places if turn.may_speak_of(each) and each.kind in ("team", "project")]
+
+
+def _name_one(shared: list[Place]) -> str:
     # A reply that named a client's project would be that client's.
     names = ", ".join(sorted(each.name for each in shared if not each.client)[:5])
-    instead = f"Ask again with its name{f', such as {names}' * bool(names)}."
-    raise Refused("which-place", "I can't tell which team or project you mean.", instead)
+    return f"Ask again with its name{f', such as {names}' * bool(names)}."
 
 
 def _days_in(text: str) -> Days | None:

@@ -26,6 +26,11 @@ _TEACHING = re.compile(
     r"(?! (?:to|wh\w+|how|if|me)\b)(?:[\s:,-]+(.*))?",
     re.IGNORECASE,
 )
+_TEACHING_AFTERWARDS = re.compile(
+    r"(?:fyi\W+)?(.+?)(?:[,;]| [-–—]) (?:so )?(?:please |just )?"
+    r"(?:(?:remember|note|make a note of) th(?:is|at)|(?:keep|bear) (?:th(?:is|at)|it) in mind)",
+    re.IGNORECASE,
+)
 
 
 class Remember(Ability):
@@ -40,7 +45,7 @@ class Remember(Ability):
 
     @classmethod
     def heard(cls, sentence: str, rest: str) -> Self | None:
-        found = _TEACHING.fullmatch(sentence)
+        found = _TEACHING.fullmatch(sentence) or _TEACHING_AFTERWARDS.fullmatch(sentence)
         if found is None or (found[1] and is_question(rest)):
             return None
         return cls(text="\n\n".join(filter(None, [found[1] and f"{found[1][0].upper()}{found[1][1:]}.", rest])))
