@@ -52,7 +52,7 @@ class Client:
         url = os.environ.get("JOURNEYMAN_URL") or home.saved("url") or home.url()
         if url is None:
             start = "journeyman serve" if home.settings.exists() else "journeyman init` and `journeyman serve"
-            raise Unavailable(f"No server is running in {home.folder}. Run `{start}`.")
+            raise Unavailable(f"No server is running in {home.folder}. Run `{start}`, or wait if it is starting.")
         return url
 
     def get(self, path: str, /, **query: Any) -> Any:

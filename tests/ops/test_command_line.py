@@ -23,6 +23,13 @@ def test_the_help_has_every_command_once_and_cuts_none_short():
     shown = [name for name, each in typer.main.get_group(app).commands.items() if not each.hidden]
     assert sorted(re.findall(r"^  ([a-z][\w-]*)  ", text, re.MULTILINE)) == sorted(shown)
     assert "..." not in text.partition("\n")[2]
+    for group in ("record", "worker", "mail", "connector"):
+        assert "..." not in CliRunner().invoke(app, [group, "--help"]).stdout.partition("\n")[2]
+
+
+def test_a_list_is_wrapped_within_the_terminal_and_under_its_own_words(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "26")
+    assert display.wrapped("- Pallets are from Oakline now", "  ") == "  - Pallets are from\n    Oakline now"
 
 
 async def test_a_worker_and_its_review_are_told_in_words(firm, typed):
@@ -31,6 +38,7 @@ async def test_a_worker_and_its_review_are_told_in_words(firm, typed):
     assert "$0.00 of $50.00 this month" in worker and "awaiting" not in worker
     assert "1 request from 1 person" in review and "review decide wren --renew" in review
     assert "0.0000" not in review + typed("cost").stdout + typed("limit list").stdout
+    assert re.search(r"call limit +7\n", typed("review decide wren --narrow --call-limit 7").stdout)
     assert display.dollars("0.0042") == "$0.0042"
 
 

@@ -3,6 +3,7 @@
 from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.graph.records.tools import ToolServer
+from journeyman.graph.records.workers import Worker
 from journeyman.ops.doctor import chat_model, examining
 from journeyman.outcomes import Unavailable
 from tests.office import DOCK
@@ -34,6 +35,14 @@ async def test_a_colleagues_latest_mail_tells_whether_senders_are_verified(firm,
     await firm.mail("bo", "wren", DOCK)
     await firm.mail("zed@elsewhere.example", "wren", DOCK, verified=False)
     assert (await findings(front))[VERIFIED].state == "ok"
+
+
+async def test_a_worker_without_a_mailbox_is_named_beside_those_that_have_one(firm, front):
+    assert "mail" not in await findings(front)
+    pip = await firm.spawn("pip", "Ops")
+    await firm.catalog.write(lambda tx: tx.put(tx.need(Worker, pip.id).but(mailbox=None)))
+    found = await findings(front)
+    assert TRIP in found and (found["mail"].state, found["mail"].detail) == ("untested", "No mailbox is set for pip.")
 
 
 async def test_a_missing_embedder_and_an_index_that_is_down_are_told_apart(front, monkeypatch):

@@ -100,7 +100,7 @@ def explain(server: Server, error: BaseException) -> Refused | Unavailable:
             return Refused(
                 "trusted-certificate",
                 f"The certificate of {name_of(server)} is not trusted: {cause.verify_message.rstrip('.')}.",
-                "Use the host name on the certificate, and give the account its authority's certificate if private.",
+                "Use the host name on the certificate. If its authority is a private one, give that with `--ca-file`.",
             )
         if isinstance(cause, ssl.SSLError) and cause.reason == "WRONG_VERSION_NUMBER":
             return Refused(

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -53,7 +54,9 @@ def command(app: typer.Typer, name: str) -> Callable[[F], F]:
     """Registers a function whose first parameter is a `Cli`."""
 
     def register(function: F) -> F:
-        app.command(name)(with_shared_options(function))
+        # Left to itself, a group's list cuts a long first sentence short.
+        first_sentence = re.split(r"(?<=\.)\s", inspect.getdoc(function) or "", maxsplit=1)[0]
+        app.command(name, short_help=first_sentence)(with_shared_options(function))
         return function
 
     return register

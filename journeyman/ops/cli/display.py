@@ -37,8 +37,16 @@ def fields(record: Mapping[str, Any], names: Iterable[str] | None = None) -> str
 
 def wrapped(text: str, indent: str = "") -> str:
     width = min(shutil.get_terminal_size().columns, 100)
-    lines = (textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False) for line in text.splitlines())
-    return textwrap.indent("\n".join(lines), indent)
+    return textwrap.indent("\n".join(_filled(line, width - len(indent)) for line in text.splitlines()), indent)
+
+
+def _filled(line: str, width: int) -> str:
+    """An item of a list goes on under its own first word."""
+    mark = re.match(r" {0,8}(?:- |\[\d{1,3}\] )", line)
+    hanging = " " * (mark.end() if mark else 0)
+    return textwrap.fill(
+        line, max(width, 20), subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def letter(message: Mapping[str, str]) -> str:

@@ -30,5 +30,6 @@ def doctor(
 
 
 def _finding(check: dict[str, Any]) -> str:
-    said = f"{check['state'].replace('failed', 'FAILED'):8}  {check['part']}: {check['detail']}"
-    return "\n".join(filter(None, [said, display.wrapped(check["mend"], " " * 10)]))
+    said = f"{check['part']}: {check['detail']}\n{check['mend']}"
+    state = check["state"].replace("failed", "FAILED")
+    return f"{state:10}{display.wrapped(said, ' ' * 10).lstrip()}"

@@ -24,7 +24,7 @@ def import_archive(
     only: Annotated[list[str] | None, Option(metavar="EMAIL", help="Make it private. Repeat for more.")] = None,
     wait: Annotated[bool, Option("--wait", help="Return once it is all searchable.")] = False,
 ) -> None:
-    """Read an mbox, a Maildir, .eml files or JSON Lines into a space. Safe to interrupt and repeat."""
+    """Read an mbox, a Maildir, .eml files, documents or JSON Lines into a space. Safe to interrupt and repeat."""
     from journeyman.ops.uploading import Target, upload
 
     with display.progress_bar() as progress:

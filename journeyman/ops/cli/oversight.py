@@ -57,7 +57,8 @@ def decide(
     terms = {"remove_places": remove_place or [], "spend_limit": spend_limit, "call_limit": call_limit, "until": until}
     body = {"decision": chosen[0], "new_master": hand_over, "successor": successor, **terms}
     worker = cli.api.post(f"/reviews/{step(name)}", **body)
-    cli.show(worker, display.fields(worker, ["name", "state", "reason", "master", "places", "review_due"]))
+    terms = ["name", "state", "reason", "master", "places", "spend_limit", "call_limit", "until", "review_due"]
+    cli.show(worker, f"The review is recorded.\n\n{display.fields(worker, terms)}")
 
 
 @command(app, "rate")
@@ -103,7 +104,7 @@ def _pack(pack: dict[str, Any]) -> str:
         "purpose": worker["purpose"],
         "since": pack["since"],
         "work": f"{counted(pack['requests'], 'request')} from {counted(pack['askers'], 'person', 'people')}: "
-        "{answered} answered with sources, {found_nothing} found nothing".format(**pack),
+        "{answered} answered with sources, {found_nothing} found nothing or not understood".format(**pack),
         "spend": f"{dollars(pack['spend'])}, and {dollars(pack['spend_before'])} the time before",
         "ratings": "{good_ratings} good, {bad_ratings} bad".format(**pack),
         "wrote_outside_to": [f"{email} ({count})" for email, count in pack["outsiders"].items()] + hidden or "nobody",

@@ -20,6 +20,7 @@ IN_THE_CONSOLE = {
     "An admin can move it with `journeyman worker set --until`.": "An admin can move it on its Terms tab.",
     "Do it with `journeyman review decide`.": "Decide it on its Review tab.",
     "Give it one with `journeyman worker mailbox set`.": "An admin can give it one on its Mailbox tab.",
+    "give that with `--ca-file`.": "give that authority's certificate too.",
     "Give `--server-name`.": "Fill in the server name.",
     "Give `--catch-all` to share it.": "To share it, tick that it gets the mail of several workers.",
     "Give `--secret-file`,": "Fill in the secret,",

@@ -21,14 +21,24 @@ from journeyman.org.session import Session
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.policy.authority import Caller
 
-LOOK_BACK = 200
+LOOK_BACK, MOST_NAMED = 200, 5
 _MEND_MAILBOX = "Check the servers, login and secret, and run `journeyman worker mailbox set` again."
 
 
 async def examine(service: Service, session: Session, wait: float) -> list[Finding]:
     found = await asyncio.gather(*(_mailbox(service, session, each, wait) for each in await session.read(_testers)))
     nothing = untested("mail", "No worker has a mailbox.", "Give a worker one with `journeyman worker mailbox set`.")
-    return [finding for pair in found for finding in pair] or [nothing]
+    if not found:
+        return [nothing]
+    return [*(finding for pair in found for finding in pair), *await session.read(_left_out)]
+
+
+def _left_out(tx: Transaction, caller: Caller) -> list[Finding]:
+    """Or one good mailbox would speak for every worker."""
+    names = sorted(each.name for each in tx.find(Worker) if not each.mailbox and each.state != "retired")
+    named = ", ".join(names[:MOST_NAMED]) + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
+    mend = "Unless it works only in Teams, give it one with `journeyman worker mailbox set`."
+    return [untested("mail", f"No mailbox is set for {named}.", mend)] if names else []
 
 
 def _testers(tx: Transaction, caller: Caller) -> list[tuple[Mailbox, Worker, bool]]:
