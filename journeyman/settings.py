@@ -53,7 +53,7 @@ class Settings(BaseSettings):
         120, ge=1, description="How long an actor may not answer before it is replaced, and loses its leases"
     )
     most_awake: int = Field(24, ge=1, description="How many workers are awake at once")
-    extractors_per_node: int = Field(0, ge=0, description="For one org's long backlog. 0 is one, or two from 4 cores")
+    extractors_per_node: int = Field(0, ge=0, description="For one org's long backlog. 0 is two, or one on one core")
     secrets: str = Field("secrets", description="A folder for platform secrets, in the home or shared by replicas")
     ray_address: str = Field(
         "", pattern=r"^([\w.-]+:\d{1,5})?$", description="HOST:PORT of a Ray head to join. Empty starts a private Ray"

@@ -6,6 +6,8 @@ import re
 import secrets
 import unicodedata
 
+_spelled = json.JSONEncoder(default=str).encode
+
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(8)}"
@@ -13,7 +15,7 @@ def new_id(prefix: str) -> str:
 
 def stable_id(prefix: str, *parts: object) -> str:
     """The same ID for the same parts, so that repeated work lands on the same record."""
-    return f"{prefix}_{hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:24]}"
+    return f"{prefix}_{hashlib.sha256(_spelled(parts).encode()).hexdigest()[:24]}"
 
 
 def slug(name: str, joiner: str = "_") -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import neo4j
 
 from journeyman.graph.row_store import Comparison, Order, Rows
-from journeyman.graph.rows import Row, fields_of
+from journeyman.graph.rows import Key, Row, fields_of
 from journeyman.graph.store import Direction, Link, Node
 
 CONSTRAINTS = (
@@ -41,20 +41,24 @@ class Neo4jRows(Rows):
         """Neo4j only isolates as far as read-committed, so an org's writers queue on one node."""
         self._all("MERGE (o:_Org {id: $org}) SET o.locked = true REMOVE o.locked")
 
-    def bodies(self, kind: str, ids: list[str]) -> list[str]:
-        query = f"UNWIND $ids AS id {_seek('n', 'id')} WHERE n._kind = $kind RETURN n._body"
-        return [body for (body,) in self._all(query, ids=ids, kind=kind)]
+    def bodies(self, kind: str, ids: list[str]) -> list[tuple[str, str]]:
+        query = f"UNWIND $ids AS id {_seek('n', 'id')} WHERE n._kind = $kind"
+        return self._at_once(query, "[id, n._body]", ids=ids, kind=kind)
 
     def versions(self, ids: list[str]) -> dict[str, tuple[str, int]]:
-        query = f"UNWIND $ids AS id {_seek('n', 'id')} RETURN id, n._kind, n._version"
-        return {id: (kind, version) for id, kind, version in self._all(query, ids=ids)}
+        found = self._at_once(f"UNWIND $ids AS id {_seek('n', 'id')}", "[id, n._kind, n._version]", ids=ids)
+        return {id: (kind, version) for id, kind, version in found}
 
-    def select(self, kind: str, where: Sequence[Comparison], order: Order, limit: int | None) -> list[str]:
-        way = "DESC" if order.descending else "ASC"
-        # With the org first, this is the index's own order, and a limit can stop early.
-        by = f"n._org {way}, n.`{order.field}` {way}{'' if order.field == 'id' else ', n.id'}"
-        query = f"{_matching(kind, where, order.field)} WITH n ORDER BY {by}{'' if limit is None else ' LIMIT $limit'}"
-        return [body for (body,) in self._all(f"{query} RETURN n._body", limit=limit, **_values(where))]
+    def select(self, kind: str, where: Sequence[Comparison], order: Order, limit: int | None) -> list[tuple[str, str]]:
+        query = f"{_matching(kind, where, order.field)} {_ordered(order)}{'' if limit is None else ' LIMIT $limit'}"
+        return self._all(f"{query} RETURN n.id, n._body", limit=limit, **_values(where))
+
+    def select_each(self, kind: str, order: Order, spans: Sequence[tuple[Key, Key]], limit: int) -> list[list[str]]:
+        field = f"n.`{order.field}`"
+        within = f"MATCH (n:`{kind}`) WHERE n._org = $org AND {field} > after AND {field} <= until"
+        first = f"COLLECT {{ {within} {_ordered(order)} LIMIT $limit RETURN n.id }}"
+        query = f"UNWIND $spans AS span WITH span[0] AS after, span[1] AS until WITH {first} AS ids"
+        return self._at_once(query, "ids", spans=spans, limit=limit)
 
     def count(self, kind: str, where: Sequence[Comparison]) -> int:
         return int(self._all(f"{_matching(kind, where, 'id')} RETURN count(n)", **_values(where))[0][0])
@@ -88,7 +92,7 @@ class Neo4jRows(Rows):
     def links(self, ids: list[str], types: list[str], direction: Direction) -> list[Link]:
         near, any_type = "a" if direction == "out" else "b", "|".join(f"`{type}`" for type in types)
         query = f"UNWIND $ids AS id {_seek(near, 'id')} MATCH (a)-[r:{any_type}]->(b)"
-        return [Link(*row) for row in self._all(f"{query} RETURN a.id, type(r), b.id, r.role", ids=ids)]
+        return [Link(*row) for row in self._at_once(query, "[a.id, type(r), b.id, r.role]", ids=ids)]
 
     def orgs(self) -> list[str]:
         return [org for (org,) in self._all("MATCH (o:_Org) RETURN o.id ORDER BY o.id")]
@@ -107,6 +111,10 @@ class Neo4jRows(Rows):
             of_type = [[link.start, link.end, link.role] for link in links if link.type == type]
             self._all(f"{ends} {action.format(type=type)}", links=of_type)
 
+    def _at_once(self, query: str, row: str, **values: object) -> list[Any]:
+        """All rows in one record, since the driver spends far longer on a record than on a list's item."""
+        return list(self._all(f"{query} RETURN collect({row})", **values)[0][0])
+
     def _all(self, query: str, **values: object) -> list[Any]:
         return self._transaction.run(query, {"org": self._org, **values}).values()
 
@@ -120,6 +128,12 @@ def _matching(kind: str, where: Sequence[Comparison], fallback: str) -> str:
     tests = [f"n.`{field}` {_OPERATORS[operator]} $v{i}" for i, (field, operator, _) in enumerate(where)]
     # A composite index is used only where each of its properties has a condition.
     return f"MATCH (n:`{kind}`) WHERE n._org = $org AND {' AND '.join(tests or [f'n.`{fallback}` IS NOT NULL'])}"
+
+
+def _ordered(order: Order) -> str:
+    """With the org first, this is the index's own order, and a limit can stop early."""
+    way = "DESC" if order.descending else "ASC"
+    return f"WITH n ORDER BY n._org {way}, n.`{order.field}` {way}{'' if order.field == 'id' else ', n.id'}"
 
 
 def _values(where: Sequence[Comparison]) -> dict[str, object]:

@@ -3,9 +3,10 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from journeyman.graph.rows import Key, Row, escape, fields_of, key_of, node_of, row_of, unescape
+from journeyman.graph.seen import LONGEST_KEPT, Seen
 from journeyman.graph.store import (
     Between,
     Condition,
@@ -43,15 +44,20 @@ class Rows(ABC):
     """One org's rows inside an engine's transaction. Names are already checked, and texts escaped."""
 
     @abstractmethod
-    def bodies(self, kind: str, ids: list[str]) -> list[str]: ...
+    def bodies(self, kind: str, ids: list[str]) -> list[tuple[str, str]]:
+        """Each after its ID."""
 
     @abstractmethod
     def versions(self, ids: list[str]) -> dict[str, tuple[str, int]]:
         """The kind and version of each ID that is stored."""
 
     @abstractmethod
-    def select(self, kind: str, where: Sequence[Comparison], order: Order, limit: int | None) -> list[str]:
-        """The bodies that match."""
+    def select(self, kind: str, where: Sequence[Comparison], order: Order, limit: int | None) -> list[tuple[str, str]]:
+        """The IDs and bodies that match."""
+
+    @abstractmethod
+    def select_each(self, kind: str, order: Order, spans: Sequence[tuple[Key, Key]], limit: int) -> list[list[str]]:
+        """The first IDs in each span of the order's field."""
 
     @abstractmethod
     def count(self, kind: str, where: Sequence[Comparison]) -> int: ...
@@ -127,23 +133,33 @@ class RowTransaction(Transaction):
         self._rows = rows
         self._kinds = kinds
         self._write = write
-        # Rules read the same few records again and again, and on a server each read is a round trip.
-        self._read: dict[str, dict[str, Any]] = {}
+        self._seen = Seen()
 
     def get_many(self, kind: type[N], ids: Iterable[str]) -> dict[str, N]:
         name, wanted = self._name(kind), _escaped(ids)
-        known: dict[str, N | None] = self._read.setdefault(name, {})
+        known: dict[str, N | None] = self._seen.nodes[name]
         if new := [id for id in wanted if id not in known]:
-            nodes = [node_of(kind, body) for body in self._rows.bodies(name, new)]
-            known |= dict.fromkeys(new) | {escape(node.id): node for node in nodes}
+            known |= dict.fromkeys(new) | {id: node_of(kind, body) for id, body in self._rows.bodies(name, new)}
         return {node.id: node for id in wanted if (node := known[id]) is not None}
 
     def find(self, kind: type[N], /, *, order: str = "id", limit: int | None = None, **where: Condition) -> list[N]:
         if limit is not None and limit < 0:
             raise ValueError("A limit can't be negative.")
-        by = Order(_declared(kind, order.removeprefix("-")), order.startswith("-"))
-        bodies = self._rows.select(self._name(kind), _comparisons(kind, where), by, limit)
-        return [node_of(kind, body) for body in bodies]
+        name, by, comparisons = self._name(kind), _order(kind, order), _comparisons(kind, where)
+        known, query = self._seen.nodes[name], repr((comparisons, by, limit))
+        if (ids := self._seen.selections[name].get(query)) is not None:
+            return [known[id] for id in ids]
+        found = {id: node_of(kind, body) for id, body in self._rows.select(name, comparisons, by, limit)}
+        if len(found) <= LONGEST_KEPT:
+            known |= found
+            self._seen.selections[name][query] = list(found)
+        return list(found.values())
+
+    def find_each(self, kind: type[N], order: str, spans: Sequence[tuple[str, str]], limit: int) -> list[list[N]]:
+        name, by, keys = self._name(kind), _order(kind, order), [(key_of(a), key_of(b)) for a, b in spans]
+        rows = [list(map(unescape, ids)) for ids in self._rows.select_each(name, by, keys, limit)] if keys else []
+        nodes = self.get_many(kind, (id for ids in rows for id in ids))
+        return [[nodes[id] for id in ids if id in nodes] for ids in rows]
 
     def count(self, kind: type[Node], /, **where: Condition) -> int:
         return self._rows.count(self._name(kind), _comparisons(kind, where))
@@ -154,7 +170,7 @@ class RowTransaction(Transaction):
             return []
         newer = [node.model_copy(update={"version": node.version + 1}) for node in nodes]
         rows = [row_of(node) for node in newer]
-        stored = self._rows.versions(list({row.id for row in rows}))
+        stored = self._versions({row.id for row in rows})
         by_kind: dict[str, dict[str, Row]] = {}
         for node, row in zip(nodes, rows, strict=True):
             if stored.get(row.id, (row.kind, 0)) != (row.kind, node.version):
@@ -162,32 +178,33 @@ class RowTransaction(Transaction):
             stored[row.id] = (row.kind, row.version)
             by_kind.setdefault(self._name(type(node)), {})[row.id] = row
         for kind, of_kind in by_kind.items():
-            self._forget(of_kind)
             self._rows.save(kind, list(of_kind.values()))
+            self._seen.saved(kind, {id: row.version for id, row in of_kind.items()})
         return newer
 
     def delete(self, ids: Iterable[str]) -> None:
         self._must_write()
         if doomed := _escaped(ids):
-            self._forget(doomed)
+            self._seen.deleted(doomed)
             self._rows.delete(doomed)
 
     def link(self, links: Iterable[Link]) -> None:
         self._must_write()
         if wanted := _storable(links):
             ends = {id for link in wanted for id in (link.start, link.end)}
-            if absent := ends - self._rows.versions(list(ends)).keys():
+            if absent := ends - self._versions(ends).keys():
                 raise Conflict(f"There is no record {unescape(min(absent))!r} to link.")
+            self._seen.relinked(wanted)
             self._rows.link(wanted)
 
     def unlink(self, links: Iterable[Link]) -> None:
         self._must_write()
         if doomed := _storable(links):
+            self._seen.relinked(doomed)
             self._rows.unlink(doomed)
 
     def neighbours(self, ids: Iterable[str], type: str, direction: Direction = "out") -> list[Link]:
-        types, near = [_checked(type)], _escaped(ids)
-        links = self._rows.links(near, types, direction) if near else []
+        links = self._links(_escaped(ids), [_checked(type)], direction)
         return sorted(Link(unescape(link.start), type, unescape(link.end), unescape(link.role)) for link in links)
 
     def reach(self, ids: Iterable[str], types: Collection[str], direction: Direction = "out") -> set[str]:
@@ -195,15 +212,25 @@ class RowTransaction(Transaction):
         reached: set[str] = set()
         frontier = _escaped(ids)
         while frontier and names:
-            links = self._rows.links(frontier, names, direction)
+            links = self._links(frontier, names, direction)
             frontier = list({link.end if direction == "out" else link.start for link in links} - reached)
             reached.update(frontier)
         return {unescape(id) for id in reached}
 
-    def _forget(self, ids: Collection[str]) -> None:
-        for known in self._read.values():
-            for id in ids:
-                known.pop(id, None)
+    def _links(self, ids: list[str], types: list[str], direction: Direction) -> list[Link]:
+        known = {type: self._seen.links[type, direction] for type in types}
+        if new := [id for id in ids if any(id not in each for each in known.values())]:
+            links = self._rows.links(new, types, direction)
+            for each in known.values():
+                each.update((id, []) for id in new)
+            for link in links:
+                known[link.type][link.start if direction == "out" else link.end].append(link)
+        return [link for each in known.values() for id in ids for link in each[id]]
+
+    def _versions(self, ids: set[str]) -> dict[str, tuple[str, int]]:
+        """For a write, during which nobody else changes what it has seen."""
+        known = self._seen.versions(ids)
+        return known | (self._rows.versions(list(new)) if (new := ids - known.keys()) else {})
 
     def _name(self, kind: type[Node]) -> str:
         if self._kinds.get(kind.__name__) is not kind:
@@ -226,6 +253,10 @@ def _declared(kind: type[Node], field: str) -> str:
     if field != "id" and field not in fields_of(kind):
         raise ValueError(f"{kind.__name__} doesn't index {field!r}. Add it to `indexed`.")
     return field
+
+
+def _order(kind: type[Node], order: str) -> Order:
+    return Order(_declared(kind, order.removeprefix("-")), order.startswith("-"))
 
 
 def _escaped(ids: Iterable[str]) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from journeyman.graph.row_store import Comparison, Order, Rows
-from journeyman.graph.rows import Row, fields_of
+from journeyman.graph.rows import Key, Row, fields_of
 from journeyman.graph.store import Direction, Link, Node
 
 TABLES = (
@@ -25,6 +25,7 @@ TABLES = (
 
 # A list travels as one JSON value, since the number of variables in a statement is limited.
 _LISTED = "(SELECT value FROM json_each(?))"
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def declare_keys(connection: sqlite3.Connection, kind: type[Node]) -> None:
@@ -42,18 +43,22 @@ class SqliteRows(Rows):
         self._connection = connection
         self._org = org
 
-    def bodies(self, kind: str, ids: list[str]) -> list[str]:
-        query = f"SELECT body FROM records WHERE org = ? AND kind = ? AND id IN {_LISTED}"
-        return [body for (body,) in self._all(query, kind, ids)]
+    def bodies(self, kind: str, ids: list[str]) -> list[tuple[str, str]]:
+        return self._all(f"SELECT id, body FROM records WHERE org = ? AND kind = ? AND id IN {_LISTED}", kind, ids)
 
     def versions(self, ids: list[str]) -> dict[str, tuple[str, int]]:
         query = f"SELECT id, kind, version FROM records WHERE org = ? AND id IN {_LISTED}"
         return {id: (kind, version) for id, kind, version in self._all(query, ids)}
 
-    def select(self, kind: str, where: Sequence[Comparison], order: Order, limit: int | None) -> list[str]:
+    def select(self, kind: str, where: Sequence[Comparison], order: Order, limit: int | None) -> list[tuple[str, str]]:
         ids = self._ids(kind, where, order, limit)
-        bodies = dict(self._all(f"SELECT id, body FROM records WHERE org = ? AND id IN {_LISTED}", ids)) if ids else {}
-        return [bodies[id] for id in ids]
+        bodies = dict(self.bodies(kind, ids)) if ids else {}
+        return [(id, bodies[id]) for id in ids]
+
+    def select_each(self, kind: str, order: Order, spans: Sequence[tuple[Key, Key]], limit: int) -> list[list[str]]:
+        within = [Comparison(order.field, ">", None), Comparison(order.field, "<=", None)]
+        query = f"SELECT id {_through(kind, order.field, within)} {_tail(order)}"
+        return [[id for (id,) in self._all(query, *span, limit)] for span in spans]
 
     def count(self, kind: str, where: Sequence[Comparison]) -> int:
         fields = _fields(where) or ["id"]
@@ -122,7 +127,7 @@ class SqliteRows(Rows):
         SQLite's statistics are averages, so it can't know that few records are waiting while most are done.
         """
         fields = _fields(where) or [order.field]
-        tail = f"ORDER BY [{order.field}] {'DESC' if order.descending else 'ASC'}, id LIMIT ?"
+        tail = _tail(order)
         in_order = fields == [order.field] or (order.field == "id" and [c.operator for c in where] == ["is"])
         field, budget = fields[0] if len(fields) == 1 and (in_order or limit is None) else None, 128
         while field is None:
@@ -150,7 +155,7 @@ class SqliteRows(Rows):
 
     def _all(self, query: str, *values: object) -> list[Any]:
         """Run a statement whose first variable is the org."""
-        bound = [json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value for value in values]
+        bound = [_as_json(value) if isinstance(value, list) else value for value in values]
         return self._connection.execute(query, (self._org, *bound)).fetchall()
 
 
@@ -172,6 +177,10 @@ def _on(field: str, where: Sequence[Comparison]) -> list[Comparison]:
 
 def _through(kind: str, field: str, where: Sequence[Comparison]) -> str:
     return f"FROM {_keys(kind)} INDEXED BY {_index(kind, field)} WHERE _org = ?{_conditions(where)}"
+
+
+def _tail(order: Order) -> str:
+    return f"ORDER BY [{order.field}] {'DESC' if order.descending else 'ASC'}, id LIMIT ?"
 
 
 def _conditions(where: Sequence[Comparison]) -> str:

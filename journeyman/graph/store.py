@@ -74,6 +74,10 @@ class Transaction(ABC):
         """Records that meet every condition, by `id` or an indexed field. `order="-field"` descends; ties go by ID."""
 
     @abstractmethod
+    def find_each(self, kind: type[N], order: str, spans: Sequence[tuple[str, str]], limit: int) -> list[list[N]]:
+        """As `find` in that order, for each span of the order's field: above its first text, and at most its second."""
+
+    @abstractmethod
     def count(self, kind: type[Node], /, **where: Condition) -> int: ...
 
     @abstractmethod

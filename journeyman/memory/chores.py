@@ -33,7 +33,7 @@ def queue(tx: Transaction, sources: Sequence[Source], *, rebuilding: bool = Fals
 
 
 def waiting_among(tx: Transaction, sources: Sequence[Source]) -> int:
-    return len(tx.get_many(Chore, (f"ch_{source.id}" for source in sources)))
+    return len(tx.get_many(Chore, (id_for(source.id) for source in sources)))
 
 
 def check_room(tx: Transaction) -> None:

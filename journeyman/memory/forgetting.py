@@ -167,7 +167,7 @@ def _clear_thread(tx: Transaction, thread: str) -> None:
     if left:
         tx.put(tx.need(Thread, thread).but(subject=left[0].subject))
     else:
-        tx.delete([thread, f"rg_{thread}", *(key.id for key in tx.find(ThreadKey, thread=thread))])
+        tx.delete([thread, readings.id_for(thread), *(key.id for key in tx.find(ThreadKey, thread=thread))])
 
 
 def _tombstone(id: str) -> str:

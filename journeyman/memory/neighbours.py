@@ -1,11 +1,11 @@
 """The messages around a message. They are looked up for each search, so nothing is stored that could leak or age."""
 
 from collections.abc import Collection
-from datetime import timedelta
+from functools import cache
 from itertools import pairwise
 
 from journeyman.graph.records.memory import Source
-from journeyman.graph.store import Between, Transaction
+from journeyman.graph.store import Transaction
 from journeyman.org import materials
 from journeyman.policy.seeing import Audience, Material
 
@@ -19,7 +19,7 @@ class Neighbourhood:
 
     def __init__(self, tx: Transaction, audience: Audience) -> None:
         self._tx = tx
-        self._audience = audience
+        self._admits = cache(audience.admits)  # most of a thread's messages have the same facts
         self._next: dict[tuple[str, int], str] = {}
         self.sources: dict[str, Source] = {}
         self.facts: dict[str, Material] = {}
@@ -28,13 +28,13 @@ class Neighbourhood:
         # A source without passages is waiting for the extractor, or has failed.
         if new := {each.id: each for each in sources if each.passages and each.id not in self.facts}:
             self.facts |= materials.of_sources(self._tx, new.values())
-            self.sources |= {id: each for id, each in new.items() if self._audience.admits(self.facts[id])}
+            self.sources |= {id: each for id, each in new.items() if self._admits(self.facts[id])}
 
     def surround(self, ids: Collection[str]) -> None:
         """Admits the nearest messages on each side of these, looking past any that the audience may not see."""
         sides, limit = [(id, side) for id in ids for side in (EARLIER, LATER)], REACH
         while sides and limit <= FURTHEST:
-            rows = {(id, side): self._beside(self.sources[id], side, limit) for id, side in sides}
+            rows = self._beside(sides, EARLIER, limit) | self._beside(sides, LATER, limit)
             self.admit([source for row in rows.values() for source in row])
             sides = []
             for (id, side), row in rows.items():
@@ -56,9 +56,8 @@ class Neighbourhood:
                 found[side * distance] = last = self._next[last, side]
         return found
 
-    def _beside(self, source: Source, side: int, limit: int) -> list[Source]:
-        """Messages of the very same time have no known order, and so are not each other's neighbours."""
-        if side == LATER:
-            return self._tx.find(Source, turn=Between(source.turn, f"{source.thread}!"), order="turn", limit=limit)
-        just_before = source.model_copy(update={"time": source.time - timedelta(milliseconds=1)})
-        return self._tx.find(Source, turn=Between(source.thread, just_before.turn), order="-turn", limit=limit)
+    def _beside(self, sides: list[tuple[str, int]], side: int, limit: int) -> dict[tuple[str, int], list[Source]]:
+        wanted = [each for each in sides if each[1] == side]
+        spans = [self.sources[id].later if side == LATER else self.sources[id].earlier for id, _ in wanted]
+        found = self._tx.find_each(Source, "turn" if side == LATER else "-turn", spans, limit)
+        return dict(zip(wanted, found, strict=True))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from journeyman import clock
 from journeyman.graph.records.knowledge import Reading
 from journeyman.graph.records.leases import Lease
-from journeyman.graph.records.memory import Source
+from journeyman.graph.records.memory import Source, turns_of
 from journeyman.graph.store import Between, OneOf, Transaction
 from journeyman.memory.noting.notes import Message
 from journeyman.org import audit, leases, materials, spaces
@@ -33,12 +33,19 @@ class Claim(NamedTuple):
     unread: list[Unread]
 
 
+def id_for(thread: str) -> str:
+    return f"rg_{thread}"
+
+
 def queue(tx: Transaction, threads: Iterable[str], quiet: timedelta = timedelta()) -> None:
-    for thread in set(threads):
-        if latest := tx.find(Source, thread=thread, order="-time", limit=1):
-            blank = Reading(id=f"rg_{thread}", thread=thread, space=latest[0].space, due=None, quiet_at=clock.now())
-            quiet_at = min(latest[0].time, latest[0].address.time) + quiet
-            tx.put(leases.released(tx.get(Reading, blank.id) or blank).but(quiet_at=quiet_at))
+    ends = tx.find_each(Source, "-turn", [turns_of(thread) for thread in set(threads)], 1)
+    latest = {id_for(source.thread): source for end in ends for source in end}
+    known, queued = tx.get_many(Reading, latest), []
+    for id, source in latest.items():
+        quiet_at = min(source.time, source.address.time) + quiet
+        blank = Reading(id=id, thread=source.thread, space=source.space, due=None, quiet_at=quiet_at)
+        queued.append(leases.released(known.get(id, blank)).but(quiet_at=quiet_at))
+    tx.put_many(queued)
 
 
 def waiting(tx: Transaction, space: str | OneOf | None = None) -> int:
@@ -47,7 +54,7 @@ def waiting(tx: Transaction, space: str | OneOf | None = None) -> int:
 
 
 def waiting_among(tx: Transaction, threads: Iterable[str]) -> int:
-    return sum(each.quiet_at <= clock.now() for each in tx.get_many(Reading, (f"rg_{id}" for id in threads)).values())
+    return sum(each.quiet_at <= clock.now() for each in tx.get_many(Reading, map(id_for, threads)).values())
 
 
 def any_due(tx: Transaction, caller: Caller) -> bool:

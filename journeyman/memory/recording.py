@@ -10,7 +10,7 @@ from journeyman.graph.records.memory import DERIVED_FROM, Origin, Source
 from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import domain_of
-from journeyman.graph.store import Link, Transaction
+from journeyman.graph.store import Link, OneOf, Transaction
 from journeyman.memory import forgetting, redraws
 from journeyman.memory.extractor import Noted
 from journeyman.memory.noting.notes import Note
@@ -32,24 +32,26 @@ class Revision(NamedTuple):
 def plan(tx: Transaction, caller: Caller, threads: Threads) -> list[Revision]:
     """Leaves out work whose lease has passed on, and a message whose context has since been erased."""
     enforce(is_a(caller, "extractor"))
-    revisions = []
+    revisions, read = [], [noted for _, messages in threads for noted in messages]
+    tx.get_many(Source, (id for noted in read for id in (noted.source, *noted.context)))  # in one read
+    before = tx.find(Record, source=OneOf([noted.source for noted in read]))
     for lease, messages in threads:
         reading = tx.get(Reading, lease.work)
         for noted in messages if reading and leases.is_held(reading, caller, lease) else ():
             known = tx.get_many(Source, [noted.source, *noted.context])
             if len(known) == 1 + len(noted.context) and all(each.text is not None for each in known.values()):
-                revisions.append(_revise(tx, caller, known, noted))
+                revisions.append(_revise(tx, caller, known, noted, [r for r in before if r.source == noted.source]))
     return revisions
 
 
 def store(tx: Transaction, caller: Caller, threads: Threads) -> list[Record]:
-    stored = []
-    for source, noted, records, outdated in plan(tx, caller, threads):
+    stored, revisions = [], plan(tx, caller, threads)
+    tx.put_many([each.source.but(noted_by=each.noted.extractor) for each in revisions])
+    for source, noted, records, outdated in revisions:
         forgetting.drop_derived(tx, outdated)
         stored += tx.put_many(records)
         for record in records:
             _connect(tx, record)
-        tx.put(source.but(noted_by=noted.extractor))
         if noted.agrees:
             _agree(tx, source, noted.context)
         if records or outdated or noted.agrees:
@@ -65,9 +67,8 @@ def topic_of(record: Record) -> Topic:
     return Topic(id=stable_id("tp", record.space, name_key(record.about)), space=record.space, name=record.about)
 
 
-def _revise(tx: Transaction, caller: Caller, known: dict[str, Source], noted: Noted) -> Revision:
-    source = known[noted.source]
-    before = {each.id: each for each in tx.find(Record, source=source.id)}
+def _revise(tx: Transaction, caller: Caller, known: dict[str, Source], noted: Noted, earlier: list[Record]) -> Revision:
+    source, before = known[noted.source], {each.id: each for each in earlier}
     approved = {link.end for link in tx.neighbours(before, APPROVES, "in")}
     # What a lead approved keeps its very words, whether or not this extractor finds it again.
     records = {id: before[id].but(extractor=noted.extractor) for id in approved}

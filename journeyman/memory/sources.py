@@ -1,7 +1,8 @@
 """Taking messages into a space as sources. Taking one twice changes nothing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from journeyman import clock
 from journeyman.graph.ids import stable_id
@@ -10,7 +11,7 @@ from journeyman.graph.records.memory import Origin, Source
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
-from journeyman.graph.store import Transaction
+from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
 from journeyman.memory import chores, forgetting, legal_holds, redraws, threads
 from journeyman.org import audit, directory, spaces
@@ -25,33 +26,42 @@ class Tally(Value):
 
 def take(tx: Transaction, space: Space, letters: Sequence[Letter], taken_by: str, origin: Origin) -> Tally:
     dropped: Counter[str] = Counter()
-    kept, attached = [], []
-    for letter in letters:
-        if rule := _filter(tx, space, letter):
+    passed: dict[str, tuple[Letter, str | None]] = {}
+    ids = [id_of(space, letter) for letter in letters]
+    forgetting.is_barred(tx, *ids)  # in one read
+    for id, letter in zip(ids, letters, strict=True):
+        if rule := _filter(tx, id, letter):
             dropped[rule] += 1
             continue
-        kept += _keep(tx, space, letter, taken_by, origin)
+        passed.setdefault(id, (letter, None))
         for enclosed in _enclosed(letter):
-            if not _filter(tx, space, enclosed):
-                attached += _keep(tx, space, enclosed, taken_by, origin, id_of(space, letter))
-    chores.queue(tx, kept + attached)
-    duplicates = len(letters) - len(kept) - dropped.total()
-    return Tally(kept=len(kept), duplicates=duplicates, dropped_by=dropped, attachments=len(attached))
+            if not _filter(tx, id_of(space, enclosed), enclosed):
+                passed.setdefault(id_of(space, enclosed), (enclosed, id))
+    known = tx.get_many(Source, passed)
+    new = [each for id, each in passed.items() if id not in known]
+    stored = _keep(tx, _sources(tx, space, new, taken_by, origin))
+    chores.queue(tx, stored)
+    kept = sum(source.attached_to is None for source in stored)
+    duplicates = len(letters) - kept - dropped.total()
+    return Tally(kept=kept, duplicates=duplicates, dropped_by=dropped, attachments=len(stored) - kept)
 
 
-def _keep(
-    tx: Transaction, space: Space, letter: Letter, taken_by: str, origin: Origin, attached_to: str | None = None
-) -> list[Source]:
-    """Nothing for a duplicate: by its ID, or by its words within one thread and author."""
-    if tx.get(Source, id_of(space, letter)):
+def _keep(tx: Transaction, sources: list[Source]) -> list[Source]:
+    """Leaves out one that has the words and the author of another in its thread."""
+    if not sources:
         return []
-    source = _source(tx, space, letter, taken_by, origin).but(attached_to=attached_to)
-    source = forgetting.without_the_erased(tx, source, [id_of(space, letter, ref) for ref in letter.parents])
-    for twin in tx.find(Source, digest=source.digest, thread=source.thread):
-        if set(source.parties) <= set(twin.parties):
-            tx.put_many([twin.but(twins=(*twin.twins, source.id))] * (source.id not in twin.twins))
-            return []
-    return [tx.put(source)]
+    alike: defaultdict[tuple[str, str], dict[str, Source]] = defaultdict(dict)
+    for each in tx.find(Source, digest=OneOf({s.digest for s in sources}), thread=OneOf({s.thread for s in sources})):
+        alike[each.digest, each.thread][each.id] = each
+    changed: dict[str, Source] = {}
+    for source in sources:
+        others = alike[source.digest, source.thread]
+        twin = next((each for each in others.values() if set(source.parties) <= set(each.parties)), None)
+        if twin is None:
+            changed[source.id] = others[source.id] = source
+        elif source.id not in twin.twins:
+            changed[twin.id] = others[twin.id] = twin.but(twins=(*twin.twins, source.id))
+    return [each for each in tx.put_many(list(changed.values())) if each.version == 1]
 
 
 def _enclosed(letter: Letter) -> list[Letter]:
@@ -89,8 +99,8 @@ def id_of(space: Space, letter: Letter, ref: str | None = None) -> str:
     return stable_id("src", space.id, letter.thread, ref or letter.ref)
 
 
-def _filter(tx: Transaction, space: Space, letter: Letter) -> str | None:
-    if forgetting.is_barred(tx, id_of(space, letter), forgetting.digest_of(letter.sender.email)):
+def _filter(tx: Transaction, id: str, letter: Letter) -> str | None:
+    if forgetting.is_barred(tx, id, forgetting.digest_of(letter.sender.email)):
         return "erased"
     if letter.from_bot:
         return "bot-mail"
@@ -99,8 +109,28 @@ def _filter(tx: Transaction, space: Space, letter: Letter) -> str | None:
     return None if letter.body.strip() or letter.subject.strip() else "no-text"
 
 
-def _source(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin: Origin) -> Source:
-    parties = directory.expand(tx, (party.email for party in (letter.sender, *letter.to, *letter.cc) if party.email))
+def _sources(
+    tx: Transaction, space: Space, letters: list[tuple[Letter, str | None]], taken_by: str, origin: Origin
+) -> list[Source]:
+    """Each letter comes with the ID of the source that it is attached to, if any."""
+    addressed = [(letter, _parties(tx, letter)) for letter, _ in letters]
+    return [
+        forgetting.without_the_erased(
+            tx,
+            _source(tx, space, letter, taken_by, origin, thread=thread, parties=parties, attached_to=attached_to),
+            [id_of(space, letter, ref) for ref in letter.parents],
+        )
+        for (letter, attached_to), (_, parties), thread in zip(
+            letters, addressed, threads.place(tx, space.id, addressed), strict=True
+        )
+    ]
+
+
+def _parties(tx: Transaction, letter: Letter) -> list[str]:
+    return directory.expand(tx, (party.email for party in (letter.sender, *letter.to, *letter.cc) if party.email))
+
+
+def _source(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin: Origin, **placed: Any) -> Source:
     holder = directory.holder_of(tx, letter.sender.email)
     person = holder if isinstance(holder, Person) else None
     author = person.id if person else letter.sender.email or letter.sender.name
@@ -108,15 +138,14 @@ def _source(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin
         id=id_of(space, letter),
         address=spaces.address_in(space, author, taken_by, origin),
         space=space.id,
-        thread=threads.thread_for(tx, space.id, letter, parties).id,
         ref=letter.ref,
         author=author,
         author_name=person.name if person else letter.sender.name or letter.sender.email,
-        parties=tuple(parties),
         time=letter.time or clock.now(),
         dated=letter.time is not None,
         subject=letter.subject,
         body=letter.body,
         is_mail=letter.is_mail,
         digest=stable_id("dg", space.id, author, letter.body.split() or letter.subject),
+        **placed,
     )

@@ -74,7 +74,10 @@ def _pairs(run: str) -> str:
 
 
 def _tokens(text: str) -> list[Spellings]:
-    return [_of_short_token(token) if not token[64:] else _spellings(token) for token in text.split()]
+    tokens = text.split()
+    if max(map(len, tokens), default=0) <= 64:
+        return list(map(_of_short_token, tokens))
+    return [_spellings(token) if token[64:] else _of_short_token(token) for token in tokens]
 
 
 def _spellings(token: str) -> Spellings:

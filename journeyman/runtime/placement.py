@@ -9,7 +9,6 @@ from journeyman.runtime.posts import Post
 from journeyman.settings import Settings
 
 Role = Literal["head", "actors", "service"]
-CORES_FOR_TWO = 4
 
 
 class Node(NamedTuple):
@@ -42,7 +41,7 @@ class Placement:
     def room_for_extractors(self) -> int:
         """For one org."""
         each = self.settings.extractors_per_node
-        return sum(each or (2 if node.cores >= CORES_FOR_TWO else 1) for node in self._nodes(embedding=True))
+        return sum(each or min(node.cores, 2) for node in self._nodes(embedding=True))
 
     def _nodes(self, *, embedding: bool) -> list[Node]:
         """The head gets none, since all ends with it. Nor does another replica's node, which goes when that does."""

@@ -235,3 +235,48 @@ def test_one_org_never_sees_or_changes_anothers_records(store, org, read, write)
     store.transact(f"{org}\0", pry, write=True)
     assert read(lambda tx: tx.find(Parcel)) == [Parcel(id="a", version=1), Parcel(id="b", version=1)]
     assert read(lambda tx: tx.neighbours("ab", "to")) == [Link("a", "to", "b", "ours")]
+
+
+def test_each_span_gives_its_own_first_records(read, write):
+    write(lambda tx: tx.put_many([Parcel(id=f"p{n}", state=state) for n, state in enumerate([*"abbcd", "e\0", None])]))
+    spans = [("a", "c"), ("x", "y"), ("", "z"), ("d", "e\0")]
+    rising, falling = (read(lambda tx, by=by: tx.find_each(Parcel, by, spans, 2)) for by in ("state", "-state"))
+    assert list(map(ids, rising)) == [["p1", "p2"], [], ["p0", "p1"], ["p5"]]
+    assert list(map(ids, falling)) == [["p3", "p1"], [], ["p5", "p4"], ["p5"]]
+    assert read(lambda tx: tx.find_each(Parcel, "state", [], 2)) == []
+
+
+def test_a_transaction_that_has_read_before_sees_each_of_its_own_writes(write):
+    chance, names = random.Random(3), "abcd"
+    stored, links = {}, set()
+
+    def change(tx):
+        one, other = chance.choices(names, k=2)
+        link = Link(one, chance.choice(["IN", "ON"]), other)
+        match chance.choice(["put", "put", "delete", "link", "link", "unlink"]):
+            case "put":
+                stored[one] = tx.put(stored.get(one, Parcel(id=one)).but(weight=chance.randrange(2)))
+                conflicts(tx.put, stored[one].but(version=stored[one].version - 1))
+            case "delete":
+                tx.delete([one])
+                stored.pop(one, None)
+                links.difference_update([each for each in links if one in (each.start, each.end)])
+            case "link" if {one, other} <= stored.keys():
+                tx.link([link])
+                links.add(link)
+            case "link":
+                conflicts(tx.link, [link])
+            case "unlink":
+                tx.unlink([link])
+                links.discard(link)
+
+    def work(tx):
+        for _ in range(120):
+            change(tx)
+            assert tx.get_many(Parcel, names) == stored
+            assert tx.find(Parcel, weight=1) == [stored[id] for id in sorted(stored) if stored[id].weight]
+            assert tx.neighbours("ab", "IN") == sorted(k for k in links if k.type == "IN" and k.start in "ab")
+            assert tx.neighbours("bc", "ON", "in") == sorted(k for k in links if k.type == "ON" and k.end in "bc")
+            assert tx.reach("a", ["IN", "ON"]) >= {k.end for k in links if k.start == "a"}
+
+    write(work)

@@ -90,9 +90,9 @@ def test_extractors_spread_over_the_nodes_that_have_the_model():
     for seat in range(placement.room_for_extractors):
         post = Post("extractor", "acme", "extractor", "", seat=seat)
         placed.append((post, placement.node_for(post, placed).id))
-    assert sorted(node for _, node in placed) == ["east", "east", "west"]
-    alone = [Placement(Settings(), OWN._replace(cores=cores)).room_for_extractors for cores in (2, 4)]
-    assert alone == [1, 2]
+    assert sorted(node for _, node in placed) == ["east", "east", "east", "west"]
+    alone = [Placement(Settings(), OWN._replace(cores=cores)).room_for_extractors for cores in (1, 2, 4)]
+    assert alone == [1, 2, 2]
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,23 @@ class Source(Node):
     @property
     def turn(self) -> str:
         """Sorts by thread and then by time, so that one index finds a message's neighbours."""
-        return f"{self.thread} {int(self.time.timestamp() * 1000) + 10**14:016}"
+        return self._turn(0)
+
+    @property
+    def earlier(self) -> tuple[str, str]:
+        """The span of its thread's turns before it. Those of the very same time are neither earlier nor later."""
+        return self.thread, self._turn(-1)
+
+    @property
+    def later(self) -> tuple[str, str]:
+        return self.turn, turns_of(self.thread)[1]
+
+    def _turn(self, milliseconds_on: int) -> str:
+        return f"{self.thread} {int(self.time.timestamp() * 1000) + milliseconds_on + 10**14:016}"
+
+
+def turns_of(thread: str) -> tuple[str, str]:
+    return thread, f"{thread}!"
 
 
 class Lesson(Node):
