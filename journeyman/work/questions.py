@@ -43,7 +43,7 @@ _CIRCUMSTANCES = re.compile(
     r"^(?:i|we|my|our)\b.*?(?:[,;:]| [-–—]) (?:so |and |but )?(?=(?:wh(?:at|en|ere|o|ich)|how)\b)", re.IGNORECASE
 )
 _OCCASION = re.compile(
-    r" (?:(?:(?:for|from|as of) )?(?:(?:next|this) (?:week|month|quarter|year)|today|tomorrow|now|these days|nowadays)"
+    r" (?:(?:(?:for|as of) )?(?:(?:next|this) (?:week|month|quarter|year)|today|tomorrow|now|these days|nowadays)"
     r"|(?:over|during|at) (?:christmas|easter|new year|the (?:holidays|weekend|summer|break|moment)))(?=\W*$)",
     re.IGNORECASE,
 )

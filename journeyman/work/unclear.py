@@ -34,12 +34,13 @@ _ORDER = re.compile(
 )
 _ORDER_AFTER_A_REASON = re.compile(
     rf"(?:[,;]| [-–—]) (?:so )?(?:{_POLITELY}+(?!{_FOR_FACTS})(?:{_DEEDS}|get) {_OBJECT}"
+    rf"|(?!{_FOR_FACTS})(?:{_DEEDS}|get) (?:it|him|her|them)\b"
     rf"|(?!{_FOR_FACTS})(?:{_DEEDS}) {_OBJECT}.*\b(?:please|pls|(?:would|will|could|can) you)\W*$)",
     re.IGNORECASE,
 )
 _WANTS_IT_DONE = re.compile(
     rf"{_LEAD}{_POLITELY}*(?:make sure|see to it|take care of|deal with|let (?!me\b|us\b)(?:\w+ ){{1,3}}know"
-    r"|get (?:on|onto|hold of|rid of|back to|in touch)"
+    r"|get (?:on|onto|hold of|rid of|back to|in touch)|some(?:one|body) (?:should|must|needs to|has to)"
     r"|(?:(?:i|we)(?:['’]d like| need| want)|(?:can|could) (?:i|we) (?:get|have)) (?:the|this|that|these|my|our|it)"
     r"(?: \w+){0,4} (?:\w{3,}ed|sent|done|paid|made)(?=\W*$| (?:to|by|before|today|tomorrow|asap|please)\b))\b",
     re.IGNORECASE,

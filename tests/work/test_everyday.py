@@ -11,6 +11,7 @@ from journeyman.org import people
 from journeyman.work import kill_switch, wording
 from journeyman.work.ability import Said
 from journeyman.work.languages import UNKNOWN, other_language
+from journeyman.work.questions import core_of
 from journeyman.work.unclear import kind_of
 from tests.office import DOCK, at, plain
 
@@ -63,6 +64,8 @@ EVERYDAY = {
     "Send me a summary of pallet prices every Monday": ["whole teams and projects", "such as Ops."],
     "Was off for two weeks. Anything I should know on Ops?": ["in Ops since"],
     "I'm off to Hamburg - which platform does the release train leave from?": ["Nothing fits all", "47B"],
+    "Mia needs the paperwork, get it to her today": [NOT_DONE],
+    "Could I have a reminder for tomorrow, warehouse reopens": ["I'll remind you", "“warehouse reopens”"],
     "hmm": [UNCLEAR],
     "yes": ["no open offer"],
 }
@@ -82,6 +85,20 @@ async def test_a_question_without_its_mark_is_searched_for_and_no_hint_is_given_
     for text in ("Cancel the Brightbean order", "Cancela el pedido de Brightbean por favor"):
         [reply] = map(plain, await firm.exchange("bo", text))
         assert "I do understand" not in reply
+
+
+@pytest.mark.parametrize(
+    ("question", "core"),
+    [
+        ("Who do we buy from next year?", "Who do we buy from?"),
+        ("We're moving, so who is on call over Christmas?", "who is on call?"),
+        ("I rang Oakline - what is their number?", None),
+        ("For Northwind, what is the door code?", None),
+        ("What happened this week?", None),
+    ],
+)
+def test_a_question_is_shortened_only_where_the_rest_stands_alone(question, core):
+    assert core_of(question) == core
 
 
 async def test_a_question_is_never_loosened_into_one_about_another_client(firm):

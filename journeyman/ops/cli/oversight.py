@@ -57,8 +57,8 @@ def decide(
     terms = {"remove_places": remove_place or [], "spend_limit": spend_limit, "call_limit": call_limit, "until": until}
     body = {"decision": chosen[0], "new_master": hand_over, "successor": successor, **terms}
     worker = cli.api.post(f"/reviews/{step(name)}", **body)
-    terms = ["name", "state", "reason", "master", "places", "spend_limit", "call_limit", "until", "review_due"]
-    cli.show(worker, f"The review is recorded.\n\n{display.fields(worker, terms)}")
+    shown = ["name", "state", "reason", "master", "places", "spend_limit", "call_limit", "until", "review_due"]
+    cli.show(worker, f"The review is recorded.\n\n{display.fields(worker, shown)}")
 
 
 @command(app, "rate")

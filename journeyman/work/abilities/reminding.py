@@ -22,6 +22,7 @@ _REPEATED = re.compile(
     r"\b(?:(?:every|each) (?:other )?(?:\w*day|week|month|year|morning|evening|hour)|daily$|weekly$)", re.I
 )
 _MATTER = re.compile(r"(?:^| )(?=(?:to|about|that) )|: ", re.IGNORECASE)
+_AFTER_THE_TIME = re.compile(r"(?:,| [-–—]) (?!(?:at|on|in|around|first thing)\b)([^\d, ]+ [^\d,]+)$", re.IGNORECASE)
 
 
 class Remind(Ability):
@@ -39,7 +40,9 @@ class Remind(Ability):
         if not (asked := _ASKING.search(sentence)) or len(sentence[: asked.start()].split()) > 4:
             return None
         when, *what = _MATTER.split(asked[1], maxsplit=1)
-        return cls(when=f"{sentence[: asked.start()]}{when}".strip(), what="".join(what) or rest[:600])
+        aside = _AFTER_THE_TIME.search(when)
+        matter = "".join(what) or rest[:600] or (aside[1] if aside else "")
+        return cls(when=f"{sentence[: asked.start()]}{when}".strip(), what=matter)
 
     def proposal(self) -> str:
         return f"remind you ({self.when}): “{self.what}”"
