@@ -31,11 +31,10 @@ class Shelves:
         self._locks: defaultdict[tuple[str, str], asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def index(self, org: str, name: str) -> Index:
-        if (org, name) not in self._open:
-            async with self._locks[org, name]:
-                if (org, name) not in self._open:
-                    self._open[org, name] = await self._as_it_stands(org, name) or await self._start_afresh(org, name)
-        return self._open[org, name]
+        if index := self._open.get((org, name)):
+            return index
+        async with self._locks[org, name]:
+            return await self._held_open(org, name)
 
     async def up_to_date(self, org: str, name: str) -> Index:
         """Sources and records are indexed as they come. The small categories are compared with the catalog."""
@@ -46,9 +45,8 @@ class Shelves:
         return index
 
     async def put(self, org: str, name: str, entries: Sequence[Entry]) -> None:
-        await self.index(org, name)
         async with self._locks[org, name]:
-            await to_thread.run_sync(self._open[org, name].put, entries)
+            await to_thread.run_sync((await self._held_open(org, name)).put, entries)
             if entries and not await self._store.catalog(org).read(shelving.is_filled, name):
                 await self._store.catalog(org).write(shelving.stamp, name, self._recipe, filled=True)
 
@@ -82,8 +80,14 @@ class Shelves:
         )
         return [Entry(i.id, 0, i.tags, passage_weights(i.text), v) for i, v in zip(items, vectors, strict=True)]
 
+    async def _held_open(self, org: str, name: str) -> Index:
+        """For the holder of its lock."""
+        if (org, name) not in self._open:
+            self._open[org, name] = await self._as_it_stands(org, name) or await self._start_afresh(org, name)
+        return self._open[org, name]
+
     async def _as_it_stands(self, org: str, name: str) -> Index | None:
-        stamp = await self._store.catalog(org).read(lambda tx: tx.get(IndexStamp, f"ix_{name}"))
+        stamp = await self._store.catalog(org).read(lambda tx: tx.get(IndexStamp, shelving.stamp_id(name)))
         if stamp is None or stamp.recipe != self._recipe:
             return None
         index = await self._opened(org, name)
@@ -108,7 +112,7 @@ class Shelves:
     async def _compare(self, org: str, name: str, index: Index) -> None:
         catalog = self._store.catalog(org)
         items = await catalog.read(CATEGORIES[name].items)
-        held = (await catalog.read(lambda tx: tx.need(IndexStamp, f"ix_{name}"))).digests
+        held = (await catalog.read(lambda tx: tx.need(IndexStamp, shelving.stamp_id(name)))).digests
         digests = {item.id: stable_id("d", item.text, item.tags)[:14] for item in items}
         if digests != held:
             changed = await self.entries([item for item in items if digests[item.id] != held.get(item.id)])

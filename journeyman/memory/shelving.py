@@ -63,14 +63,18 @@ def mark_indexed(tx: Transaction, read: Sequence[Read], quiet: timedelta) -> Non
     readings.queue(tx, (source.thread for source in unread if source.kept_as))
 
 
+def stamp_id(name: str) -> str:
+    return f"ix_{name}"
+
+
 def stamp(tx: Transaction, name: str, recipe: str, filled: bool = False, digests: dict[str, str] | None = None) -> None:
     """Say what an index is built with. An empty recipe marks a rebuild that is under way."""
-    before = tx.get(IndexStamp, f"ix_{name}") or IndexStamp(id=f"ix_{name}", recipe="")
+    before = tx.get(IndexStamp, stamp_id(name)) or IndexStamp(id=stamp_id(name), recipe="")
     tx.put(before.but(recipe=recipe, filled=filled, digests=digests or {}))
 
 
 def is_filled(tx: Transaction, name: str) -> bool:
-    stamp = tx.get(IndexStamp, f"ix_{name}")
+    stamp = tx.get(IndexStamp, stamp_id(name))
     return stamp is not None and stamp.filled
 
 
