@@ -53,6 +53,7 @@ class Library:
         self._quiet = quiet
         self._shelves = Shelves(store, indexes, embedder)
         self._untidy: defaultdict[str, int] = defaultdict(int)
+        self._relating: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def run(self) -> None:
         while True:
@@ -105,20 +106,22 @@ class Library:
         session = await self._extractor(bearer)
         org, catalog = session.org, self._store.catalog(session.org)
         records = [each for revision in await session.read(recording.plan, threads) for each in revision.records]
+        by_index = {name: [record for record in records if record.kind == kind] for name, kind in RECORD_KINDS.items()}
         entries: dict[str, Entry] = {}
-        for name, kind in RECORD_KINDS.items():
-            if of_kind := [record for record in records if record.kind == kind]:
+        for name, of_kind in by_index.items():
+            if of_kind:
                 made = await self._shelves.entries(await catalog.read(_items, of_kind))
                 await self._shelves.put(org, name, made)
                 entries |= {entry.item: entry for entry in made}
-        alike = {}
-        for record in (each for each in records if each.id in entries):
-            name = next(name for name, kind in RECORD_KINDS.items() if kind == record.kind)
-            indexes = [
-                await self._shelves.index(org, each) for each in (_STATEMENTS if name in _STATEMENTS else [name])
-            ]
-            alike[record.id] = await catalog.read(reconciling.candidates, indexes, entries, record)
-        await session.write(lambda tx, caller: reconciling.relate(tx, recording.store(tx, caller, threads), alike))
+        # In turn, or one extractor's search would be too early for another's records, and that one's write too.
+        async with self._relating[org]:
+            alike = {}
+            for name, of_kind in by_index.items():
+                for record in (each for each in of_kind if each.id in entries):
+                    names = _STATEMENTS if name in _STATEMENTS else [name]
+                    indexes = [await self._shelves.index(org, each) for each in names]
+                    alike[record.id] = await catalog.read(reconciling.candidates, indexes, entries, record)
+            await session.write(lambda tx, caller: reconciling.relate(tx, recording.store(tx, caller, threads), alike))
 
     async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
         await self._admit(policy)

@@ -9,6 +9,7 @@ from journeyman.graph.records.knowledge import Reading
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import Source, turns_of
 from journeyman.graph.store import Between, OneOf, Transaction
+from journeyman.memory import chores
 from journeyman.memory.noting.notes import Message
 from journeyman.org import audit, leases, materials, spaces
 from journeyman.policy.authority import Caller, is_a, is_admin
@@ -18,6 +19,8 @@ CONTEXT = 8
 AS_KEPT = "app"
 """In place of an extractor's version: its app or platform said what it is."""
 TERM = timedelta(minutes=10)
+PUT_OFF = timedelta(seconds=10)
+"""For a thread that another extractor is still indexing. It is queued again as soon as that is done."""
 
 
 class Unread(NamedTuple):
@@ -70,12 +73,14 @@ def claim(tx: Transaction, caller: Caller, most: int) -> list[Claim]:
         left = most - sum(len(each.unread) for each in claims)
         if left <= 0 or (claims and reading.abandoned):
             break
+        sources = tx.find(Source, thread=reading.thread, order="time")
+        if chores.waiting_among(tx, [source for source in sources if source.text is None]):
+            tx.put(leases.released(reading).but(quiet_at=clock.now() + PUT_OFF))  # or a reply would lack its context
+            continue
         reading = tx.put(leases.claimed(reading, caller, TERM))
         if reading.abandoned > leases.MOST_ABANDONED:
-            tx.put_many(
-                [source.but(noted_by="failed") for source in tx.find(Source, thread=reading.thread, noted_by=None)]
-            )
-        claims.append(Claim(leases.lease_on(reading), _unread(tx, reading.thread, left)))
+            sources = tx.put_many([source.but(noted_by="failed") for source in sources if source.noted_by is None])
+        claims.append(Claim(leases.lease_on(reading), _unread(tx, sources, left)))
         if reading.abandoned:  # alone, so that only the thread to blame is set aside
             break
     return claims
@@ -97,8 +102,8 @@ def reextract(
     return len(stale), page[-1].id if page else None
 
 
-def _unread(tx: Transaction, thread: str, most: int) -> list[Unread]:
-    sources = [each for each in tx.find(Source, thread=thread, order="time") if each.text is not None]
+def _unread(tx: Transaction, thread: list[Source], most: int) -> list[Unread]:
+    sources = [each for each in thread if each.text is not None]
     chosen = [position for position, source in enumerate(sources) if source.noted_by is None][:most]
     facts = materials.of_sources(tx, [sources[position] for position in chosen])
     messages = [

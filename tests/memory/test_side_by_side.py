@@ -1,0 +1,59 @@
+"""Two extractors find what one would."""
+
+import asyncio
+from datetime import timedelta
+
+from journeyman.graph.records.knowledge import Record
+from journeyman.mailbox.letter import Letter, Party
+from journeyman.memory import approvals, chores, importing, library, readings
+from journeyman.memory.extractor import Extractor
+from journeyman.org.session import Session
+from tests.memory.knowing import JANUARY, MARCH
+from tests.office import at
+
+
+async def arrives(firm, text, time, thread, author="bo"):
+    fields = {"ref": text, "thread": thread, "subject": "Pallets", "body": text, "time": time, "is_mail": False}
+    batch = importing.Batch(
+        space="buying", place="Ops", run="run", letters=[Letter(sender=Party(at(author)), **fields)]
+    )
+    await firm.do(importing.import_batch, batch)
+
+
+async def hire(firm, name):
+    card = await firm.card("extractor", name)
+    return Extractor(card, firm.gate, firm.library, firm.embedder), Session(firm.store, card.bearer)
+
+
+async def test_a_decision_replaces_one_that_another_extractor_is_just_storing(firm, monkeypatch):
+    (one, as_one), (other, as_other) = await hire(firm, "one"), await hire(firm, "other")
+    await arrives(firm, *JANUARY, "january")
+    await arrives(firm, *MARCH, "march")
+    await one._index(await as_one.write(chores.claim))
+    first, second = await as_one.write(readings.claim, 1), await as_other.write(readings.claim, 1)
+    overtaking = []
+
+    class Overtaken(Session):
+        async def write(self, *args):
+            if not overtaking:
+                overtaking.append(asyncio.create_task(other._read(second)))
+                await asyncio.wait(overtaking, timeout=0.5)
+            return await super().write(*args)
+
+    monkeypatch.setattr(library, "Session", Overtaken)
+    await one._read(first)
+    await overtaking[0]
+    older, newer = await firm.records(Record, space="sp_buying", order="time")
+    assert (await firm.do(approvals.show, older.id, by="bo")).replaced_by == newer.id
+
+
+async def test_a_reply_is_not_read_while_another_extractor_indexes_what_it_answers(firm):
+    (one, as_one), (other, _) = await hire(firm, "one"), await hire(firm, "other")
+    await arrives(firm, *MARCH, "t")
+    held = await as_one.write(chores.claim)
+    await arrives(firm, "Agreed.", MARCH[1] + timedelta(hours=1), "t", author="cy")
+    await other.run(0)
+    await one._index(held)
+    await one.run(0)
+    [record] = await firm.records(Record, space="sp_buying")
+    assert (await firm.do(approvals.show, record.id, by="bo")).confirmations == 1
