@@ -4,6 +4,9 @@ import json
 import os
 import statistics
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 
 from benchmarks.speed.bench import Api, ms, say, settle, timed
 from journeyman.inference.embedder import Embedder
@@ -47,14 +50,19 @@ def searched(talks, apis):
 
 
 def embedder_rate(turns):
-    """The best of several batch sizes, with texts sorted by length so that little is padding."""
-    embedder = Embedder(locate(Settings().embedder, Settings().embedder_file), threads=os.cpu_count())
+    """The best of several batch sizes, on every core, with texts sorted by length so that little is padding."""
+    embedder = Embedder(locate(Settings().embedder, Settings().embedder_file))
     texts = [f"{turn['author']}: {turn['text']}" for turn in turns]
+
+    def run(batch):
+        ids = np.array([tokens + [0] * (len(batch[-1]) - len(tokens)) for tokens in batch])
+        feed = {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": np.zeros_like(ids)}
+        embedder._session.run(None, feed)
 
     def embed(size):
         encoded = sorted((embedder._tokenizer.encode(text).ids for text in texts), key=len)
-        for start in range(0, len(encoded), size):
-            embedder._run(encoded[start : start + size])
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(run, [encoded[start : start + size] for start in range(0, len(encoded), size)]))
 
     return round(len(texts) / min(timed(embed, size)[0] for size in (8, 32)))
 

@@ -8,7 +8,10 @@ RAY_SWITCHES = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_MODE": "token",
     "RAY_worker_niceness": "0",  # at Ray's usual 15, any busy program on the machine would starve the actors
+    "RAY_task_events_report_interval_ms": "0",  # these two feed only the dashboard, and slow every call
+    "RAY_enable_metrics_collection": "0",
     "RAY_DEDUP_LOGS": "0",
+    "RAY_COLOR_PREFIX": "0",  # it would colour the actors' lines in a file too
 }
 # Ray reads these when it is imported, and every import of it comes after this package's.
 os.environ.update(RAY_SWITCHES)

@@ -1,10 +1,10 @@
 """Calling a named actor as if it were the plain class inside it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 import ray
-from anyio import to_thread
+from anyio import move_on_after, to_thread
 from ray.exceptions import ActorUnavailableError, RayActorError
 
 from journeyman.outcomes import Unavailable
@@ -17,18 +17,24 @@ if TYPE_CHECKING:
     from journeyman.work.gate import Gate
 
 NAMESPACE = "journeyman"
+LONGEST_SEARCH = 30.0
+"""For a person, who would rather hear of an outage than wait for a stuck actor to be replaced."""
 
 
 class Remote:
     """Follows the name, so a restarted actor is found again. While there is none, calls are unavailable."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, limits: Mapping[str, float] | None = None) -> None:
+        """`limits` has the seconds after which some methods are given up."""
         self._name = name
+        self._limits = limits or {}
         self._handle: Any = None
 
     def __getattr__(self, method: str) -> Callable[..., Awaitable[Any]]:
         async def call(*args: Any) -> Any:
-            return await self._call(method, args)
+            with move_on_after(self._limits.get(method)):
+                return await self._call(method, args)
+            raise Unavailable(f"The {self._name} actor didn't answer within {self._limits[method]:g} seconds.")
 
         return call
 
@@ -54,7 +60,7 @@ class Remote:
 
 
 def gate() -> "Gate":
-    return cast("Gate", Remote("policy"))
+    return cast("Gate", Remote("policy", dict.fromkeys(("search", "ask", "whom_to_ask"), LONGEST_SEARCH)))
 
 
 def library() -> "Library":

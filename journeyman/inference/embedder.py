@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from journeyman.inference.model_files import ModelFiles
 
 Vectors = NDArray[np.float32]
-LONGEST, TOGETHER = 256, 6
+LONGEST = 256
 
 
 class Embedder:
@@ -19,38 +20,25 @@ class Embedder:
         from tokenizers import Tokenizer, Truncation
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = 1  # a text is too little to share out, so each thread takes whole texts
         self._session = onnxruntime.InferenceSession(str(files.weights), options, providers=["CPUExecutionProvider"])
         self._inputs = {each.name for each in self._session.get_inputs()}
         tokenizer = Tokenizer.from_file(files.tokenizer)
         tokenizer.padding, tokenizer.truncation = None, Truncation(LONGEST)
         self._tokenizer = tokenizer.compile()
         self.fingerprint = files.fingerprint
-        self.dimensions = self._run([self._tokenizer.encode("").ids]).shape[1]
+        self._threads = ThreadPoolExecutor(threads, "embedder") if threads > 1 else None
+        self.dimensions = len(self._run(self._tokenizer.encode("").ids))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a row. Texts go in singly: in a quantised model, a batch's members affect each other."""
-        rows = [self._run([self._tokenizer.encode(text).ids]) for text in texts]
-        return np.array(rows, dtype=np.float32).reshape(-1, self.dimensions)
-
-    def embed_together(self, texts: Sequence[str]) -> Vectors:
-        """Quicker for short texts, and slightly different. It is for vectors that are compared once, and not kept."""
         encoded = [self._tokenizer.encode(text).ids for text in texts]
-        order = sorted(range(len(texts)), key=lambda number: len(encoded[number]))
-        vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
-        for start in range(0, len(order), TOGETHER):
-            batch = order[start : start + TOGETHER]
-            vectors[batch] = self._run([encoded[number] for number in batch])
-        return vectors
+        rows = self._threads.map(self._run, encoded) if self._threads and len(texts) > 1 else map(self._run, encoded)
+        return np.array(list(rows), dtype=np.float32).reshape(-1, self.dimensions)
 
-    def _run(self, encoded: list[list[int]]) -> Vectors:
-        ids = np.zeros((len(encoded), max(map(len, encoded))), dtype=np.int64)
-        mask = np.zeros_like(ids)
-        for row, tokens in enumerate(encoded):
-            ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        sums = (states * mask[:, :, None].astype(np.float32)).sum(axis=1)
-        unit: Vectors = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    def _run(self, tokens: list[int]) -> Vectors:
+        ids = np.array([tokens], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        total = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].sum(axis=0)
+        unit: Vectors = total / np.linalg.norm(total)
         return unit

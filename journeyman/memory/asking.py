@@ -62,9 +62,9 @@ class Ask:
         return _WORD.sub(lambda word: "" if any(term in dropped for term in terms(word[0])) else word[0], self._text)
 
     def read_ahead(self, texts: Iterable[str]) -> None:
-        """Embeds together what `closeness` is about to be asked."""
+        """Embeds side by side what `closeness` is about to be asked."""
         if self._embedder and (new := [text for text in dict.fromkeys(texts) if text not in self._vectors]):
-            self._vectors.update(zip(new, self._embedder.embed_together(new), strict=True))
+            self._vectors.update(zip(new, self._embedder.embed(new), strict=True))
 
     def closeness(self, text: str, apart_from: Collection[str] = ()) -> float:
         """The cosine of a text with the question, less any terms given. Zero without an embedder."""

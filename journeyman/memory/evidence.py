@@ -64,9 +64,11 @@ def gather(
     if embedder:  # by keyword alone, an unmet word may as well be a synonym, and already weighs the most
         ask.stress(unmet)
     meaning, enough = (MEANING, ENOUGH_SUPPORT) if embedder else (0, ENOUGH_BY_KEYWORD)
-    likely = [each for each in _promising(readings, meaning) if each.at_most(meaning) >= enough - LENIENCE]
+    likely = [each for each in _promising(readings, meaning) if each.at_best(meaning) >= enough - LENIENCE]
     ask.read_ahead(words for each in likely for words in each.rivals())
-    ask.read_ahead([each.choose(meaning) for each in likely])
+    for each in likely:
+        each.choose(meaning)
+    ask.read_ahead(each.headed() for each in likely)
     likely = [each for each in likely if each.support(meaning) >= enough - LENIENCE]
     if not any(each.support(meaning) >= enough for each in likely):
         return []
@@ -96,22 +98,21 @@ class _Reading:
         """The support to expect, before the embedder has read anything."""
         return self._support(self.cores[0], self.found.meaning, meaning)
 
-    def at_most(self, meaning: float) -> float:
-        """One that can't reach enough support, however close its sentence, is not worth the embedder's time."""
+    def at_best(self, meaning: float) -> float:
+        """A generous guess at its support. One that falls short even so is not worth the embedder's time."""
         closest = min(self.found.meaning + MOST_GAIN, 1) if not self._prompt else 1
         return max(self._support(core, closest, meaning) for core in self.cores)
 
     def rivals(self) -> list[str]:
         return [self._words(core) for core in self.cores] if len(self.cores) > 1 else []
 
-    def choose(self, meaning: float) -> str:
-        """Puts its best sentence first, and returns that with its heading."""
+    def choose(self, meaning: float) -> None:
+        """Puts its best sentence first."""
         if len(self.cores) > 1:
             self.cores.sort(key=lambda core: -self._support(core, self._ask.closeness(self._words(core)), meaning))
-        return self._headed()
 
     def support(self, meaning: float) -> float:
-        headed = self._ask.closeness(self._headed())
+        headed = self._ask.closeness(self.headed())
         # The passage's own vector knows nothing of a question that it replies to.
         passage = max(self.found.meaning, headed) if self._prompt else self.found.meaning
         return self._support(self.cores[0], (passage + headed) / 2, meaning)
@@ -119,7 +120,7 @@ class _Reading:
     def to_compare(self) -> list[str]:
         return [self._words(self.cores[0]), self._ask.without(self._ask.held_by(counted(heading(self.found.source))))]
 
-    def _headed(self) -> str:
+    def headed(self) -> str:
         return f"{self.found.source.subject}\n{self._prompt} {self._words(self.cores[0])}"
 
     def weigh(self, meaning: float) -> tuple[float, Evidence]:

@@ -30,6 +30,8 @@ from journeyman.runtime.rota import Rota
 from journeyman.tasks import first_to_end
 
 LOOK_EVERY = 1.0
+NEWS_EVERY = 0.25
+"""Or a flood would keep it looking without a break."""
 PULSE_EVERY = 10.0
 LONGEST_BACKOFF = 30.0
 CLOCK_LIMIT = 60.0
@@ -132,6 +134,7 @@ class Supervisor:
             try:
                 seen = await gate.news(seen, 30)
                 self.nudge()
+                await asyncio.sleep(NEWS_EVERY)
             except Unavailable:  # the policy actor is being restarted, and the regular look covers the gap
                 await asyncio.sleep(0.2)
 

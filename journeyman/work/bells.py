@@ -14,9 +14,11 @@ class Bells:
     def __init__(self) -> None:
         self._waiting: WeakValueDictionary[Hashable, asyncio.Event] = WeakValueDictionary()
 
-    def ring(self, name: Hashable) -> None:
+    def ring(self, name: Hashable) -> bool:
+        """Whether anyone was there to hear it."""
         if bell := self._waiting.pop(name, None):
             bell.set()
+        return bell is not None
 
     async def until(self, name: Hashable, look: Callable[[], Awaitable[R]], wait: float) -> R:
         """The first thing that `look` finds, or its empty result after `wait` seconds."""

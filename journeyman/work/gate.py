@@ -253,7 +253,10 @@ class Gate(FeedGate):
         return await self._session(bearer).read(mailboxes.own)
 
     async def receive(self, bearer: Bearer, at: Cursor, incoming: Incoming) -> None:
-        self._ring_in(bearer, await self._session(bearer).write(arrivals.receive, at, incoming, self._per_minute))
+        workers = await self._session(bearer).write(arrivals.receive, at, incoming, self._per_minute)
+        # Where a worker is at its desk, waking others would only hold up its reply. They look each second anyway.
+        if asleep := [worker for worker in workers if not self._bells.ring(worker)]:
+            self._ring_in(bearer, asleep)
 
     async def quarantine(self, bearer: Bearer, at: Cursor, message: Unreadable) -> None:
         await self._session(bearer).write(mailboxes.quarantine, at, message)
