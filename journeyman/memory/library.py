@@ -53,7 +53,6 @@ class Library:
         self._quiet = quiet
         self._shelves = Shelves(store, indexes, embedder)
         self._untidy: defaultdict[str, int] = defaultdict(int)
-        self._relating: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def run(self) -> None:
         while True:
@@ -103,6 +102,7 @@ class Library:
         await catalog.write(shelving.mark_indexed, read, self._quiet)
 
     async def keep_notes(self, bearer: Bearer, threads: recording.Threads) -> None:
+        """For one of an org's batches at a time, which the actor sees to, or they would miss each other's records."""
         session = await self._extractor(bearer)
         org, catalog = session.org, self._store.catalog(session.org)
         records = [each for revision in await session.read(recording.plan, threads) for each in revision.records]
@@ -113,15 +113,13 @@ class Library:
                 made = await self._shelves.entries(await catalog.read(_items, of_kind))
                 await self._shelves.put(org, name, made)
                 entries |= {entry.item: entry for entry in made}
-        # In turn, or one extractor's search would be too early for another's records, and that one's write too.
-        async with self._relating[org]:
-            alike = {}
-            for name, of_kind in by_index.items():
-                for record in (each for each in of_kind if each.id in entries):
-                    names = _STATEMENTS if name in _STATEMENTS else [name]
-                    indexes = [await self._shelves.index(org, each) for each in names]
-                    alike[record.id] = await catalog.read(reconciling.candidates, indexes, entries, record)
-            await session.write(lambda tx, caller: reconciling.relate(tx, recording.store(tx, caller, threads), alike))
+        alike = {}
+        for name, of_kind in by_index.items():
+            for record in (each for each in of_kind if each.id in entries):
+                names = _STATEMENTS if name in _STATEMENTS else [name]
+                indexes = [await self._shelves.index(org, each) for each in names]
+                alike[record.id] = await catalog.read(reconciling.candidates, indexes, entries, record)
+        await session.write(lambda tx, caller: reconciling.relate(tx, recording.store(tx, caller, threads), alike))
 
     async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
         await self._admit(policy)

@@ -1,14 +1,13 @@
 """Two extractors find what one would."""
 
-import asyncio
 from datetime import timedelta
 
 from journeyman.graph.records.knowledge import Record
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory import approvals, chores, importing, library, readings
+from journeyman.memory import approvals, chores, importing
 from journeyman.memory.extractor import Extractor
 from journeyman.org.session import Session
-from tests.memory.knowing import JANUARY, MARCH
+from tests.memory.knowing import MARCH
 from tests.office import at
 
 
@@ -23,28 +22,6 @@ async def arrives(firm, text, time, thread, author="bo"):
 async def hire(firm, name):
     card = await firm.card("extractor", name)
     return Extractor(card, firm.gate, firm.library, firm.embedder), Session(firm.store, card.bearer)
-
-
-async def test_a_decision_replaces_one_that_another_extractor_is_just_storing(firm, monkeypatch):
-    (one, as_one), (other, as_other) = await hire(firm, "one"), await hire(firm, "other")
-    await arrives(firm, *JANUARY, "january")
-    await arrives(firm, *MARCH, "march")
-    await one._index(await as_one.write(chores.claim))
-    first, second = await as_one.write(readings.claim, 1), await as_other.write(readings.claim, 1)
-    overtaking = []
-
-    class Overtaken(Session):
-        async def write(self, *args):
-            if not overtaking:
-                overtaking.append(asyncio.create_task(other._read(second)))
-                await asyncio.wait(overtaking, timeout=0.5)
-            return await super().write(*args)
-
-    monkeypatch.setattr(library, "Session", Overtaken)
-    await one._read(first)
-    await overtaking[0]
-    older, newer = await firm.records(Record, space="sp_buying", order="time")
-    assert (await firm.do(approvals.show, older.id, by="bo")).replaced_by == newer.id
 
 
 async def test_a_reply_is_not_read_while_another_extractor_indexes_what_it_answers(firm):
