@@ -16,12 +16,12 @@ from journeyman.graph.records.spaces import Sign, Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, OneOf, Transaction
-from journeyman.memory import forgetting, legal_holds
+from journeyman.memory import forgetting, legal_holds, redraws
 from journeyman.memory.forgetting import NOBODY
 from journeyman.org import audit, directory, materials, people, places, spaces
 from journeyman.org.readers import reader_for
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_admin_or, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person, is_admin_or
 from journeyman.policy.verdict import enforce
 
 BEYOND_REACH = (
@@ -51,7 +51,7 @@ def delete_source(tx: Transaction, caller: Caller, id: str) -> Receipt:
 
 def erase_person(tx: Transaction, caller: Caller, email: str) -> Receipt:
     """A colleague or an outsider: all that they wrote, and their name and addresses."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     holder = directory.holder_of(tx, email)
     if isinstance(holder, Worker | Group):
         raise Refused("unknown-person", f"{email} is not a person's address.", "Give a person's.")
@@ -168,7 +168,7 @@ def _anonymise(tx: Transaction, by: str, person: Person) -> None:
     about_them += [*tx.find(FolderGroup, person=person.id), *tx.find(Run, person=person.id)]
     own = tx.put_many([each.but(name="Erased", key="erased") for each in tx.find(Space, person=person.id)])
     about_them += tx.find(Sign, space=OneOf([space.id for space in own]))
-    tx.delete([f"rd_{person.id}", *(each.id for each in about_them)])
+    tx.delete([redraws.id_for(person.id), *(each.id for each in about_them)])
 
 
 def _all_addresses(tx: Transaction) -> set[str]:

@@ -10,10 +10,11 @@ from journeyman.graph.records.erasure import Sweep, Tombstone
 from journeyman.graph.records.jobs import Job, Step
 from journeyman.graph.records.knowledge import ABOUT, Fix, Page, Record
 from journeyman.graph.records.memory import DERIVED_FROM, Lesson, Source
+from journeyman.graph.records.sessions import memo_id
 from journeyman.graph.records.spaces import Thread, ThreadKey
 from journeyman.graph.store import Link, OneOf, Transaction
 from journeyman.mailbox import approvals, holds, jobs, outbox
-from journeyman.memory import indexing, legal_holds, readings, redraws
+from journeyman.memory import chores, indexing, legal_holds, readings, redraws
 from journeyman.memory.passages import flat
 from journeyman.org import audit
 from journeyman.outcomes import Refused
@@ -32,7 +33,7 @@ def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: b
     sources |= tx.get_many(Source, [each.attached_to for each in sources.values() if each.kept_as and each.attached_to])
     held = [source for source in sources.values() if legal_holds.seal(tx, source)]
     removed = forget_derived(tx, sources) + Counter(sources=len(sources) - len(held), sealed=len(held))
-    tx.delete([*sources, *(f"{prefix}_{id}" for id in sources for prefix in ("ch", "mm"))])
+    tx.delete([*sources, *map(chores.id_for, sources), *map(memo_id, sources)])
     if for_good:  # what a platform deleted, it may restore
         bar(tx, [id for source in sources.values() for id in (source.id, *source.twins)])
     _sweep(tx, sources)

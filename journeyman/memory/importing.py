@@ -36,12 +36,14 @@ class Backlog(Value):
 
 def import_batch(tx: Transaction, caller: Caller, batch: Batch) -> Imported:
     space = _space_for(tx, caller, batch)
-    if batch.letters:
+    waiting = tx.count(Chore)
+    if batch.letters and waiting >= chores.MOST_WAITING:  # some may be a rebuild's, which don't count there
         chores.check_room(tx)
     tally = sources.take(tx, space, batch.letters, caller.id, Origin(app="import", run=batch.run))
     if tally.kept:
         audit.record(tx, caller.id, "source.import", space.id, kept=tally.kept)
-    return Imported(space=space.id, crowded=2 * tx.count(Chore) > chores.MOST_WAITING, **tally.model_dump())
+    crowded = 2 * (waiting + tally.kept + tally.attachments) > chores.MOST_WAITING
+    return Imported(space=space.id, crowded=crowded, **tally.model_dump())
 
 
 def backlog(tx: Transaction, caller: Caller, name: str) -> Backlog:

@@ -8,7 +8,7 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.org import audit, directory, spaces
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 Sealable = Source | Request | Outgoing
@@ -32,7 +32,7 @@ def place(tx: Transaction, caller: Caller, target: str, reason: str) -> LegalHol
 
 def lift(tx: Transaction, caller: Caller, id: str) -> int:
     """Returns how many sealed items were erased."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     if not tx.get(LegalHold, id):
         raise Refused("unknown-hold", f"There is no legal hold {id}.", "See `journeyman legal-hold list`.")
     tx.delete([id])

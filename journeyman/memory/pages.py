@@ -99,16 +99,13 @@ def _publish(
         return
     tx.put_many([page.but(current=False) for page in current])
     tx.delete(page.id for page in editions[: 1 - EDITIONS_KEPT])
-    edition, sources = (
-        editions[-1].edition + 1 if editions else 1,
-        sorted({id for line in lines for id in line.sources}),
-    )
+    edition = editions[-1].edition + 1 if editions else 1
+    sources = sorted({id for line in lines for id in line.sources})
+    records = tx.get_many(Record, {id for line in lines for id in line.items}).values()
     address = Address(
         made_by=audit.SYSTEM,
         made_for=subject.id,
-        spaces=tuple(
-            sorted({each.space for each in tx.get_many(Record, {i for n in lines for i in n.items}).values()})
-        ),
+        spaces=tuple(sorted({record.space for record in records})),
         places=(subject.id,) if isinstance(subject, Place) else (),
         link_version=len(subject.link_history) if isinstance(subject, Space) else 0,
         owner=client or "company",

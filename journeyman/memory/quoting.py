@@ -80,9 +80,8 @@ class Sentences:
                 break
             last += 1
         start, end = self._spans[first][0], self._spans[last][1]
-        if self._at(last).endswith(":") and last + 1 < len(
-            self._spans
-        ):  # what it introduces is too long to quote whole
+        # What it introduces is too long to quote whole.
+        if self._at(last).endswith(":") and last + 1 < len(self._spans):
             opening = self._spans[last + 1][0]
             end = max(end, self._text.rfind("\n", opening, start + QUOTE_LENGTH))
         return start, start + len(self._text[start:end].rstrip())

@@ -59,7 +59,10 @@ def store(tx: Transaction, caller: Caller, threads: Threads) -> list[Record]:
     for lease, _ in threads:
         if (reading := tx.get(Reading, lease.work)) and leases.is_held(reading, caller, lease):
             unread = any(each.text is not None for each in tx.find(Source, thread=reading.thread, noted_by=None))
-            tx.put(leases.released(reading).but(abandoned=0)) if unread else tx.delete([reading.id])
+            if unread:
+                tx.put(leases.released(reading).but(abandoned=0))
+            else:
+                tx.delete([reading.id])
     return stored
 
 

@@ -11,6 +11,10 @@ from journeyman.org import spaces
 from journeyman.policy.authority import Caller
 
 
+def id_for(subject: str) -> str:
+    return f"rd_{subject}"
+
+
 def after_change(tx: Transaction, space_id: str, author: str | None = None) -> None:
     space = tx.need(Space, space_id)
     if space.is_listed:  # a conversation, and what is a person's own, count toward no card
@@ -19,7 +23,7 @@ def after_change(tx: Transaction, space_id: str, author: str | None = None) -> N
 
 def soon(tx: Transaction, subjects: Iterable[str]) -> None:
     now = clock.now()
-    redraws = [tx.get(Redraw, f"rd_{id}") or Redraw(id=f"rd_{id}", about=id, due=now) for id in set(subjects)]
+    redraws = [tx.get(Redraw, id_for(id)) or Redraw(id=id_for(id), about=id, due=now) for id in set(subjects)]
     tx.put_many([each.but(due=now) for each in redraws if each.due > now or not each.version])
 
 

@@ -11,7 +11,7 @@ from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Between, OneOf, Transaction
 from journeyman.memory import forgetting
 from journeyman.org import audit, spaces
-from journeyman.policy.authority import Caller, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 USUAL_DAYS = 5 * 365
@@ -19,7 +19,7 @@ AT_ONCE = 200
 
 
 def set_days(tx: Transaction, caller: Caller, space: str | None, days: int) -> None:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     scope = spaces.named(tx, caller, space).id if space else ORG
     tx.put((tx.get(Retention, f"rt_{scope}") or Retention(id=f"rt_{scope}", scope=scope, days=days)).but(days=days))
     audit.record(tx, caller.id, "retention.set", scope, days=days)

@@ -33,9 +33,8 @@ def finish(tx: Transaction, caller: Caller, extracts: Sequence[Extract], quiet: 
 
 
 def waiting(tx: Transaction, ids: Sequence[str]) -> list[Source]:
-    return list(
-        tx.get_many(Source, (chore.source for chore in tx.get_many(Chore, map(chores.id_for, ids)).values())).values()
-    )
+    queued = tx.get_many(Chore, map(chores.id_for, ids)).values()
+    return list(tx.get_many(Source, (chore.source for chore in queued)).values())
 
 
 def entries_of(tx: Transaction, read: Sequence[Read]) -> list[Entry]:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from journeyman import clock
 from journeyman.graph.ids import stable_id
@@ -26,20 +25,25 @@ class Tally(Value):
 
 def take(tx: Transaction, space: Space, letters: Sequence[Letter], taken_by: str, origin: Origin) -> Tally:
     dropped: Counter[str] = Counter()
-    passed: dict[str, tuple[Letter, str | None]] = {}
+    passed: dict[str, Letter] = {}
+    attached_to: dict[str, str] = {}
     ids = [id_of(space, letter) for letter in letters]
     forgetting.is_barred(tx, *ids)  # in one read
     for id, letter in zip(ids, letters, strict=True):
         if rule := _filter(tx, id, letter):
             dropped[rule] += 1
             continue
-        passed.setdefault(id, (letter, None))
+        passed.setdefault(id, letter)
         for enclosed in _enclosed(letter):
-            if not _filter(tx, id_of(space, enclosed), enclosed):
-                passed.setdefault(id_of(space, enclosed), (enclosed, id))
+            if (own := id_of(space, enclosed)) not in passed and not _filter(tx, own, enclosed):
+                passed[own], attached_to[own] = enclosed, id
     known = tx.get_many(Source, passed)
-    new = [each for id, each in passed.items() if id not in known]
-    stored = _keep(tx, _sources(tx, space, new, taken_by, origin))
+    new = [(letter, _parties(tx, letter)) for id, letter in passed.items() if id not in known]
+    made = [
+        _source(tx, space, letter, parties, thread, attached_to.get(id_of(space, letter)), taken_by, origin)
+        for (letter, parties), thread in zip(new, threads.place(tx, space.id, new), strict=True)
+    ]
+    stored = _keep(tx, made)
     chores.queue(tx, stored)
     kept = sum(source.attached_to is None for source in stored)
     duplicates = len(letters) - kept - dropped.total()
@@ -81,16 +85,8 @@ def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin:
         forgetting.forget_derived(tx, [before.id])
         tx.unlink(tx.neighbours([before.id], REPEATS))
         redraws.after_change(tx, before.space, before.author)
-        chores.queue(
-            tx,
-            [
-                tx.put(
-                    before.but(
-                        body=letter.body, subject=letter.subject, text=None, passages=(), noted_by=None, digest=""
-                    )
-                )
-            ],
-        )
+        edited = before.but(body=letter.body, subject=letter.subject, text=None, passages=(), noted_by=None, digest="")
+        chores.queue(tx, [tx.put(edited)])
         audit.record(tx, taken_by, "source.revise", before.id, run=origin.run)
 
 
@@ -109,43 +105,38 @@ def _filter(tx: Transaction, id: str, letter: Letter) -> str | None:
     return None if letter.body.strip() or letter.subject.strip() else "no-text"
 
 
-def _sources(
-    tx: Transaction, space: Space, letters: list[tuple[Letter, str | None]], taken_by: str, origin: Origin
-) -> list[Source]:
-    """Each letter comes with the ID of the source that it is attached to, if any."""
-    addressed = [(letter, _parties(tx, letter)) for letter, _ in letters]
-    return [
-        forgetting.without_the_erased(
-            tx,
-            _source(tx, space, letter, taken_by, origin, thread=thread, parties=parties, attached_to=attached_to),
-            [id_of(space, letter, ref) for ref in letter.parents],
-        )
-        for (letter, attached_to), (_, parties), thread in zip(
-            letters, addressed, threads.place(tx, space.id, addressed), strict=True
-        )
-    ]
-
-
 def _parties(tx: Transaction, letter: Letter) -> list[str]:
     return directory.expand(tx, (party.email for party in (letter.sender, *letter.to, *letter.cc) if party.email))
 
 
-def _source(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin: Origin, **placed: Any) -> Source:
+def _source(
+    tx: Transaction,
+    space: Space,
+    letter: Letter,
+    parties: list[str],
+    thread: str,
+    attached_to: str | None,
+    taken_by: str,
+    origin: Origin,
+) -> Source:
     holder = directory.holder_of(tx, letter.sender.email)
     person = holder if isinstance(holder, Person) else None
     author = person.id if person else letter.sender.email or letter.sender.name
-    return Source(
+    source = Source(
         id=id_of(space, letter),
         address=spaces.address_in(space, author, taken_by, origin),
         space=space.id,
+        thread=thread,
         ref=letter.ref,
         author=author,
         author_name=person.name if person else letter.sender.name or letter.sender.email,
+        parties=tuple(parties),
         time=letter.time or clock.now(),
         dated=letter.time is not None,
         subject=letter.subject,
         body=letter.body,
         is_mail=letter.is_mail,
         digest=stable_id("dg", space.id, author, letter.body.split() or letter.subject),
-        **placed,
+        attached_to=attached_to,
     )
+    return forgetting.without_the_erased(tx, source, [id_of(space, letter, ref) for ref in letter.parents])

@@ -103,6 +103,10 @@ class Memo(Node):
     suggestion: str | None = None
 
 
+def memo_id(source: str) -> str:
+    return f"mm_{source}"
+
+
 class PoolDigest(Node):
     indexed = ("due",)
 

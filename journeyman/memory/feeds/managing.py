@@ -13,7 +13,7 @@ from journeyman.memory.feeds import losses
 from journeyman.org import audit, credentials, places, tenants
 from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_a, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_a, is_admin_in_person, is_in_person
 from journeyman.policy.verdict import enforce
 
 DAILY_CALLS = 500_000
@@ -21,7 +21,7 @@ DAILY_CALLS = 500_000
 
 def may_add(tx: Transaction, caller: Caller, place: str | None, client: str | None) -> str | None:
     """Returns the place's ID."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     chosen = places.named(tx, caller, place) if place else None
     if client and chosen and chosen.client not in (None, places.client_named(tx, caller, client).id):
         raise Refused("client-wall", f"{chosen.name} is another client's.", "Choose a place of the tenant's client.")
@@ -30,7 +30,7 @@ def may_add(tx: Transaction, caller: Caller, place: str | None, client: str | No
 
 def add(tx: Transaction, caller: Caller, new: Connector, tenant: tenants.Registration | None) -> Connector:
     """Adding the same one again replaces its secret."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     if tenant:
         known = tenants.lookup(tx, tenant) if tenant.client is None else None
         new = new.but(tenant=(known or tenants.register(tx, caller, tenant)).id)
@@ -82,7 +82,7 @@ def kept_by(tx: Transaction, caller: Caller) -> list[Connector]:
 
 def identify(tx: Transaction, caller: Caller, name: str, account: str, email: str) -> None:
     """It decides who sees content, so it takes an admin in person, and is audited."""
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     connector = named(tx, caller, name)
     tx.put(connector.but(accounts=connector.accounts | {account: email}, asked=connector.asked + 1))
     audit.record(tx, caller.id, "connector.identify", connector.id, account=account, email=email)

@@ -9,7 +9,7 @@ from journeyman.graph.records.sessions import APP_RULES, AppRules
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Transaction
 from journeyman.org import audit, places
-from journeyman.policy.authority import Caller, is_a, is_admin, is_in_person
+from journeyman.policy.authority import Caller, is_a, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 
@@ -31,7 +31,7 @@ def show(tx: Transaction, caller: Caller) -> Rules:
 
 
 def change(tx: Transaction, caller: Caller, wanted: Rules) -> Rules:
-    enforce(is_admin(caller) or is_in_person(caller))
+    enforce(is_admin_in_person(caller))
     clients = sorted({places.client_named(tx, caller, name).id for name in wanted.ask_first})
     allowed = sorted(set(wanted.allowed))
     tx.put(of(tx).but(allowed=allowed, transcripts=wanted.transcripts, ask_first=clients))

@@ -10,7 +10,7 @@ from journeyman import clock
 from journeyman.graph.ids import name_key, stable_id
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import DERIVED_FROM, Origin, Source
-from journeyman.graph.records.sessions import KEPT_IN, Memo, MemoKind, PoolDigest, Run, Wait
+from journeyman.graph.records.sessions import KEPT_IN, Memo, MemoKind, PoolDigest, Run, Wait, memo_id
 from journeyman.graph.records.spaces import Space, Thread
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Link, Transaction
@@ -46,10 +46,6 @@ class Placed(Value):
     suggestion: Named | None
 
 
-def id_for(source: str) -> str:
-    return f"mm_{source}"
-
-
 def keep(
     reach: Reach,
     run: Run,
@@ -66,17 +62,17 @@ def keep(
     if forgetting.is_barred(tx, id):
         return None
     for twin in tx.find(Source, digest=words):
-        if memo := tx.need(Memo, id_for(id)) if twin.id == id else _merged(reach, twin, route):
+        if memo := tx.need(Memo, memo_id(id)) if twin.id == id else _merged(reach, twin, route):
             return memo
     if tx.get(Source, id):  # a work item that has been edited since
-        return tx.need(Memo, id_for(id))
+        return tx.need(Memo, memo_id(id))
     origin = Origin(app=run.app, run=run.id, sources=(*filter(None, [copy]), *rests_on))
     more = {"kept_as": kind, "rests_on": rests_on, "attached_to": copy, "digest": words}
     tx.put(source_for(reach, id, text, route, origin).but(**more))
     tx.link(Link(id, DERIVED_FROM, each) for each in rests_on)
     audit.record(tx, reach.caller.id, "item.keep", id, run=run.id)
     return move(
-        reach, tx.put(Memo(id=id_for(id), source=id, person=reach.person.id, kind=kind, changed=clock.now())), route
+        reach, tx.put(Memo(id=memo_id(id), source=id, person=reach.person.id, kind=kind, changed=clock.now())), route
     )
 
 
@@ -169,7 +165,7 @@ def _named(reach: Reach, ids: Iterable[str]) -> list[Named]:
 
 def _merged(reach: Reach, twin: Source, route: Route) -> Memo | None:
     """None where the two can't be one item: they are on two sides of a wall, or one is private."""
-    tx, memo = reach.tx, reach.tx.need(Memo, id_for(twin.id))
+    tx, memo = reach.tx, reach.tx.need(Memo, memo_id(twin.id))
     held = [tx.need(Space, id) for id in (twin.space, *twin.also_in)]
     clients = set(marked(tx, memo) or reach.facts(held[0]).clients)
     wanted = set(route.clients or reach.facts(route.spaces[0]).clients)

@@ -4,12 +4,12 @@ from typing import Literal
 
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
-from journeyman.graph.records.sessions import Memo
+from journeyman.graph.records.sessions import Memo, memo_id
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
 from journeyman.memory import approvals, items
 from journeyman.memory.cards import known_to
-from journeyman.memory.sessions import manifest, memos, runs, work_items
+from journeyman.memory.sessions import manifest, runs, work_items
 from journeyman.memory.sessions.briefing import removed_within_wall, within_wall
 from journeyman.memory.sessions.reach import Reach
 from journeyman.org import audit
@@ -34,7 +34,7 @@ def show(tx: Transaction, caller: Caller, id: str, item_id: str) -> Opened:
     reach, item = Reach(tx, caller), items.show(tx, caller, item_id)
     run = runs.bind(reach, runs.working(reach, id), known_to(tx, caller).clients(item.sources))
     audit.record(tx, caller.id, "read.page", item.id, sources=item.sources, run=run.id)
-    memo = tx.get(Memo, memos.id_for(item.id))
+    memo = tx.get(Memo, memo_id(item.id))
     return Opened(**dict(item), evidence=list(memo.evidence) if memo else [], versions=work_items.versions(tx, item.id))
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from journeyman import clock
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
-from journeyman.graph.records.sessions import Memo, PoolDigest
+from journeyman.graph.records.sessions import Memo, PoolDigest, memo_id
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Between, OneOf, Transaction
@@ -44,7 +44,7 @@ def listing(tx: Transaction, caller: Caller, personal: bool) -> list[Own]:
 def place(tx: Transaction, caller: Caller, item: str, placing: Placing) -> Placed:
     """The person's own decision, and the only thing that takes a note of a client's run to another place."""
     enforce(is_in_person(caller))
-    reach, memo = Reach(tx, caller), tx.get(Memo, memos.id_for(item))
+    reach, memo = Reach(tx, caller), tx.get(Memo, memo_id(item))
     known = Knowledge.of(tx, Audience((reach.reader,)))
     if not (memo and memo.person == caller.id and known.sees([item])):
         raise Refused("unknown-item", f"You have no item {item}.", "See `journeyman pool list`.")
@@ -85,7 +85,7 @@ def suggest(tx: Transaction, caller: Caller, alike: Mapping[str, Sequence[str]])
     reach, told = Reach(tx, caller), []
     for item, ids in alike.items():
         spaces = (space for id in ids if (space := reach.space(id)) and not space.person and reach.may_write(space))
-        if (memo := tx.get(Memo, memos.id_for(item))) and memo.waits and (space := next(spaces, None)):
+        if (memo := tx.get(Memo, memo_id(item))) and memo.waits and (space := next(spaces, None)):
             told.append(memos.view(reach, tx.put(memo.but(suggestion=space.id))))
     return told
 

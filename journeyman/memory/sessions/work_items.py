@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 from journeyman import clock
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
-from journeyman.graph.records.sessions import Edition, Memo, Run, Tick, WorkKind, WorkState
+from journeyman.graph.records.sessions import Edition, Memo, Run, Tick, WorkKind, WorkState, memo_id
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Sentence, Value
 from journeyman.graph.store import Transaction
@@ -115,16 +115,15 @@ def listing(tx: Transaction, caller: Caller, id: str, ended: bool) -> list[Work]
     pooled = [
         each for each in memos.kept_in(tx, known, reach.own_id("pool")) if each[0].waits_for == (space and space.id)
     ]
-    found = [memo for memo, _ in (*here, *pooled) if memo.editions and (ended or memo.editions[-1].state == "open")][
-        :100
-    ]
+    work = [memo for memo, _ in (*here, *pooled) if memo.editions]
+    found = [memo for memo in work if ended or memo.editions[-1].state == "open"][:100]
     audit.record(tx, caller.id, "read.page", run.id, sources=[memo.source for memo in found])
     return [_view(reach, memo) for memo in found]
 
 
 def versions(tx: Transaction, source: str) -> list[Version]:
     """Oldest first, for a source that the caller has been found to see."""
-    memo = tx.get(Memo, memos.id_for(source))
+    memo = tx.get(Memo, memo_id(source))
     return [_version(tx, edition) for edition in memo.editions] if memo else []
 
 
@@ -142,7 +141,7 @@ def _to_change(reach: Reach, run: Run, memo: Memo, source: Source, text: str) ->
 
 
 def _seen(reach: Reach, run: Run, item: str) -> Memo:
-    memo = reach.tx.get(Memo, memos.id_for(item))
+    memo = reach.tx.get(Memo, memo_id(item))
     if memo and memo.editions and Knowledge.of(reach.tx, runs.audience(reach, run)).sees([item]):
         return memo
     raise Refused("unknown-item", f"This session knows of no work item {item}.", "Use an ID from `work_list`.")
