@@ -12,6 +12,7 @@ Sort = Literal["name", "number", "day", "address"]
 
 _TOKEN = re.compile(r"https?://\S*[\w/]|[\w.+-]{1,64}@[\w.-]*\w|\w++(?:[-.:,/+']\w++)*+|[$€£%]")
 _REASON = form(r",? (?:because|so that)\b.*|, (?:since|as|so|which|to give)\b.*")
+_TURNABOUT = form(r"^(?:(?:a )?change of plans?|new plan|on second thoughts?)(?:[,:.!]| [-–—]) ")
 _FRAMING = form(
     r"""^(?:just )?(?:to confirm|confirmed|confirming|as (?:agreed|discussed|a reminder)|reminder
       |correction|update|yes)[,:]
@@ -89,10 +90,20 @@ class Gist(NamedTuple):
     """The values that it gives up, as in "instead of Birchmoor"."""
 
 
+def bare(quote: str) -> str:
+    """Without "Change of plan:" before it and its reason after it."""
+    return _TURNABOUT.sub("", _REASON.sub("", flat(quote).replace("’", "'")))
+
+
+def unframed(text: str) -> str:
+    """Without such words as "decided" and "from now on"."""
+    return _FRAMING.sub("", text)
+
+
 def gist(quote: str) -> Gist:
-    text = _REASON.sub("", flat(quote).replace("’", "'"))
+    text = bare(quote)
     changed, negated, moved = (
-        bool(_CHANGE.search(text)),
+        bool(_CHANGE.search(text) or _TURNABOUT.match(flat(quote))),
         bool(_NEGATION.search(_FORMER.sub("", text))),
         _MOVE.search(text),
     )
@@ -102,7 +113,7 @@ def gist(quote: str) -> Gist:
         former.update(_FROM_TO.findall(text))
         text = _MOVE.sub("be", _FROM_TO.sub("", text))
     holder = bool(_HOLDER.match(text))
-    words = _TOKEN.findall(_NEGATION.sub("", _FRAMING.sub("", text.replace("won't", "will not"))))
+    words = _TOKEN.findall(_NEGATION.sub("", unframed(text.replace("won't", "will not"))))
     frame: list[str] = []
     values: list[Value] = []
     past_verb = False

@@ -4,10 +4,11 @@ import re
 from typing import Literal
 
 from journeyman.memory.noting.forms import form
-from journeyman.memory.noting.gists import Gist, gist
+from journeyman.memory.noting.gists import Gist, bare, gist
 from journeyman.memory.noting.notes import Claim
 from journeyman.memory.noting.replies import is_assent
 from journeyman.memory.noting.sayings import stands_alone
+from journeyman.memory.noting.swaps import swaps
 from journeyman.memory.noting.topics import topic_of
 from journeyman.memory.noting.votes import OUTCOME, is_closing
 from journeyman.memory.passages import flat
@@ -42,6 +43,8 @@ def relation(older: Claim, newer: Claim) -> Relation:
     if _subjects_differ(older, newer) or not _comparable(older, newer):
         return None
     old, new = gist(older.quote), gist(newer.quote)
+    if _same_talk(older, newer) and not (old.negated or new.negated) and swaps(bare(older.quote), bare(newer.quote)):
+        return "replaces"
     if not _same_frame(old, new) or not (_is_specific(old, new) or _same_talk(older, newer)):
         return None
     if _same_values(old, new):

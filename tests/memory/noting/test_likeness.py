@@ -22,6 +22,7 @@ def claim(quote, subject="", thread="", kind=None):
         ("We buy pallets from Birchmoor.", "We are switching to Oakline for pallets."),
         ("We buy pallets from Birchmoor.", "We decided to order pallets from Oakline instead of Birchmoor."),
         ("We buy pallets from Birchmoor.", "We no longer buy pallets from Birchmoor."),
+        ("We buy pallets from Birchmoor.", "Change of plan: we decided to buy pallets from Oakline."),
         ("Our pallet supplier is Birchmoor.", "Oakline is now our pallet supplier."),
         ("The door code for dock 1 is 4711.", "The new door code for dock 1 is 9034."),
         ("The door code for dock 1 is 4711.", "The door code for dock 1 has changed to 9034."),
@@ -141,3 +142,45 @@ def test_the_same_reply_to_two_things_is_no_repeat(kind, quote):
     assert (
         relation(Claim(kind, "night shift", quote, "Plans", "t"), Claim(kind, "parking", quote, "Plans", "t")) is None
     )
+
+
+FOIL = "We decided to use 250 g foil bags for the retail line."
+
+
+@pytest.mark.parametrize(
+    "newer",
+    [
+        "Change of plan: we decided to use compostable paper bags for the retail line instead of foil bags, "
+        "because two shops asked for it.",
+        "We will use paper bags rather than foil for the retail line.",
+        "Instead of the foil bags, we'll use tins for the retail line from now on.",
+        "We decided to switch from foil bags to paper bags for the retail line.",
+        "We have decided to replace the foil bags with tins for the retail line.",
+    ],
+)
+def test_a_plain_thing_that_is_given_up_by_name_is_replaced_in_its_own_thread(newer):
+    assert relation(claim(FOIL, thread="t"), claim(newer, thread="t")) == "replaces"
+    assert relation(claim(newer, thread="t"), claim(FOIL, thread="t")) is None
+    assert relation(claim(FOIL), claim(newer)) is None
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        (FOIL, "We decided to use paper bags for the retail line."),
+        (FOIL, "We decided to use paper bags for the wholesale line instead of foil bags."),
+        (FOIL, "We decided to use paper bags for the retail line instead of plastic bags."),
+        (FOIL, "We decided not to use paper bags for the retail line instead of foil bags."),
+        (FOIL, "We decided to test paper bags for the retail line instead of foil bags."),
+        (FOIL, "We decided to use 500 g paper bags for the retail line instead of foil bags."),
+        (FOIL, "We decided to use paper bags for the retail line instead of 500 g foil bags."),
+        (FOIL, "We decided to use paper bags for the retail line instead of foil bags this week."),
+        (FOIL, "We decided to use foil bags for the retail line instead of paper bags."),
+        ("We use foil bags.", "We decided to use paper bags for samples instead of foil bags."),
+        ("We use foil bags.", "We decided to use tins tomorrow instead of foil bags."),
+        ("We use foil bags and labels.", "We decided to use tins instead of foil bags."),
+        ("We keep foil bags in the loft.", "We decided to use tins instead of foil bags."),
+    ],
+)
+def test_giving_up_something_else_or_only_in_part_replaces_nothing(older, newer):
+    assert relation(claim(older, thread="t"), claim(newer, thread="t")) != "replaces"
