@@ -13,7 +13,8 @@ from journeyman.memory.indexing import Passage, read
 from journeyman.memory.metering import MeteredChat
 from journeyman.memory.noting import by_model, rules
 from journeyman.memory.noting.notes import Message, Note
-from journeyman.memory.noting.topics import keywords
+from journeyman.memory.noting.topics import phrase_of
+from journeyman.memory.passages import sentences
 from journeyman.memory.readings import Unread
 from journeyman.org.credentials import Bearer
 from journeyman.org.keycard import Keycard
@@ -109,5 +110,6 @@ def _as_kept(message: Message) -> list[Note]:
     """Goals, plans, tasks and checklists change too often to be records."""
     match message.kept_as:
         case "memory" | "fact" | "decision" as kind:
-            return [Note(kind, (0, len(message.text)), keywords(message.text))]
+            phrases = (phrase_of(message.text[start:end]) for start, end in sentences(message.text))
+            return [Note(kind, (0, len(message.text)), next(filter(None, phrases), ""))]
     return []

@@ -17,7 +17,7 @@ from journeyman.memory.noting.sayings import (
     with_list,
 )
 from journeyman.memory.noting.statements import kind_stated
-from journeyman.memory.noting.topics import keywords
+from journeyman.memory.noting.topics import phrase_of
 from journeyman.memory.passages import Span, is_question
 from journeyman.memory.terms import terms
 
@@ -86,12 +86,12 @@ def _accepted(message: Message, said: list[Saying], other: Message, theirs: list
     if _TAKES_ON.match(reply) and (request := _only(theirs, _REQUEST)):
         words = other.text[slice(*request)]
         due = due_in(reply, message.time) or due_in(words, other.time)
-        return Note("commitment", span, keywords(words), message.author, due, (other.id, request))
+        return Note("commitment", span, phrase_of(words), message.author, due, (other.id, request))
     if _FULFILS.match(reply) and LINK.search(reply) and (request := _only(theirs, _REQUEST)):
-        return Note("question", span, keywords(other.text[slice(*request)]), asked=(other.id, request))
+        return Note("question", span, phrase_of(other.text[slice(*request)]), asked=(other.id, request))
     decided = any(is_sincere(saying) and kind_stated(saying.text) == "decision" for saying in theirs)
     if _SETTLES.match(reply) and not decided and (proposal := _only(theirs, _PROPOSAL)):
-        return Note("decision", span, keywords(other.text[slice(*proposal)]), asked=(other.id, proposal))
+        return Note("decision", span, phrase_of(other.text[slice(*proposal)]), asked=(other.id, proposal))
     return None
 
 
@@ -120,7 +120,7 @@ def _answer(message: Message, said: list[Saying], other: Message, theirs: list[S
         asked = _question(theirs, at)
         if asked and _fits(theirs[at].text, other.text[slice(*asked)], first.text, direct=direct):
             span = with_list(message.text, (first.span[0], _end_of_answer(said)))
-            return span and Note("question", span, keywords(other.text[slice(*asked)]), asked=(other.id, asked))
+            return span and Note("question", span, phrase_of(other.text[slice(*asked)]), asked=(other.id, asked))
     return None
 
 
