@@ -5,11 +5,13 @@ from typing import Any
 from journeyman import clock
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Edition, Job
+from journeyman.graph.records.memory import DERIVED_FROM
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.workers import Worker
-from journeyman.graph.store import Transaction
+from journeyman.graph.store import Link, Transaction
 from journeyman.mailbox import notices
 from journeyman.org import audit, standing
+from journeyman.org.readers import as_reader
 from journeyman.org.workers import display_name
 
 
@@ -26,13 +28,33 @@ def fail(tx: Transaction, job: Job, why: str) -> None:
     """`why` holds no content, since the asker may have lost the right to it."""
     change(tx, job, audit.SYSTEM, job.request, state="failed", due=None, listens_in=None)
     worker, request = tx.need(Worker, job.worker), tx.need(Request, job.request)
-    if not tx.need(Person, job.asker).left:
+    if not (asker := tx.need(Person, job.asker)).left:
         name, person = display_name(worker), standing.answering_for(tx, worker)
+        # Nothing judges a notice as it leaves, so it repeats only words that are the asker's own.
+        named = _naming(job) if in_own_words(job) and job.client in {None, *as_reader(tx, asker).clients} else ""
         text = (
-            f"{name} has given up the job that you set on {clock.day(request.stored)}. {why}\n\n"
+            f"{name} has given up the job that you set on {clock.day(request.stored)} ({code_of(job)}){named}. "
+            f"{why}\n\n"
             f"Ask again, or turn to {person.name} ({person.email})."
         )
-        notices.answer(tx, ("job-failed", job.id), worker, request, f"{name} could not finish a job", text)
+        notice = notices.answer(tx, ("job-failed", job.id), worker, request, f"{name} could not finish a job", text)
+        if notice and named:
+            tx.link([Link(notice, DERIVED_FROM, job.id)])
+
+
+def unname(tx: Transaction, job: Job) -> None:
+    """Takes a job's words out of its notice."""
+    named = tx.get_many(Outgoing, tx.reach([job.id], [DERIVED_FROM], "in")).values()
+    tx.put_many([notice.but(text=notice.text.replace(_naming(job), "")) for notice in named])
+
+
+def code_of(job: Job) -> str:
+    return job.id[-4:]
+
+
+def in_own_words(job: Job) -> bool:
+    """No source and no tool had a part in its title."""
+    return not (job.basis or job.tool_places)
 
 
 def undelivered(tx: Transaction, message: Outgoing, why: str) -> None:
@@ -40,3 +62,7 @@ def undelivered(tx: Transaction, message: Outgoing, why: str) -> None:
     request = tx.get(Request, message.request or "")
     if (job := tx.get(Job, request.job or "") if request else None) and job.state not in ("cancelled", "failed"):
         fail(tx, job, why)
+
+
+def _naming(job: Job) -> str:
+    return f": {job.title}" if job.title else ""

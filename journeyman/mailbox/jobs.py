@@ -88,6 +88,7 @@ def erase_for(tx: Transaction, request: Request) -> None:
 def erase(tx: Transaction, job: Job, why: str) -> None:
     if job.state in OPEN:
         give_up(tx, job, why)
+    job_reports.unname(tx, job)
     tx.put(tx.need(Job, job.id).but(title="", call=job.call.model_copy(update={"arguments": {}})))
 
 

@@ -47,12 +47,15 @@ def send_hourly(tx: Transaction, topic: str, about: Worker, to: str, subject: st
     return True
 
 
-def answer(tx: Transaction, occasion: object, about: Worker, request: Request, subject: str, text: str) -> None:
-    """To a request's sender alone, by the way that it came."""
+def answer(tx: Transaction, occasion: object, about: Worker, request: Request, subject: str, text: str) -> str | None:
+    """To a request's sender alone, by the way that it came. Returns the notice's ID, unless that way is gone."""
     if (venue := request.venue) is None:
         send_once(tx, occasion, about, request.sender, subject, text, [request.ref])
-    elif tx.get(TeamsBot, venue.connector):
-        _queue(tx, (occasion, venue.aside), request.sender, subject, text, connector=venue.connector, chat=venue.aside)
+        return _id((occasion, about.id), request.sender)
+    if not tx.get(TeamsBot, venue.connector):
+        return None
+    _queue(tx, (occasion, venue.aside), request.sender, subject, text, connector=venue.connector, chat=venue.aside)
+    return _id((occasion, venue.aside), request.sender)
 
 
 def tell(

@@ -31,6 +31,7 @@ class Will(Value):
     worker: str
     bequests: list[Bequest]
     unanswered: int
+    open_jobs: int
 
 
 def will_of(tx: Transaction, caller: Caller, name: str, successor: str | None) -> Will:
@@ -44,7 +45,8 @@ def will_of(tx: Transaction, caller: Caller, name: str, successor: str | None) -
         )
         for (places, passes), count in groups.items()
     ]
-    return Will(worker=worker.name, bequests=bequests, unanswered=len(_unanswered(tx, worker)))
+    unanswered, open_jobs = _unanswered(tx, worker), jobs.open_jobs(tx, worker=worker.id)
+    return Will(worker=worker.name, bequests=bequests, unanswered=len(unanswered), open_jobs=len(open_jobs))
 
 
 def retire(tx: Transaction, caller: Caller, name: str, successor: str | None = None) -> Worker:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from journeyman import clock
-from journeyman.graph.records.conversations import Request
+from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Job, Step
 from journeyman.graph.records.memory import Lesson, Source
 from journeyman.mailbox import jobs
@@ -174,6 +174,29 @@ async def test_a_job_that_fails_tells_whoever_asked(firm, cause):
         await firm.report(await firm.permit(), cy="never")
     [notice] = await firm.send()
     assert notice["To"] == at("bo") and "has given up the job" in plain(notice)
+    assert ("A chase" in plain(notice)) == (cause != "erased")
+
+
+async def test_retiring_counts_open_jobs_and_names_each_to_its_asker_until_it_is_erased(firm):
+    for matter in ("oil the gate", "ring the bank"):
+        await firm.exchange("bo", f"Remind me tomorrow to {matter}.")
+    will = await firm.do(retiring.will_of, "wren", None)
+    assert will.open_jobs == 2 and "gate" not in will.model_dump_json()
+    await firm.do(retiring.retire, "wren")
+    told = [plain(notice) for notice in await firm.send()]
+    assert sorted(("the gate" in text, "the bank" in text) for text in told) == [(False, True), (True, False)]
+    for request in await firm.records(Request):
+        await firm.catalog.write(forgetting.blank_request, request)
+    assert not [each for each in await firm.records(Outgoing) if "the gate" in each.text or "the bank" in each.text]
+
+
+@pytest.mark.parametrize("wall", [{"client": "pl_left"}, {"basis": ("src_read",)}, {"tool_places": (("pl_left",),)}])
+async def test_a_failed_job_whose_words_are_walled_is_named_by_its_code_alone(firm, wall):
+    await firm.exchange("bo", "Remind me tomorrow to oil the gate.")
+    [job] = await firm.records(Job)
+    await firm.catalog.write(jobs.give_up, job.but(**wall), "It kept failing.")
+    [notice] = await firm.send()
+    assert f"({job.id[-4:]})" in plain(notice) and "the gate" not in plain(notice)
 
 
 async def test_a_chase_is_confirmed_privately_and_an_absence_note_does_not_stop_it(firm):

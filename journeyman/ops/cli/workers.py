@@ -137,7 +137,8 @@ def _worker(found: dict[str, Any]) -> str:
 def _will(will: dict[str, Any]) -> str:
     memory = display.table(will["bequests"], ["places", "lessons", "goes_to"], "It has no memory of its own.")
     unanswered = f" {display.counted(will['unanswered'], 'message')} will go unanswered." * bool(will["unanswered"])
-    return f"{will['worker']}'s places keep all their knowledge.{unanswered}\n{memory}"
+    jobs = f" {display.counted(will['open_jobs'], 'open job')} will be given up." * bool(will["open_jobs"])
+    return f"{will['worker']}'s places keep all their knowledge.{unanswered}{jobs}\n{memory}"
 
 
 def _stopped(found: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from journeyman.graph.records.jobs import Job
 from journeyman.mailbox import jobs
+from journeyman.mailbox.job_reports import code_of, in_own_words
 from journeyman.memory.terms import terms
 from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
@@ -70,7 +71,7 @@ class Cancel(Ability):
 
     def _meant(self, turn: Turn) -> list[Job]:
         own, wanted = _own(turn), set(terms(self.which.lower().replace("everything", ""))) - set(_FILLER)
-        if coded := [job for job in own if self.which.lower().endswith(_code(job))]:
+        if coded := [job for job in own if self.which.lower().endswith(code_of(job))]:
             return coded
         fitting = [job for job in own if wanted <= set(terms(job.title))]
         if self.which.lower().startswith(("all", "everything")):
@@ -83,14 +84,9 @@ def _own(turn: Turn) -> list[Job]:
     return jobs.open_jobs(turn.tx, worker=turn.worker.id, asker=turn.asker.id)
 
 
-def _code(job: Job) -> str:
-    return job.id[-4:]
-
-
 def _title(turn: Turn, job: Job) -> str:
     """A thread keeps to one client, so a job for another goes without its words."""
-    own_words = not (job.basis or job.tool_places)
-    shown = job.client in (None, turn.audience.bound_to) and turn.may_hear(job.client) and own_words
+    shown = job.client in (None, turn.audience.bound_to) and turn.may_hear(job.client) and in_own_words(job)
     return job.title if shown else "A job from another thread"
 
 
@@ -98,4 +94,4 @@ def _listing(turn: Turn, heading: str) -> Said:
     def when(job: Job) -> str:
         return f"due {moments.written(job.due.astimezone(turn.zone))}" if job.due else "under way"
 
-    return Said(text=f"{heading}\n\n" + "\n".join(f"- {_code(j)}: {_title(turn, j)}, {when(j)}" for j in _own(turn)))
+    return Said(text=f"{heading}\n\n" + "\n".join(f"- {code_of(j)}: {_title(turn, j)}, {when(j)}" for j in _own(turn)))
