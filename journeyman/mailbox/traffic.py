@@ -4,6 +4,7 @@ from datetime import datetime
 
 from journeyman.graph.records.conversations import Delivery, Outgoing, Request
 from journeyman.graph.records.mail import Cursor, Mailbox, Quarantined
+from journeyman.graph.records.teams import TeamsBot
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Condition, Transaction
@@ -65,6 +66,9 @@ def retry(tx: Transaction, caller: Caller, id: str) -> None:
             raise Refused("retired", "Its worker is retired.", "Ask the sender to write to another.")
         holds.let_go(tx, [tx.put(request.but(state="waiting", reason="", abandoned=0))])
     elif (message := tx.get(Outgoing, id)) and message.state == "failed":
+        if message.chat and not tx.get(TeamsBot, message.connector):
+            instead = "Set the same app again with `journeyman worker teams set`, and then retry."
+            raise Refused("unknown-bot", "The Teams bot that it was to go through has been removed.", instead)
         again = [
             Delivery(recipient=each.recipient, maybe_sent=each.maybe_sent) if each.state == "failed" else each
             for each in message.deliveries

@@ -11,7 +11,9 @@ from journeyman import clock
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.teams import Chat
 from journeyman.mailbox import traffic
+from journeyman.mailbox.teams import bots
 from journeyman.org import spaces
+from journeyman.outcomes import Refused
 from journeyman.work import kill_switch
 from journeyman.work.kill_switch import Stopping
 from tests.office import DOCK, NIA
@@ -157,6 +159,16 @@ async def test_a_blocked_bot_is_a_failed_delivery_that_can_be_retried(teams, mic
     await teams.office.do(traffic.retry, failed.id)
     await teams.settle()
     assert "NORTH1" in microsoft.told(chat)
+
+
+async def test_a_removed_bots_message_is_not_queued_again(teams, microsoft):
+    await teams.say(microsoft.chat("personal", "bo"), "bo", DOCK)
+    await teams.draft()
+    await teams.office.do(bots.remove, "wren")
+    (failed,) = await teams.office.do(traffic.outbox, "failed", 10)
+    with pytest.raises(Refused, match="worker teams set"):
+        await teams.office.do(traffic.retry, failed.id)
+    assert await teams.office.do(traffic.outbox, "failed", 10) == [failed]
 
 
 async def test_private_words_that_cannot_be_delivered_fail_and_never_fall_back_on_the_room(teams, microsoft):
