@@ -50,3 +50,20 @@ def test_a_refused_credential_says_where_to_get_one(typed):
 def test_an_agents_token_is_alone_on_standard_output(typed):
     added = typed("agent add editor")
     assert re.fullmatch(r"jm\.\S+\n", added.stdout) and "/mcp" in added.stderr
+
+
+def test_all_that_is_missing_is_named_at_once():
+    refused = CliRunner().invoke(app, "worker spawn finch --purpose Pallets --place Harbour")
+    missing = ["--email", "--master", "--backup", "--until", "--spend-limit", "--call-limit"]
+    assert refused.exit_code == 2 and re.findall(r"'(--[\w-]+)'", refused.stderr) == missing
+
+
+@pytest.mark.parametrize("limit", ["0", "-1"])
+def test_reading_less_than_one_mail_is_refused(limit):
+    refused = CliRunner().invoke(app, ["mail", "read", "--limit", limit])
+    assert refused.exit_code == 2 and "--limit" in refused.stderr
+
+
+async def test_retiring_first_says_how_many_jobs_are_open(firm, typed):
+    await firm.exchange("bo", "Remind me tomorrow to oil the gate.")
+    assert "1 open job will be given up." in typed("worker retire wren --dry-run").stdout

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from urllib.parse import quote
 
 import typer
+from typer.core import TyperCommand
 
 from journeyman.ops.cli.display import printable
 from journeyman.ops.home import Home
@@ -44,6 +45,20 @@ class Cli:
             print(printable(for_people if isinstance(for_people, str) else for_people(result)))
 
 
+class Thorough(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Names all that is missing. Left to itself, it stops at the first."""
+        typed = list(args)
+        try:
+            return super().parse_args(ctx, args)
+        except typer.BadParameter as fault:
+            given, _, _ = self.make_parser(ctx).parse_args(typed)
+            missing: list[Any] = [p for p in self.params if p.required and given.get(p.name or "") in (None, ())]
+            if len(missing) > 1 and fault.param in missing:
+                ctx.fail(f"Missing {', '.join(each.get_error_hint() for each in missing)}.")
+            raise
+
+
 def group(about: str) -> typer.Typer:
     return typer.Typer(
         help=about, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -56,7 +71,7 @@ def command(app: typer.Typer, name: str) -> Callable[[F], F]:
     def register(function: F) -> F:
         # Left to itself, a group's list cuts a long first sentence short.
         first_sentence = re.split(r"(?<=\.)\s", inspect.getdoc(function) or "", maxsplit=1)[0]
-        app.command(name, short_help=first_sentence)(with_shared_options(function))
+        app.command(name, cls=Thorough, short_help=first_sentence)(with_shared_options(function))
         return function
 
     return register

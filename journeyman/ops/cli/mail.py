@@ -44,7 +44,11 @@ def send(
 
 
 @command(mail, "read")
-def read(cli: Cli, owner: Annotated[str | None, Option("--for", help="Any address.")] = None, limit: int = 5) -> None:
+def read(
+    cli: Cli,
+    owner: Annotated[str | None, Option("--for", help="Any address.")] = None,
+    limit: Annotated[int, Option(min=1)] = 5,
+) -> None:
     """In a trial: print the latest mail in your mailbox."""
     from journeyman.ops.correspondent import Correspondent, as_fields
 
