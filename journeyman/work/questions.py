@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from journeyman.memory.passages import flat, is_question, sentences
+from journeyman.memory.passages import is_question, sentences
 from journeyman.memory.results import ClientName
 from journeyman.memory.terms import terms
-from journeyman.work.unclear import kind_of, orders_in, unlisted
+from journeyman.work.unclear import kind_of, orders_in, sentences_in
 
 MOST_QUESTIONS = 3
 LONGEST_QUESTION = 1000
@@ -93,9 +93,7 @@ def leans_back(question: str) -> bool:
 
 def questions_in(subject: str, text: str, worker: str, asker: str) -> list[str]:
     """Empty for a message that only says hello or thanks."""
-    text = without_greeting(text, worker)
-    every = (unlisted(flat(text[start:end])) for start, end in sentences(text))
-    said = [each for each in every if not is_courtesy(each, worker, asker)]
+    said = _said(text, worker, asker)
     asked = [_in_context(said, position, subject) for position, each in enumerate(said) if is_question(each)]
     if not asked and said:
         asked = [" ".join(said)]
@@ -112,9 +110,7 @@ def core_of(question: str) -> str | None:
 
 def only_asks(text: str, worker: str, asker: str) -> bool:
     """Every sentence is a question, and none a polite order such as "Could you open a ticket?"."""
-    text = without_greeting(text, worker)
-    every = (unlisted(flat(text[start:end])) for start, end in sentences(text))
-    said = [each for each in every if not is_courtesy(each, worker, asker)]
+    said = _said(text, worker, asker)
     return all(_ASKING.match(each) or (is_question(each) and not _ORDERING.match(each)) for each in said)
 
 
@@ -124,6 +120,10 @@ def choice_in(text: str, offered: Sequence[ClientName], *names: str) -> str | No
     filler = terms(" ".join([*names, *(each.name for each in chosen), _CHOOSING]))
     clients = {each.id for each in chosen}
     return clients.pop() if len(clients) == 1 and said <= set(filler) else None
+
+
+def _said(text: str, worker: str, asker: str) -> list[str]:
+    return [each for each in sentences_in(without_greeting(text, worker)) if not is_courtesy(each, worker, asker)]
 
 
 def _direct(question: str) -> str:

@@ -76,7 +76,7 @@ def kind_of(text: str) -> Kind:
         return "foreign"
     if orders_in(text):
         return "order"
-    if not any(is_question(each) or _ASKS.match(each) for each in _sentences(text)):
+    if not any(is_question(each) or _ASKS.match(each) for each in sentences_in(text)):
         return "remark"
     return "vague" if _NO_SUBJECT.issuperset(terms(text)) else "question"
 
@@ -93,7 +93,7 @@ def is_prose(text: str) -> bool:
 
 def orders_in(text: str) -> list[str]:
     """The sentences that ask for something to be done, and not for a fact."""
-    return [each for each in _sentences(text) if _is_order(each)]
+    return [each for each in sentences_in(text) if _is_order(each)]
 
 
 def unlisted(sentence: str) -> str:
@@ -110,5 +110,6 @@ def _is_order(sentence: str) -> bool:
     return not _STATES.search(sentence)
 
 
-def _sentences(text: str) -> list[str]:
+def sentences_in(text: str) -> list[str]:
+    """Each on one line, and without its number or bullet."""
     return [unlisted(flat(text[start:end])) for start, end in sentences(text)]

@@ -30,7 +30,7 @@ def examine(home: Home, outage: Unavailable) -> Report:
 
 def _catalog(settings: Settings) -> Finding:
     missing = failed("catalog", "It holds no org.", "Check `store` in journeyman.toml, or restore a backup.")
-    if "://" not in settings.store and not Path(settings.store).exists():  # opening it would make an empty one
+    if settings.store_is_embedded and not Path(settings.store).exists():  # opening it would make an empty one
         return missing
     try:
         with closing(store_for(settings)) as store:

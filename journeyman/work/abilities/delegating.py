@@ -14,7 +14,6 @@ from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.policy.delegating import DELEGATING, Delegation
-from journeyman.policy.tool_use import may_hear_tools
 from journeyman.policy.verdict import enforce, verdict
 from journeyman.work import requests, steps
 from journeyman.work.ability import Ability, Said
@@ -107,7 +106,6 @@ def _outcome(turn: Turn, id: str, lead: str) -> Said:
     holds.drop(turn.tx, [child] * (child.state == "waiting"), "too-late")
     kept = steps.recall(turn.tx, steps.id_for(child, "outcome"))
     said = Said.model_validate_json(kept) if kept else None
-    readers = turn.audience.readers
-    if not (said and turn.may_hear(said.carries, said.sources) and may_hear_tools(readers, said.tool_places)):
+    if not (said and turn.may_hear(said.carries, said.sources, said.tool_places)):
         return Said(text=f"{lead}, and have no answer.")
     return said.model_copy(update={"text": f"{lead}. It says:\n\n{said.text}"})
