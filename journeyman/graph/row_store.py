@@ -218,7 +218,7 @@ class RowTransaction(Transaction):
         return {unescape(id) for id in reached}
 
     def _links(self, ids: list[str], types: list[str], direction: Direction) -> list[Link]:
-        known = {type: self._seen.links[type, direction] for type in types}
+        known = {type: self._seen.links_at_hand(type, direction) for type in types}
         if new := [id for id in ids if any(id not in each for each in known.values())]:
             links = self._rows.links(new, types, direction)
             for each in known.values():

@@ -8,6 +8,8 @@ from journeyman.graph.store import Direction, Link
 
 LONGEST_KEPT = 50
 """Of selections. Longer ones are pages, and a backup reads all of them in one transaction."""
+MOST_LINK_ENDS = 5000
+"""For one type and direction. A backup reads the links of every record."""
 
 
 class Seen:
@@ -23,6 +25,12 @@ class Seen:
         """The kind and version of those that are known to be stored."""
         read = {id: (kind, node.version) for kind, nodes in self.nodes.items() for id in ids if (node := nodes.get(id))}
         return read | {id: self._saved[id] for id in ids if id in self._saved}
+
+    def links_at_hand(self, type: str, direction: Direction) -> dict[str, list[Link]]:
+        known = self.links[type, direction]
+        if len(known) > MOST_LINK_ENDS:
+            known.clear()
+        return known
 
     def saved(self, kind: str, versions: Mapping[str, int]) -> None:
         self.selections.pop(kind, None)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
+from journeyman.graph import seen
 from journeyman.graph.store import Between, Conflict, Link, Node, OneOf
 from tests.graph.kinds import Depot, Parcel
 
@@ -280,3 +281,14 @@ def test_a_transaction_that_has_read_before_sees_each_of_its_own_writes(write):
             assert tx.reach("a", ["IN", "ON"]) >= {k.end for k in links if k.start == "a"}
 
     write(work)
+
+
+def test_reading_every_records_links_as_a_backup_does_takes_little_memory(read, monkeypatch):
+    monkeypatch.setattr(seen, "MOST_LINK_ENDS", 100)
+
+    def held_after_all_pages(tx):
+        for page in range(10):
+            tx.neighbours([f"{page}/{n}" for n in range(60)], "IN")
+        return len(tx._seen.links["IN", "out"])
+
+    assert read(held_after_all_pages) <= 160
