@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from journeyman.graph.ids import stable_id
+from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.spaces import Thread, ThreadKey
 from journeyman.graph.records.values import domain_of
-from journeyman.graph.store import Transaction
+from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
 from journeyman.memory import readings
 
@@ -48,7 +49,9 @@ def _join(tx: Transaction, space: str, letter: Letter, parties: list[str], keys:
 
 
 def _absorb(tx: Transaction, thread: Thread, other: Thread) -> None:
-    tx.put_many([source.but(thread=thread.id) for source in tx.find(Source, thread=other.id)])
+    moved = tx.put_many([source.but(thread=thread.id) for source in tx.find(Source, thread=other.id)])
+    records = tx.find(Record, source=OneOf([source.id for source in moved]))
+    tx.put_many([record.but(thread=thread.id) for record in records])
     tx.put_many([key.but(thread=thread.id) for key in tx.find(ThreadKey, thread=other.id)])
     tx.delete([other.id, readings.id_for(other.id)])
     readings.queue(tx, [thread.id])

@@ -224,3 +224,11 @@ async def test_a_newly_linked_place_gets_its_card_and_only_members_read_it(firm)
     await firm.do(redraws.relink, "buying", "Depot", linked=True)
     assert MARCH[0] in str(await lines(firm, "Depot", "lee"))
     assert await lines(firm, "Ops", "lee") == []
+
+
+async def test_a_record_follows_its_source_when_two_threads_turn_out_to_be_one(firm):
+    await say(firm, JANUARY, ref="a")
+    await say(firm, MARCH, ref="b")
+    await say(firm, ("About both.", MARCH[1] + timedelta(days=1)), ref="c", parents=("a", "b"))
+    [thread] = {each.thread for each in await firm.records(Source, space="sp_buying")}
+    assert [each.thread for each in await firm.records(Record, space="sp_buying")] == [thread, thread]
