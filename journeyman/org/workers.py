@@ -31,6 +31,7 @@ class WorkerView(Value):
     master: str
     master_name: str
     backup: str
+    backup_name: str
     places: list[str]
     autonomy: Autonomy
     until: date
@@ -80,6 +81,7 @@ def view(tx: Transaction, caller: Caller, worker: Worker) -> WorkerView:
     reader = reader_for(tx, caller)
     assigned = places.joined_by(tx, worker.id).values()
     master = tx.need(Person, worker.master)
+    backup = tx.need(Person, worker.backup)
     answers_for_it = caller.admin or caller.id in (worker.master, worker.backup)
     trouble, last = _unreachable_because(tx, worker), tx.find(Request, worker=worker.id, order="-stored", limit=1)
     budget, state = ledger.budget_of(tx, worker.id), standing.state_of(tx, worker)
@@ -92,7 +94,8 @@ def view(tx: Transaction, caller: Caller, worker: Worker) -> WorkerView:
         calls_today=budget.calls,
         master=master.email,
         master_name=master.name,
-        backup=tx.need(Person, worker.backup).email,
+        backup=backup.email,
+        backup_name=backup.name,
         places=sorted(place.name for place in assigned if answers_for_it or places.knows_of(reader, place)),
         last_active=next((each.stored for each in last if answers_for_it), None),
         yours=answers_for_it,

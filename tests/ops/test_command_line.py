@@ -36,6 +36,7 @@ async def test_a_worker_and_its_review_are_told_in_words(firm, typed):
     await firm.exchange("bo", DOCK)
     worker, review = typed("worker show wren").stdout, typed("review show wren").stdout
     assert "$0.00 of $50.00 this month" in worker and "awaiting" not in worker
+    assert re.search(r"backup +\w+ Tester \(\w+@acme.example\)", worker)
     assert "1 request from 1 person" in review and "review decide wren --renew" in review
     assert "0.0000" not in review + typed("cost").stdout + typed("limit list").stdout
     assert re.search(r"call limit +7\n", typed("review decide wren --narrow --call-limit 7").stdout)

@@ -125,6 +125,7 @@ def confirm_retirement(cli: Cli, name: str, successor: str | None) -> None:
 def _worker(found: dict[str, Any]) -> str:
     said = {
         "master": f"{found['master_name']} ({found['master']})",
+        "backup": f"{found['backup_name']} ({found['backup']})",
         "spend": f"{display.dollars(found['spend_this_month'])} of {display.dollars(found['spend_limit'])} this month",
         "calls": f"{found['calls_today']} of {found['call_limit']} today",
     }
