@@ -15,8 +15,15 @@ from journeyman.graph.index import Entry
 from journeyman.graph.point_index import KEYWORD, MEANING, Among, Hit, PointIndex, PointIndexes, payload_of
 from journeyman.outcomes import Unavailable
 
-# Below this many kilobytes of vectors a full scan is quick, and not worth the long halt of building a graph.
-_GRAPH_THRESHOLD = 75_000
+# In kilobytes of vectors. Below the first a full scan is quick. Building a segment's graph halts the whole process,
+# so the second keeps segments from being merged into ones that would take minutes.
+_GRAPH_THRESHOLD, _LARGEST_SEGMENT = 20_000, 35_000
+# Each value of a field would otherwise get a graph of its own, and only tags narrow a search by meaning.
+_PAYLOAD_INDEXES = {
+    "item": edge.KeywordIndexParams(enable_hnsw=False),
+    "tags": edge.KeywordIndexParams(),
+    "terms": edge.IntegerIndexParams(lookup=True, range=False, enable_hnsw=False),
+}
 
 
 class EdgeIndex(PointIndex):
@@ -125,16 +132,17 @@ def _create(folder: Path, dimensions: int) -> None:
     config = edge.EdgeConfig(
         vectors={MEANING: edge.EdgeVectorParams(dimensions, edge.Distance.Cosine)} if dimensions else None,
         sparse_vectors={KEYWORD: edge.EdgeSparseVectorParams()},
-        optimizers=edge.EdgeOptimizersConfig(default_segment_number=1, indexing_threshold=_GRAPH_THRESHOLD),
+        optimizers=edge.EdgeOptimizersConfig(
+            default_segment_number=1, indexing_threshold=_GRAPH_THRESHOLD, max_segment_size=_LARGEST_SEGMENT
+        ),
         max_search_threads=1,
         # Every change is flushed, so a log would only take 64 MB and keep what was removed.
         wal_enabled=False,
     )
     shard = edge.EdgeShard.create(str(folder), config)
     try:
-        shard.update(edge.UpdateOperation.create_field_index("item", edge.PayloadSchemaType.Keyword))
-        shard.update(edge.UpdateOperation.create_field_index("tags", edge.PayloadSchemaType.Keyword))
-        shard.update(edge.UpdateOperation.create_field_index("terms", edge.IntegerIndexParams(True, range=False)))
+        for field, kind in _PAYLOAD_INDEXES.items():
+            shard.update(edge.UpdateOperation.create_field_index(field, kind))
         shard.flush()
     finally:
         shard.close()

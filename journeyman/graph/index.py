@@ -64,7 +64,7 @@ class Index(ABC):
 
     @abstractmethod
     def tidy(self) -> None:
-        """Do the upkeep that keeps searches quick. It may take a while, so call it when nothing is waiting."""
+        """Do the upkeep that keeps searches quick. It takes as long as what has piled up, so call it often."""
 
 
 class Indexes(ABC):

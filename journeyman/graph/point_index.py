@@ -5,22 +5,26 @@ import re
 import threading
 import uuid
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
+from journeyman.graph.ids import stable_id
 from journeyman.graph.index import Entry, Index, Indexes, Match, Narrowing
 from journeyman.outcomes import Unavailable
 
 KEYWORD = "keyword"
 MEANING = "meaning"
 """The names of each point's sparse and dense vectors."""
+MOST_COUNTS = 10_000
+
+Fields = Sequence[tuple[str, list[str] | list[int]]]
 
 
 class Among(NamedTuple):
     """The points that have, for each payload field given, one of its values; and one of the IDs, if any are given."""
 
-    fields: Sequence[tuple[str, list[str] | list[int]]] = ()
+    fields: Fields = ()
     ids: Sequence[str] = ()
 
 
@@ -35,6 +39,8 @@ class PointIndex(Index):
     def __init__(self, dimensions: int) -> None:
         self.dimensions = dimensions
         self.closed = False
+        self._passages: dict[str, int] = {}
+        """How many each audience has, until the next change. Counting takes as long as there are passages."""
 
     @abstractmethod
     def _session(self) -> AbstractContextManager[None]:
@@ -63,14 +69,14 @@ class PointIndex(Index):
         for entry in entries:
             self._check(entry.terms, entry.vector)
         if points := {_point_id(entry): entry for entry in entries}:
-            with self._session():
+            with self._changing():
                 # New points go in before the old ones leave, so an item is never missing.
                 self._upsert(points)
                 self._delete(list({entry.item for entry in entries}), keep=list(points))
 
     def remove(self, items: Collection[str]) -> None:
         if items:
-            with self._session():
+            with self._changing():
                 self._delete(list(items), keep=[])
 
     def size(self) -> int:
@@ -83,7 +89,15 @@ class PointIndex(Index):
             return 0, dict.fromkeys(terms, 0)
         with self._session():
             holding = {term: self._count(Among([("terms", [term]), *readers])) for term in set(terms)}
-            return self._count(Among(readers)), holding
+            return self._passages_among(readers), holding
+
+    def _passages_among(self, readers: Fields) -> int:
+        if len(self._passages) > MOST_COUNTS:
+            self._passages = {}
+        known, audience = self._passages, stable_id("au", readers)
+        if audience not in known:
+            known[audience] = self._count(Among(readers))
+        return known[audience]
 
     def search(
         self, terms: Mapping[int, float], vector: Sequence[float] | None, within: Narrowing, limit: int
@@ -94,6 +108,14 @@ class PointIndex(Index):
         self, terms: Mapping[int, float], vector: Sequence[float] | None, items: Collection[str], limit: int
     ) -> list[Match]:
         return self._best(terms, vector, Among([("item", list(items))] if items else []), limit)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._session():
+            try:
+                yield
+            finally:
+                self._passages = {}
 
     def _best(
         self, terms: Mapping[int, float], vector: Sequence[float] | None, among: Among, limit: int
@@ -186,11 +208,11 @@ def _point_id(entry: Entry) -> str:
     return str(uuid.UUID(bytes=hashlib.sha256(f"{entry.passage} {entry.item}".encode()).digest()[:16]))
 
 
-def _readers(within: Narrowing) -> list[tuple[str, list[str] | list[int]]]:
+def _readers(within: Narrowing) -> Fields:
     """Empty where nothing can pass, since to Qdrant a filter with no conditions means everything."""
     if not all(within):
         return []
-    return [("tags", list(tags)) for tags in {frozenset(tags) for tags in within}]
+    return [("tags", sorted(tags)) for tags in {frozenset(tags) for tags in within}]
 
 
 def _label(org: str, name: str) -> str:

@@ -1,1 +1,1 @@
-"""The models: an embedder that runs on the CPU."""
+"""The embedder and the chat model."""

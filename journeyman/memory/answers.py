@@ -15,7 +15,7 @@ from journeyman.inference.embedder import Embedder
 from journeyman.memory.evidence import Evidence, gather
 from journeyman.memory.knowledge import Knowledge, Standing, backing
 from journeyman.memory.noting.dates import as_of
-from journeyman.memory.passages import flat
+from journeyman.memory.passages import flat, overlap
 from journeyman.memory.results import Answer, ClientName, citation
 from journeyman.memory.search import Query
 from journeyman.org.places import knows_of
@@ -83,8 +83,8 @@ def _ours(known: Knowledge, audience: Audience, question: str, evidence: list[Ev
 
 
 def _in_force(tx: Transaction, known: Knowledge, evidence: Evidence) -> Point:
-    (start, end), source = evidence.span, evidence.found.source
-    quoted = [r for r in known.visible(tx.find(Record, source=source.id)) if r.span[0] < end and start < r.span[1]]
+    source = evidence.found.source
+    quoted = [r for r in known.visible(tx.find(Record, source=source.id)) if overlap(r.span, evidence.span)]
     if not quoted:
         return Point(source, evidence.quote)
     record = min(quoted, key=lambda each: (each.span[0], each.kind != "decision"))

@@ -142,9 +142,9 @@ class Library:
         if not await catalog.read(lambda tx: tx.find(Chore, limit=1)):
             while await catalog.read(pages.any_due):
                 await catalog.write(pages.draw_next)
-            if self._untidy[org] >= TIDY_AFTER:
-                self._untidy[org] = 0
-                await to_thread.run_sync(index.tidy)
+        if self._untidy[org] >= TIDY_AFTER:
+            self._untidy[org] = 0
+            await to_thread.run_sync(index.tidy)
 
     async def _ready(self, policy: Bearer, org: str, name: str) -> Index:
         await self._admit(policy)

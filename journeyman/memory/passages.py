@@ -36,6 +36,10 @@ def is_question(sentence: str) -> bool:
     return sentence.rstrip('"”’) ').endswith(("?", "？"))
 
 
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
 def flat(text: str) -> str:
     return " ".join(text.split())
 

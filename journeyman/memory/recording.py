@@ -14,7 +14,7 @@ from journeyman.graph.store import Link, OneOf, Transaction
 from journeyman.memory import forgetting, redraws
 from journeyman.memory.extractor import Noted
 from journeyman.memory.noting.notes import Note
-from journeyman.memory.passages import flat
+from journeyman.memory.passages import flat, overlap
 from journeyman.org import leases, spaces
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.verdict import enforce
@@ -77,7 +77,9 @@ def _revise(tx: Transaction, caller: Caller, known: dict[str, Source], noted: No
     records = {id: before[id].but(extractor=noted.extractor) for id in approved}
     for note in noted.notes:
         fresh = _record(tx, caller, known, noted, note)
-        same = next((each for each in before.values() if each.kind == fresh.kind and _overlap(each, fresh)), None)
+        same = next(
+            (each for each in before.values() if each.kind == fresh.kind and overlap(each.span, fresh.span)), None
+        )
         if fresh.quote.strip():
             kept = {"id": same.id, "version": same.version, "address": same.address} if same else {}
             records.setdefault(same.id if same else fresh.id, fresh.but(**kept))
@@ -135,7 +137,3 @@ def _agree(tx: Transaction, source: Source, context: list[str]) -> None:
             return
         if not tx.neighbours([earlier], REPEATS):  # something else was said in between
             return
-
-
-def _overlap(one: Record, other: Record) -> bool:
-    return one.span[0] < other.span[1] and other.span[0] < one.span[1]

@@ -115,6 +115,15 @@ def test_hidden_entries_neither_crowd_out_matches_nor_sway_scores_or_counts(inde
     assert (index.search({1: 1.0}, [1, 0], ANYONE, 1), index.frequencies([1, 2, 3], ANYONE)) == before
 
 
+def test_counts_follow_each_change(index):
+    index.put([entry("a")])
+    counts = [index.frequencies([], ANYONE)[0]]
+    index.put([entry("b")])
+    counts += [index.frequencies([], ANYONE)[0]]
+    index.remove(["a", "b"])
+    assert [*counts, index.frequencies([], ANYONE)[0]] == [1, 2, 0]
+
+
 def test_putting_an_item_again_replaces_all_that_it_had(index):
     index.put([entry("a", 0), entry("a", 1), entry("b")])
     index.put([entry("a", 0, tags=["new"], terms={2: 1.0}, vector=None)])

@@ -31,7 +31,9 @@ def _feed_for(tx: Transaction, connector: Connector, found: Found) -> Feed | Non
     id = stable_id("fd", connector.tenant or connector.platform, found.key, connector.person)
     feed = tx.get(Feed, id)
     if feed and feed.connector != connector.id:
-        return None if tx.get(Connector, feed.connector) else tx.put(feed.but(connector=connector.id))
+        if tx.get(Connector, feed.connector):
+            return None
+        feed = tx.put(feed.but(connector=connector.id))
     if feed is None:
         space = _registered(tx, connector, found) or _create(tx, connector, found)
         feed = tx.put(Feed(id=id, connector=connector.id, space=space.id, key=found.key, on=not connector.person))

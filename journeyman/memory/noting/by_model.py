@@ -1,7 +1,6 @@
 """The chat model as an extractor. A note whose quote isn't in the message is thrown away."""
 
 import json
-import re
 from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
@@ -10,7 +9,7 @@ from journeyman.graph.records.knowledge import RecordKind
 from journeyman.inference.chat import Prompt
 from journeyman.memory.noting.dates import due_in
 from journeyman.memory.noting.notes import Message, Note
-from journeyman.memory.passages import Span, flat
+from journeyman.memory.passages import Span, flat, located
 from journeyman.memory.phrasing import follows_from
 from journeyman.memory.terms import terms
 
@@ -75,7 +74,5 @@ def checked(reply: Notes, message: Message, earlier: Sequence[Message]) -> list[
 
 
 def _find(quote: str, text: str) -> Span | None:
-    """Word for word, however the lines were broken."""
-    words = quote.split()
-    found = re.search(r"\s+".join(map(re.escape, words)), text) if len(words) > 1 else None
-    return found.span() if found else None
+    """One word alone is no quote."""
+    return located(text, quote) if len(quote.split()) > 1 else None

@@ -11,7 +11,7 @@ from journeyman.memory.noting.sayings import Saying, is_sincere, is_supposed, sa
 from journeyman.memory.noting.statements import kind_stated
 from journeyman.memory.noting.topics import about
 from journeyman.memory.noting.votes import vote_result
-from journeyman.memory.passages import Span, flat
+from journeyman.memory.passages import flat, overlap
 
 VERSION = "rules/1"
 
@@ -38,14 +38,14 @@ def note(message: Message, earlier: Sequence[Message]) -> list[Note]:
     # An answer may hold a fact or a procedure of its own, but nothing else is noted twice.
     taken = [each.span for each in notes if each.kind != "question"]
     for at, saying in enumerate(said):
-        if any(_overlap(saying.span, span) for span in taken) or is_supposed(said, at):
+        if any(overlap(saying.span, span) for span in taken) or is_supposed(said, at):
             continue
         found = _stated(message, said, at, earlier) if is_sincere(saying) else None
         if found := found or _concluded(message, saying, earlier):
-            if notes and notes[-1].kind == found.kind != "commitment" and _overlap(notes[-1].span, found.span):
+            if notes and notes[-1].kind == found.kind != "commitment" and overlap(notes[-1].span, found.span):
                 found = found._replace(span=(notes.pop().span[0], found.span[1]))
             elif (
-                notes and found.kind == "fact" and notes[-1].kind == "decision" and _overlap(notes[-1].span, found.span)
+                notes and found.kind == "fact" and notes[-1].kind == "decision" and overlap(notes[-1].span, found.span)
             ):
                 continue  # its quote would keep the decision's words current after the decision is replaced
             notes.append(found)
@@ -81,7 +81,3 @@ def _concluded(message: Message, saying: Saying, earlier: Sequence[Message]) -> 
     clause = concluding_promise(message.text, saying)
     found = _stated(message, [clause], 0, earlier) if clause and is_sincere(clause) else None
     return found if found and found.kind == "commitment" else None
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
