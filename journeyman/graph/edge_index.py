@@ -19,7 +19,7 @@ from journeyman.outcomes import Unavailable
 # so the second keeps segments from being merged into ones that would take minutes.
 _GRAPH_THRESHOLD, _LARGEST_SEGMENT = 20_000, 35_000
 # Each value of a field would otherwise get a graph of its own, and only tags narrow a search by meaning.
-_PAYLOAD_INDEXES = {
+_PAYLOAD_INDEXES: dict[str, edge.KeywordIndexParams | edge.IntegerIndexParams] = {
     "item": edge.KeywordIndexParams(enable_hnsw=False),
     "tags": edge.KeywordIndexParams(),
     "terms": edge.IntegerIndexParams(lookup=True, range=False, enable_hnsw=False),
