@@ -4,6 +4,7 @@ Each mutant first meets the test that killed it last time. For those that are le
 and again for each mutant that would have changed something in it.
 """
 
+import shutil
 import signal
 import time
 
@@ -44,6 +45,17 @@ TESTS = [
 def pytest_addoption(parser):
     parser.addoption("--mutants", default="", metavar="TEXT", help="only the mutants with this in their description")
     parser.addoption("--survivors", action="store_true", help="only the mutants that no earlier run killed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    """Every kill is a failed test, and pytest would keep gigabytes of their stores."""
+    folder = item.funcargs.get("tmp_path")
+    try:
+        return (yield)
+    finally:
+        if folder:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def is_repeatable(test):
