@@ -4,9 +4,12 @@ from journeyman.graph.records.conversations import Call
 from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.graph.records.tools import ToolCall
 from journeyman.inference.chat import Tokens
-from journeyman.org import bots, credentials, places, spaces, tools
+from journeyman.org import applying, bots, credentials, places, spaces, tools
 from journeyman.org.credentials import Bearer
+from journeyman.org.roster import Roster
 from journeyman.org.session import Session
+from journeyman.policy.authority import Caller, is_one_of
+from journeyman.policy.seeing import Material, Reader, platform_allows
 from journeyman.work import retiring, terms
 from tests.console.conftest import visit
 from tests.office import ZED, at, refused
@@ -96,3 +99,32 @@ async def test_a_member_cannot_change_a_place_a_space_or_anothers_token(firm, fr
     ):
         with refused("not-yours"):
             await firm.do(service, *arguments, by="bo", **options)
+
+
+async def test_importing_takes_a_member_of_the_place_and_rebuilding_an_admin(firm):
+    await firm.apply(["eve"], teams=[{"name": "Night", "members": [at("eve")], "viewers": [at("bo")]}])
+    with refused("not-yours"):
+        await firm.note("shifts", "Night", "The night shift starts at ten.", by="bo")
+    with refused("admins-only"):
+        await firm.gate.reindex(firm.session("di").bearer)
+
+
+async def test_a_script_cannot_give_a_person_another_address(firm, front):
+    script = Session(firm.store, Bearer(await front.token("ada", "script")))
+    with refused("in-person"):
+        await script.write(applying.apply, Roster(people=[{"email": at("bo"), "aliases": [at("bob")]}]))
+
+
+async def test_a_worker_launches_no_bot_over_http(firm, front):
+    worker = (await firm.desk("wren"))[1]
+    assert await front.rule(worker.token, "POST", "/bots", {"task": "Look"}) == "no-authority"
+
+
+def test_only_a_person_is_one_of_some_people():
+    assert is_one_of(Caller("worker", "same", ""), ["same"], "a lead").rule == "not-yours"
+
+
+def test_a_platforms_limit_on_an_item_holds_beside_that_on_its_space():
+    bo, everyone = Reader("person", addresses=frozenset([at("bo")])), frozenset(["@acme.example"])
+    assert platform_allows(bo, Material(space_circle=everyone)) is None
+    assert platform_allows(bo, Material(space_circle=everyone, circles=(frozenset([at("cy")]),)))
