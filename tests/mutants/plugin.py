@@ -59,7 +59,7 @@ def pytest_runtest_teardown(item):
 
 
 def is_repeatable(test):
-    return "at_random" not in test.nodeid and "model" not in test.fixturenames
+    return not any(word in test.nodeid for word in ("at_random", "neo4j")) and "model" not in test.fixturenames
 
 
 def through_a_service(test):
