@@ -1,6 +1,7 @@
 """The store on a Neo4j server."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -44,6 +45,7 @@ class Neo4jStore(RowStore):
         self._database = database
         self._patience = patience
         self._closed = False
+        self._writing: dict[str, threading.Lock] = {}
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 url,
@@ -77,8 +79,11 @@ class Neo4jStore(RowStore):
                 rows.lock()
             return work(rows)
 
-        with self._session() as session:
-            return session.execute_read(attempt) if mode == "read" else session.execute_write(attempt)
+        if mode == "read":
+            with self._session() as session:
+                return session.execute_read(attempt)
+        with self._next_in_line(org, -1 if mode == "upkeep" else self._patience), self._session() as session:
+            return session.execute_write(attempt)
 
     def declare(self, kinds: Sequence[type[Node]]) -> None:
         self._define([statement for kind in kinds for statement in indexes_of(kind)])
@@ -102,6 +107,17 @@ class Neo4jStore(RowStore):
                     # IF NOT EXISTS doesn't cover another process that is making the same index.
                     if error.code != _MADE_MEANWHILE:
                         raise
+
+    @contextmanager
+    def _next_in_line(self, org: str, patience: float) -> Iterator[None]:
+        """A process queues one writer at the server, so a pause never waits behind all of the policy actor's."""
+        lock = self._writing.setdefault(org, threading.Lock())
+        if not lock.acquire(timeout=patience):
+            raise Unavailable(f"The store at {self._url} stayed locked by another writer for {patience:g} s.")
+        try:
+            yield
+        finally:
+            lock.release()
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
 from typing import TypeVar
-from weakref import WeakValueDictionary
 
 R = TypeVar("R")
 LOOK_EVERY = 1.0
@@ -12,21 +11,27 @@ LOOK_EVERY = 1.0
 
 class Bells:
     def __init__(self) -> None:
-        self._waiting: WeakValueDictionary[Hashable, asyncio.Event] = WeakValueDictionary()
+        self._waiting: dict[Hashable, set[asyncio.Event]] = {}
 
     def ring(self, name: Hashable) -> bool:
         """Whether anyone was there to hear it."""
-        if bell := self._waiting.pop(name, None):
+        for bell in self._waiting.get(name, ()):
             bell.set()
-        return bell is not None
+        return name in self._waiting
 
     async def until(self, name: Hashable, look: Callable[[], Awaitable[R]], wait: float) -> R:
         """The first thing that `look` finds, or its empty result after `wait` seconds."""
-        loop = asyncio.get_running_loop()
+        loop, bell = asyncio.get_running_loop(), asyncio.Event()
         deadline = loop.time() + wait
-        while True:
-            bell = self._waiting.setdefault(name, asyncio.Event())  # before looking, or a ring could slip between
-            if (found := await look()) or loop.time() >= deadline:
-                return found
-            with suppress(TimeoutError):
-                await asyncio.wait_for(bell.wait(), min(LOOK_EVERY, deadline - loop.time()))
+        self._waiting.setdefault(name, set()).add(bell)
+        try:
+            while True:
+                bell.clear()  # before looking, or a ring could slip between
+                if (found := await look()) or loop.time() >= deadline:
+                    return found
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(bell.wait(), min(LOOK_EVERY, deadline - loop.time()))
+        finally:
+            self._waiting[name].discard(bell)
+            if not self._waiting[name]:
+                del self._waiting[name]
