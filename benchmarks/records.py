@@ -14,7 +14,7 @@ from journeyman.mailbox.reading.archives import read_archive
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.memory.noting.notes import Message, Note
 from journeyman.memory.noting.rules import note
-from journeyman.memory.passages import flat
+from journeyman.memory.text.passages import flat
 
 
 def threads(archive: Path) -> Iterator[list[Message]]:

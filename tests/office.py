@@ -29,10 +29,11 @@ from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.outbox import Attempt
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.memory import importing, readings
-from journeyman.memory.extractor import Extractor
 from journeyman.memory.library import Library
 from journeyman.memory.metering import MeteredChat
+from journeyman.memory.pipeline import importing
+from journeyman.memory.pipeline.extractor import Extractor
+from journeyman.memory.queues import readings
 from journeyman.org import applying, credentials, spawning, workers
 from journeyman.org.credentials import Bearer
 from journeyman.org.founding import Charter, found

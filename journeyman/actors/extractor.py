@@ -2,7 +2,7 @@ from journeyman.actors import remote, this_node
 from journeyman.actors.shell import Orders, Shell
 from journeyman.inference.embedder import Embedder
 from journeyman.inference.model_files import ModelFiles
-from journeyman.memory.extractor import Extractor
+from journeyman.memory.pipeline.extractor import Extractor
 
 
 class ExtractorActor(Shell):

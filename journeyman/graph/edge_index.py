@@ -12,7 +12,7 @@ from typing import Any
 import qdrant_edge as edge
 
 from journeyman.graph.index import Entry
-from journeyman.graph.point_index import KEYWORD, MEANING, Among, Hit, PointIndex, PointIndexes, payload_of
+from journeyman.graph.point_index import KEYWORD, MEANING, Among, PointIndex, PointIndexes, Scored, payload_of
 from journeyman.outcomes import Unavailable
 
 # In kilobytes of vectors. Below the first a full scan is quick. Building a segment's graph halts the whole process,
@@ -77,16 +77,16 @@ class EdgeIndex(PointIndex):
     def _count(self, among: Among) -> int:
         return self._shard.count(edge.CountRequest(exact=True, filter=_filter(among)))
 
-    def _by_keyword(self, terms: Mapping[int, float], among: Among, limit: int) -> list[Hit]:
+    def _by_keyword(self, terms: Mapping[int, float], among: Among, limit: int) -> list[Scored]:
         return self._nearest(edge.Query.Nearest(_sparse(terms), KEYWORD), among, limit)
 
-    def _by_meaning(self, vector: list[float], among: Among, limit: int) -> list[Hit]:
+    def _by_meaning(self, vector: list[float], among: Among, limit: int) -> list[Scored]:
         return self._nearest(edge.Query.Nearest(vector, MEANING), among, limit)
 
-    def _nearest(self, query: edge.Query, among: Among, limit: int) -> list[Hit]:
+    def _nearest(self, query: edge.Query, among: Among, limit: int) -> list[Scored]:
         request = edge.QueryRequest(limit, query=query, filter=_filter(among), with_payload=["item", "passage"])
         return [
-            Hit(str(point.id), payload["item"], payload["passage"], point.score)
+            Scored(str(point.id), payload["item"], payload["passage"], point.score)
             for point in self._shard.query(request)
             if (payload := point.payload)
         ]

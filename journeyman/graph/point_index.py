@@ -28,7 +28,7 @@ class Among(NamedTuple):
     ids: Sequence[str] = ()
 
 
-class Hit(NamedTuple):
+class Scored(NamedTuple):
     id: str
     item: str
     passage: int
@@ -57,10 +57,10 @@ class PointIndex(Index):
     def _count(self, among: Among) -> int: ...
 
     @abstractmethod
-    def _by_keyword(self, terms: Mapping[int, float], among: Among, limit: int) -> list[Hit]: ...
+    def _by_keyword(self, terms: Mapping[int, float], among: Among, limit: int) -> list[Scored]: ...
 
     @abstractmethod
-    def _by_meaning(self, vector: list[float], among: Among, limit: int) -> list[Hit]: ...
+    def _by_meaning(self, vector: list[float], among: Among, limit: int) -> list[Scored]: ...
 
     def close(self) -> None:
         self.closed = True

@@ -10,7 +10,7 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from journeyman.graph.index import Entry
-from journeyman.graph.point_index import KEYWORD, MEANING, Among, Hit, PointIndex, PointIndexes, payload_of
+from journeyman.graph.point_index import KEYWORD, MEANING, Among, PointIndex, PointIndexes, Scored, payload_of
 from journeyman.outcomes import Unavailable
 
 # A server takes 32 MB in one request by default.
@@ -68,18 +68,18 @@ class QdrantIndex(PointIndex):
     def _count(self, among: Among) -> int:
         return self._client.count(self._collection, _filter(among), exact=True).count
 
-    def _by_keyword(self, terms: Mapping[int, float], among: Among, limit: int) -> list[Hit]:
+    def _by_keyword(self, terms: Mapping[int, float], among: Among, limit: int) -> list[Scored]:
         return self._nearest(_sparse(terms), KEYWORD, among, limit)
 
-    def _by_meaning(self, vector: list[float], among: Among, limit: int) -> list[Hit]:
+    def _by_meaning(self, vector: list[float], among: Among, limit: int) -> list[Scored]:
         return self._nearest(vector, MEANING, among, limit)
 
-    def _nearest(self, query: models.SparseVector | list[float], using: str, among: Among, limit: int) -> list[Hit]:
+    def _nearest(self, query: models.SparseVector | list[float], using: str, among: Among, limit: int) -> list[Scored]:
         found = self._client.query_points(
             self._collection, query, using, query_filter=_filter(among), limit=limit, with_payload=["item", "passage"]
         )
         return [
-            Hit(str(point.id), payload["item"], payload["passage"], point.score)
+            Scored(str(point.id), payload["item"], payload["passage"], point.score)
             for point in found.points
             if (payload := point.payload)
         ]

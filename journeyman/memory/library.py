@@ -14,13 +14,17 @@ from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store, Transaction
 from journeyman.inference.embedder import Embedder
-from journeyman.memory import answers, finding, forgetting, indexing, pages, reconciling, recording, retention, shelving
-from journeyman.memory.categories import CATEGORIES, RECORD_KINDS, Item, item_of
-from journeyman.memory.extractor import Extract
+from journeyman.memory.answering import answers
+from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.feeds import losses
+from journeyman.memory.knowing import pages
+from journeyman.memory.pipeline import reconciling, recording, shelving
+from journeyman.memory.pipeline.extractor import Extract
+from journeyman.memory.pipeline.shelves import SOURCES, Shelves
 from journeyman.memory.results import Answer, Experts, Hits
-from journeyman.memory.search import Query
-from journeyman.memory.shelves import SOURCES, Shelves
+from journeyman.memory.retrieval import finding, indexing
+from journeyman.memory.retrieval.categories import CATEGORIES, RECORD_KINDS, Indexable, item_of
+from journeyman.memory.retrieval.search import Query
 from journeyman.org.credentials import Bearer
 from journeyman.org.keycard import Keycard
 from journeyman.org.session import Session
@@ -175,6 +179,6 @@ class Library:
             raise Unavailable("An actor's credential has lapsed, and it is about to be restarted.") from refusal
 
 
-def _items(tx: Transaction, records: list[Record]) -> list[Item]:
+def _items(tx: Transaction, records: list[Record]) -> list[Indexable]:
     present = tx.get_many(Source, {record.source for record in records})
     return [item_of(tx, record) for record in records if record.source in present]

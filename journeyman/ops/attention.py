@@ -9,8 +9,8 @@ from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.mail import Quarantined
 from journeyman.graph.records.org import MEMBER_OF, Place
 from journeyman.graph.store import Transaction
-from journeyman.memory import approvals
 from journeyman.memory.feeds import overview
+from journeyman.memory.knowing import approvals
 from journeyman.memory.sessions import pool
 from journeyman.org import fleet, ledger, workers
 from journeyman.policy.authority import Caller

@@ -22,8 +22,9 @@ from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Link, OneOf, Transaction
 from journeyman.mailbox import approvals, holds, outbox
-from journeyman.memory import erasing, shelving
-from journeyman.memory.erasing import Erasures
+from journeyman.memory.erasure import erasing
+from journeyman.memory.erasure.erasing import Erasures
+from journeyman.memory.pipeline import shelving
 from journeyman.ops.backup import PAGE, Progress, read_backup
 from journeyman.ops.documents import read_text, settings_of
 from journeyman.ops.home import Home

@@ -17,8 +17,8 @@ from journeyman.inference.chat import Chat
 from journeyman.mailbox import connectors, mailboxes
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.transport.login import check_account
+from journeyman.memory.answering.phrasing import phrased
 from journeyman.memory.metering import MeteredChat
-from journeyman.memory.phrasing import phrased
 from journeyman.memory.results import Answer
 from journeyman.ops.home import Home
 from journeyman.ops.trial import TrialPost

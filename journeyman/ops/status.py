@@ -9,7 +9,8 @@ from journeyman.graph.records.server import SERVER
 from journeyman.graph.records.teams import Chat, Heard
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Between, OneOf, Transaction
-from journeyman.memory import readings, shelving
+from journeyman.memory.pipeline import shelving
+from journeyman.memory.queues import readings
 from journeyman.ops.service import Service
 from journeyman.org import costs
 from journeyman.org.session import Session

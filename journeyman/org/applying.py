@@ -37,12 +37,6 @@ def add_person(tx: Transaction, caller: Caller, entry: PersonEntry) -> Person:
     return directory.person(tx, entry.email)
 
 
-def set_powers(tx: Transaction, caller: Caller, email: str, *, admin: bool, makes_places: bool) -> None:
-    enforce(is_admin(caller))
-    entry = PersonEntry(email=directory.person(tx, email).email, admin=admin, makes_places=makes_places)
-    apply(tx, caller, Roster(people=(entry,)))
-
-
 class _Applying:
     def __init__(self, tx: Transaction, caller: Caller) -> None:
         self.tx = tx

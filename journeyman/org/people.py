@@ -8,7 +8,8 @@ from journeyman.graph.records.spaces import READS, Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
-from journeyman.org import agents, audit, bots, credentials, directory
+from journeyman.org import agents, applying, audit, bots, credentials, directory
+from journeyman.org.roster import PersonEntry, Roster
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
@@ -78,13 +79,13 @@ def take_back(tx: Transaction, actor: str, person: Person) -> Person:
     return tx.put(person.but(left=None, admin=False, makes_places=False))
 
 
-def empower(tx: Transaction, caller: Caller, email: str, *, makes_places: bool) -> PersonView:
+def empower(
+    tx: Transaction, caller: Caller, email: str, *, makes_places: bool, admin: bool | None = None
+) -> PersonView:
     enforce(is_admin_in_person(caller))
-    person = directory.person(tx, email)
-    if person.makes_places != makes_places:
-        person = tx.put(person.but(makes_places=makes_places))
-        audit.record(tx, caller.id, "person.update", person.id, makes_places=int(makes_places))
-    return view(person)
+    entry = PersonEntry(email=directory.person(tx, email).email, admin=admin, makes_places=makes_places)
+    applying.apply(tx, caller, Roster(people=(entry,)))
+    return view(directory.person(tx, email))
 
 
 def _ring_timers(tx: Transaction, person: Person) -> None:

@@ -38,16 +38,16 @@ class PlaceView(Value):
 
 def lookup(tx: Transaction, name: str) -> Place | None:
     """Where a name is shared, an admin's place comes before one that someone made without knowing of it."""
-    return min(_called(tx, name), key=lambda place: place.made_by is not None, default=None)
+    return min(called(tx, name), key=lambda place: place.made_by is not None, default=None)
 
 
-def _called(tx: Transaction, name: str) -> list[Place]:
+def called(tx: Transaction, name: str) -> list[Place]:
     by_id = tx.get(Place, name)
     return [by_id] if by_id else tx.find(Place, key=name_key(name))
 
 
 def known_as(tx: Transaction, caller: Caller, name: str) -> list[Place]:
-    return known_among(tx, caller, _called(tx, name))
+    return known_among(tx, caller, called(tx, name))
 
 
 def known_among(tx: Transaction, caller: Caller, places: Iterable[Place]) -> list[Place]:
@@ -57,13 +57,17 @@ def known_among(tx: Transaction, caller: Caller, places: Iterable[Place]) -> lis
 
 def named(tx: Transaction, caller: Caller, name: str) -> Place:
     """A place behind a wall is refused in the same words as one that doesn't exist."""
-    found = known_as(tx, caller, name)
-    if len(found) > 1:
-        ids = ", ".join(f"{place.id} ({place.kind})" for place in found)
-        raise Refused("ambiguous-place", f"Several places are named {name!r}.", f"Use one of their IDs: {ids}.")
-    if not found:
+    place = one_of(known_as(tx, caller, name), name)
+    if place is None:
         raise Refused("unknown-place", f"You know of no place named {name!r}.", "See `journeyman place list`.")
-    return found[0]
+    return place
+
+
+def one_of(namesakes: list[Place], name: str) -> Place | None:
+    if len(namesakes) > 1:
+        ids = ", ".join(f"{place.id} ({place.kind})" for place in namesakes)
+        raise Refused("ambiguous-place", f"Several places are named {name!r}.", f"Use one of their IDs: {ids}.")
+    return next(iter(namesakes), None)
 
 
 def within_reach(tx: Transaction, caller: Caller, names: Iterable[str] | None) -> tuple[str, ...] | None:

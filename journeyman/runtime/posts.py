@@ -16,13 +16,12 @@ from journeyman.graph.records.teams import TeamsBot
 from journeyman.graph.records.tools import Grant, ToolServer
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
-from journeyman.memory import readings
-from journeyman.org import credentials, standing
+from journeyman.memory.queues import readings
+from journeyman.org import credentials, standing, tenants
 
 PAGE = 100
 BACKLOG_FOR_ONE = 200
 """Sources and threads. For fewer, one extractor is done before a second has started."""
-_MIRRORING = ("git", "github", "bitbucket")
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def wanted(tx: Transaction, most_extractors: int = 1) -> list[Post]:
             each.platform if each.person else each.name,
             each.edition,
             "feed",
-            keeps_files=each.platform in _MIRRORING,
+            keeps_files=each.platform in tenants.GIT_HOSTS,
         )
         for each in tx.find(Connector)
         if not (each.person and tx.need(Person, each.person).left)

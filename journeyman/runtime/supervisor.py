@@ -151,9 +151,11 @@ class Supervisor:
                 wanted += await self._store.catalog(org.id).read(posts.wanted, self.placement.room_for_extractors)
                 self.faults.pop(supervision, None)
             except Exception as error:  # one org's fault must not stop the others, nor end its own actors
+                is_outage = isinstance(error, Unavailable)
                 if supervision not in self.faults:
-                    log.exception("Can't tell which actors %s needs", org.id)
-                self.faults[supervision] = repr(error)
+                    level = logging.WARNING if is_outage else logging.ERROR
+                    log.log(level, "Can't tell which actors %s needs: %s", org.id, error, exc_info=not is_outage)
+                self.faults[supervision] = str(error) if is_outage else repr(error)
                 wanted += [each.post for each in self.actors if each.post.org == org.id]
         return wanted
 

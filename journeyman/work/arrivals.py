@@ -8,7 +8,7 @@ from journeyman.graph.store import Transaction
 from journeyman.mailbox import inbox, mailboxes
 from journeyman.mailbox.inbox import Incoming
 from journeyman.mailbox.letter import Letter
-from journeyman.memory import sources
+from journeyman.memory.pipeline import sources
 from journeyman.org.readers import reader_at
 from journeyman.policy.authority import Caller
 

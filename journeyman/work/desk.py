@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from journeyman.graph.records.conversations import Room
 from journeyman.inference.chat import ModelDown
+from journeyman.memory.answering.phrasing import phrased
 from journeyman.memory.metering import MeteredChat
-from journeyman.memory.passages import flat
-from journeyman.memory.phrasing import phrased
 from journeyman.memory.results import Answer
+from journeyman.memory.text.passages import flat
 from journeyman.org.keycard import Keycard
 from journeyman.outcomes import Refused
 from journeyman.patience import patiently

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.store import Between, Transaction
-from journeyman.memory import teaching
-from journeyman.memory.knowledge import Knowledge
+from journeyman.memory.knowing.knowledge import Knowledge
+from journeyman.memory.pipeline import teaching
 from journeyman.org import directory
 
 MOST_TURNS = 40

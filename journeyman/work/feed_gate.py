@@ -38,7 +38,7 @@ class FeedGate(ABC):
     async def discover(self, bearer: Bearer, found: Sequence[Found]) -> list[Feed]:
         return await self._session(bearer).write(rounds.discover, found)
 
-    async def open_feed(self, bearer: Bearer, feed: str, readers: Readers) -> rounds.Standing:
+    async def open_feed(self, bearer: Bearer, feed: str, readers: Readers) -> rounds.OpenFeed:
         return await self._session(bearer).write(rounds.open_feed, feed, readers)
 
     async def changed_in(self, bearer: Bearer, feed: str, stamps: Mapping[str, str]) -> set[str]:

@@ -20,8 +20,8 @@ from journeyman.mailbox.teams.activities import Activity
 from journeyman.mailbox.teams.errands import Errand
 from journeyman.mailbox.teams.posts import Member
 from journeyman.mailbox.teams.setbacks import Setback
-from journeyman.memory import chores, readings
-from journeyman.memory.extractor import Work
+from journeyman.memory.pipeline.extractor import Work
+from journeyman.memory.queues import chores, readings
 from journeyman.memory.results import Answer, Experts, Hits
 from journeyman.org import audit, credentials, places
 from journeyman.org.audit_batch import AuditBatch

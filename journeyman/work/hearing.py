@@ -18,7 +18,8 @@ from journeyman.mailbox.teams import bots, chats, errands, members
 from journeyman.mailbox.teams.activities import Activity
 from journeyman.mailbox.teams.errands import Errand
 from journeyman.mailbox.teams.posts import Member
-from journeyman.memory import forgetting, legal_holds, sources
+from journeyman.memory.erasure import forgetting, legal_holds
+from journeyman.memory.pipeline import sources
 from journeyman.policy.authority import Caller
 from journeyman.work import arrivals
 

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from journeyman.memory.terms import terms
+from journeyman.memory.text.terms import terms
 
 ENGLISH_PLEASE = {
     "da": "Skriv venligst til mig på engelsk.",

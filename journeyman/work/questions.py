@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from journeyman.memory.passages import is_question, sentences
 from journeyman.memory.results import ClientName
-from journeyman.memory.terms import terms
+from journeyman.memory.text.passages import is_question, sentences
+from journeyman.memory.text.terms import terms
 from journeyman.work.unclear import kind_of, orders_in, sentences_in
 
 MOST_QUESTIONS = 3

@@ -3,8 +3,8 @@
 import re
 
 from journeyman.graph.records.conversations import Citation
-from journeyman.memory.passages import flat
-from journeyman.memory.terms import terms
+from journeyman.memory.text.passages import flat
+from journeyman.memory.text.terms import terms
 from journeyman.work.ability import Said
 
 REMOVED = "(link removed)"

@@ -13,7 +13,7 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.tools import ToolCall, ToolSpec
 from journeyman.graph.store import Transaction
 from journeyman.mailbox import holds
-from journeyman.memory.answers import places_named
+from journeyman.memory.answering.answers import places_named
 from journeyman.org import leases, materials
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller

@@ -10,7 +10,7 @@ from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox import approvals, holds, jobs
-from journeyman.memory import lessons
+from journeyman.memory.knowing import lessons
 from journeyman.org import audit, leases, workers
 from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused

@@ -18,7 +18,7 @@ from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Review, Worker
 from journeyman.graph.store import Between, Transaction
 from journeyman.mailbox import conversations, transcripts
-from journeyman.memory import lessons
+from journeyman.memory.knowing import lessons
 from journeyman.org import ledger, materials, places, workers
 from journeyman.org.readers import reader_for, readers_at
 from journeyman.policy.authority import Caller, is_admin_or

@@ -59,8 +59,9 @@ def _widens(before: Worker, after: Worker) -> bool:
 
 def _take_out(tx: Transaction, caller: Caller, worker: Worker, name: str) -> None:
     """A master may remove a place that is walled from them, since its name is in the worker's papers."""
-    place = places.lookup(tx, name)
-    if place is None or place.id not in places.joined_by(tx, worker.id):
+    own = places.joined_by(tx, worker.id)
+    place = places.one_of([each for each in places.called(tx, name) if each.id in own], name)
+    if place is None:
         raise Refused("unknown-place", f"{worker.name} is in no place named {name!r}.", "See `journeyman worker show`.")
     tx.unlink([Link(worker.id, MEMBER_OF, place.id)])
     audit.record(tx, caller.id, "member.remove", place.id, member=worker.id)

@@ -16,8 +16,8 @@ from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
 from journeyman.mailbox import conversations, job_reports, jobs
-from journeyman.memory.answers import places_named
-from journeyman.memory.knowledge import Knowledge
+from journeyman.memory.answering.answers import places_named
+from journeyman.memory.knowing.knowledge import Knowledge
 from journeyman.memory.results import Answer, Experts
 from journeyman.org import directory
 from journeyman.outcomes import Refused

@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from journeyman.memory.passages import flat, is_question, sentences
-from journeyman.memory.terms import terms
+from journeyman.memory.text.passages import flat, is_question, sentences
+from journeyman.memory.text.terms import terms
 from journeyman.work.languages import lacks_english, other_language
 
 Kind = Literal["question", "vague", "order", "foreign", "remark"]

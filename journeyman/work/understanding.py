@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from journeyman.memory.passages import flat, sentences
+from journeyman.memory.text.passages import flat, sentences
 from journeyman.work import slips
 from journeyman.work.ability import Ability, every_ability
 from journeyman.work.questions import is_courtesy, without_greeting

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
-from journeyman.memory import approvals, legal_holds
+from journeyman.memory.erasure import legal_holds
 from journeyman.memory.feeds.changes import Found
+from journeyman.memory.knowing import approvals
 from journeyman.memory.sessions import briefing, checkpoints, runs, work_items
 from journeyman.ops.backup import FORMAT, back_up
 from journeyman.ops.home import Home

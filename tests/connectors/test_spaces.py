@@ -10,9 +10,11 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.spaces import Space
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory import cards, erasing, redraws
+from journeyman.memory.erasure import erasing
 from journeyman.memory.feeds import choosing, losses, managing, overview, registering
 from journeyman.memory.feeds.changes import Batch, Fetched, Found, Part, Status
+from journeyman.memory.knowing import cards
+from journeyman.memory.queues import redraws
 from journeyman.memory.sessions import briefing, checkpoints, linking, runs
 from journeyman.ops import connecting
 from journeyman.org import agents, people, places, spaces, tenants

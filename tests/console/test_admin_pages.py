@@ -21,7 +21,8 @@ from journeyman.graph.records.workers import Worker
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.mailboxes import Unreadable
 from journeyman.mailbox.transport.login import Login
-from journeyman.memory import importing, readings
+from journeyman.memory.pipeline import importing
+from journeyman.memory.queues import readings
 from journeyman.ops.trial import trial_post
 from journeyman.org import spaces
 from tests.office import COL, DOCK, NIA, at

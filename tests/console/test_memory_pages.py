@@ -7,7 +7,7 @@ from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.conversations import Outgoing
 from journeyman.graph.records.memory import Lesson, Source
 from journeyman.graph.records.org import Place
-from journeyman.memory import approvals, lessons, pages
+from journeyman.memory.knowing import approvals, lessons, pages
 from journeyman.org import places, spaces, workers
 from journeyman.org.session import Session
 from tests.memory.knowing import JANUARY, MARCH, say

@@ -4,7 +4,7 @@ import pytest
 
 from journeyman import clock
 from journeyman.graph.records.memory import Lesson, Source
-from journeyman.memory import lessons
+from journeyman.memory.knowing import lessons
 from journeyman.org import credentials, people, spawning, workers
 from journeyman.org.credentials import Bearer
 from journeyman.org.session import Session

@@ -6,7 +6,7 @@ from journeyman.graph.records.conversations import Conversation, Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.spaces import Space
-from journeyman.memory import confirmations
+from journeyman.memory.knowing import confirmations
 from journeyman.org.session import Session
 from journeyman.policy.authority import Caller
 from journeyman.work.replies import Draft

@@ -7,7 +7,8 @@ import pytest
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.limits import Reservation
-from journeyman.memory import approvals, readings
+from journeyman.memory.knowing import approvals
+from journeyman.memory.queues import readings
 from journeyman.org import costs, workers
 from journeyman.work import model_calls
 from tests.memory.knowing import MARCH, say

@@ -19,7 +19,9 @@ from journeyman.graph.records.server import SERVER
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.workers import Worker
 from journeyman.mailbox.letter import Enclosure, Letter, Party
-from journeyman.memory import approvals, cards, erasing, legal_holds, lessons, retention, sources
+from journeyman.memory.erasure import erasing, legal_holds, retention
+from journeyman.memory.knowing import approvals, cards, lessons
+from journeyman.memory.pipeline import sources
 from journeyman.ops.backup import back_up
 from journeyman.ops.home import Home
 from journeyman.ops.restore import restore

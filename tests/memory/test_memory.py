@@ -9,7 +9,8 @@ from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.inference.model_files import locate
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory import extractor, importing, passages
+from journeyman.memory.pipeline import extractor, importing
+from journeyman.memory.text import passages
 from journeyman.org import spaces
 from journeyman.outcomes import Unavailable
 from tests.office import DOCK, at, refused

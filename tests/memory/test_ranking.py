@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory.terms import counted, terms
+from journeyman.memory.text.terms import counted, terms
 from tests.office import DOCK, NIA, at
 
 START = datetime(2025, 3, 3, 9, tzinfo=UTC)

@@ -1,5 +1,5 @@
 from journeyman.graph.records.memory import Source
-from journeyman.memory.neighbours import Neighbourhood
+from journeyman.memory.retrieval.neighbours import Neighbourhood
 from tests.memory.test_ranking import tell, turn
 
 

@@ -6,8 +6,9 @@ from journeyman import clock
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
 from journeyman.mailbox.letter import Enclosure, Letter, Party
-from journeyman.memory import approvals, cards, lessons, readings, redraws
-from journeyman.memory.categories import CATEGORIES
+from journeyman.memory.knowing import approvals, cards, lessons
+from journeyman.memory.queues import readings, redraws
+from journeyman.memory.retrieval.categories import CATEGORIES
 from journeyman.memory.sessions import briefing, checkpoints, runs
 from journeyman.org import places, spaces
 from journeyman.org.session import Session

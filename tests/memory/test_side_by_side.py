@@ -4,8 +4,10 @@ from datetime import timedelta
 
 from journeyman.graph.records.knowledge import Record
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory import approvals, chores, importing
-from journeyman.memory.extractor import Extractor
+from journeyman.memory.knowing import approvals
+from journeyman.memory.pipeline import importing
+from journeyman.memory.pipeline.extractor import Extractor
+from journeyman.memory.queues import chores
 from journeyman.org.session import Session
 from tests.memory.knowing import MARCH
 from tests.office import at

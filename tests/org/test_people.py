@@ -3,6 +3,7 @@
 from journeyman import clock
 from journeyman.graph.records.workers import Worker
 from journeyman.org import making_places, people, places
+from journeyman.work import terms
 from tests.office import at, refused
 
 
@@ -57,3 +58,11 @@ async def test_a_walled_name_is_not_given_away_by_being_taken(firm):
     with refused("ambiguous-place"):
         await firm.do(places.named, "Summit")
     assert (await firm.apply(projects=[{"name": "Summit", "client": "Contoso"}])).changes == []
+
+
+async def test_a_worker_is_taken_out_of_its_own_place_where_another_has_the_same_name(firm):
+    await firm.do(people.empower, at("bo"), makes_places=True)
+    own = await make(firm, "Summit", "bo")
+    pip = await firm.spawn("pip", own.id, "Ops")
+    await firm.do(terms.amend, "pip", terms.Change(remove_places=["Summit"]), by="mia")
+    assert [place.name for place in (await firm.catalog.read(places.joined_by, pip.id)).values()] == ["Ops"]

@@ -26,25 +26,26 @@ PEOPLE = ("admin", "admin's script", "person", "script")
 
 OPEN_TO = {
     ("admin",): """
-        mailbox.mailboxes.check mailbox.teams.bots.check memory.erasing.erase_person memory.feeds.managing.may_add
-        memory.feeds.managing.add memory.feeds.managing.identify memory.legal_holds.lift memory.retention.set_days
-        memory.sessions.app_rules.change org.costs.set_limit org.invitations.invite org.people.rejoin
-        org.people.empower org.providers.check_may_set org.scim.tokens.issue org.spawning.spawn org.tools.check
-        work.model_calls.approve""",
+        mailbox.mailboxes.check mailbox.teams.bots.check memory.erasure.erasing.erase_person
+        memory.feeds.managing.may_add memory.feeds.managing.add memory.feeds.managing.identify
+        memory.erasure.legal_holds.lift memory.erasure.retention.set_days memory.sessions.app_rules.change
+        org.costs.set_limit org.invitations.invite org.people.rejoin org.people.empower org.providers.check_may_set
+        org.scim.tokens.issue org.spawning.spawn org.tools.check work.model_calls.approve""",
     ("admin", "admin's script"): """
         mailbox.connectors.listing mailbox.connectors.retry mailbox.mailboxes.send_probe mailbox.teams.bots.remove
         mailbox.teams.bots.profile mailbox.traffic.inbox mailbox.traffic.outbox mailbox.traffic.quarantine
-        mailbox.traffic.retry memory.erasing.since_the_start memory.feeds.registering.register memory.legal_holds.place
-        memory.legal_holds.listing memory.readings.reextract memory.retention.listing ops.checklist.steps
-        ops.doctor.examining._sign_in_the_log org.applying.apply org.applying.add_person org.applying.set_powers
-        org.audit_log.names org.audit_log.head org.changing_places.set_domains org.changing_places.set_team
-        org.costs.limits org.outlook.of org.people.leave org.providers.show org.scim.tokens.revoke org.spawning.preview
-        org.tenants.register org.tenants.listing org.tools.remove org.tools.servers work.inquiries.explain
-        work.inquiries.trace work.kill_switch.stops work.model_calls.show""",
+        mailbox.traffic.retry memory.erasure.erasing.since_the_start memory.feeds.registering.register
+        memory.erasure.legal_holds.place memory.erasure.legal_holds.listing memory.queues.readings.reextract
+        memory.erasure.retention.listing ops.checklist.steps ops.doctor.examining._sign_in_the_log
+        org.applying.apply org.applying.add_person org.audit_log.names org.audit_log.head
+        org.changing_places.set_domains org.changing_places.set_team org.costs.limits org.outlook.of
+        org.people.leave org.providers.show org.scim.tokens.revoke org.spawning.preview org.tenants.register
+        org.tenants.listing org.tools.remove org.tools.servers work.inquiries.explain work.inquiries.trace
+        work.kill_switch.stops work.model_calls.show""",
     ("admin", "person"): """
-        memory.feeds.choosing.choose memory.feeds.managing.to_join memory.feeds.managing.remove memory.lessons.correct
-        memory.lessons.remove memory.sessions.pool.place org.agents.attach org.console_links.issue
-        org.credentials.issue_for_scripts""",
+        memory.feeds.choosing.choose memory.feeds.managing.to_join memory.feeds.managing.remove
+        memory.knowing.lessons.correct memory.knowing.lessons.remove memory.sessions.pool.place org.agents.attach
+        org.console_links.issue org.credentials.issue_for_scripts""",
     PEOPLE: """
         mailbox.transcripts.listing mailbox.transcripts.show memory.feeds.managing.kept_by
         memory.feeds.overview.companys memory.sessions.app_rules.show memory.sessions.linking.own_spaces
@@ -52,17 +53,17 @@ OPEN_TO = {
         org.making_places.create org.people.listing org.people.to_pick_from org.rolls.of_people org.rolls.person
         org.sign_ins.sign_out work.approving.listing work.approving.show work.held.listing work.own_jobs.listing
         work.own_jobs.cancel work.ratings.rate work.reviews.due""",
-    (*PEOPLE, "agent", "person's bot"): "memory.cards.known_to memory.sessions.reach.Reach",
+    (*PEOPLE, "agent", "person's bot"): "memory.knowing.cards.known_to memory.sessions.reach.Reach",
     (*PEOPLE, *WORKERS, "agent"): "org.bots.launch",
     (*PEOPLE, *WORKERS, "agent", "person's bot", "worker's bot"): """
         org.bots.listing org.bots.finish org.readers.reader_for""",
-    WORKERS: "memory.lessons.learn",
+    WORKERS: "memory.knowing.lessons.learn",
     ("connector",): """
         mailbox.mailboxes.own mailbox.outbox.any_due mailbox.outbox.report mailbox.teams.bots.own
         memory.feeds.rounds.own work.tool_calls.take""",
     ("extractor",): """
-        memory.chores.any_waiting memory.chores.claim memory.readings.any_due memory.readings.claim
-        memory.recording.plan memory.shelving._current""",
+        memory.queues.chores.any_waiting memory.queues.chores.claim memory.queues.readings.any_due
+        memory.queues.readings.claim memory.pipeline.recording.plan memory.pipeline.shelving._current""",
     (*WORKERS, "connector", "extractor", "policy", "memory"): "org.credentials.renew",
     ("scim",): """
         org.scim.users.listing org.scim.users.create org.scim.users.show org.scim.groups.listing

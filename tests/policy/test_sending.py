@@ -1,7 +1,7 @@
 """Each condition of the sending rules, met by a worker that hands in what it shouldn't."""
 
 from journeyman.graph.records.conversations import Outgoing
-from journeyman.memory import redraws
+from journeyman.memory.queues import redraws
 from journeyman.memory.results import ClientName
 from journeyman.org import places
 from journeyman.work.replies import Draft

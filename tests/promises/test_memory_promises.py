@@ -3,7 +3,8 @@
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.knowledge import Page, Record
 from journeyman.graph.records.memory import Source
-from journeyman.memory import approvals, cards, redraws
+from journeyman.memory.knowing import approvals, cards
+from journeyman.memory.queues import redraws
 from journeyman.org import places
 from tests.memory.knowing import MARCH, WHO, say
 from tests.office import COL, DOCK, NIA, at, plain, text_of

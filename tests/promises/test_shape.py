@@ -9,7 +9,7 @@ import journeyman
 from journeyman.graph.records.account import Account, Server, Trust
 from journeyman.graph.records.spaces import Space
 from journeyman.mailbox import mailboxes
-from journeyman.memory import tags
+from journeyman.memory.retrieval import tags
 from journeyman.memory.sessions import briefing, checkpoints, runs
 from journeyman.org import places, tools
 from journeyman.runtime import posts

@@ -5,6 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from journeyman.memory.retrieval import tags
 from journeyman.ops.cli.main import app as cli
 from journeyman.ops.process import find_model
 from journeyman.outcomes import Unavailable
@@ -20,7 +21,7 @@ def take_down(part, firm, patch):
     def down(*_, **__):
         raise Unavailable("It doesn't answer.")
 
-    patch.setattr(*((firm.store, "transact") if part == "catalog" else ("journeyman.memory.tags.narrowing",)), down)
+    patch.setattr(*((firm.store, "transact") if part == "catalog" else (tags, "narrowing")), down)
 
 
 @pytest.mark.parametrize("part", ["catalog", "index"])

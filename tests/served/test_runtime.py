@@ -12,7 +12,7 @@ import pytest
 from journeyman import clock
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.mailbox import traffic
-from journeyman.memory import approvals, cards
+from journeyman.memory.knowing import approvals, cards
 from journeyman.ops.demo import company, script
 from journeyman.ops.home import Home
 from journeyman.ops.setup import store_in

@@ -5,7 +5,8 @@ from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.erasure import Sealed
 from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.spaces import Space
-from journeyman.memory import erasing, legal_holds, retention, shelving
+from journeyman.memory.erasure import erasing, legal_holds, retention
+from journeyman.memory.pipeline import shelving
 from journeyman.memory.sessions import pool
 from journeyman.org import people, places
 from tests.office import at, refused

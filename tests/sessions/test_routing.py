@@ -5,7 +5,8 @@ import pytest
 from journeyman import clock
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.sessions import Memo
-from journeyman.memory import approvals, cards, erasing
+from journeyman.memory.erasure import erasing
+from journeyman.memory.knowing import approvals, cards
 from journeyman.memory.sessions import app_rules, linking, pool
 from journeyman.memory.sessions.redacting import REMOVED, without_secrets
 from journeyman.memory.sessions.splitting import split

@@ -12,7 +12,7 @@ from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Job, Step
 from journeyman.graph.records.memory import Lesson, Source
 from journeyman.mailbox import jobs
-from journeyman.memory import forgetting
+from journeyman.memory.erasure import forgetting
 from journeyman.org import people, places
 from journeyman.work import abilities, kill_switch, moments, own_jobs, retiring, review_pack
 from journeyman.work.ability import every_ability

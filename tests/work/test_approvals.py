@@ -8,7 +8,7 @@ from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.memory import Source
 from journeyman.mailbox import approvals, traffic
-from journeyman.memory import erasing
+from journeyman.memory.erasure import erasing
 from journeyman.org import agents, places, spaces, workers
 from journeyman.policy.autonomy import message_needs_approval, tool_needs_approval
 from journeyman.policy.seeing import STRANGER, Reader

@@ -5,7 +5,8 @@ import pytest
 from journeyman.graph.records.conversations import Request
 from journeyman.mailbox import inbox, traffic
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory import chores, importing
+from journeyman.memory.pipeline import importing
+from journeyman.memory.queues import chores
 from journeyman.outcomes import Unavailable
 from tests.office import at
 

@@ -12,7 +12,7 @@ from journeyman.graph.records.delegates import Bot
 from journeyman.graph.records.jobs import Job, Step
 from journeyman.graph.records.memory import Lesson, Source
 from journeyman.graph.records.workers import Worker
-from journeyman.memory import erasing
+from journeyman.memory.erasure import erasing
 from journeyman.org import leases, workers
 from journeyman.work import terms
 from journeyman.work.ability import Said

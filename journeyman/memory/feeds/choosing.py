@@ -8,8 +8,8 @@ from journeyman.graph.records.feeds import Connector, Feed
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory import redraws
 from journeyman.memory.feeds import losses
+from journeyman.memory.queues import redraws
 from journeyman.memory.sessions.reach import Reach
 from journeyman.org import audit, places, spaces
 from journeyman.outcomes import Refused

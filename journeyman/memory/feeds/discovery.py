@@ -7,9 +7,9 @@ from journeyman.graph.records.feeds import Connector, Feed
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import READS, Space, Tenant
 from journeyman.graph.store import Link, Transaction
-from journeyman.memory import redraws
 from journeyman.memory.feeds import circles, losses
 from journeyman.memory.feeds.changes import Found
+from journeyman.memory.queues import redraws
 from journeyman.memory.sessions import linking
 from journeyman.org import audit, materials, signs, spaces, tenants
 

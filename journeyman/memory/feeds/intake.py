@@ -10,9 +10,11 @@ from journeyman.graph.records.memory import Origin, Source
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Link, OneOf, Transaction
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory import chores, forgetting, sources
+from journeyman.memory.erasure import forgetting
 from journeyman.memory.feeds import circles, statuses
 from journeyman.memory.feeds.changes import Batch, Fetched, Part
+from journeyman.memory.pipeline import sources
+from journeyman.memory.queues import chores
 
 TRY_AGAIN = timedelta(minutes=30)
 

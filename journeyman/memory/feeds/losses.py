@@ -5,7 +5,7 @@ from datetime import timedelta
 from journeyman import clock
 from journeyman.graph.records.feeds import SYNCED_AS, Circle, Feed, Synced
 from journeyman.graph.store import Between, Transaction
-from journeyman.memory import forgetting
+from journeyman.memory.erasure import forgetting
 from journeyman.memory.feeds import circles
 from journeyman.org import audit
 

@@ -12,9 +12,9 @@ from journeyman.graph.records.org import MEMBER_OF, Person, Place
 from journeyman.graph.records.spaces import Space, Tenant
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory import readings
 from journeyman.memory.feeds import circles, losses, managing
-from journeyman.memory.terms import terms
+from journeyman.memory.queues import readings
+from journeyman.memory.text.terms import terms
 from journeyman.org import places, spaces
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.verdict import enforce

@@ -7,7 +7,7 @@ from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.spaces import SharedKind, Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Transaction
-from journeyman.memory import redraws
+from journeyman.memory.queues import redraws
 from journeyman.memory.sessions import linking
 from journeyman.org import audit, places, signs, spaces
 from journeyman.outcomes import Refused

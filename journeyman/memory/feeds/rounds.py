@@ -17,7 +17,7 @@ from journeyman.policy.verdict import enforce
 COMPARE_EVERY = timedelta(days=1)
 
 
-class Standing(NamedTuple):
+class OpenFeed(NamedTuple):
     feed: Feed
     circles: list[str]
 
@@ -51,13 +51,13 @@ def discover(tx: Transaction, caller: Caller, found: Sequence[Found]) -> list[Fe
     return [feed for feed in discovery.discover(tx, connector, found) if feed.on]
 
 
-def open_feed(tx: Transaction, caller: Caller, id: str, readers: Readers) -> Standing:
+def open_feed(tx: Transaction, caller: Caller, id: str, readers: Readers) -> OpenFeed:
     connector, feed = _own_feed(tx, caller, id)
     # A person decides who sees what they share of their own.
     circles.set_for_space(tx, connector, feed, None if connector.person else readers)
     names = circles.names_in(tx, feed)
     limited = not connector.person and (readers is not None or names)
-    return Standing(tx.put(feed.but(lost_at=None, opened_at=clock.real_now() if limited else None)), names)
+    return OpenFeed(tx.put(feed.but(lost_at=None, opened_at=clock.real_now() if limited else None)), names)
 
 
 def changed(tx: Transaction, caller: Caller, id: str, stamps: Mapping[str, str]) -> set[str]:

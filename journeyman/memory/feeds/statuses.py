@@ -5,9 +5,9 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import DERIVED_FROM, Source
 from journeyman.graph.store import Link, Transaction
 from journeyman.mailbox.letter import Letter
-from journeyman.memory import redraws
 from journeyman.memory.feeds.changes import Status
-from journeyman.memory.readings import AS_KEPT
+from journeyman.memory.queues import redraws
+from journeyman.memory.queues.readings import AS_KEPT
 
 
 def letter_for(about: Letter, status: Status) -> Letter:

@@ -9,9 +9,9 @@ from journeyman.graph.records.knowledge import RecordKind
 from journeyman.inference.chat import Prompt
 from journeyman.memory.noting.dates import due_in
 from journeyman.memory.noting.notes import Message, Note
-from journeyman.memory.passages import Span, flat, located
-from journeyman.memory.phrasing import follows_from
-from journeyman.memory.terms import terms
+from journeyman.memory.text.grounding import follows_from
+from journeyman.memory.text.passages import Span, flat, located
+from journeyman.memory.text.terms import terms
 
 LONGEST_MESSAGE, LONGEST_EARLIER = 6000, 600
 ONE_LINE = 12

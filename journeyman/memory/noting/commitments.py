@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from journeyman.memory.noting.notes import Message
 from journeyman.memory.noting.sayings import Saying, is_conditional
-from journeyman.memory.passages import flat
-from journeyman.memory.terms import terms
+from journeyman.memory.text.passages import flat
+from journeyman.memory.text.terms import terms
 
 _NAME = r"[A-ZÀ-Þ][^\W\d_A-Z]+(?: [A-ZÀ-Þ][^\W\d_]+)?"
 _PROMISE = re.compile(

@@ -4,7 +4,7 @@ from itertools import islice
 
 from journeyman.memory.noting.dates import WEEKDAY
 from journeyman.memory.noting.forms import EXACT, ORDER, form
-from journeyman.memory.terms import terms
+from journeyman.memory.text.terms import terms
 
 _VALUE = rf"(?:[$€£]?\d|\S+@\S|{WEEKDAY}|(?-i:[A-Z])|(?:two|three|four|five|six|ten|twelve|thirty|noon|midnight)\b)"
 _WHERE = (

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from journeyman.memory.noting.dates import MONTH, NUMBERS, WEEKDAY
 from journeyman.memory.noting.forms import form
-from journeyman.memory.passages import flat
-from journeyman.memory.terms import terms
+from journeyman.memory.text.passages import flat
+from journeyman.memory.text.terms import terms
 
 Sort = Literal["name", "number", "day", "address"]
 

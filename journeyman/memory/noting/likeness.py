@@ -11,8 +11,8 @@ from journeyman.memory.noting.sayings import stands_alone
 from journeyman.memory.noting.swaps import swaps
 from journeyman.memory.noting.topics import topic_of
 from journeyman.memory.noting.votes import OUTCOME, is_closing
-from journeyman.memory.passages import flat
-from journeyman.memory.terms import terms
+from journeyman.memory.text.passages import flat
+from journeyman.memory.text.terms import terms
 
 Relation = Literal["replaces", "repeats"] | None
 

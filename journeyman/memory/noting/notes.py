@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from journeyman.graph.records.knowledge import RecordKind
 from journeyman.graph.records.sessions import MemoKind
-from journeyman.memory.passages import Span
+from journeyman.memory.text.passages import Span
 
 
 class Message(NamedTuple):

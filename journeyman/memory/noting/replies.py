@@ -18,8 +18,8 @@ from journeyman.memory.noting.sayings import (
 )
 from journeyman.memory.noting.statements import kind_stated
 from journeyman.memory.noting.topics import phrase_of
-from journeyman.memory.passages import Span, is_question
-from journeyman.memory.terms import terms
+from journeyman.memory.text.passages import Span, is_question
+from journeyman.memory.text.terms import terms
 
 _LOOK_BACK = 3
 _TELLING = 4

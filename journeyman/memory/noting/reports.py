@@ -4,7 +4,7 @@ import re
 
 from journeyman.memory.noting.dates import MONTH, WEEKDAY
 from journeyman.memory.noting.forms import EXACT, form
-from journeyman.memory.terms import terms
+from journeyman.memory.text.terms import terms
 
 _DONE = (
     "added|archived|booked|cancell?ed|closed|created|deleted|delivered|deployed|disabled|enabled|filed|finished|fixed|"

@@ -11,7 +11,7 @@ from journeyman.memory.noting.sayings import Saying, is_sincere, is_supposed, sa
 from journeyman.memory.noting.statements import kind_stated
 from journeyman.memory.noting.topics import about
 from journeyman.memory.noting.votes import vote_result
-from journeyman.memory.passages import flat, overlap
+from journeyman.memory.text.passages import flat, overlap
 
 VERSION = "rules/1"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from journeyman.memory.noting.dates import MONTH, WEEKDAY
-from journeyman.memory.passages import Span, flat, is_question, sentences
+from journeyman.memory.text.passages import Span, flat, is_question, sentences
 
 LONGEST_QUOTE = 700
 ITEM = re.compile(r"[ \t]{0,8}(?:[-*•]|\d{1,2}[.)])[ \t]+(?:\[[ x]\] )?")

@@ -5,7 +5,7 @@ from journeyman.memory.noting.facts import holds_under_condition, is_fact
 from journeyman.memory.noting.forms import ORDER, form
 from journeyman.memory.noting.reports import is_report
 from journeyman.memory.noting.sayings import LINK, is_conditional
-from journeyman.memory.terms import terms
+from journeyman.memory.text.terms import terms
 
 _DECIDERS = r"(?:we|the \w+(?: \w+)?|management|everyone|(?-i:[A-Z]\w+)|I(?!\S* chose))"
 _DECISION = form(

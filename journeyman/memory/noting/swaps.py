@@ -5,7 +5,7 @@ import re
 from journeyman.memory.noting.dates import WEEKDAY
 from journeyman.memory.noting.forms import form
 from journeyman.memory.noting.gists import unframed
-from journeyman.memory.terms import terms
+from journeyman.memory.text.terms import terms
 
 _GIVING_UP = form(
     r"""\b(?:instead of|rather than|in place of) (?P<rest>[^,;]+)

@@ -4,8 +4,8 @@ import re
 
 from journeyman.memory.noting.forms import form
 from journeyman.memory.noting.sayings import LINK
-from journeyman.memory.passages import flat
-from journeyman.memory.terms import terms
+from journeyman.memory.text.passages import flat
+from journeyman.memory.text.terms import terms
 
 _MARKS = re.compile(r"^(?:\s*+(?:(?:re|fwd?|aw|wg|sv)\s?:|\[[A-Za-z /]{1,20}\]))+", re.I)
 _ANNOUNCING = form(

@@ -4,7 +4,7 @@ import re
 
 from journeyman.memory.noting.notes import Message
 from journeyman.memory.noting.sayings import LONGEST_QUOTE, Saying, is_conditional, is_sincere
-from journeyman.memory.passages import Span
+from journeyman.memory.text.passages import Span
 
 OUTCOME = re.compile(
     r"""\b(?:(?:vote|motion|ballot|resolution)\b(?:\ (?!will|not|never|to\ be|must|can|when|once|until)\S+){0,12}?

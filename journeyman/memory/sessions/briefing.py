@@ -13,13 +13,13 @@ from journeyman.graph.records.sessions import Run
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory import cards
-from journeyman.memory.knowledge import Knowledge
-from journeyman.memory.passages import flat
+from journeyman.memory.knowing import cards
+from journeyman.memory.knowing.knowledge import Knowledge
 from journeyman.memory.sessions import manifest, matching, memos, pool, runs
 from journeyman.memory.sessions.manifest import Changes, Listed
 from journeyman.memory.sessions.matching import Sighting
 from journeyman.memory.sessions.reach import Reach
+from journeyman.memory.text.passages import flat
 from journeyman.org import audit, materials, spaces
 from journeyman.policy.authority import Caller
 

@@ -13,9 +13,9 @@ from journeyman.graph.records.sessions import Memo, Run
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Sentence, Value
 from journeyman.graph.store import Transaction
-from journeyman.memory import forgetting
-from journeyman.memory.knowledge import Knowledge
-from journeyman.memory.readings import AS_KEPT
+from journeyman.memory.erasure import forgetting
+from journeyman.memory.knowing.knowledge import Knowledge
+from journeyman.memory.queues.readings import AS_KEPT
 from journeyman.memory.sessions import app_rules, briefing, matching, memos, runs
 from journeyman.memory.sessions.matching import Sighting
 from journeyman.memory.sessions.memos import Placed

@@ -10,7 +10,7 @@ from journeyman.graph.records.sessions import KEPT_IN, Memo
 from journeyman.graph.records.spaces import LINKED_TO, READS, Sign, Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Link, OneOf, Transaction
-from journeyman.memory import redraws
+from journeyman.memory.queues import redraws
 from journeyman.memory.sessions import folders, manifest, matching, memos, pool
 from journeyman.memory.sessions.manifest import Listed
 from journeyman.memory.sessions.reach import Reach

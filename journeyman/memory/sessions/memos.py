@@ -14,8 +14,9 @@ from journeyman.graph.records.sessions import KEPT_IN, Memo, MemoKind, PoolDiges
 from journeyman.graph.records.spaces import Space, Thread
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Link, Transaction
-from journeyman.memory import chores, forgetting, legal_holds, redraws
-from journeyman.memory.knowledge import Knowledge
+from journeyman.memory.erasure import forgetting, legal_holds
+from journeyman.memory.knowing.knowledge import Knowledge
+from journeyman.memory.queues import chores, redraws
 from journeyman.memory.sessions.reach import Reach
 from journeyman.memory.sessions.routing import Route
 from journeyman.org import audit, spaces

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import Space
-from journeyman.memory.answers import places_named
+from journeyman.memory.answering.answers import places_named
 from journeyman.memory.sessions.reach import Reach
 from journeyman.policy.seeing import Audience
 

@@ -7,8 +7,9 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.sessions import Memo, memo_id
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
-from journeyman.memory import approvals, items
-from journeyman.memory.cards import known_to
+from journeyman.memory.knowing import approvals
+from journeyman.memory.knowing.cards import known_to
+from journeyman.memory.retrieval import items
 from journeyman.memory.sessions import manifest, runs, work_items
 from journeyman.memory.sessions.briefing import removed_within_wall, within_wall
 from journeyman.memory.sessions.reach import Reach

@@ -12,7 +12,7 @@ from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Between, OneOf, Transaction
 from journeyman.mailbox import notices
-from journeyman.memory.knowledge import Knowledge
+from journeyman.memory.knowing.knowledge import Knowledge
 from journeyman.memory.sessions import matching, memos
 from journeyman.memory.sessions.memos import Placed
 from journeyman.memory.sessions.reach import Reach

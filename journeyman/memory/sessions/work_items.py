@@ -12,9 +12,10 @@ from journeyman.graph.records.sessions import Edition, Memo, Run, Tick, WorkKind
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Sentence, Value
 from journeyman.graph.store import Transaction
-from journeyman.memory import chores, legal_holds
-from journeyman.memory.knowledge import Knowledge
-from journeyman.memory.readings import AS_KEPT
+from journeyman.memory.erasure import legal_holds
+from journeyman.memory.knowing.knowledge import Knowledge
+from journeyman.memory.queues import chores
+from journeyman.memory.queues.readings import AS_KEPT
 from journeyman.memory.sessions import memos, runs
 from journeyman.memory.sessions.checkpoints import tagged
 from journeyman.memory.sessions.memos import Placed

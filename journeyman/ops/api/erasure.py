@@ -6,7 +6,7 @@ from pydantic import Field
 
 from journeyman.graph.records.erasure import LegalHold, Receipt
 from journeyman.graph.records.values import Email, Name, Sentence, Value
-from journeyman.memory import erasing, legal_holds, retention
+from journeyman.memory.erasure import erasing, legal_holds, retention
 from journeyman.ops.api.access import Server, Signed
 
 router = APIRouter(tags=["erasure"])

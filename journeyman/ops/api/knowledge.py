@@ -4,9 +4,10 @@ from fastapi import APIRouter
 
 from journeyman.graph.records.knowledge import PageKind, RecordKind
 from journeyman.graph.records.values import Name, Sentence, Value
-from journeyman.memory import approvals, cards, readings
-from journeyman.memory.approvals import Part, RecordView
+from journeyman.memory.knowing import approvals, cards
+from journeyman.memory.knowing.approvals import Part, RecordView
 from journeyman.memory.noting import by_model, rules
+from journeyman.memory.queues import readings
 from journeyman.ops.api.access import Done, Limit, Server, Signed
 from journeyman.work import model_calls
 

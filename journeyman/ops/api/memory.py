@@ -6,8 +6,10 @@ from fastapi import APIRouter
 from pydantic import Field, StringConstraints
 
 from journeyman.graph.records.values import Name, Sentence, Value
-from journeyman.memory import importing, items, lessons
+from journeyman.memory.knowing import lessons
+from journeyman.memory.pipeline import importing
 from journeyman.memory.results import Answer, Experts, Hits
+from journeyman.memory.retrieval import items
 from journeyman.ops.api.access import Done, Server, Signed
 
 router = APIRouter(tags=["memory"])

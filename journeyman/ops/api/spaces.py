@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from journeyman.graph.records.values import Email, Name, Value
-from journeyman.memory import redraws
+from journeyman.memory.queues import redraws
 from journeyman.ops.api.access import Done, Signed
 from journeyman.org import spaces
 from journeyman.org.spaces import SpaceView

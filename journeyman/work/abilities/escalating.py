@@ -7,7 +7,7 @@ from pydantic import Field
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.org import Person
 from journeyman.mailbox import conversations, notices
-from journeyman.memory import lessons
+from journeyman.memory.knowing import lessons
 from journeyman.org import materials, places, standing
 from journeyman.org.readers import as_reader, reader_at
 from journeyman.org.workers import display_name

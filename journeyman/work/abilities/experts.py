@@ -10,8 +10,8 @@ from journeyman.clock import day
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import EVERYONE, Person
 from journeyman.mailbox import conversations, jobs
-from journeyman.memory.passages import is_question
 from journeyman.memory.results import Expert, citation
+from journeyman.memory.text.passages import is_question
 from journeyman.org import directory, places, standing
 from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused

@@ -8,7 +8,7 @@ from pydantic import Field
 from journeyman.graph.records.jobs import Job
 from journeyman.mailbox import jobs
 from journeyman.mailbox.job_reports import code_of, in_own_words
-from journeyman.memory.terms import terms
+from journeyman.memory.text.terms import terms
 from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn

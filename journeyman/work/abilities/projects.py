@@ -15,8 +15,8 @@ from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Between, OneOf
 from journeyman.mailbox import jobs
-from journeyman.memory import lines
-from journeyman.memory.knowledge import Knowledge, Standing
+from journeyman.memory.knowing import lines
+from journeyman.memory.knowing.knowledge import Knowledge, Standing
 from journeyman.memory.noting.dates import MONTH, WEEKDAY
 from journeyman.memory.results import citation
 from journeyman.outcomes import Refused

@@ -7,7 +7,7 @@ from pydantic import Field
 from journeyman.clock import day
 from journeyman.graph.records.conversations import QUOTED
 from journeyman.mailbox import conversations
-from journeyman.memory.summaries import gist
+from journeyman.memory.answering.summaries import gist
 from journeyman.work import earlier
 from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn

@@ -10,9 +10,11 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.spaces import Space
 from journeyman.mailbox import conversations
-from journeyman.memory import forgetting, lessons, teaching
-from journeyman.memory.passages import flat, is_question, located
-from journeyman.memory.terms import terms
+from journeyman.memory.erasure import forgetting
+from journeyman.memory.knowing import lessons
+from journeyman.memory.pipeline import teaching
+from journeyman.memory.text.passages import flat, is_question, located
+from journeyman.memory.text.terms import terms
 from journeyman.org import places
 from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused

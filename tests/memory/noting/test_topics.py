@@ -1,9 +1,9 @@
 import pytest
 
 from journeyman import clock
-from journeyman.memory.extractor import _as_kept
 from journeyman.memory.noting.notes import Message
 from journeyman.memory.noting.topics import about
+from journeyman.memory.pipeline.extractor import _as_kept
 
 
 @pytest.mark.parametrize(

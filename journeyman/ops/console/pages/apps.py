@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from journeyman.graph.store import Transaction
-from journeyman.memory import erasing
+from journeyman.memory.erasure import erasing
 from journeyman.memory.sessions import app_rules, linking, pool
 from journeyman.memory.sessions.reach import Reach
 from journeyman.ops.api import sessions as api

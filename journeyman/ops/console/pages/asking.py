@@ -5,10 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from journeyman.memory import approvals, items
-from journeyman.memory.categories import RECORD_KINDS
-from journeyman.memory.passages import Span, located
+from journeyman.memory.knowing import approvals
 from journeyman.memory.results import Hit
+from journeyman.memory.retrieval import items
+from journeyman.memory.retrieval.categories import RECORD_KINDS
+from journeyman.memory.text.passages import Span, located
 from journeyman.ops.api import memory as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number

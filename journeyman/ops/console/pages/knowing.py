@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from journeyman.graph.records.knowledge import RecordKind
-from journeyman.memory import approvals
+from journeyman.memory.knowing import approvals
 from journeyman.ops.api import knowledge as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number

@@ -6,7 +6,7 @@ from journeyman.ops.api import people as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
 from journeyman.ops.console.visit import Visit, Visiting
-from journeyman.org import applying, invitations, rolls
+from journeyman.org import applying, invitations, people, rolls
 from journeyman.org.roster import PersonEntry
 
 router = APIRouter(prefix="/people")
@@ -39,9 +39,7 @@ async def invite_person(visit: Visiting, id: str) -> Response:
 @router.post("/{id}/powers")
 async def set_powers(visit: Visiting, id: str) -> Response:
     email, powers = await _address(visit, id), visit.typed.all("powers")
-    await visit.session.write(
-        applying.set_powers, email, admin="admin" in powers, makes_places="makes_places" in powers
-    )
+    await visit.session.write(people.empower, email, admin="admin" in powers, makes_places="makes_places" in powers)
     return visit.done("The powers are saved.")
 
 

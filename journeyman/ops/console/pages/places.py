@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from journeyman.graph.records.values import Domain, Name, Value
-from journeyman.memory import holdings
+from journeyman.memory.pipeline import holdings
 from journeyman.ops.api import org as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number

@@ -9,8 +9,8 @@ from journeyman.graph.records.org import Place
 from journeyman.graph.records.values import Name, Value
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.reading.charsets import as_text
-from journeyman.memory import holdings, importing
-from journeyman.memory.importing import Batch
+from journeyman.memory.pipeline import holdings, importing
+from journeyman.memory.pipeline.importing import Batch
 from journeyman.ops.api import memory as memory_api
 from journeyman.ops.api import spaces as api
 from journeyman.ops.console import paging

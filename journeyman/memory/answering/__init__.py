@@ -1,0 +1,1 @@
+"""From what a search found to a cited answer or a summary."""

@@ -1,0 +1,178 @@
+"""Erasing a source or a person on request, with a receipt."""
+
+from collections import Counter
+
+from journeyman import clock
+from journeyman.graph.ids import new_id
+from journeyman.graph.records.conversations import Conversation, Outgoing, Request
+from journeyman.graph.records.erasure import LegalHold, Receipt
+from journeyman.graph.records.feeds import Connector, Feed
+from journeyman.graph.records.identity import Provisioned
+from journeyman.graph.records.knowledge import Page
+from journeyman.graph.records.memory import DERIVED_FROM, Source
+from journeyman.graph.records.org import ORG, Group, Org, Person
+from journeyman.graph.records.sessions import FolderGroup, Run
+from journeyman.graph.records.spaces import Sign, Space
+from journeyman.graph.records.values import Value
+from journeyman.graph.records.workers import Worker
+from journeyman.graph.store import Between, OneOf, Transaction
+from journeyman.memory.erasure import forgetting, legal_holds
+from journeyman.memory.erasure.forgetting import NOBODY
+from journeyman.memory.queues import redraws
+from journeyman.org import audit, directory, materials, people, places, spaces
+from journeyman.org.readers import reader_for
+from journeyman.outcomes import Refused
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person, is_admin_or
+from journeyman.policy.verdict import enforce
+
+BEYOND_REACH = (
+    "Backups made before now. Give this receipt to `journeyman restore`, and it is erased there too.",
+    "The original, wherever it was imported or received from, and what others wrote about it in their own words.",
+    "Its subject, where replies to it carry the same one.",
+    "A Neo4j or Qdrant server's own logs and snapshots, until they are rotated.",
+)
+
+
+class Erasures(Value):
+    """What a restore needs in order to erase again, and to keep what must be kept."""
+
+    org: str
+    receipts: list[Receipt]
+    holds: list[LegalHold]
+
+
+def delete_source(tx: Transaction, caller: Caller, id: str) -> Receipt:
+    source = tx.get(Source, id)
+    if source is None or not (caller.admin or materials.sees_all(tx, reader_for(tx, caller), [id])):
+        raise Refused("unknown-source", f"You know of no source {id}.", "Use an ID from `journeyman search`.")
+    leads = places.leads_of(tx, spaces.linked_places(tx.need(Space, source.space)))
+    enforce(is_admin_or(caller, {source.author, *leads}, "its author or a lead of its place"))
+    return _erase(tx, caller.id, [id], [])
+
+
+def erase_person(tx: Transaction, caller: Caller, email: str) -> Receipt:
+    """A colleague or an outsider: all that they wrote, and their name and addresses."""
+    enforce(is_admin_in_person(caller))
+    holder = directory.holder_of(tx, email)
+    if isinstance(holder, Worker | Group):
+        raise Refused("unknown-person", f"{email} is not a person's address.", "Give a person's.")
+    return _erase(tx, caller.id, [], [holder.email, *holder.aliases] if holder else [email])
+
+
+def since_the_start(tx: Transaction, caller: Caller) -> Erasures:
+    enforce(is_admin(caller))
+    return Erasures(org=tx.need(Org, ORG).slug, receipts=tx.find(Receipt, order="time"), holds=tx.find(LegalHold))
+
+
+def erase_again(tx: Transaction, receipt: Receipt) -> None:
+    """In a restored store. A receipt names people by digest, so they are found by trying each address."""
+    if not tx.get(Receipt, receipt.id):
+        known = _all_addresses(tx) if receipt.people else set()
+        _erase(
+            tx,
+            audit.SYSTEM,
+            list(receipt.sources),
+            [each for each in known if forgetting.digest_of(each) in receipt.people],
+            receipt,
+        )
+
+
+def _erase(tx: Transaction, by: str, ids: list[str], addresses: list[str], again: Receipt | None = None) -> Receipt:
+    holders = {each.id: each for email in addresses if isinstance(each := directory.holder_of(tx, email), Person)}
+    ids = [*ids, *(source.id for source in tx.find(Source, author=OneOf([*holders, *addresses])))]
+    own = {space.id for space in tx.find(Space, person=OneOf(holders))}
+    feeds = tx.find(Feed, connector=OneOf([each.id for each in tx.find(Connector, person=OneOf(holders))]))
+    tx.put_many([feed.but(on=False) for feed in feeds])
+    # What others wrote to them in their own account goes too.
+    ids = list(dict.fromkeys([*ids, *(source.id for source in tx.find(Source, space=OneOf(own)))]))
+    replies = tx.get_many(Outgoing, tx.reach(ids, [DERIVED_FROM], "in")).values()
+    gone = [each for each in replies if each.reached_anyone or each.state == "sending"]
+    sent = [f"Mail or a chat message that was already sent: {each.ref}" for each in gone]
+    removed = forgetting.forget(tx, ids, by)
+    forgetting.bar(tx, [*ids, *map(forgetting.digest_of, addresses), *(again.people if again else ())])
+    if addresses:
+        removed += _remove_traces(tx, set(addresses))
+    for person in holders.values():
+        _anonymise(tx, by, person)
+    receipt = (
+        again.but(version=0)
+        if again
+        else Receipt(
+            id=new_id("er"),
+            org=tx.need(Org, ORG).slug,
+            time=clock.now(),
+            sources=tuple(ids),
+            people=tuple(map(forgetting.digest_of, addresses)),
+            removed=removed,
+            beyond_reach=(*sent, *BEYOND_REACH),
+        )
+    )
+    audit.record(tx, by, "erasure", receipt.id)
+    return tx.put(receipt)
+
+
+def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
+    def without(emails: tuple[str, ...]) -> list[str]:
+        return [NOBODY if email in addresses else email for email in emails]
+
+    own = [request for request in tx.find(Request) if request.sender in addresses]
+    for request in own:
+        forgetting.blank_request(tx, request)
+    for message in tx.find(Outgoing):
+        if addresses & set(message.recipients):
+            forgetting.blank_reply(tx, message, redraft=False)
+            message = tx.need(Outgoing, message.id)
+            sent_to = [
+                d.model_copy(update={"recipient": NOBODY, "detail": ""}) if d.recipient in addresses else d
+                for d in message.deliveries
+            ]
+            address = message.address and message.address.model_copy(
+                update={"made_for": without((message.address.made_for,))[0]}
+            )
+            tx.put(message.but(deliveries=sent_to, address=address, got_a_part=without(message.got_a_part)))
+    tx.put_many(
+        [
+            r.but(
+                sender=without((r.sender,))[0],
+                parties=without(r.parties),
+                copied=[c for c in r.copied if c not in addresses],
+            )
+            for r in tx.find(Request)
+            if addresses & {r.sender, *r.parties, *r.copied}
+        ]
+    )
+    tx.put_many(
+        [c.but(participants=without(c.participants)) for c in tx.find(Conversation) if addresses & set(c.participants)]
+    )
+    tx.put_many(
+        [
+            g.but(members=[m for m in g.members if m not in addresses])
+            for g in tx.find(Group)
+            if addresses & set(g.members)
+        ]
+    )
+    after = None
+    while page := tx.find(Source, id=Between(after=after), limit=500):
+        for source in (each for each in page if addresses & set(each.parties)):
+            legal_holds.seal(tx, source)
+            tx.put(source.but(parties=without(source.parties)))
+        after = page[-1].id
+    return Counter(requests=len(own))
+
+
+def _anonymise(tx: Transaction, by: str, person: Person) -> None:
+    """Their ID stays, for the audit log's chain and for workers that they were master of."""
+    person = person if person.left else people.see_off(tx, by, person)
+    directory.release(tx, [person.email, *person.aliases])
+    tx.put(person.but(email=NOBODY, name="An erased person", aliases=(), mobile=None, subject=None))
+    about_them = [*tx.find(Page, about=person.id), *tx.find(Provisioned, target=person.id)]
+    about_them += [*tx.find(FolderGroup, person=person.id), *tx.find(Run, person=person.id)]
+    own = tx.put_many([each.but(name="Erased", key="erased") for each in tx.find(Space, person=person.id)])
+    about_them += tx.find(Sign, space=OneOf([space.id for space in own]))
+    tx.delete([redraws.id_for(person.id), *(each.id for each in about_them)])
+
+
+def _all_addresses(tx: Transaction) -> set[str]:
+    listed = {email for person in tx.find(Person) for email in (person.email, *person.aliases)}
+    written = {email for source in tx.find(Source) for email in (source.author, *source.parties)}
+    return listed | written | {email for request in tx.find(Request) for email in (request.sender, *request.parties)}

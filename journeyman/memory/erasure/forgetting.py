@@ -1,0 +1,177 @@
+"""Erasing sources, and all that was derived from them. Reads honour it at once, and the indexes follow."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from journeyman.graph.ids import new_id, stable_id
+from journeyman.graph.records.approvals import Approval
+from journeyman.graph.records.conversations import Conversation, Outgoing, Request
+from journeyman.graph.records.erasure import Sweep, Tombstone
+from journeyman.graph.records.jobs import Job, Step
+from journeyman.graph.records.knowledge import ABOUT, Fix, Page, Record
+from journeyman.graph.records.memory import DERIVED_FROM, Lesson, Source
+from journeyman.graph.records.sessions import memo_id
+from journeyman.graph.records.spaces import Thread, ThreadKey
+from journeyman.graph.store import Link, OneOf, Transaction
+from journeyman.mailbox import approvals, holds, jobs, outbox
+from journeyman.memory.erasure import legal_holds
+from journeyman.memory.queues import chores, readings, redraws
+from journeyman.memory.retrieval import indexing
+from journeyman.memory.text.passages import flat
+from journeyman.org import audit
+from journeyman.outcomes import Refused
+
+NOBODY = "erased@erased.invalid"
+GONE = Refused("source-erased", "A source of it was erased or edited.", "Draft it again.")
+
+
+def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: bool = True) -> Counter[str]:
+    """Returns how many of each kind went. A source under a legal hold leaves memory too, but a sealed copy stays."""
+    sources = tx.get_many(Source, source_ids)
+    twins = [id for source in sources.values() for id in source.twins]
+    sources |= {each.id: each for each in tx.find(Source, attached_to=OneOf([*sources, *twins]))}
+    sources |= tx.get_many(Source, tx.reach(sources, [DERIVED_FROM], "in"))
+    # The copy that a note came in still holds its words. The copy's other notes stay.
+    sources |= tx.get_many(Source, [each.attached_to for each in sources.values() if each.kept_as and each.attached_to])
+    held = [source for source in sources.values() if legal_holds.seal(tx, source)]
+    removed = forget_derived(tx, sources) + Counter(sources=len(sources) - len(held), sealed=len(held))
+    tx.delete([*sources, *map(chores.id_for, sources), *map(memo_id, sources)])
+    if for_good:  # what a platform deleted, it may restore
+        bar(tx, [id for source in sources.values() for id in (source.id, *source.twins)])
+    _sweep(tx, sources)
+    for thread in {source.thread for source in sources.values()}:
+        _clear_thread(tx, thread)
+    for source in sources.values():
+        if request := tx.get(Request, source.address.origin.run):
+            blank_request(tx, request)
+        redraws.after_change(tx, source.space, source.author)
+    audit.record_all(tx, [audit.act_now(by, "source.erase", id, {}) for id in sources])
+    return removed
+
+
+def forget_derived(tx: Transaction, sources: Collection[str]) -> Counter[str]:
+    derived = tx.reach(sources, [DERIVED_FROM], "in")
+    replies, records, pages = tx.get_many(Outgoing, derived), tx.get_many(Record, derived), tx.get_many(Page, derived)
+    lessons, fixes = tx.get_many(Lesson, derived), tx.get_many(Fix, derived)
+    for reply in replies.values():
+        blank_reply(tx, reply)
+    approvals.call_off(tx, tx.get_many(Approval, derived).values())
+    for job in tx.get_many(Job, derived).values():
+        jobs.erase(tx, job, "Something that it was made from was changed or erased.")
+    tx.put_many([step.but(result="") for step in tx.get_many(Step, derived).values()])
+    others = [records.pop(id) for id in list(records) if records[id].source not in sources]
+    _read_again_without(tx, others, sources)
+    drop_derived(tx, [*records, *pages, *lessons, *fixes])
+    redraws.soon(tx, (page.about for page in pages.values()))
+    return Counter(records=len(records), pages=len(pages), lessons=len(lessons), replies=len(replies))
+
+
+def _read_again_without(tx: Transaction, records: list[Record], sources: Collection[str]) -> None:
+    """Records that were only read in their light keep their own quote, with its approvals and confirmations."""
+    topics = tx.neighbours((record.id for record in records), ABOUT)
+    tx.unlink(
+        [*topics, *(Link(record.id, DERIVED_FROM, id) for record in records for id in record.basis if id in sources)]
+    )
+    drop_unused_topics(tx, [link.end for link in topics])
+    for record in records:
+        words, basis = flat(record.quote), [id for id in record.basis if id not in sources]
+        tx.put(record.but(basis=basis, statement=words, about=words[:80], question=None, owner=None))
+    reread = tx.get_many(Source, {record.source for record in records}).values()
+    readings.queue(tx, [each.thread for each in tx.put_many([source.but(noted_by=None) for source in reread])])
+
+
+def drop_derived(tx: Transaction, ids: Collection[str]) -> None:
+    topics = [link.end for link in tx.neighbours(ids, ABOUT)]
+    _sweep(tx, tx.get_many(Record, ids))
+    tx.delete(ids)
+    drop_unused_topics(tx, topics)
+
+
+def drop_unused_topics(tx: Transaction, topics: Collection[str]) -> None:
+    tx.delete(set(topics) - {link.end for link in tx.neighbours(topics, ABOUT, "in")})
+
+
+def blank_reply(tx: Transaction, reply: Outgoing, *, redraft: bool = True) -> None:
+    """Who was sent it stays on record. It cites a source that nobody can see, so no permit is given for it again."""
+    if reply.text:
+        legal_holds.seal(tx, reply)
+    reply = tx.put(
+        reply.but(text="", subject="", question="", offer=None, rating=None, citations=(), basis=("erased",))
+    )
+    if reply.state in outbox.UNSENT:
+        outbox.withhold(tx, reply if redraft else reply.but(request=None), GONE)
+
+
+def blank_request(tx: Transaction, request: Request) -> None:
+    """Its ID stays, so that the same message is never answered again."""
+    if request.text:
+        legal_holds.seal(tx, request)
+    if request.state in ("waiting", "held"):
+        holds.drop(tx, [request], "erased")
+    tx.put(tx.need(Request, request.id).but(subject="", text="", sender_name="", enclosed=(), erased=True))
+    jobs.erase_for(tx, request)
+    approvals.call_off_tools(tx, [request.id])
+    tx.delete(step.id for step in tx.find(Step, request=request.id))
+    runs = tx.find(Request, job=OneOf([job.id for job in tx.find(Job, request=request.id)]))
+    for made_of_it in (*runs, *tx.find(Request, root=request.id)):
+        blank_request(tx, made_of_it)
+    for reply in tx.find(Outgoing, request=request.id):
+        blank_reply(tx, reply, redraft=False)
+    if conversation := tx.get(Conversation, request.conversation or ""):
+        tx.put(conversation.but(subject=""))
+
+
+def bar(tx: Transaction, ids: Collection[str]) -> None:
+    """So that no later sync or import brings these sources, or these authors, back."""
+    new = {_tombstone(id) for id in ids}
+    tx.put_many([Tombstone(id=id) for id in new - tx.get_many(Tombstone, new).keys()])
+
+
+def without_the_erased(tx: Transaction, source: Source, parents: Sequence[str]) -> Source:
+    """A new message may quote an erased one, or be addressed to an erased person."""
+    if not is_barred(tx, *parents, *map(digest_of, source.parties)):
+        return source
+    parties = [NOBODY if is_barred(tx, digest_of(party)) else party for party in source.parties]
+    return source.but(parties=parties, body=indexing.own_words(source), is_mail=False)
+
+
+def digest_of(email: str) -> str:
+    return stable_id("who", email)
+
+
+def is_barred(tx: Transaction, *ids: str) -> bool:
+    return bool(tx.get_many(Tombstone, map(_tombstone, ids)))
+
+
+def unswept(tx: Transaction) -> list[Sweep]:
+    """Leaves out of each a source or record that has been made again since."""
+    sweeps = tx.find(Sweep, limit=100)
+    ids = [id for sweep in sweeps for id in sweep.items]
+    back = {*tx.get_many(Record, ids), *tx.get_many(Source, ids)}
+    return [sweep.but(items=[id for id in sweep.items if id not in back]) for sweep in sweeps]
+
+
+def mark_swept(tx: Transaction, sweeps: Sequence[Sweep]) -> None:
+    tx.delete(sweep.id for sweep in sweeps)
+
+
+def _sweep(tx: Transaction, ids: Collection[str]) -> None:
+    if ids:
+        tx.put(Sweep(id=new_id("sw"), items=tuple(ids)))
+
+
+def _clear_thread(tx: Transaction, thread: str) -> None:
+    """The replies in its thread quote it, so they keep only their own words."""
+    left = tx.find(Source, thread=thread)
+    quoting = [source for source in left if source.is_mail]
+    for source in quoting:
+        legal_holds.seal(tx, source)
+    tx.put_many([source.but(body=source.text or indexing.own_words(source), is_mail=False) for source in quoting])
+    if left:
+        tx.put(tx.need(Thread, thread).but(subject=left[0].subject))
+    else:
+        tx.delete([thread, readings.id_for(thread), *(key.id for key in tx.find(ThreadKey, thread=thread))])
+
+
+def _tombstone(id: str) -> str:
+    return stable_id("tb", id)

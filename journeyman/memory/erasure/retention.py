@@ -1,0 +1,64 @@
+"""Retention, counted from when an item came in. A space has its own, or else the org's."""
+
+from datetime import datetime, timedelta
+
+from journeyman import clock
+from journeyman.graph.records.conversations import Request
+from journeyman.graph.records.erasure import Retention
+from journeyman.graph.records.memory import Source
+from journeyman.graph.records.org import ORG
+from journeyman.graph.records.spaces import Space
+from journeyman.graph.store import Between, OneOf, Transaction
+from journeyman.memory.erasure import forgetting
+from journeyman.org import audit, spaces
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
+from journeyman.policy.verdict import enforce
+
+USUAL_DAYS = 5 * 365
+AT_ONCE = 200
+
+
+def set_days(tx: Transaction, caller: Caller, space: str | None, days: int) -> None:
+    enforce(is_admin_in_person(caller))
+    scope = spaces.named(tx, caller, space).id if space else ORG
+    tx.put((tx.get(Retention, f"rt_{scope}") or Retention(id=f"rt_{scope}", scope=scope, days=days)).but(days=days))
+    audit.record(tx, caller.id, "retention.set", scope, days=days)
+
+
+def listing(tx: Transaction, caller: Caller) -> dict[str, int]:
+    enforce(is_admin(caller))
+    return _days(tx)
+
+
+def any_due(tx: Transaction) -> bool:
+    return any(_due(tx, 1))
+
+
+def let_go(tx: Transaction) -> None:
+    sources, requests = _due(tx, AT_ONCE)
+    ids = [source.id for source in sources]
+    # A note has its own space's retention, whatever becomes of the copy that it came in.
+    tx.put_many([each.but(attached_to=None) for each in tx.find(Source, attached_to=OneOf(ids)) if each.kept_as])
+    forgetting.forget(tx, ids, audit.SYSTEM)
+    for request in tx.get_many(Request, (each.id for each in requests)).values():
+        forgetting.blank_request(tx, request)
+
+
+def _days(tx: Transaction) -> dict[str, int]:
+    return {ORG: USUAL_DAYS} | {each.scope: each.days for each in tx.find(Retention)}
+
+
+def _due(tx: Transaction, limit: int) -> tuple[list[Source], list[Request]]:
+    own = _days(tx)
+    usual = Between(until=_ago(own.pop(ORG)))
+    sources = [
+        s for id, days in own.items() for s in tx.find(Source, space=id, came_in=Between(until=_ago(days)), limit=limit)
+    ]
+    if tx.find(Source, came_in=usual, order="came_in", limit=1):
+        others = OneOf([space.id for space in tx.find(Space) if space.id not in own]) if own else Between()
+        sources += tx.find(Source, came_in=usual, space=others, order="came_in", limit=limit)
+    return sources[:limit], tx.find(Request, stored=usual, erased=False, order="stored", limit=limit)
+
+
+def _ago(days: int) -> datetime:
+    return clock.now() - timedelta(days=days)

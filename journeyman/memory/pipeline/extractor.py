@@ -1,0 +1,115 @@
+"""The extractor: it cleans and embeds sources, reads quiet threads for records, and hands both to the memory actor."""
+
+import logging
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from anyio import to_thread
+
+from journeyman.graph.records.leases import Lease
+from journeyman.inference.embedder import Embedder
+from journeyman.memory.metering import MeteredChat
+from journeyman.memory.noting import by_model, rules
+from journeyman.memory.noting.notes import Message, Note
+from journeyman.memory.noting.topics import phrase_of
+from journeyman.memory.queues import chores, readings
+from journeyman.memory.queues.readings import Unread
+from journeyman.memory.retrieval.indexing import Passage, read
+from journeyman.memory.text.passages import sentences
+from journeyman.org.credentials import Bearer
+from journeyman.org.keycard import Keycard
+from journeyman.patience import patiently
+
+BY_RULES_AT_ONCE, BY_MODEL_AT_ONCE = 100, 4
+
+log = logging.getLogger(__name__)
+
+
+class Extract(NamedTuple):
+    lease: Lease
+    text: str | None
+    """None where the source could not be read."""
+    passages: list[Passage]
+
+
+class Noted(NamedTuple):
+    """What was found in one message."""
+
+    source: str
+    context: list[str]
+    extractor: str
+    notes: list[Note]
+    agrees: bool = False
+
+
+class Work(NamedTuple):
+    sources: list[chores.ClaimedSource]
+    threads: list[readings.ClaimedThread]
+
+
+class WorkDesk(Protocol):
+    async def claim_sources(self, bearer: Bearer, wait: float, messages: int) -> Work | None: ...
+
+
+class Keeper(Protocol):
+    async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None: ...
+    async def keep_notes(self, bearer: Bearer, threads: Sequence[tuple[Lease, list[Noted]]]) -> None: ...
+
+
+class Extractor:
+    def __init__(
+        self, card: Keycard, gate: WorkDesk, memory: Keeper, embedder: Embedder | None, chat: MeteredChat | None = None
+    ) -> None:
+        self._card = card
+        self._gate = gate
+        self._memory = memory
+        self._embedder = embedder
+        self._chat = chat
+
+    async def run(self, idle: float) -> None:
+        """Returns once there has been nothing to do for `idle` seconds."""
+        messages = BY_MODEL_AT_ONCE if self._chat else BY_RULES_AT_ONCE
+        while work := await patiently(lambda: self._gate.claim_sources(self._card.bearer, idle, messages)):
+            await (self._index(work.sources) if work.sources else self._read(work.threads))
+
+    async def _index(self, claims: list[chores.ClaimedSource]) -> None:
+        extracts = await to_thread.run_sync(lambda: [self._extract(claim) for claim in claims])
+        await patiently(lambda: self._memory.keep(self._card.bearer, extracts))
+
+    async def _read(self, claims: list[readings.ClaimedThread]) -> None:
+        threads = [(claim.lease, [await self._note(each) for each in claim.unread]) for claim in claims]
+        await patiently(lambda: self._memory.keep_notes(self._card.bearer, threads))
+
+    def _extract(self, claim: chores.ClaimedSource) -> Extract:
+        try:
+            return Extract(claim.lease, *read(claim.source, self._embedder))
+        except Exception:  # the source is marked as failed, and must hold up no other
+            log.exception("Could not extract %s", claim.source.id)
+            return Extract(claim.lease, None, [])
+
+    async def _note(self, unread: Unread) -> Noted:
+        message, earlier = unread.message, unread.earlier
+        context, version = [each.id for each in earlier], rules.VERSION
+        if message.kept_as:
+            return Noted(message.id, [], readings.AS_KEPT, _as_kept(message))
+        if self._chat and unread.for_model:
+            by_this_model = by_model.version_for(self._chat.name)
+            if by_model.is_one_line(message.text):
+                version = by_this_model  # the rules read it, and no reextraction would do otherwise
+            elif reply := await self._chat.ask(by_model.prompt_for(message, earlier), unread.client):
+                return Noted(message.id, context, by_this_model, by_model.checked(reply, message, earlier))
+        try:
+            notes = await to_thread.run_sync(rules.note, message, earlier)
+            return Noted(message.id, context, version, notes, rules.agrees(message.text))
+        except Exception:  # it stays searchable, and must hold up no other
+            log.exception("Could not read %s for records", message.id)
+            return Noted(message.id, context, "failed", [])
+
+
+def _as_kept(message: Message) -> list[Note]:
+    """Goals, plans, tasks and checklists change too often to be records."""
+    match message.kept_as:
+        case "memory" | "fact" | "decision" as kind:
+            phrases = (phrase_of(message.text[start:end]) for start, end in sentences(message.text))
+            return [Note(kind, (0, len(message.text)), next(filter(None, phrases), ""))]
+    return []

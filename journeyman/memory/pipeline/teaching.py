@@ -1,0 +1,50 @@
+"""What a colleague tells a worker. It stays with those who were there, until its author shares it with a place."""
+
+from collections.abc import Sequence
+
+from journeyman import clock
+from journeyman.graph.records.memory import Origin, Source
+from journeyman.graph.records.org import Person, Place
+from journeyman.graph.records.spaces import Space
+from journeyman.graph.store import Transaction
+from journeyman.mailbox.letter import Letter, Party
+from journeyman.memory.pipeline import sources
+from journeyman.org import audit, spaces
+from journeyman.outcomes import Refused
+
+APP = "teaching"
+
+
+def keep(
+    tx: Transaction, space: Space, teacher: Person, readers: Sequence[str], subject: str, text: str, run: str, ref: str
+) -> Source:
+    return _take(tx, space, teacher, _letter(teacher, ref, subject, text, readers), Origin(app=APP, run=run))
+
+
+def share(tx: Transaction, teacher: Person, note: Source, place: Place, run: str) -> Source:
+    """The copy is attached to the note, so it goes when the note is erased."""
+    space = spaces.notes_of(tx, teacher.id, place)
+    letter = _letter(teacher, note.id, note.subject, note.body, ())
+    copy = _take(tx, space, teacher, letter, Origin(app=APP, run=run))
+    audit.record(tx, teacher.id, "note.share", note.id, place=place.id)
+    return tx.put(copy.but(attached_to=note.id))
+
+
+def taught_by(tx: Transaction, teacher: Person) -> list[Source]:
+    """Newest first, without their copies."""
+    authored = tx.find(Source, author=teacher.id, order="-time")
+    return [each for each in authored if each.address.origin.app == APP and not each.attached_to]
+
+
+def _letter(teacher: Person, ref: str, subject: str, text: str, readers: Sequence[str]) -> Letter:
+    sender, to = Party(teacher.email), tuple(map(Party, readers))
+    return Letter(
+        ref=ref, thread=ref, sender=sender, to=to, subject=subject, body=text, time=clock.now(), is_mail=False
+    )
+
+
+def _take(tx: Transaction, space: Space, teacher: Person, letter: Letter, origin: Origin) -> Source:
+    sources.take(tx, space, [letter], teacher.id, origin)
+    if source := tx.get(Source, sources.id_of(space, letter)):
+        return source
+    raise Refused("erased", "That was erased, and can't be brought back.", "Tell me again in a new message.")

@@ -1,0 +1,57 @@
+"""Putting messages in their threads, in whatever order they arrive."""
+
+from collections.abc import Sequence
+
+from journeyman.graph.ids import stable_id
+from journeyman.graph.records.knowledge import Record
+from journeyman.graph.records.memory import Source
+from journeyman.graph.records.org import ORG, Org
+from journeyman.graph.records.spaces import Thread, ThreadKey
+from journeyman.graph.records.values import domain_of
+from journeyman.graph.store import OneOf, Transaction
+from journeyman.mailbox.letter import Letter
+from journeyman.memory.queues import readings
+
+NEAREST_PARENTS = 50
+
+
+def place(tx: Transaction, space: str, letters: Sequence[tuple[Letter, list[str]]]) -> list[str]:
+    """The thread of each letter, given with its parties. A later one may have joined the threads of earlier ones."""
+    keys = [_keys(space, letter) for letter, _ in letters]
+    tx.get_many(ThreadKey, (key for own in keys for key in own))  # in one read
+    for (letter, parties), own in zip(letters, keys, strict=True):
+        _join(tx, space, letter, parties, own)
+    known = tx.get_many(ThreadKey, (own[0] for own in keys))
+    return [known[own[0]].thread for own in keys]
+
+
+def _keys(space: str, letter: Letter) -> list[str]:
+    names = [("thread", letter.thread)] if letter.thread else []
+    if letter.is_mail or not letter.thread:  # other platforms may number their messages afresh in each thread
+        names += [("ref", ref) for ref in (*letter.parents[-NEAREST_PARENTS:], letter.ref)]
+    return list(dict.fromkeys(stable_id("tk", space, *name) for name in names))
+
+
+def _join(tx: Transaction, space: str, letter: Letter, parties: list[str], keys: list[str]) -> None:
+    known = tx.get_many(ThreadKey, keys)
+    found = sorted(tx.get_many(Thread, {key.thread for key in known.values()}).values(), key=lambda each: each.id)
+    before, *others = found or [Thread(id=stable_id("th", keys[0]), space=space, subject=letter.subject)]
+    for other in others:
+        _absorb(tx, before, other)
+    domains = {*map(domain_of, parties), *(domain for each in found for domain in each.domains)}
+    outside = domains - {tx.need(Org, ORG).domain}
+    thread = before.but(domains=sorted(domains), outside=bool(outside))
+    if others:  # a lead's choice was about the thread as it was
+        thread = thread.but(assigned=None, assigned_among=())
+    tx.put_many([ThreadKey(id=key, thread=thread.id) for key in keys if key not in known])
+    if thread != before or not thread.version:
+        tx.put(thread)
+
+
+def _absorb(tx: Transaction, thread: Thread, other: Thread) -> None:
+    moved = tx.put_many([source.but(thread=thread.id) for source in tx.find(Source, thread=other.id)])
+    records = tx.find(Record, source=OneOf([source.id for source in moved]))
+    tx.put_many([record.but(thread=thread.id) for record in records])
+    tx.put_many([key.but(thread=thread.id) for key in tx.find(ThreadKey, thread=other.id)])
+    tx.delete([other.id, readings.id_for(other.id)])
+    readings.queue(tx, [thread.id])

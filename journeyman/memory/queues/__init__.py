@@ -1,0 +1,1 @@
+"""What waits to be indexed, read for records, or drawn again."""

@@ -1,0 +1,1 @@
+"""What the indexes hold, searching them, and opening what was found."""

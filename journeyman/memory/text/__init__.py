@@ -1,0 +1,1 @@
+"""Sentences, passages and keywords."""
