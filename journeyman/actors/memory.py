@@ -11,7 +11,7 @@ from journeyman.memory.library import Library
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
 
-_SEARCHES = ("search", "ask", "whom_to_ask")
+_SEARCHES = ("search", "ask", "whom_to_ask", "likeness")
 _BATCHES = ("keep", "keep_notes")
 
 

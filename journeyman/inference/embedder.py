@@ -28,13 +28,18 @@ class Embedder:
         self._tokenizer = tokenizer.compile()
         self.fingerprint = files.fingerprint
         self._threads = ThreadPoolExecutor(threads, "embedder") if threads > 1 else None
-        self.dimensions = len(self._run(self._tokenizer.encode("").ids))
+        empty = self._tokenizer.encode("").ids
+        self._markers, self.dimensions = len(empty), len(self._run(empty))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a row. Texts go in singly: in a quantised model, a batch's members affect each other."""
         encoded = [self._tokenizer.encode(text).ids for text in texts]
         rows = self._threads.map(self._run, encoded) if self._threads and len(texts) > 1 else map(self._run, encoded)
         return np.array(list(rows), dtype=np.float32).reshape(-1, self.dimensions)
+
+    def is_word(self, word: str) -> bool:
+        """The model has it whole, so it is a common word or name."""
+        return len(self._tokenizer.encode(word).ids) == self._markers + 1
 
     def _run(self, tokens: list[int]) -> Vectors:
         ids = np.array([tokens], dtype=np.int64)

@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import lru_cache
 
 from anyio import to_thread
 
@@ -13,7 +14,7 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store, Transaction
-from journeyman.inference.embedder import Embedder
+from journeyman.inference.embedder import Embedder, Vectors
 from journeyman.memory.answering import answers
 from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.feeds import losses
@@ -21,7 +22,7 @@ from journeyman.memory.knowing import pages
 from journeyman.memory.pipeline import reconciling, recording, shelving
 from journeyman.memory.pipeline.extractor import Extract
 from journeyman.memory.pipeline.shelves import SOURCES, Shelves
-from journeyman.memory.results import Answer, Experts, Hits
+from journeyman.memory.results import Answer, Asked, Experts, Hits
 from journeyman.memory.retrieval import finding, indexing
 from journeyman.memory.retrieval.categories import CATEGORIES, RECORD_KINDS, Indexable, item_of
 from journeyman.memory.retrieval.search import Query
@@ -79,13 +80,22 @@ class Library:
             return await catalog.read(finding.in_sources, index, audience, query, limit)
         return await catalog.read(finding.in_category, index, name, audience, query, limit)
 
-    async def ask(self, policy: Bearer, org: str, audience: Audience, text: str) -> Answer:
+    async def ask(self, policy: Bearer, org: str, audience: Audience, asked: Asked) -> Answer:
         index = await self._ready(policy, org, SOURCES)
-        return await self._store.catalog(org).read(answers.answer, index, audience, text, self._embedder)
+        return await self._store.catalog(org).read(answers.answer, index, audience, asked, self._embedder)
 
     async def whom_to_ask(self, policy: Bearer, org: str, audience: Audience, topic: str, limit: int) -> Experts:
         index, query = await self._ready(policy, org, SOURCES), await self._query(topic)
         return await self._store.catalog(org).read(finding.whom_to_ask, index, audience, query, limit)
+
+    async def likeness(self, policy: Bearer, texts: Sequence[str], wordings: Sequence[str]) -> list[list[float]]:
+        """How close each text is in meaning to each of the product's own wordings. Empty without an embedder."""
+        await self._admit(policy)
+        if (embedder := self._embedder) is None:
+            return []
+        known = await to_thread.run_sync(_vectors_of, embedder, tuple(wordings))
+        rows: list[list[float]] = (await to_thread.run_sync(embedder.embed, texts) @ known.T).tolist()
+        return rows
 
     async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None:
         """The index is written first: an entry without its catalog record is never shown, and is written again."""
@@ -177,6 +187,11 @@ class Library:
             return await Session(self._store, bearer).caller()
         except Refused as refusal:
             raise Unavailable("An actor's credential has lapsed, and it is about to be restarted.") from refusal
+
+
+@lru_cache(maxsize=1)
+def _vectors_of(embedder: Embedder, wordings: tuple[str, ...]) -> Vectors:
+    return embedder.embed(wordings)
 
 
 def _items(tx: Transaction, records: list[Record]) -> list[Indexable]:

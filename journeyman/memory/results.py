@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.memory import Source
@@ -39,6 +39,14 @@ class Hits(Value):
 class ClientName(Value):
     id: str
     name: str
+
+
+class Asked(NamedTuple):
+    question: str
+    context: str = ""
+    """What its asker wrote around it, such as a mail's subject."""
+    nearly: bool = False
+    """An empty answer may then quote what comes nearest."""
 
 
 class Answer(Value):

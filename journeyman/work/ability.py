@@ -51,6 +51,8 @@ class Ability(Value):
     """For the list that "help" gives."""
     cue: ClassVar[str] = ""
     """A pattern for words that hint at it. A message that has one, and wasn't understood, is shown the example."""
+    wordings: ClassVar[tuple[str, ...]] = ()
+    """Other ways to ask for it. A sentence that no phrase fits is compared with them by meaning."""
     effect: ClassVar[Literal["looks", "delegates", "acts"]] = "looks"
     """One that acts is done once, and confirmed to the asker alone."""
     open_to: ClassVar[Literal["anyone", "colleagues", "a yes"]] = "colleagues"
@@ -59,6 +61,8 @@ class Ability(Value):
     """It looks at what is the asker's alone."""
     takes_the_rest: ClassVar[bool] = False
     """The rest of the message is its matter, and holds no further requests."""
+    is_tool: ClassVar[bool] = True
+    """A chat model is told of it."""
 
     @classmethod
     def name(cls) -> str:
@@ -68,6 +72,15 @@ class Ability(Value):
     def heard(cls, sentence: str, rest: str) -> Self | None:
         found = re.fullmatch(cls.phrase, sentence, re.IGNORECASE) if cls.phrase else None
         return cls(**{name: text for name, text in found.groupdict().items() if text}) if found else None
+
+    @classmethod
+    def guessed(cls, turn: "Turn", sentence: str) -> "Ability | None":
+        """What to do for a sentence that resembles its wordings. One that acts is only offered."""
+        return cls()
+
+    @classmethod
+    def is_cued_by(cls, text: str) -> bool:
+        return bool(cls.cue and re.search(rf"\b(?:{cls.cue})", text, re.IGNORECASE))
 
     def call(self) -> Call:
         return Call(ability=self.name(), arguments=self.model_dump(mode="json"))
@@ -79,6 +92,9 @@ class Ability(Value):
     def proposal(self) -> str:
         """For one that acts: what it would do, as in "Shall I …?"."""
         raise NotImplementedError
+
+    def shall_i(self) -> str:
+        return f"Shall I {self.proposal()}? Reply “yes”, and I will."
 
     def when_due(self, turn: "Turn", job: Job) -> Said | None:
         """A run of a job that it set. It is repeated if its message has to be drafted again."""
@@ -102,9 +118,7 @@ def every_ability() -> dict[str, type[Ability]]:
 
 def hinted_at(text: str) -> list[str]:
     """The examples of the abilities that the text may have been meant for."""
-    return [
-        each.example for each in every_ability().values() if each.cue and re.search(rf"\b(?:{each.cue})", text, re.I)
-    ]
+    return [each.example for each in every_ability().values() if each.is_cued_by(text)]
 
 
 def ability_for(call: Call) -> Ability:

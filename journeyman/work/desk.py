@@ -3,28 +3,28 @@
 import logging
 from typing import TYPE_CHECKING
 
-from journeyman.graph.records.conversations import Room
 from journeyman.inference.chat import ModelDown
-from journeyman.memory.answering.phrasing import phrased
 from journeyman.memory.metering import MeteredChat
-from journeyman.memory.results import Answer
 from journeyman.memory.text.passages import flat
 from journeyman.org.keycard import Keycard
 from journeyman.outcomes import Refused
 from journeyman.patience import patiently
 from journeyman.work import wording
 from journeyman.work.abilities.experts import FindSomeone
+from journeyman.work.abilities.guessing import MOST_SENTENCES, Guess
 from journeyman.work.abilities.remembering import Remember
-from journeyman.work.ability import Ability, Said
+from journeyman.work.ability import Ability, Said, ability_for, hinted_at
 from journeyman.work.hands import Hands, PutAside
+from journeyman.work.looking_up import Lookup
 from journeyman.work.questions import (
+    LONGEST_QUESTION,
     MOST_QUESTIONS,
     addressed_part,
     choice_in,
-    core_of,
-    leans_back,
     only_asks,
     questions_in,
+    said_in,
+    without_urging,
     yes_or_no,
 )
 from journeyman.work.replies import Draft
@@ -40,6 +40,7 @@ log = logging.getLogger(__name__)
 QUOTED_ONLY = "So I have fallen back to quoting what is written down, and have done only what I say here."
 NO_OFFER = "I have no open offer here for you to answer. Reply to the message that made it, or ask me again."
 SHALL_I_REMEMBER = "Shall I remember it? Reply “yes”, and I'll keep it for you alone."
+ONLY_THAT = "If you asked for anything else, I haven't done it."
 OTHER_CLIENT = "I have left out a part that is about another client. Ask for it in a new thread."
 
 
@@ -49,6 +50,7 @@ class Desk:
         self._gate = gate
         self._chat = chat
         self._hands = Hands(card, gate)
+        self._lookup = Lookup(card, gate, chat)
         self._giving_way = False
 
     def give_way(self) -> None:
@@ -76,12 +78,15 @@ class Desk:
         if (choice := brief.open_choice) and (
             chosen := choice_in(brief.text, choice.clients, brief.worker_name, brief.asker_name)
         ):  # a message that only names a client on offer settles the question that was left open
-            return await self._answer(brief, [choice.question], chosen, [])
+            as_first_asked = brief._replace(text=brief.asked_before, asked_before="")
+            return await self._answer(as_first_asked, [choice.question], chosen, [])
         if brief.may_instruct and not brief.others_read and yes_or_no(brief.text, brief.worker_name):
             return wording.drafts(brief, [], [], [Said(text=NO_OFFER)])
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
         requests, rest = understand(brief.text or brief.subject, brief.worker_name, brief.asker_name)
+        if not (requests or brief.follows_up or "?" in brief.text or orders_in(brief.text)) and brief.may_instruct:
+            requests = _requests_in_subject(brief)
         done: list[Said] = []
         used: set[str] = set()
         for ability, sentence in requests:
@@ -89,6 +94,7 @@ class Desk:
             done += [_left_out() if client and each.carries not in (None, client) else each for each in parts]
             used |= {ability.name()} if parts else set()
             rest += "" if parts else f"\n\n{sentence}"
+        rest = without_urging(rest) if done else rest
         # Beside a request, only a real question is one. The rest is what the request was about.
         text = brief.text if not done else rest if "?" in rest else None
         subject = "" if brief.asked_before and brief.text else brief.subject
@@ -135,7 +141,7 @@ class Desk:
         if reply is None or not (reply.text or done):
             note = Said(text=f"{setback or 'My chat model gave no reply.'} {QUOTED_ONLY}")
             return await self._answer(brief, questions, None, [note, *done], phrase=False)
-        private = (await self._ask_all(brief, "asker", questions, None))[0] if brief.others_read else []
+        private = (await self._lookup.ask_all(brief, "asker", questions, None))[0] if brief.others_read else []
         found = [each for each in private if each[1].outcome != "empty"]
         return wording.drafts(brief, [], found, [reply, *done] if reply.text else done)
 
@@ -157,11 +163,13 @@ class Desk:
     async def _answer(
         self, brief: Brief, questions: list[str], client: str | None, done: list[Said], phrase: bool = True
     ) -> list[Draft]:
-        shared, client = await self._ask_all(brief, "everyone", questions, client or _client_of(done), phrase)
+        shared, client = await self._lookup.ask_all(brief, "everyone", questions, client or _client_of(done), phrase)
         private: Answers = []
         if brief.others_read:
-            private, _ = await self._ask_all(brief, "asker", questions, client, phrase)
-        elif brief.may_instruct and not brief.delegated and not any(each.offer for each in done):
+            private, _ = await self._lookup.ask_all(brief, "asker", questions, client, phrase)
+        elif brief.one_to_one and not any(each.offer for each in done):
+            if not done and (meant := await self._guess(brief, shared)):
+                return wording.drafts(brief, [], [], meant)
             unanswered = [question for question, answer in shared if answer.outcome == "empty"]
             for question in [each for each in unanswered if kind_of(each) == "question"][:1]:
                 offer = await self._hands.use(brief, "everyone", FindSomeone(question=question).call())
@@ -170,36 +178,28 @@ class Desk:
                 done = [Said(text=SHALL_I_REMEMBER, offer=Remember(text=questions[0]).call())]
         return wording.drafts(brief, shared, [each for each in private if each[1].outcome != "empty"], done)
 
-    async def _ask_all(
-        self, brief: Brief, room: Room, questions: list[str], client: str | None, phrase: bool = True
-    ) -> tuple[Answers, str | None]:
-        """The first answer from a client's material keeps the rest to that client."""
-        answers = []
-        for question in questions:
-            answer = await self._ask(brief, room, question, client, phrase)
-            if answer.outcome == "answered" and answer.clients:
-                client = answer.clients[0].id
-            answers.append((question, answer))
-        return answers, client
+    async def _guess(self, brief: Brief, answers: Answers) -> list[Said]:
+        """What the message may have wanted instead, unless it is a plain question that has its answer."""
+        settled = [each.outcome != "empty" and kind_of(question) == "question" for question, each in answers]
+        if any(settled) and (len(answers) > 1 or not hinted_at(brief.text[:LONGEST_QUESTION])):
+            return []
+        said = said_in(brief.text, brief.worker_name, brief.asker_name)
+        subject = [brief.subject] * (len(brief.subject.split()) > 2 and not brief.follows_up)
+        if not (sentences := tuple(each[:LONGEST_QUESTION] for each in [*said, *subject][:MOST_SENTENCES])):
+            return []
+        guess = await self._hands.use(brief, "everyone", Guess(sentences=sentences).call())
+        if guess is None or guess.offer is None:
+            return []
+        meant = ability_for(guess.offer)
+        parts = [guess] if meant.effect == "acts" else await self._do(brief, meant, None)
+        may_want_more = len(said) > 1 and (len(answers) > 1 or orders_in(brief.text))
+        return [*parts, Said(text=ONLY_THAT)] if parts and may_want_more else parts
 
-    async def _ask(self, brief: Brief, room: Room, question: str, client: str | None, phrase: bool) -> Answer:
-        wanted = question
-        if brief.asked_before and leans_back(question):
-            before = questions_in("", brief.asked_before, brief.worker_name, brief.asker_name)[-1:]
-            wanted, client = " ".join([*before, question]), client or brief.about_client
-        answer = await self._look_up(brief, room, wanted, client, phrase)
-        # With others reading, the room would get a loose answer while the asker gets the exact one.
-        if answer.outcome == "empty" and wanted == question and not brief.others_read and (core := core_of(question)):
-            loose = await self._look_up(brief, room, core, client, phrase)
-            # The words that were left out may have named another client.
-            if loose.outcome == "answered" and not loose.clients:
-                return loose.model_copy(update={"text": wording.loosely(core, loose.text)})
-        return answer
 
-    async def _look_up(self, brief: Brief, room: Room, question: str, client: str | None, phrase: bool) -> Answer:
-        gate, lease = self._gate, brief.lease
-        answer = await patiently(lambda: gate.ask_for_request(self._card.bearer, lease, room, question, client))
-        return await phrased(self._chat if phrase else None, question, answer)
+def _requests_in_subject(brief: Brief) -> list[tuple[Ability, str]]:
+    """Only such as look, since the subject of a forward is someone else's."""
+    found = understand(brief.subject, brief.worker_name, brief.asker_name).requests
+    return [(ability, words) for ability, words in found if ability.effect == "looks" and len(words.split()) > 2]
 
 
 def _client_of(done: list[Said]) -> str | None:

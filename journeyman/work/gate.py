@@ -22,7 +22,7 @@ from journeyman.mailbox.teams.posts import Member
 from journeyman.mailbox.teams.setbacks import Setback
 from journeyman.memory.pipeline.extractor import Work
 from journeyman.memory.queues import chores, readings
-from journeyman.memory.results import Answer, Experts, Hits
+from journeyman.memory.results import Answer, Asked, Experts, Hits
 from journeyman.org import audit, credentials, places
 from journeyman.org.audit_batch import AuditBatch
 from journeyman.org.credentials import Bearer
@@ -102,10 +102,10 @@ class Gate(FeedGate):
 
     async def ask(self, bearer: Bearer, question: str, client: str | None = None) -> Answer:
         reader, audience = await self._session(bearer).read(_own_audience, client)
-        return await self._ask(bearer.org, reader, "memory", audience, question)
+        return await self._ask(bearer.org, reader, "memory", audience, Asked(question))
 
-    async def _ask(self, org: str, reader: str, about: str, audience: Audience, question: str) -> Answer:
-        answer = await self._memory.ask(self._card.bearer, org, audience, question)
+    async def _ask(self, org: str, reader: str, about: str, audience: Audience, asked: Asked) -> Answer:
+        answer = await self._memory.ask(self._card.bearer, org, audience, asked)
         self.audit.note(org, reader, "read.ask", about, sources=[source.id for source in answer.sources])
         return answer
 
@@ -129,10 +129,10 @@ class Gate(FeedGate):
         return await self._bells.until((await session.caller()).id, look, wait)
 
     async def ask_for_request(
-        self, bearer: Bearer, lease: Lease, room: Room, question: str, client: str | None
+        self, bearer: Bearer, lease: Lease, room: Room, asked: Asked, client: str | None
     ) -> Answer:
         audience = await self._session(bearer).read(requests.audience_for, lease, room, client)
-        return await self._ask(bearer.org, audience.readers[0].id, lease.work, audience, question)
+        return await self._ask(bearer.org, audience.readers[0].id, lease.work, audience, asked)
 
     async def use(
         self, bearer: Bearer, lease: Lease, room: Room, call: Call, by_model: bool = False, client: str | None = None
@@ -165,8 +165,9 @@ class Gate(FeedGate):
         """For a transaction's own thread."""
         memory, policy, org = self._memory, self._card.bearer, bearer.org
         return Consult(
-            lambda audience, question: from_thread.run(memory.ask, policy, org, audience, question),
+            lambda audience, question: from_thread.run(memory.ask, policy, org, audience, Asked(question)),
             lambda audience, topic: from_thread.run(memory.whom_to_ask, policy, org, audience, topic, 10),
+            lambda texts, wordings: from_thread.run(memory.likeness, policy, texts, wordings),
         )
 
     async def submit(self, bearer: Bearer, lease: Lease, drafts: Sequence[Draft]) -> Refused | None:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from journeyman.memory.results import ClientName
 from journeyman.memory.text.passages import is_question, sentences
 from journeyman.memory.text.terms import terms
-from journeyman.work.unclear import kind_of, orders_in, sentences_in
+from journeyman.work.unclear import asks, kind_of, orders_in, sentences_in
 
 MOST_QUESTIONS = 3
 LONGEST_QUESTION = 1000
+MOST_CONTEXT, LONGEST_CONTEXT = 2, 200
+"""Sentences, and the characters of each."""
 
 _GREETING = r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|morning)"
 _COURTESY = re.compile(
@@ -25,6 +27,8 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _CHOOSING = "hi hello sorry yes oh mean meant one client project thanks thank cheers best regards"
+_EMPTY_WORDS = "question query quick small help hi hello hey urgent favour info ask check one thing subject"
+_REPLY = re.compile(r"^(?:re|aw|sv):", re.IGNORECASE)
 _POINTING = re.compile(r"\b(?:it|its|that|this|these|those|they|them|their|he|she|his|her)\b", re.IGNORECASE)
 _CONTINUING = re.compile(r"(?:and|what about|how about)\b", re.IGNORECASE)
 _THANKS = r"(?: (?:please|thanks|thank you))*"
@@ -34,6 +38,11 @@ _YES = re.compile(
 )
 _NO = re.compile(rf"(?:no|nope|nein|non|no need|(?:no |please )?don['’]t){_THANKS}")
 _ORDERING = re.compile(r"(?:please )?(?:can|could|would|will) you\b", re.IGNORECASE)
+_URGING = re.compile(
+    r"\b(?:(?:can|could|would) you (?:please )?(?:do|set|sort|arrange|manage) (?:that|this|it)(?: up| out)?"
+    r"|(?:is|would) (?:that|this)(?: be)? (?:possible|ok|okay|doable))(?: for me)?(?:,? please)?\?",
+    re.IGNORECASE,
+)
 _ASKING = re.compile(
     r"^(?:please )?(?:(?:can|could|would) you (?:please )?)?"
     r"(?:tell me|remind me|let me know|find out|do you (?:happen to )?know|i(?: would|'d) like to know)[\s,]+(?=\w)",
@@ -85,6 +94,11 @@ def yes_or_no(text: str, worker: str) -> bool | None:
     return True if _YES.fullmatch(words) else False if _NO.fullmatch(words) else None
 
 
+def without_urging(text: str) -> str:
+    """After a request, "Can you set that up?" is no second one."""
+    return _URGING.sub("", text)
+
+
 def leans_back(question: str) -> bool:
     """It makes sense only after an earlier question."""
     words = len(terms(question))
@@ -93,13 +107,26 @@ def leans_back(question: str) -> bool:
 
 def questions_in(subject: str, text: str, worker: str, asker: str) -> list[str]:
     """Empty for a message that only says hello or thanks."""
-    said = _said(text, worker, asker)
+    said = said_in(text, worker, asker)
     asked = [_in_context(said, position, subject) for position, each in enumerate(said) if is_question(each)]
-    if not asked and said:
+    own_subject = not _REPLY.match(subject) and terms(subject) and not is_courtesy(subject, worker, asker)
+    if not asked and own_subject and (not said or (asks(subject) and kind_of(" ".join(said)) == "remark")):
+        asked = [subject]
+    elif not asked and said:
         asked = [" ".join(said)]
-    elif not asked and not re.match(r"(?:re|aw|sv):", subject, re.IGNORECASE) and terms(subject):
-        asked = [] if is_courtesy(subject, worker, asker) else [subject]
     return [_direct(question)[:LONGEST_QUESTION] for question in asked[:MOST_QUESTIONS]]
+
+
+def context_of(question: str, subject: str, text: str, worker: str, asker: str) -> str:
+    """The subject and the statements beside a question, which often hold the words that its answer is found by."""
+    said = said_in(text, worker, asker)
+    if sum(map(is_question, said)) > 1:  # nothing tells which of them a statement is for
+        return ""
+    beside = [each for each in said if " " in each and not is_question(each) and not orders_in(each)]
+    parts = [_REPLY.sub("", subject).strip(), *beside[-MOST_CONTEXT:]]
+    known = {*terms(f"{question} {worker} {asker} {_EMPTY_WORDS}")}
+    telling = [each for each in parts if set(terms(each)) - known and len(each) <= LONGEST_CONTEXT]
+    return " ".join(each if each[-1] in ".!?" else f"{each}." for each in telling)
 
 
 def core_of(question: str) -> str | None:
@@ -110,7 +137,7 @@ def core_of(question: str) -> str | None:
 
 def only_asks(text: str, worker: str, asker: str) -> bool:
     """Every sentence is a question, and none a polite order such as "Could you open a ticket?"."""
-    said = _said(text, worker, asker)
+    said = said_in(text, worker, asker)
     return all(_ASKING.match(each) or (is_question(each) and not _ORDERING.match(each)) for each in said)
 
 
@@ -122,7 +149,7 @@ def choice_in(text: str, offered: Sequence[ClientName], *names: str) -> str | No
     return clients.pop() if len(clients) == 1 and said <= set(filler) else None
 
 
-def _said(text: str, worker: str, asker: str) -> list[str]:
+def said_in(text: str, worker: str, asker: str) -> list[str]:
     return [each for each in sentences_in(without_greeting(text, worker)) if not is_courtesy(each, worker, asker)]
 
 
@@ -140,4 +167,4 @@ def _in_context(said: list[str], position: int, subject: str) -> str:
     words = len(terms(_ASKING.sub("", question)))
     if words > 2 or (words and not _POINTING.search(question)) or orders_in(question):
         return question
-    return f"{said[position - 1] if position else re.sub(r'(?i)^re:', '', subject)} {question}".strip()
+    return f"{said[position - 1] if position else _REPLY.sub('', subject)} {question}".strip()

@@ -61,7 +61,11 @@ def outfit(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) 
         instructions=instructions.for_prompt(tx, worker, audience),
         subject="" if inherited else request.subject,
         attachments=sum(each.name != QUOTED for each in request.enclosed),
-        abilities=[name for name, kind in every_ability().items() if not verdict(USING, using.use_of(kind, request))],
+        abilities=[
+            name
+            for name, kind in every_ability().items()
+            if kind.is_tool and not verdict(USING, using.use_of(kind, request))
+        ],
         outside=[
             each.tool.model_copy(update={"name": each.alias})
             for each in tool_calls.granted(tx, worker, request, audience)

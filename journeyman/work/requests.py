@@ -54,6 +54,11 @@ class Brief(NamedTuple):
     carries_on: bool = False
     """It continues earlier work, so the gate knows what to do with it."""
 
+    @property
+    def one_to_one(self) -> bool:
+        """A colleague has written to the worker alone, and can put a guess right."""
+        return self.may_instruct and not (self.delegated or self.others_read)
+
 
 def any_waiting(tx: Transaction, caller: Caller) -> bool:
     return bool(leases.claimable(tx, Request, caller, 1, worker=_at_work(tx, caller).id))

@@ -88,15 +88,14 @@ def pack(tx: Transaction, caller: Caller, name: str) -> Pack:
     shown = [lesson.text for lesson in learned if lessons.seen_by(tx, reader, lesson)][:LESSONS]
     named = dict(_outsiders(tx, readable).most_common(OUTSIDERS))
     samples = _samples(tx, readable, seed=f"{worker.id}{since}")
+    answered = {reply.request for reply in replies if reply.citations and not reply.found_nothing}
     return Pack(
         worker=workers.view(tx, caller, worker),
         since=since,
         requests=len(asked),
         askers=len({request.sender for request in asked}),
-        answered=len({reply.request for reply in replies if reply.citations}),
-        found_nothing=len(
-            {r.request for r in replies if r.found_nothing} - {r.request for r in replies if r.citations}
-        ),
+        answered=len(answered),
+        found_nothing=len({reply.request for reply in replies if reply.found_nothing} - answered),
         weeks=_weeks(since.date(), asked, days),
         spend=_spend(days, since.date(), clock.now().date()),
         spend_before=_spend(days, (since - (clock.now() - since)).date(), since.date() - timedelta(days=1)),

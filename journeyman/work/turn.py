@@ -34,6 +34,7 @@ class Consult(NamedTuple):
 
     ask: Callable[[Audience, str], Answer]
     experts: Callable[[Audience, str], Experts]
+    likeness: Callable[[Sequence[str], Sequence[str]], list[list[float]]]
 
 
 @dataclass
@@ -83,6 +84,11 @@ class Turn:
         keys = [name_key(name), name_key(name).removeprefix("the ")]
         keys += [keys[-1].removesuffix(f" {kind}").removeprefix(f"{kind} ") for kind in ("project", "team")]
         return next((each for key in keys for each in self.tx.find(Place, key=key) if self.may_speak_of(each)), None)
+
+    @cached_property
+    def shared_places(self) -> list[Place]:
+        places = self.tx.get_many(Place, self.audience.readers[0].places).values()
+        return [each for each in places if self.may_speak_of(each) and each.kind in ("team", "project")]
 
     def may_speak_of(self, place: Place) -> bool:
         elsewhere = place.client and self.audience.bound_to not in (None, place.client)

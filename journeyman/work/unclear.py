@@ -5,6 +5,7 @@ from typing import Literal
 
 from journeyman.memory.text.passages import flat, is_question, sentences
 from journeyman.memory.text.terms import terms
+from journeyman.work import slips
 from journeyman.work.languages import lacks_english, other_language
 
 Kind = Literal["question", "vague", "order", "foreign", "remark"]
@@ -61,12 +62,15 @@ _ASKS = re.compile(
     r"|tell|find|look|search|show|give|list|explain|describe|send me|i (?:need|want|wonder))\b",
     re.IGNORECASE,
 )
+_ASKS_AFTER_A_REASON = re.compile(
+    r", (?:so )?(?:wh(?:at|en|ere|o|ich)|how(?: \w+)?) (?:do|does|did|should|can|is|are) (?:i|we|you|the)\b", re.I
+)
 _NO_SUBJECT = frozenset(
     terms(
         "news update latest progress word luck thing things stuff matter issue one other earlier before yesterday today"
         " last week time day yet still now ever already talked spoke discussed said mentioned asked told sent get got"
         " go going gone happen happened hear heard back sorted done ready know think thoughts idea look see anything"
-        " something up out around chance hey hi"
+        " something up out around chance hey hi end sure movement status"
     )
 )
 
@@ -76,9 +80,15 @@ def kind_of(text: str) -> Kind:
         return "foreign"
     if orders_in(text):
         return "order"
-    if not any(is_question(each) or _ASKS.match(each) for each in sentences_in(text)):
+    if not any(map(asks, sentences_in(text))):
         return "remark"
-    return "vague" if _NO_SUBJECT.issuperset(terms(text)) else "question"
+    return "vague" if _NO_SUBJECT.issuperset(terms(slips.mended(text))) else "question"
+
+
+def asks(sentence: str) -> bool:
+    """With a question mark or without, and perhaps after a reason."""
+    mended = slips.mended(sentence)
+    return is_question(sentence) or bool(_ASKS.match(mended) or _ASKS_AFTER_A_REASON.search(mended))
 
 
 def is_news(text: str) -> bool:

@@ -14,7 +14,8 @@ from journeyman.work.unclear import unlisted
 MOST_REQUESTS = 5
 
 _POLITE = re.compile(
-    r"^(?:(?:and|also|oh|ok|so|then|now|actually|please|pls|kindly|just|thanks|(?:can|could|would|will) (?:you|u)"
+    r"^(?:[^,;]{1,80}, so (?=(?:can|could|would) (?:you|u)\b|please\b))?"
+    r"(?:(?:and|also|oh|ok|so|then|now|actually|please|pls|kindly|just|thanks|(?:can|could|would|will) (?:you|u)"
     r"|i(?:'d| would) like you to|i (?:want|need) you to|would you mind|hey|hi|sorry|btw|by the way"
     r"|quickly|maybe|possibly|any chance (?:you|u) (?:can|could)|do me a favou?r and|when you (?:get|have) a \w+"
     r"|(?:it would|it'd) be \w+ if you could|i was wondering if you could)\b[\s,]*)+",

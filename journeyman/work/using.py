@@ -78,7 +78,7 @@ def act(
         return _with_client(tx, said)
     step = steps.id_for(turn.request, ability.call().model_dump())
     if by_model and needs_a_yes(use) and steps.recall(tx, step) is None:
-        text = f"Shall I {ability.proposal()}? Reply “yes”, and I will."
+        text = ability.shall_i()
         return Said(text=text, offer=call, private=True, basis=turn.request.read, carries=turn.request.carries)
     return _once(turn, step, ability)
 

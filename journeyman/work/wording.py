@@ -26,6 +26,7 @@ BEFORE_A_QUOTE = {
     "foreign": "I only understand English, so all that I have done is search for your words. I found this:\n\n",
     "remark": "All that I have done is search for your words. This may bear on them:\n\n",
 }
+NEAREST = "I found no clear answer. This is the nearest that I have:"
 MOST_HINTS = 2
 Answers = Sequence[tuple[str, Answer]]
 
@@ -53,7 +54,9 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         kind = kind_of(question)
         if len(answers) + len([each for each in said if not each.offer]) > 1 or (room == "asker" and not brief.subject):
             parts.append(Said(text=f"You {'wrote' if kind == 'remark' else 'asked'}: {question}"))
-        if answer.outcome == "empty":
+        if answer.outcome == "empty" and answer.sources:
+            parts.append(Said(text=f"{NEAREST}\n\n{answer.text}", citations=tuple(answer.sources)))
+        elif answer.outcome == "empty":
             parts.append(Said(text=_unanswered(brief, question)))
         else:
             caveat = BEFORE_A_QUOTE.get(kind, "") if kind != "remark" or is_prose(question) else ""
@@ -81,7 +84,7 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         carries=next((part.carries for part in said if part.carries), None),
         offer=offering.offer if offering else None,
         about=next((part.about for part in reversed(said) if part.about), None),
-        found_nothing=found_nothing,
+        found_nothing=found_nothing and not any(part.citations for part in said),
     )
 
 

@@ -152,7 +152,9 @@ async def test_runs_that_a_pause_missed_happen_once_and_say_so(firm):
     await said(firm, "bo", "Send me the digest for Ops every Monday")
     await firm.note("ops", "Ops", "We decided to paint the dock blue.", time=clock.now() - timedelta(hours=3))
     await firm.do(kill_switch.pause, "wren", "")
-    assert await firm.on_day(8) == [] and await firm.on_day(30) == []
+    [job] = await firm.records(Job)
+    first = (job.due - clock.now()) / timedelta(days=1)
+    assert await firm.on_day(first + 1) == [] and await firm.on_day(first + 23) == []
     await firm.do(kill_switch.resume, "wren", drop_held=True)
     [digest] = await firm.settle()
     assert "paint the dock blue" in plain(digest) and "It also covers the 3 weeks since" in plain(digest)

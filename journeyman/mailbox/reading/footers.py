@@ -10,7 +10,7 @@ _STOCK_LINE = re.compile(
     r"|samsung|galaxy|mobile|smartphone|tablet|outlook|mail for windows|yahoo mail|gmail|proton ?mail)\b.{0,50}"
     r"|(?:get|download) outlook for \w+.{0,60}|von meinem .{2,40} gesendet\.?|gesendet von meinem .{2,40}"
     r"|envoyé (?:de|depuis) mon .{2,40}|enviado (?:desde mi|do meu) .{2,40}|inviato da (?:il mio )?i(?:phone|pad)"
-    r"|verstuurd vanaf mijn .{2,40}|skickat från min .{2,40}|iphoneから送信|发自我的.{2,20}"
+    r"|(?:verstuurd|verzonden) vanaf mijn .{2,40}|skickat från min .{2,40}|iphoneから送信|发自我的.{2,20}"
     r"|\W{0,4}please consider the environment before printing.{0,40}"
     r"|\[(?:cid:|image:)[^\]]*\]|-----begin pgp signed message-----|hash: sha\d+)",
     re.I,

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 from journeyman import clock
 from journeyman.clock import day
@@ -12,11 +13,11 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Place
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.inference.embedder import Embedder
-from journeyman.memory.answering.evidence import Evidence, gather
+from journeyman.memory.answering.evidence import CONSIDERED, Evidence, Inquiry
 from journeyman.memory.knowing.knowledge import Knowledge, Standing, backing
 from journeyman.memory.noting.dates import as_of
-from journeyman.memory.results import Answer, ClientName, citation
-from journeyman.memory.retrieval.search import Query
+from journeyman.memory.results import Answer, Asked, ClientName, citation
+from journeyman.memory.retrieval import search
 from journeyman.memory.text.passages import flat, overlap
 from journeyman.org.places import knows_of
 from journeyman.policy.seeing import Audience
@@ -34,18 +35,30 @@ class Point:
     standing: Standing | None = None
 
 
-def answer(tx: Transaction, index: Index, audience: Audience, asked: str, embedder: Embedder | None) -> Answer:
-    text, until = as_of(asked, clock.now().date())
-    named = places_named(tx, audience, text)
+def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, embedder: Embedder | None) -> Answer:
+    text, until = as_of(asked.question, clock.now().date())
+    named = places_named(tx, audience, text) or places_named(tx, audience, asked.context)
     if len(clients := {place.client for place in named}) == 1 and audience.bound_to is None:
         audience = replace(audience, bound_to=clients.pop())
     audience = replace(audience, until=until)
-    question = Query(text, embedder.embed([text])[0].tolist() if embedder else None)
     # A private word is about what the room can't see, but may rest on what it can as well.
     known = Knowledge.of(tx, replace(audience, beyond=()))
-    evidence = _ours(known, audience, text, gather(tx, index, audience, question, named, embedder))
-    if not evidence:
-        return NOTHING
+    find = partial(search.find, tx, index, audience, limit=CONSIDERED)
+    inquiry = Inquiry(find, text, asked.context, named, embedder)
+    evidence = inquiry.evidence()
+    if asked.context and not evidence:  # the words around a question may only have been in the way
+        evidence = Inquiry(find, text, "", named, embedder).evidence()
+        evidence = evidence if inquiry.leading & {each.found.source.id for each in evidence[:1]} else []
+    if evidence := _ours(known, audience, text, evidence):
+        return _from(tx, known, audience, evidence)
+    # A name that it can't place may be another client's, whose question this one's material must not seem to answer.
+    client = None if inquiry.has_strange_names else audience.bound_to
+    if asked.nearly and (nearest := _ours(known, audience, text, inquiry.nearest(client))):
+        return _from(tx, known, audience, nearest).model_copy(update={"outcome": "empty"})
+    return NOTHING
+
+
+def _from(tx: Transaction, known: Knowledge, audience: Audience, evidence: list[Evidence]) -> Answer:
     rivals = {each.found.client.id: each.found.client.name for each in evidence if each.found.client}
     choices = [ClientName(id=id, name=name) for id, name in sorted(rivals.items(), key=lambda pair: pair[1])]
     if len(choices) > 1:
@@ -63,6 +76,8 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: str, embedd
 
 def places_named(tx: Transaction, audience: Audience, text: str) -> list[Place]:
     """The clients and clients' projects that a text names, among those that every reader may know of."""
+    if not text:
+        return []
     return [
         place
         for place in tx.find(Place, client=OneOf(audience.clients))

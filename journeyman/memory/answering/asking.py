@@ -30,8 +30,6 @@ class Ask:
         self._vectors = {question.text: np.array(question.vector or [], dtype=np.float32)}
         words = _WORD.findall(question.text)
         self._compounds = [(terms(one + other), terms(f"{one} {other}")) for one, other in pairwise(words)]
-        # An answer can't be about a name or a version that memory has never met.
-        self.names = set() if question.text.isupper() else set(terms(" ".join(_NAME.findall(question.text))))
         self._salience: dict[str, float] = {}
         if embedder and 1 < len(rarities) <= MOST_WEIGHED:
             # "Happen" may be as rare as "salary". But leave each out, and only one changes what the question means.
@@ -73,6 +71,11 @@ class Ask:
         question = self.without(apart_from) if apart_from else self._text
         self.read_ahead([text, question])
         return max(float(self._vectors[text] @ self._vectors[question]), 0)
+
+
+def names_in(text: str) -> set[str]:
+    """The terms of its names and versions."""
+    return set() if text.isupper() else set(terms(" ".join(_NAME.findall(text))))
 
 
 def _shares(weights: Mapping[str, float]) -> dict[str, float]:

@@ -1,20 +1,18 @@
 """Weighing what a search found: does it answer the question, and in which words?"""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from journeyman.graph.index import Index
 from journeyman.graph.records.org import Place
-from journeyman.graph.store import Transaction
 from journeyman.inference.embedder import Embedder
-from journeyman.memory.answering.asking import Ask
+from journeyman.memory.answering.asking import Ask, names_in
 from journeyman.memory.answering.quoting import SHORT, Sentences, substance, without_links
-from journeyman.memory.retrieval import search
 from journeyman.memory.retrieval.indexing import heading
-from journeyman.memory.retrieval.search import Found, Query
+from journeyman.memory.retrieval.search import Findings, Found, Query
 from journeyman.memory.text.passages import Span, flat, is_question, sentences
+from journeyman.memory.text.slips import respelled
 from journeyman.memory.text.terms import counted
-from journeyman.policy.seeing import Audience
 
 CONSIDERED = 20
 READ_CLOSELY = 10
@@ -32,6 +30,9 @@ LENIENCE = 0.05
 SEARCH_SCORE, POINT, KIND = 0.15, 0.3, 0.08
 """What is added to support to make the merit by which evidence is put in order."""
 RIVAL_MARGIN = 0.2
+LEADING = 3
+NEAR, NEAR_MARGIN = 0.38, 0.08
+"""How close in meaning a source must come to be shown where none answers, and how far a second may lag."""
 TELLING = 0.25
 """The next sentence is quoted too if it adds this share of the question."""
 
@@ -48,37 +49,75 @@ class Evidence:
     """From 0 to 1."""
 
 
-def gather(
-    tx: Transaction, index: Index, audience: Audience, question: Query, named: list[Place], embedder: Embedder | None
-) -> list[Evidence]:
-    """All that supports an answer, best first, whichever client it belongs to. Empty means nothing was found."""
-    findings = search.find(tx, index, audience, question, CONSIDERED)
-    if not findings.found or not findings.weights:
-        return []
-    embedder = embedder if question.vector else None
-    ask = Ask(question, findings.weights, embedder)
-    readings = [_Reading(ask, found, named) for found in findings.found]
-    unmet = ask.shares.keys() - {term for each in readings for term in each.credit}
-    if ask.names & unmet:
-        return []
-    if embedder:  # by keyword alone, an unmet word may as well be a synonym, and already weighs the most
-        ask.stress(unmet)
-    meaning, enough = (MEANING, ENOUGH_SUPPORT) if embedder else (0, ENOUGH_BY_KEYWORD)
-    likely = [each for each in _promising(readings, meaning) if each.at_best(meaning) >= enough - LENIENCE]
-    ask.read_ahead(words for each in likely for words in each.rivals())
-    for each in likely:
-        each.choose(meaning)
-    ask.read_ahead(each.headed() for each in likely)
-    likely = [each for each in likely if each.support(meaning) >= enough - LENIENCE]
-    if not any(each.support(meaning) >= enough for each in likely):
-        return []
-    ask.read_ahead(text for each in likely for text in each.to_compare())
-    weighed = sorted((each.weigh(meaning) for each in likely), key=lambda pair: -pair[0])
-    top, best = weighed[0]
-    rivals = {each.found.client.id: each for _, each in reversed(weighed) if each.found.client}
-    # Another client's answer counts by its support alone: it is a rival even where search liked it less.
-    kept = [each for each in rivals.values() if each.support >= best.support - LENIENCE]
-    return [evidence for merit, evidence in weighed if merit >= top - RIVAL_MARGIN or evidence in kept]
+class Inquiry:
+    """One search for a question, with what was written around it, and the sources that it found."""
+
+    def __init__(
+        self,
+        find: Callable[[Query], Findings],
+        question: str,
+        context: str,
+        named: list[Place],
+        embedder: Embedder | None,
+    ) -> None:
+        self._meaning, self._enough = (MEANING, ENOUGH_SUPPORT) if embedder else (0.0, ENOUGH_BY_KEYWORD)
+        findings = find(query := _query(context, question, embedder))
+        if embedder:
+            texts = [f"{each.source.subject} {each.source.text}" for each in findings.found]
+            mended = [respelled(each, texts, embedder.is_word) for each in (context, question)]
+            if mended != [context, question]:
+                context, question = mended
+                findings = find(query := _query(context, question, embedder))
+        self._ask = ask = Ask(query, findings.weights, embedder)
+        self._readings = [_Reading(ask, found, named) for found in findings.found if findings.weights]
+        unmet = ask.shares.keys() - {term for each in self._readings for term in each.credit}
+        self._asks_of_a_stranger = bool(names_in(question) & unmet)
+        self.has_strange_names = bool(names_in(query.text) & unmet)
+        if embedder:  # by keyword alone, an unmet word may as well be a synonym, and already weighs the most
+            ask.stress(unmet)
+
+    @property
+    def leading(self) -> set[str]:
+        return {each.found.source.id for each in self._readings[:LEADING]}
+
+    def evidence(self) -> list[Evidence]:
+        """All that supports an answer, best first, whichever client it belongs to. Empty means nothing was found."""
+        if self._asks_of_a_stranger:  # an answer can't be about a name or a version that memory has never met
+            return []
+        meaning, enough = self._meaning, self._enough
+        likely = [each for each in _promising(self._readings, meaning) if each.at_best(meaning) >= enough - LENIENCE]
+        self._read_closely(likely)
+        likely = [each for each in likely if each.support(meaning) >= enough - LENIENCE]
+        if not any(each.support(meaning) >= enough for each in likely):
+            return []
+        self._ask.read_ahead(text for each in likely for text in each.to_compare())
+        weighed = sorted((each.weigh(meaning) for each in likely), key=lambda pair: -pair[0])
+        top, best = weighed[0]
+        rivals = {each.found.client.id: each for _, each in reversed(weighed) if each.found.client}
+        # Another client's answer counts by its support alone: it is a rival even where search liked it less.
+        kept = [each for each in rivals.values() if each.support >= best.support - LENIENCE]
+        return [evidence for merit, evidence in weighed if merit >= top - RIVAL_MARGIN or evidence in kept]
+
+    def nearest(self, client: str | None) -> list[Evidence]:
+        """What is on the subject, though it may not answer. It is the company's own, or this client's."""
+        open_to_it = [each for each in self._readings if not each.found.client or each.found.client.id == client]
+        likely = [each for each in open_to_it if each.cores][:LEADING]
+        self._read_closely(likely)
+        near = sorted((each for each in likely if each.closeness() >= NEAR), key=lambda each: -each.nearness())
+        return [
+            each.weigh(self._meaning)[1] for each in near[:2] if each.nearness() >= near[0].nearness() - NEAR_MARGIN
+        ]
+
+    def _read_closely(self, readings: list["_Reading"]) -> None:
+        self._ask.read_ahead(words for each in readings for words in each.rivals())
+        for each in readings:
+            each.choose(self._meaning)
+        self._ask.read_ahead(each.headed() for each in readings)
+
+
+def _query(context: str, question: str, embedder: Embedder | None) -> Query:
+    text = f"{context} {question}".strip()
+    return Query(text, embedder.embed([text])[0].tolist() if embedder else None)
 
 
 class _Reading:
@@ -112,10 +151,16 @@ class _Reading:
             self.cores.sort(key=lambda core: -self._support(core, self._ask.closeness(self._words(core)), meaning))
 
     def support(self, meaning: float) -> float:
+        return self._support(self.cores[0], self.closeness(), meaning)
+
+    def nearness(self) -> float:
+        return self.closeness() + SEARCH_SCORE * self.found.score
+
+    def closeness(self) -> float:
         headed = self._ask.closeness(self.headed())
         # The passage's own vector knows nothing of a question that it replies to.
         passage = max(self.found.meaning, headed) if self._prompt else self.found.meaning
-        return self._support(self.cores[0], (passage + headed) / 2, meaning)
+        return (passage + headed) / 2
 
     def to_compare(self) -> list[str]:
         return [self._words(self.cores[0]), self._ask.without(self._ask.held_by(counted(heading(self.found.source))))]

@@ -41,12 +41,7 @@ def whom_to_ask(tx: Transaction, index: Index, audience: Audience, query: Query,
     """By counting who writes and who answers on the topic, in what the audience may see."""
     wanted = set(terms(query.text))
     found = search.find(tx, index, audience, query, 100).found
-    on_topic = {
-        each.source.id: each.source
-        for each in found
-        if each.meaning >= 0.5
-        or 2 * len(wanted & set(terms(f"{each.source.subject} {each.source.text}"))) > len(wanted)
-    }
+    on_topic = {each.source.id: each.source for each in found if _is_about(each, wanted)}
     known = Knowledge.of(tx, audience)
     answers = known.visible(tx.find(Record, source=OneOf(on_topic), kind="question"))
     wrote, answered = Counter(s.author for s in on_topic.values()), Counter(record.author for record in answers)
@@ -64,6 +59,12 @@ def whom_to_ask(tx: Transaction, index: Index, audience: Audience, query: Query,
     ]
     experts.sort(key=lambda each: (each.email is None, -(each.wrote + ANSWER_WEIGHT * each.answered), each.name))
     return Experts(outcome="found" if experts else "empty", people=experts[:limit])
+
+
+def _is_about(found: Found, topic: set[str]) -> bool:
+    """By meaning, by most of the topic's words, or by half of them and some meaning."""
+    held = 2 * len(topic & set(terms(f"{found.source.subject} {found.source.text}")))
+    return found.meaning >= 0.5 or held > len(topic) or (held == len(topic) and found.meaning >= LEAST_MEANING)
 
 
 def _hits(hits: list[Hit]) -> Hits:

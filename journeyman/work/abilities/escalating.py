@@ -18,6 +18,8 @@ from journeyman.work import ratings
 from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn
 
+_IN_ITS_THREAD = "Reply “that's wrong” to the one that you mean, and I can show it to my master."
+
 
 class Wrong(Ability):
     """The asker says that your last answer here was wrong. Offer to show it to your master."""
@@ -25,8 +27,21 @@ class Wrong(Ability):
     phrase: ClassVar = (
         r"(?:no,? |sorry,? )?(?:(?:that|this|it|you|your answer)(?:'s|s|'re| is| are| was) )?"
         r"(?:(?:wrong|incorrect|out of date|outdated|not (?:right|correct|true))(?: answer)?)(?:[,:;-] ?.*)?"
+        r"|you (?:told me|said) [^?]*\b(?:and|but) (?:that|it|this)(?:'s| is| was)"
+        r"(?: wrong| incorrect|(?:n't| not)(?: right| correct| true)?)"
+    )
+    wordings: ClassVar = (
+        "The answer that you gave me was wrong",
+        "You told me something that isn't right",
+        "What you said earlier was a mistake",
+        "You gave me outdated information",
+        "I want to complain about your answer",
+        "You told me one thing, and it turned out to be another",
+        "You said one thing, but it wasn't true",
+        "Your answer doesn't match what I have been told",
     )
     example: ClassVar = "That's wrong"
+    cue: ClassVar = r"you (?:told|gave|sent) me|you said|your (?:last |earlier )?(?:answer|reply)|(?:got|had) from you"
     private: ClassVar = True
     takes_the_rest: ClassVar = True
 
@@ -36,10 +51,14 @@ class Wrong(Ability):
     def heard(cls, sentence: str, rest: str) -> Self | None:
         return super().heard(sentence, rest) and cls(comment=f"{sentence}. {rest}".strip()[:1000])
 
+    @classmethod
+    def guessed(cls, turn: Turn, sentence: str) -> Self:
+        return cls(comment=turn.request.text[:1000])
+
     def do(self, turn: Turn) -> Said:
         reply, master = turn.last_word, standing.answering_for(turn.tx, turn.worker)
         if reply is None or reader_at(turn.tx, turn.tx.need(Request, reply.request or "").sender).id != turn.asker.id:
-            raise Refused("no-answer-here", "I have given you no answer in this thread.", "Reply to the one you mean.")
+            raise Refused("no-answer-here", "I have given you no answer in this thread.", _IN_ITS_THREAD)
         text = (
             f"I'm sorry. Shall I show your question, my answer and your comment to my master, {master.name}? "
             "Reply “yes”. To put it right, write “remember this:” and what is true."
@@ -84,8 +103,15 @@ class GetAPerson(Ability):
         r"instead| about this)?(?: please)?(?:, .*)?"
         r"|(?:a )?human|escalate(?: this)?"
     )
+    wordings: ClassVar = (
+        "I'd rather talk to a real person",
+        "Can you get someone to contact me?",
+        "Please pass this on to a human",
+        "I want an actual colleague to look at this",
+        "Who is the human behind you? Put me in touch",
+    )
     example: ClassVar = "Get me a person"
-    cue: ClassVar = r"human\b|real person"
+    cue: ClassVar = r"human\b|(?:real|actual|live) person"
     effect: ClassVar = "acts"
     open_to: ClassVar = "anyone"
 

@@ -16,6 +16,16 @@ class Help(Ability):
         r"|what(?: else| (?:\w+ of )?(?:things?|stuff|questions))? can i ask(?: you)?(?: to do| for| about)?"
         r"|how (?:do|can) (?:i use you|you work)"
     )
+    wordings: ClassVar = (
+        "What kinds of things can you help me with?",
+        "Describe what you can help with",
+        "What can I use you for?",
+        "How does this work, and what are you able to do?",
+        "Tell me about yourself and your abilities",
+        "I'm new to you, so what should I ask you for?",
+        "What tasks can I hand over to you?",
+        "What kind of work can you take on for me?",
+    )
     open_to: ClassVar = "anyone"
 
     def do(self, turn: Turn) -> Said:

@@ -10,6 +10,7 @@ from journeyman.mailbox import jobs
 from journeyman.mailbox.job_reports import code_of, in_own_words
 from journeyman.memory.text.terms import terms
 from journeyman.work import moments
+from journeyman.work.abilities.projects import DIGEST
 from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn
 
@@ -27,6 +28,13 @@ class Status(Ability):
         rf"|(?:do i have|have i got|are there) any (?:open |pending )?reminders(?: set| open| coming up)?"
         r"|what(?:'s| is| have i(?: got)?| do i have)(?: \w+){1,2} with you"
         r"|what (?:have|did) i ask(?:ed)? you (?:to do|for)|what are you (?:\w+ing) (?:for )?me(?: (?:of|about))?"
+    )
+    wordings: ClassVar = (
+        "Which reminders have I asked you for?",
+        "What do you have scheduled for me?",
+        "Which jobs are you running for me?",
+        "Show me the tasks that I have given you",
+        "What have I got set up with you?",
     )
     example: ClassVar = "Status"
     cue: ClassVar = r"reminders\b|my (?:jobs|digests)"
@@ -49,15 +57,34 @@ class Cancel(Ability):
         rf"|[^,;]*\b{_KINDS}\b[^,;]*?)(?: any ?more)?(?:(?:[,;]| -| because) .*)?)?"
     )
     cue: ClassVar = (
-        rf"unsubscribe|stop (?:send|remind)|(?:cancel|no (?:longer )?need|no more)\b[^.?!]{{0,80}}\b(?:{_KINDS}|remind)"
+        rf"unsubscribe|stop (?:send|remind)|(?:turn|switch) off|don['’]?t need|"
+        rf"(?:cancel|no (?:longer )?need|no more)\b[^.?!]{{0,80}}\b(?:{_KINDS}|remind)"
+    )
+    wordings: ClassVar = (
+        "I don't need that reminder any more",
+        "Turn off the weekly digest",
+        "Stop sending me those updates",
+        "Cancel all my reminders",
+        "No more Monday summary for me",
+        "Take me off the weekly round-up",
     )
     example: ClassVar = "Cancel the reminder"
     effect: ClassVar = "acts"
 
     which: str = Field(default="", max_length=300, description="Its code from the status, words of its title, or 'all'")
 
+    @classmethod
+    def guessed(cls, turn: Turn, sentence: str) -> Ability:
+        """Where no one job stands out, the list of them gives their codes."""
+        if re.search(r"\b(?:all|everything)\b", sentence, re.IGNORECASE) and _own(turn):
+            return cls(which="all")
+        wanted = set(terms(re.sub(DIGEST, "digest", sentence, flags=re.IGNORECASE)))
+        fits = {job.id: len(wanted & set(terms(_title(turn, job)))) for job in _own(turn)}
+        best = [job for job in _own(turn) if fits[job.id] == max(fits.values()) > 0]
+        return cls(which=f"“{_title(turn, best[0])[:200]}”, job {code_of(best[0])}") if len(best) == 1 else Status()
+
     def proposal(self) -> str:
-        return f"cancel {self.which or 'that job'}"
+        return f"cancel {'all your jobs' if self.which == 'all' else self.which or 'that job'}"
 
     def do(self, turn: Turn) -> Said:
         if not _own(turn):

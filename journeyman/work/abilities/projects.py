@@ -15,12 +15,14 @@ from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Between, OneOf
 from journeyman.mailbox import jobs
+from journeyman.memory.answering.asking import names_in
 from journeyman.memory.knowing import lines
 from journeyman.memory.knowing.knowledge import Knowledge, Standing
 from journeyman.memory.noting.dates import MONTH, WEEKDAY
 from journeyman.memory.results import citation
+from journeyman.memory.text.slips import is_slip
 from journeyman.outcomes import Refused
-from journeyman.work import moments, slips
+from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn
 
@@ -28,10 +30,10 @@ MOST_LINES, MOST_READ = 15, 300
 _PLACE = Field(default="", max_length=120, description="The name of a project or team")
 _ON = r"(?: (?:on|in|for|with|at|of|about) (?P<place>.+?))?"
 _WEEK = (
-    r"(?: (?:this|(?:in |over )?the (?:last|past)|last|since last) (?:week|month|fortnight|(?:two|2) weeks)| lately"
-    r"| recently| while i (?:was|have been|'ve been) (?:away|off|out|gone|sick|on (?:holiday|vacation|leave)))?"
+    r"(?: (?:this|(?:in |over )?the (?:last|past)|last|since last) (?:week|month|fortnight|(?:two|2) weeks|\w+ days)"
+    r"| lately| recently| while i (?:was|have been|'ve been) (?:away|off|out|gone|sick|on (?:holiday|vacation|leave)))?"
 )
-_DIGEST = r"(?:digest|summary|update|round-?up|recap|rundown|overview)"
+DIGEST = r"(?:digest|summary|update|round-?up|recap|rundown|overview)"
 _GOING_ON = r"(?:what(?:'s| is| has)?(?: been)? (?:changed|happened|happening|going on|new))"
 _CONTENTS = (
     rf"(?:{_GOING_ON}|what(?:'s| has| was| we(?:'ve| have)?)(?: been)? decided|(?:the )?(?:decisions|news|changes))"
@@ -48,10 +50,24 @@ class OpenItems(Ability):
         r")?status(?= (?:of|on))|anything (?:open|outstanding)"
         r"|where (?:are we|do we stand)(?= (?:on|with)))" + _ON
     )
+    wordings: ClassVar = (
+        "What is still outstanding in the team?",
+        "What have people promised and not yet done?",
+        "Which actions are not finished?",
+        "Who still owes what?",
+        "List the open to-dos and commitments",
+        "What is left to do in the team?",
+        "Are there any loose ends or overdue promises?",
+        "What deadlines are coming up for the team?",
+    )
     example: ClassVar = "What is open on (a project)?"
     cue: ClassVar = r"outstanding|to-?dos?\b|action (?:items|points)|loose ends|still (?:open|to do)"
 
     place: str = _PLACE
+
+    @classmethod
+    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
+        return None if (place := _named_in(turn, sentence)) is None else cls(place=place)
 
     def do(self, turn: Turn) -> Said | None:
         if (place := _meant(turn, self.place)) is None:
@@ -74,6 +90,15 @@ class Changes(Ability):
         r"|(?:is there )?anything (?:new|i (?:should|need to|ought to) know(?: about)?|i(?:'ve| have)? missed)"
         r"|what(?:'s|s| is) the latest(?= on)|catch me up)(?!.*\b(?:every|each|weekly)\b)" + _WEEK + _ON + _WEEK
     )
+    wordings: ClassVar = (
+        "What is new in the team this week?",
+        "Has anything changed in the team lately?",
+        "Bring me up to date on the team",
+        "What happened while I was away?",
+        "The latest news from the team",
+        "Give me a recap of the last few days in the team",
+        "What did I miss in the team?",
+    )
     example: ClassVar = "What changed this week on (a project)?"
     cue: ClassVar = r"catch(?:ing)?[ -]up|been (?:away|off)\b|back from|what['’]?s (?:new|been)"
 
@@ -86,6 +111,10 @@ class Changes(Ability):
             return cls(place=whole[1], days=30)
         found = super().heard(sentence, rest)
         return found and cls(place=found.place, days=_days_in(sentence) or _days_in(rest) or 7)
+
+    @classmethod
+    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
+        return None if (place := _named_in(turn, sentence)) is None else cls(place=place, days=_days_in(sentence) or 7)
 
     def do(self, turn: Turn) -> Said | None:
         place = _meant(turn, self.place)
@@ -104,6 +133,13 @@ class Decisions(Ability):
         r"|wh(?:at|ich) decisions (?:did we (?:make|take)|(?:have we|were|have been) (?:made|taken)))"
         rf"{_WEEK}(?: in (?P<month>{MONTH}))?(?: (?:in|for) (?P<place>.+?))??{_WEEK}(?: in (?P<after>{MONTH}))?"
     )
+    wordings: ClassVar = (
+        "Put together the decisions that the team has made",
+        "What has been decided in the team recently?",
+        "An overview of everything that we have agreed",
+        "Which decisions have been taken?",
+        "What has the team settled or signed off so far?",
+    )
     example: ClassVar = "List the decisions for (a project) in March"
     cue: ClassVar = r"decisions\b"
 
@@ -118,6 +154,10 @@ class Decisions(Ability):
         name = found["month"] or found["after"]
         month = list(calendar.month_abbr).index(name[:3].title()) if name else None
         return cls(place=found["place"] or "", month=month, days=_days_in(sentence))
+
+    @classmethod
+    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
+        return None if (place := _named_in(turn, sentence)) is None else cls(place=place, days=_days_in(sentence))
 
     def do(self, turn: Turn) -> Said | None:
         if (place := _meant(turn, self.place)) is None:
@@ -141,9 +181,16 @@ class WeeklyDigest(Ability):
         r"(?=subscribe|.*\b(?:every|each|weekly|daily|monthly|on \w+days)\b)"
         r"(?:(?:send|mail|email|give) me|subscribe me to) (?:the |an? )?(?:short |quick |brief |little )?"
         r"(?:weekly |(?P<often>daily|monthly) )?"
-        rf"(?:(?P<named>.+?) )??{_DIGEST}(?: o[nf] {_CONTENTS})?"
-        r"(?: (?:for|of|on|in|about) (?!\w+days?\b)(?P<place>.+?))?"
+        rf"(?:(?P<named>.+?) )??{DIGEST}(?: o[nf] {_CONTENTS})?"
+        r"(?: (?:for|of|on|in|about) (?!\w+days?\b)(?P<place>.+?))?(?: (?:in|to) my inbox| by e?mail)?"
         rf"(?:,? (?P<when>(?:every|each|weekly|on {WEEKDAY}).*?))?(?: (?:for|of|about) (?P<after>.+))?"
+    )
+    wordings: ClassVar = (
+        "Mail me a summary of the team every week",
+        "I'd like a regular update on the team each Monday morning",
+        "Keep me posted on the team weekly",
+        "Sign me up for the team's digest",
+        "Could I get a short update on the team every day?",
     )
     example: ClassVar = "Send me the digest for (a project) every Monday"
     cue: ClassVar = (
@@ -164,6 +211,12 @@ class WeeklyDigest(Ability):
             place=found["named"] or found["place"] or found["after"] or "", when=found["often"] or found["when"] or ""
         )
 
+    @classmethod
+    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
+        if (place := _named_in(turn, sentence)) is None:
+            return None
+        return cls(place=place, when=f"every {cls(when=sentence[:200])._next(turn.written):%A at %H:%M}")
+
     def proposal(self) -> str:
         return f"send you the digest for {self.place or 'your place'} ({self.when or 'every Monday'})"
 
@@ -171,7 +224,7 @@ class WeeklyDigest(Ability):
         place = _meant(turn, self.place)
         if place is None:
             message = f"I send digests for whole teams and projects, and we share none named “{self.place}” here."
-            raise Refused("unknown-place", message, _name_one(_shared(turn)))
+            raise Refused("unknown-place", message, _name_one(turn.shared_places))
         if any(
             word in self.when.lower()
             for word in ("month", "daily", "weekday", "every day", "each day", "other", "every morning")
@@ -204,9 +257,9 @@ class WeeklyDigest(Ability):
 
 
 def _meant(turn: Turn, name: str) -> Place | None:
-    shared = _shared(turn)
+    shared = turn.shared_places
     if name and name.lower() not in ("this", "this project", "the project", "our project"):
-        near = (each for each in shared if slips.is_slip(name_key(name), name_key(each.name)))
+        near = (each for each in shared if is_slip(name_key(name), name_key(each.name)))
         return turn.place(name) or next(near, None)
     shared = [each for each in shared if each.client and each.client == turn.audience.bound_to] or shared
     if len(shared) == 1:
@@ -214,9 +267,16 @@ def _meant(turn: Turn, name: str) -> Place | None:
     raise Refused("which-place", "I can't tell which team or project you mean.", _name_one(shared))
 
 
-def _shared(turn: Turn) -> list[Place]:
-    places = turn.tx.get_many(Place, turn.audience.readers[0].places).values()
-    return [each for each in places if turn.may_speak_of(each) and each.kind in ("team", "project")]
+def _named_in(turn: Turn, sentence: str) -> str | None:
+    """The place that it names, or "" for none. None if it names something else, which no place's list answers."""
+    named = [each.name for each in turn.shared_places if f" {name_key(each.name)} " in f" {_words_of(sentence)} "]
+    if named:
+        return max(named, key=len)
+    return None if names_in(re.sub(rf"(?i)(?:{MONTH}|{WEEKDAY})", "", sentence)) else ""
+
+
+def _words_of(sentence: str) -> str:
+    return name_key(re.sub(r"['’]s|[,.;:!?()]", " ", sentence))
 
 
 def _name_one(shared: list[Place]) -> str:

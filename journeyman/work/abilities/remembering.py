@@ -98,11 +98,28 @@ class Share(Ability):
 class Forget(Ability):
     """Erase a note that the asker had you remember, with its shared copies."""
 
-    phrase: ClassVar = r"(?:forget|erase) (?:this|that|what i (?:said|told you))(?:[\s:,]+(?:about )?(?P<which>.+))?"
+    phrase: ClassVar = (
+        r"(?:forget|erase) (?:this|that|what i (?:said|told you))(?:[\s:,]+(?:about )?(?P<which>[^,;]+).*)?"
+    )
+    wordings: ClassVar = (
+        "Forget what I told you earlier",
+        "Remove what I said from your memory",
+        "Delete the note that I had you remember",
+        "What I told you no longer holds, so erase it",
+    )
     example: ClassVar = "Forget this"
+    cue: ClassVar = r"your (?:memory|notes)|(?:disregard|ignore|delete|remove|scratch) (?:what i|(?:that|the|my) note)"
     effect: ClassVar = "acts"
 
     which: str = Field(default="", max_length=600, description="Words from the note. Empty for the one in this thread")
+
+    @classmethod
+    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
+        """By the asker's own words, since a note's may be a client's that this thread is not about."""
+        noted = [set(terms(note.body)) for note in teaching.taught_by(turn.tx, turn.asker)]
+        words = [word for word in re.findall(r"\w+", sentence) if terms(word)]
+        shared = max(([word for word in words if held >= set(terms(word))] for held in noted), key=len, default=[])
+        return cls(which=" ".join(shared)[:600]) if shared else None
 
     def proposal(self) -> str:
         return f"forget {f'your note about “{self.which}”' if self.which else 'your note in this thread'}"

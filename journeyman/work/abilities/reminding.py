@@ -13,8 +13,9 @@ from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn
 
 _ASKING = re.compile(
-    r"(?:remind me|(?:set|send me|i'd like) a reminder|(?:ping|nudge|prod|poke) me"
-    r"|(?:give|send) me a (?:nudge|ping|shout)|don'?t let me forget|make sure i don'?t forget)\b"
+    r"(?:remind me|remember me(?= (?:on|at|in|to|tomorrow|next)\b)|(?:set|send me|i'd like) a reminder"
+    r"|(?:ping|nudge|prod|poke|buzz|bug) me|(?:give|send) me a (?:nudge|ping|shout|prod|poke|signal)"
+    r"|don'?t let me forget|make sure i don'?t forget)\b"
     r"(?![,:]? (?:wh|how|if\b))[,:]? ?(.*)",
     re.I,
 )
@@ -28,6 +29,13 @@ _AFTER_THE_TIME = re.compile(r"(?:,| [-–—]) (?!(?:at|on|in|around|first thin
 class Remind(Ability):
     """Remind the asker of something, once, at a later time."""
 
+    wordings: ClassVar = (
+        "Give me a reminder tomorrow to call them",
+        "Alert me next week that I have to send it",
+        "Can you remind me on Friday at 9 about this?",
+        "Send me a note in two days so that I don't forget",
+        "Jog my memory on Monday morning",
+    )
     example: ClassVar = "Remind me on Friday at 14:00 to call the haulier"
     cue: ClassVar = r"remind|(?:forget|remember) to|(?:ping|nudge|prod|poke|alert|buzz) me|give me a (?:shout|heads)"
     effect: ClassVar = "acts"
@@ -43,6 +51,14 @@ class Remind(Ability):
         aside = _AFTER_THE_TIME.search(when)
         matter = "".join(what) or rest[:600] or (aside[1] if aside else "")
         return cls(when=f"{sentence[: asked.start()]}{when}".strip(), what=matter)
+
+    @classmethod
+    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
+        when, *what = _MATTER.split(sentence.rstrip(".!?")[:600], maxsplit=1)
+        due = moments.moment_in(when, turn.written) or moments.moment_in(sentence, turn.written)
+        if due is None or _REPEATED.search(sentence):
+            return None
+        return cls(when=f"{due:%A} {day(due)} at {due:%H:%M}", what="".join(what) or when)
 
     def proposal(self) -> str:
         return f"remind you ({self.when}): “{self.what}”"

@@ -1,0 +1,59 @@
+"""A worker's side of asking memory: what it sends with a question, and what it tries when nothing is found."""
+
+from typing import TYPE_CHECKING
+
+from journeyman.graph.records.conversations import Room
+from journeyman.memory.answering.phrasing import phrased
+from journeyman.memory.metering import MeteredChat
+from journeyman.memory.results import Answer, Asked
+from journeyman.org.keycard import Keycard
+from journeyman.patience import patiently
+from journeyman.work import wording
+from journeyman.work.questions import context_of, core_of, leans_back, questions_in
+from journeyman.work.requests import Brief
+from journeyman.work.unclear import kind_of
+from journeyman.work.wording import Answers
+
+if TYPE_CHECKING:
+    from journeyman.work.gate import Gate
+
+
+class Lookup:
+    def __init__(self, card: Keycard, gate: "Gate", chat: MeteredChat | None) -> None:
+        self._card = card
+        self._gate = gate
+        self._chat = chat
+
+    async def ask_all(
+        self, brief: Brief, room: Room, questions: list[str], client: str | None, phrase: bool = True
+    ) -> tuple[Answers, str | None]:
+        """The first answer from a client's material keeps the rest to that client."""
+        answers = []
+        for question in questions:
+            answer = await self._ask(brief, room, question, client, phrase)
+            if answer.sources and answer.clients:
+                client = answer.clients[0].id
+            answers.append((question, answer))
+        return answers, client
+
+    async def _ask(self, brief: Brief, room: Room, question: str, client: str | None, phrase: bool) -> Answer:
+        subject = "" if brief.asked_before else brief.subject  # then it is an earlier question's
+        context = context_of(question, subject, brief.text, brief.worker_name, brief.asker_name)
+        asked = Asked(question, context, nearly=brief.one_to_one and kind_of(question) == "question")
+        if brief.asked_before and leans_back(question):
+            before = questions_in("", brief.asked_before, brief.worker_name, brief.asker_name)[-1:]
+            asked, client = asked._replace(question=" ".join([*before, question])), client or brief.about_client
+        answer = await self._look_up(brief, room, asked, client, phrase)
+        # With others reading, the room would get a loose answer while the asker gets the exact one.
+        may_loosen = answer.outcome == "empty" and asked.question == question and not brief.others_read
+        if may_loosen and (core := core_of(question)):
+            loose = await self._look_up(brief, room, Asked(core), client, phrase)
+            # The words that were left out may have named another client.
+            if loose.outcome == "answered" and not loose.clients:
+                return loose.model_copy(update={"text": wording.loosely(core, loose.text)})
+        return answer
+
+    async def _look_up(self, brief: Brief, room: Room, asked: Asked, client: str | None, phrase: bool) -> Answer:
+        gate, lease = self._gate, brief.lease
+        answer = await patiently(lambda: gate.ask_for_request(self._card.bearer, lease, room, asked, client))
+        return await phrased(self._chat if phrase else None, asked.question, answer)
