@@ -43,8 +43,9 @@ class ClientName(Value):
 
 class Asked(NamedTuple):
     question: str
-    context: str = ""
-    """What its asker wrote around it, such as a mail's subject."""
+    subject: str = ""
+    beside: tuple[str, ...] = ()
+    """What else its asker stated."""
     nearly: bool = False
     """An empty answer may then quote what comes nearest."""
 

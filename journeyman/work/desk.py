@@ -13,7 +13,7 @@ from journeyman.work import wording
 from journeyman.work.abilities.experts import FindSomeone
 from journeyman.work.abilities.guessing import MOST_SENTENCES, Guess
 from journeyman.work.abilities.remembering import Remember
-from journeyman.work.ability import Ability, Said, ability_for, hinted_at
+from journeyman.work.ability import Ability, Said, ability_for
 from journeyman.work.hands import Hands, PutAside
 from journeyman.work.looking_up import Lookup
 from journeyman.work.questions import (
@@ -22,6 +22,7 @@ from journeyman.work.questions import (
     addressed_part,
     choice_in,
     only_asks,
+    own_subject,
     questions_in,
     said_in,
     without_urging,
@@ -29,7 +30,7 @@ from journeyman.work.questions import (
 )
 from journeyman.work.replies import Draft
 from journeyman.work.requests import Brief
-from journeyman.work.unclear import is_news, kind_of, orders_in
+from journeyman.work.unclear import is_news, is_prose, kind_of, orders_in
 from journeyman.work.understanding import understand
 from journeyman.work.wording import Answers
 
@@ -84,7 +85,7 @@ class Desk:
             return wording.drafts(brief, [], [], [Said(text=NO_OFFER)])
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
-        requests, rest = understand(brief.text or brief.subject, brief.worker_name, brief.asker_name)
+        requests, rest = understand(_own_words(brief), brief.worker_name, brief.asker_name)
         if not (requests or brief.follows_up or "?" in brief.text or orders_in(brief.text)) and brief.may_instruct:
             requests = _requests_in_subject(brief)
         done: list[Said] = []
@@ -163,12 +164,13 @@ class Desk:
     async def _answer(
         self, brief: Brief, questions: list[str], client: str | None, done: list[Said], phrase: bool = True
     ) -> list[Draft]:
+        may_guess = not (client or done)
         shared, client = await self._lookup.ask_all(brief, "everyone", questions, client or _client_of(done), phrase)
         private: Answers = []
         if brief.others_read:
             private, _ = await self._lookup.ask_all(brief, "asker", questions, client, phrase)
         elif brief.one_to_one and not any(each.offer for each in done):
-            if not done and (meant := await self._guess(brief, shared)):
+            if may_guess and (meant := await self._guess(brief, shared)):
                 return wording.drafts(brief, [], [], meant)
             unanswered = [question for question, answer in shared if answer.outcome == "empty"]
             for question in [each for each in unanswered if kind_of(each) == "question"][:1]:
@@ -179,26 +181,27 @@ class Desk:
         return wording.drafts(brief, shared, [each for each in private if each[1].outcome != "empty"], done)
 
     async def _guess(self, brief: Brief, answers: Answers) -> list[Said]:
-        """What the message may have wanted instead, unless it is a plain question that has its answer."""
-        settled = [each.outcome != "empty" and kind_of(question) == "question" for question, each in answers]
-        if any(settled) and (len(answers) > 1 or not hinted_at(brief.text[:LONGEST_QUESTION])):
+        """What the message may have wanted, unless it is a question or keywords that have their answer."""
+        if any(each.outcome != "empty" and not (orders_in(words) or is_prose(words)) for words, each in answers):
             return []
-        said = said_in(brief.text, brief.worker_name, brief.asker_name)
-        subject = [brief.subject] * (len(brief.subject.split()) > 2 and not brief.follows_up)
-        if not (sentences := tuple(each[:LONGEST_QUESTION] for each in [*said, *subject][:MOST_SENTENCES])):
-            return []
-        guess = await self._hands.use(brief, "everyone", Guess(sentences=sentences).call())
+        said = said_in(_own_words(brief), brief.worker_name, brief.asker_name)
+        sentences = tuple(each[:LONGEST_QUESTION] for each in said[:MOST_SENTENCES])
+        guess = await self._hands.use(brief, "everyone", Guess(sentences=sentences).call()) if said else None
         if guess is None or guess.offer is None:
-            return []
+            return [guess] if guess else []
         meant = ability_for(guess.offer)
         parts = [guess] if meant.effect == "acts" else await self._do(brief, meant, None)
         may_want_more = len(said) > 1 and (len(answers) > 1 or orders_in(brief.text))
         return [*parts, Said(text=ONLY_THAT)] if parts and may_want_more else parts
 
 
+def _own_words(brief: Brief) -> str:
+    return brief.text or own_subject(brief.subject)
+
+
 def _requests_in_subject(brief: Brief) -> list[tuple[Ability, str]]:
-    """Only such as look, since the subject of a forward is someone else's."""
-    found = understand(brief.subject, brief.worker_name, brief.asker_name).requests
+    """Only such as look, since above a text it may be no more than a heading."""
+    found = understand(own_subject(brief.subject), brief.worker_name, brief.asker_name).requests
     return [(ability, words) for ability, words in found if ability.effect == "looks" and len(words.split()) > 2]
 
 

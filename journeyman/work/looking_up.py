@@ -9,9 +9,10 @@ from journeyman.memory.results import Answer, Asked
 from journeyman.org.keycard import Keycard
 from journeyman.patience import patiently
 from journeyman.work import wording
-from journeyman.work.questions import context_of, core_of, leans_back, questions_in
+from journeyman.work.questions import core_of, leans_back, questions_in, with_context
 from journeyman.work.requests import Brief
-from journeyman.work.unclear import kind_of
+from journeyman.work.unclear import is_sought
+from journeyman.work.understanding import understand
 from journeyman.work.wording import Answers
 
 if TYPE_CHECKING:
@@ -30,16 +31,15 @@ class Lookup:
         """The first answer from a client's material keeps the rest to that client."""
         answers = []
         for question in questions:
-            answer = await self._ask(brief, room, question, client, phrase)
-            if answer.sources and answer.clients:
+            asked = _asked(brief, question, alone=len(questions) == 1)
+            answer = await self._ask(brief, room, asked, client, phrase)
+            if answer.outcome == "answered" and answer.clients:
                 client = answer.clients[0].id
             answers.append((question, answer))
         return answers, client
 
-    async def _ask(self, brief: Brief, room: Room, question: str, client: str | None, phrase: bool) -> Answer:
-        subject = "" if brief.asked_before else brief.subject  # then it is an earlier question's
-        context = context_of(question, subject, brief.text, brief.worker_name, brief.asker_name)
-        asked = Asked(question, context, nearly=brief.one_to_one and kind_of(question) == "question")
+    async def _ask(self, brief: Brief, room: Room, asked: Asked, client: str | None, phrase: bool) -> Answer:
+        question = asked.question
         if brief.asked_before and leans_back(question):
             before = questions_in("", brief.asked_before, brief.worker_name, brief.asker_name)[-1:]
             asked, client = asked._replace(question=" ".join([*before, question])), client or brief.about_client
@@ -57,3 +57,10 @@ class Lookup:
         gate, lease = self._gate, brief.lease
         answer = await patiently(lambda: gate.ask_for_request(self._card.bearer, lease, room, asked, client))
         return await phrased(self._chat if phrase else None, asked.question, answer)
+
+
+def _asked(brief: Brief, question: str, *, alone: bool) -> Asked:
+    subject = "" if brief.asked_before else brief.subject  # then it is an earlier question's
+    rest = understand(brief.text, brief.worker_name, brief.asker_name).rest
+    asked = with_context(question, subject, rest, brief.worker_name, brief.asker_name)
+    return asked._replace(nearly=alone and brief.one_to_one and is_sought(question))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from journeyman.memory.results import ClientName
+from journeyman.memory.results import Asked, ClientName
 from journeyman.memory.text.passages import is_question, sentences
 from journeyman.memory.text.terms import terms
 from journeyman.work.unclear import asks, kind_of, orders_in, sentences_in
@@ -109,24 +109,34 @@ def questions_in(subject: str, text: str, worker: str, asker: str) -> list[str]:
     """Empty for a message that only says hello or thanks."""
     said = said_in(text, worker, asker)
     asked = [_in_context(said, position, subject) for position, each in enumerate(said) if is_question(each)]
-    own_subject = not _REPLY.match(subject) and terms(subject) and not is_courtesy(subject, worker, asker)
-    if not asked and own_subject and (not said or (asks(subject) and kind_of(" ".join(said)) == "remark")):
+    usable = not _REPLY.match(subject) and terms(subject) and not is_courtesy(subject, worker, asker)
+    if not asked and usable and (not said or (asks(subject) and kind_of(" ".join(said)) == "remark")):
         asked = [subject]
     elif not asked and said:
         asked = [" ".join(said)]
     return [_direct(question)[:LONGEST_QUESTION] for question in asked[:MOST_QUESTIONS]]
 
 
-def context_of(question: str, subject: str, text: str, worker: str, asker: str) -> str:
-    """The subject and the statements beside a question, which often hold the words that its answer is found by."""
-    said = said_in(text, worker, asker)
-    if sum(map(is_question, said)) > 1:  # nothing tells which of them a statement is for
-        return ""
-    beside = [each for each in said if " " in each and not is_question(each) and not orders_in(each)]
-    parts = [_REPLY.sub("", subject).strip(), *beside[-MOST_CONTEXT:]]
-    known = {*terms(f"{question} {worker} {asker} {_EMPTY_WORDS}")}
-    telling = [each for each in parts if set(terms(each)) - known and len(each) <= LONGEST_CONTEXT]
-    return " ".join(each if each[-1] in ".!?" else f"{each}." for each in telling)
+def with_context(question: str, subject: str, text: str, worker: str, asker: str) -> Asked:
+    """With the subject and the statements beside it, which often hold the words that its answer is found by."""
+    said, wanted = said_in(text, worker, asker), set(terms(question))
+    questions = [each for each in said if is_question(each)]
+    # Nothing tells which question a statement is for.
+    if len(questions) > 1 or any(terms(each) and wanted.isdisjoint(terms(each)) for each in questions):
+        return Asked(question)
+    known = wanted | set(terms(f"{worker} {asker} {_EMPTY_WORDS}"))
+
+    def tells(words: str) -> bool:
+        return len(words) <= LONGEST_CONTEXT and not known.issuperset(terms(words))
+
+    beside = [each for each in said if " " in each and each not in questions and not orders_in(each)][-MOST_CONTEXT:]
+    subject = _REPLY.sub("", subject).strip()
+    return Asked(question, subject if tells(subject) else "", tuple(filter(tells, beside)))
+
+
+def own_subject(subject: str) -> str:
+    """On a reply or a forward, someone else wrote it."""
+    return "" if re.match(r"\W*\w{1,4} ?:", subject) else subject
 
 
 def core_of(question: str) -> str | None:

@@ -1,6 +1,5 @@
 """The gate's part in a tool loop: what it starts from, the record of its steps, and waiting for a model."""
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
@@ -21,6 +20,7 @@ from journeyman.policy.instructing import USING
 from journeyman.policy.verdict import verdict
 from journeyman.work import instructions, requests, steps, tool_calls, using
 from journeyman.work.ability import Said, every_ability
+from journeyman.work.questions import own_subject
 
 MOST_STEPS = 10
 RETRY_EVERY, LONGEST_WAIT = timedelta(minutes=2), timedelta(hours=1)
@@ -54,12 +54,10 @@ def outfit(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) 
     if audience.bound_to is None and len(clients) == 1:
         request = tx.put(request.but(carries=clients.pop()))
         audience = requests.audience_of(tx, worker, request, alone=False)
-    # On a reply or a forward, someone else wrote the subject.
-    inherited = request.parents or re.match(r"\W*\w{1,4} ?:", request.subject)
     return Outfit(
         purpose=worker.purpose,
         instructions=instructions.for_prompt(tx, worker, audience),
-        subject="" if inherited else request.subject,
+        subject="" if request.parents else own_subject(request.subject),
         attachments=sum(each.name != QUOTED for each in request.enclosed),
         abilities=[
             name

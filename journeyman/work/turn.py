@@ -1,5 +1,6 @@
 """What an ability is given: one request, its audience, and the ways to read memory and to set a job."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone, tzinfo
@@ -19,6 +20,7 @@ from journeyman.mailbox import conversations, job_reports, jobs
 from journeyman.memory.answering.answers import places_named
 from journeyman.memory.knowing.knowledge import Knowledge
 from journeyman.memory.results import Answer, Experts
+from journeyman.memory.text.terms import terms
 from journeyman.org import directory
 from journeyman.outcomes import Refused
 from journeyman.policy.seeing import Audience
@@ -89,6 +91,15 @@ class Turn:
     def shared_places(self) -> list[Place]:
         places = self.tx.get_many(Place, self.audience.readers[0].places).values()
         return [each for each in places if self.may_speak_of(each) and each.kind in ("team", "project")]
+
+    def places_in(self, text: str) -> list[tuple[Place, str]]:
+        """The shared places that it names, longest first, each as it is written. "IT" is a name, and "it" is not."""
+        found = []
+        for place in sorted(self.shared_places, key=lambda each: -len(each.name)):
+            name = f"(?{'i' if terms(place.name) else '-i'}:{re.escape(place.name)})"
+            if written := re.search(rf"(?<!\w)(?:[Tt]he )?{name}(?: team\b)?(?!\w)", text):
+                found.append((place, written[0]))
+        return found
 
     def may_speak_of(self, place: Place) -> bool:
         elsewhere = place.client and self.audience.bound_to not in (None, place.client)

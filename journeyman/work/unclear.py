@@ -9,6 +9,7 @@ from journeyman.work import slips
 from journeyman.work.languages import lacks_english, other_language
 
 Kind = Literal["question", "vague", "order", "foreign", "remark"]
+MOST_KEYWORDS = 5
 
 _LEAD = r"(?:(?:and|also|then|now|oh|ok|so)\b[ ,]*)*"
 _POLITELY = (
@@ -63,7 +64,9 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _ASKS_AFTER_A_REASON = re.compile(
-    r", (?:so )?(?:wh(?:at|en|ere|o|ich)|how(?: \w+)?) (?:do|does|did|should|can|is|are) (?:i|we|you|the)\b", re.I
+    r", (?:so )?(?:wh(?:at|en|ere|o|ich)|how(?: \w+)?) (?:do|does|did|should|can|is|are) (?:i|we|you|the)\b"
+    r"|\b(?:asks|(?:is|are) asking|wondering|wants? to know) (?:wh(?:at|en|ere|o|ich|y|ether)|how|if)\b",
+    re.IGNORECASE,
 )
 _NO_SUBJECT = frozenset(
     terms(
@@ -91,6 +94,11 @@ def asks(sentence: str) -> bool:
     return is_question(sentence) or bool(_ASKS.match(mended) or _ASKS_AFTER_A_REASON.search(mended))
 
 
+def is_sought(text: str) -> bool:
+    """A question, or a few words to search for."""
+    return (kind := kind_of(text)) == "question" or (kind == "remark" and len(text.split()) <= MOST_KEYWORDS)
+
+
 def is_news(text: str) -> bool:
     """It tells of something, where "I'd like" or "for me" is a wish."""
     return is_prose(text) and not re.search(r"\b(?:me|i(?:['’]d| would| want| need))\b", text, re.IGNORECASE)
@@ -98,7 +106,7 @@ def is_news(text: str) -> bool:
 
 def is_prose(text: str) -> bool:
     """A remark that is more than a few words to search for, so its writer may expect something to be done."""
-    return kind_of(text) == "remark" and len(text.split()) > 5 and not lacks_english(text)
+    return kind_of(text) == "remark" and len(text.split()) > MOST_KEYWORDS and not lacks_english(text)
 
 
 def orders_in(text: str) -> list[str]:

@@ -4,10 +4,12 @@ import pytest
 
 from journeyman import clock
 from journeyman.graph.records.jobs import Job
+from journeyman.memory.results import Asked
 from journeyman.memory.text.slips import respelled
 from journeyman.work import desk, review_pack, wording
 from journeyman.work.ability import every_ability
-from journeyman.work.questions import context_of
+from journeyman.work.questions import with_context
+from journeyman.work.understanding import understand
 from tests.office import DOCK, NIA, Office, at, furnish, plain
 
 NOTHING = "I found nothing on that"
@@ -34,9 +36,9 @@ async def reply(firm, text, sender="bo", **headers):
     return plain(message)
 
 
-async def yes(firm, sender="bo"):
+async def go_on(firm, text, sender="bo"):
     offer = firm.posted[-1][1]
-    sent = await firm.exchange(sender, "yes", In_Reply_To=offer["Message-ID"], References=offer["References"])
+    sent = await firm.exchange(sender, text, In_Reply_To=offer["Message-ID"], References=offer["References"])
     return "\n".join(map(plain, sent))
 
 
@@ -65,10 +67,29 @@ async def test_a_subject_can_name_the_client_and_the_question_overrules_it(firm)
     assert "CONTO2" not in await reply(firm, DOCK, "bo", Subject="Summit")
 
 
-def test_context_is_left_out_where_it_says_nothing_or_could_be_for_another_question():
-    assert context_of("Who?", "Quick question", "Hi Wren,\n\nWho?\n\nThanks,\nBo", "Wren", "Bo Lind") == ""
-    assert context_of("Who?", "Re: Vans", "One is dented. Who? Book a new one.", "Wren", "Bo") == "Vans. One is dented."
-    assert context_of("Who?", "Vans", "One is dented. Who? And where is the key?", "Wren", "Bo") == ""
+@pytest.mark.parametrize(
+    ("subject", "text", "context"),
+    [
+        ("Quick question", "Hi Wren,\n\nWho drove?\n\nThanks,\nBo", ()),
+        ("Re: Vans", "One is dented. Who drove? Book a new one.", ("Vans", ("One is dented.",))),
+        ("Vans", "One is dented. Who drove? And where is the key?", ()),
+        ("Vans", "One is dented. Where is the key?", ()),
+    ],
+)
+def test_context_is_left_out_where_it_says_nothing_or_could_be_for_another_question(subject, text, context):
+    assert with_context("Who drove?", subject, text, "Wren", "Bo Lind") == Asked("Who drove?", *context)
+
+
+async def test_what_stands_beside_a_question_is_not_answered_in_its_place(firm):
+    answer = await reply(firm, "The forklift's battery is charged overnight in bay 4. Who has the spare key?")
+    assert NOTHING in answer or wording.NEAREST in answer
+    assert "1,800" not in await reply(firm, "The forklift is broken. How much may the goods lift lift?")
+
+
+async def test_a_client_that_is_only_mentioned_is_not_taken_to_be_the_one_meant(firm):
+    for text in (f"I have left Harbour for today. {DOCK}", f"Remind me tomorrow at 9 to call the haulier. {DOCK}"):
+        assert "Contoso or Northwind" in await reply(firm, text, "di")
+        assert "CONTO2" in await go_on(firm, "Summit", "di")
 
 
 async def test_a_mistyped_word_is_read_as_the_word_in_memory(firm):
@@ -129,15 +150,15 @@ async def test_what_only_looks_is_done_on_a_guess(firm):
 async def test_what_acts_is_only_offered_on_a_guess(firm):
     offer = await reply(firm, "It would be handy to hear how Ops is doing each week, on Thursday at 15:00.")
     assert "Shall I send you the digest for Ops (every Thursday at 15:00)?" in offer and not await firm.records(Job)
-    assert "for Ops every Thursday" in await yes(firm)
+    assert "for Ops every Thursday" in await go_on(firm, "yes")
     assert "Shall I cancel “The weekly digest for Ops”" in await reply(firm, "I've had enough of the weekly round-up.")
     assert [job.state for job in await firm.records(Job)] == ["waiting"]
-    assert "Cancelled: The weekly digest" in await yes(firm)
+    assert "Cancelled: The weekly digest" in await go_on(firm, "yes")
     assert "Shall I remind you" in await reply(firm, "Jog my memory in 3 days about the van.")
-    assert "“about the van”" in await yes(firm)
+    assert "“about the van”" in await go_on(firm, "yes")
     await reply(firm, "Remember this: my locker is number 12.")
     assert "Shall I forget your note" in await reply(firm, "Wipe what I said about my locker from your memory.")
-    assert "I have forgotten that note" in await yes(firm)
+    assert "I have forgotten that note" in await go_on(firm, "yes")
 
 
 async def test_nothing_is_guessed_for_a_lookalike_an_outsider_or_a_walled_place(firm):
@@ -150,8 +171,36 @@ async def test_nothing_is_guessed_for_a_lookalike_an_outsider_or_a_walled_place(
 
 async def test_a_subject_can_ask_for_a_look_and_never_for_an_act(firm):
     assert "Di Tester (di@" in await reply(firm, "For a customer visit.", Subject="who knows about the forklift")
-    await reply(firm, "For your information.", Subject="Remind me tomorrow to wire the money")
-    assert not await firm.records(Job)
+    for text, prefix in (("For your information.", ""), ("FYI", "Fwd: "), ("", "Fwd: ")):
+        answer = await reply(firm, text, Subject=f"{prefix}Remind me tomorrow to wire the money")
+        assert "Shall I remind" not in answer and not await firm.records(Job)
+
+
+async def test_a_guess_takes_the_place_of_no_answer_and_of_no_topic(firm):
+    assert "1,800" in await reply(firm, "How much may the forklift lift?")
+    assert "twice a year" in await go_on(firm, "Your answer says 1,800 kg. How often is the goods lift serviced?")
+    assert "sorry" not in await go_on(firm, "Thanks, your answer was very helpful to me and the team.")
+    assert "which team" not in await reply(firm, "What decisions were made about overtime?")
+    assert "once a week" in await reply(firm, "It would be handy to hear how Ops is doing each month.")
+
+
+async def test_a_guess_finds_a_place_by_its_name_as_it_is_written(firm):
+    await firm.apply(teams=[{"name": name, "members": [at("bo")]} for name in ("IT", "R&D (EU)")])
+    await firm.spawn("pip", "IT", "R&D (EU)")
+    for words, expected in {"R&D (EU)": "in R&D (EU)", "IT": "in IT", "it was that we": "which team"}.items():
+        assert expected in await reply(firm, f"Gather up whatever {words} agreed on so far.", to="pip"), words
+
+
+async def test_a_note_is_erased_unasked_only_if_it_has_all_the_words(firm):
+    await reply(firm, "Remember this: Anna has the spare key.")
+    assert "Shall I forget" in await reply(firm, "Forget what I said about Anna, Ben and the holiday rota")
+    await firm.extract()
+    assert "Anna" in (await firm.ask("bo", "Who has the spare key?")).text
+
+
+@pytest.mark.parametrize(("words", "days"), [("seven", 7), ("10", 14), ("30", 30)])
+def test_a_number_of_days_is_rounded_up_to_a_span(words, days):
+    assert understand(f"What changed in the last {words} days on Ops?", "Wren", "Bo").requests[0][0].days == days
 
 
 def test_every_ability_with_wordings_has_a_way_to_be_guessed():

@@ -37,16 +37,17 @@ class Point:
 
 def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, embedder: Embedder | None) -> Answer:
     text, until = as_of(asked.question, clock.now().date())
-    named = places_named(tx, audience, text) or places_named(tx, audience, asked.context)
+    named = places_named(tx, audience, text) or places_named(tx, audience, asked.subject)
     if len(clients := {place.client for place in named}) == 1 and audience.bound_to is None:
         audience = replace(audience, bound_to=clients.pop())
     audience = replace(audience, until=until)
     # A private word is about what the room can't see, but may rest on what it can as well.
     known = Knowledge.of(tx, replace(audience, beyond=()))
     find = partial(search.find, tx, index, audience, limit=CONSIDERED)
-    inquiry = Inquiry(find, text, asked.context, named, embedder)
+    context = _context(tx, audience, asked)
+    inquiry = Inquiry(find, text, context, named, embedder)
     evidence = inquiry.evidence()
-    if asked.context and not evidence:  # the words around a question may only have been in the way
+    if context and not evidence:  # the words around a question may only have been in the way
         evidence = Inquiry(find, text, "", named, embedder).evidence()
         evidence = evidence if inquiry.leading & {each.found.source.id for each in evidence[:1]} else []
     if evidence := _ours(known, audience, text, evidence):
@@ -56,6 +57,12 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, embe
     if asked.nearly and (nearest := _ours(known, audience, text, inquiry.nearest(client))):
         return _from(tx, known, audience, nearest).model_copy(update={"outcome": "empty"})
     return NOTHING
+
+
+def _context(tx: Transaction, audience: Audience, asked: Asked) -> str:
+    """Without what names another client. A signature or "I have left Harbour" must not settle which one is meant."""
+    parts = [each if each[-1] in ".!?" else f"{each}." for each in (asked.subject, *asked.beside) if each]
+    return " ".join(p for p in parts if all(each.client == audience.bound_to for each in places_named(tx, audience, p)))
 
 
 def _from(tx: Transaction, known: Knowledge, audience: Audience, evidence: list[Evidence]) -> Answer:

@@ -12,7 +12,7 @@ from journeyman.memory.retrieval.indexing import heading
 from journeyman.memory.retrieval.search import Findings, Found, Query
 from journeyman.memory.text.passages import Span, flat, is_question, sentences
 from journeyman.memory.text.slips import respelled
-from journeyman.memory.text.terms import counted
+from journeyman.memory.text.terms import counted, terms
 
 CONSIDERED = 20
 READ_CLOSELY = 10
@@ -30,6 +30,8 @@ LENIENCE = 0.05
 SEARCH_SCORE, POINT, KIND = 0.15, 0.3, 0.08
 """What is added to support to make the merit by which evidence is put in order."""
 RIVAL_MARGIN = 0.2
+LEAST_OWN, OWN_MARGIN = 0.25, 0.3
+"""The share of the question's own words that a source must have, and how far it may lag behind the best."""
 LEADING = 3
 NEAR, NEAR_MARGIN = 0.38, 0.08
 """How close in meaning a source must come to be shown where none answers, and how far a second may lag."""
@@ -71,6 +73,7 @@ class Inquiry:
         self._ask = ask = Ask(query, findings.weights, embedder)
         self._readings = [_Reading(ask, found, named) for found in findings.found if findings.weights]
         unmet = ask.shares.keys() - {term for each in self._readings for term in each.credit}
+        self._own = set(terms(question)) if context else set()
         self._asks_of_a_stranger = bool(names_in(question) & unmet)
         self.has_strange_names = bool(names_in(query.text) & unmet)
         if embedder:  # by keyword alone, an unmet word may as well be a synonym, and already weighs the most
@@ -85,7 +88,9 @@ class Inquiry:
         if self._asks_of_a_stranger:  # an answer can't be about a name or a version that memory has never met
             return []
         meaning, enough = self._meaning, self._enough
-        likely = [each for each in _promising(self._readings, meaning) if each.at_best(meaning) >= enough - LENIENCE]
+        likely = [
+            each for each in _promising(self._to_the_point(), meaning) if each.at_best(meaning) >= enough - LENIENCE
+        ]
         self._read_closely(likely)
         likely = [each for each in likely if each.support(meaning) >= enough - LENIENCE]
         if not any(each.support(meaning) >= enough for each in likely):
@@ -107,6 +112,13 @@ class Inquiry:
         return [
             each.weigh(self._meaning)[1] for each in near[:2] if each.nearness() >= near[0].nearness() - NEAR_MARGIN
         ]
+
+    def _to_the_point(self) -> list["_Reading"]:
+        """Without those that fit what was written around the question, and not the question."""
+        if not self._own:
+            return self._readings
+        least = max([LEAST_OWN, *(each.covers(self._own) - OWN_MARGIN for each in self._readings)])
+        return [each for each in self._readings if each.covers(self._own) >= least]
 
     def _read_closely(self, readings: list["_Reading"]) -> None:
         self._ask.read_ahead(words for each in readings for words in each.rivals())
@@ -152,6 +164,10 @@ class _Reading:
 
     def support(self, meaning: float) -> float:
         return self._support(self.cores[0], self.closeness(), meaning)
+
+    def covers(self, wanted: set[str]) -> float:
+        shares = {term: share for term, share in self._ask.shares.items() if term in wanted}
+        return sum(share * self.credit.get(term, 0) for term, share in shares.items()) / (sum(shares.values()) or 1)
 
     def nearness(self) -> float:
         return self.closeness() + SEARCH_SCORE * self.found.score

@@ -1,6 +1,5 @@
 """Telling by meaning which ability was wanted, in words that no phrase fits."""
 
-import re
 from typing import ClassVar, NamedTuple
 
 from pydantic import Field
@@ -17,6 +16,7 @@ _LOOKALIKES = (
     "Why did we decide against it?",
     "When is the deadline for the report?",
     "What is the new price?",
+    "Thanks, your answer was very helpful",
     "Is the invoice still outstanding?",
     "Has the delivery date changed?",
     "Who is our contact person there?",
@@ -77,6 +77,6 @@ class Guess(Ability):
 
 def _of_any_team(turn: Turn, sentence: str) -> str:
     """A place's name would draw the meaning toward its trade."""
-    for place in turn.shared_places:
-        sentence = re.sub(rf"(?<!\w)(?:the )?{re.escape(place.name)}(?!\w)", "the team", sentence, flags=re.IGNORECASE)
+    for _, written in turn.places_in(sentence):
+        sentence = sentence.replace(written, "the team")
     return sentence

@@ -21,6 +21,7 @@ from journeyman.memory.knowing.knowledge import Knowledge, Standing
 from journeyman.memory.noting.dates import MONTH, WEEKDAY
 from journeyman.memory.results import citation
 from journeyman.memory.text.slips import is_slip
+from journeyman.memory.text.terms import terms
 from journeyman.outcomes import Refused
 from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
@@ -38,6 +39,8 @@ _GOING_ON = r"(?:what(?:'s| is| has)?(?: been)? (?:changed|happened|happening|go
 _CONTENTS = (
     rf"(?:{_GOING_ON}|what(?:'s| has| was| we(?:'ve| have)?)(?: been)? decided|(?:the )?(?:decisions|news|changes))"
 )
+_TOPIC = re.compile(r"\b(?:about|regarding|with|for|on) ((?:[\w'’-]+ ?){1,3})\W*$", re.IGNORECASE)
+_NO_TOPIC = frozenset(terms("team project far last past next day week month year lately recently moment now morning"))
 Days = Literal[7, 14, 30]
 
 
@@ -58,7 +61,6 @@ class OpenItems(Ability):
         "List the open to-dos and commitments",
         "What is left to do in the team?",
         "Are there any loose ends or overdue promises?",
-        "What deadlines are coming up for the team?",
     )
     example: ClassVar = "What is open on (a project)?"
     cue: ClassVar = r"outstanding|to-?dos?\b|action (?:items|points)|loose ends|still (?:open|to do)"
@@ -215,6 +217,7 @@ class WeeklyDigest(Ability):
     def guessed(cls, turn: Turn, sentence: str) -> Self | None:
         if (place := _named_in(turn, sentence)) is None:
             return None
+        _only_weekly(sentence)
         return cls(place=place, when=f"every {cls(when=sentence[:200])._next(turn.written):%A at %H:%M}")
 
     def proposal(self) -> str:
@@ -225,11 +228,7 @@ class WeeklyDigest(Ability):
         if place is None:
             message = f"I send digests for whole teams and projects, and we share none named “{self.place}” here."
             raise Refused("unknown-place", message, _name_one(turn.shared_places))
-        if any(
-            word in self.when.lower()
-            for word in ("month", "daily", "weekday", "every day", "each day", "other", "every morning")
-        ):
-            raise Refused("weekly-only", "I send a digest once a week.", "Name a weekday.")
+        _only_weekly(self.when)
         due = self._next(turn.written)
         weekly = WeeklyDigest(place=place.id, when=f"{due:%A at %H:%M}")
         for earlier in jobs.open_jobs(turn.tx, worker=turn.worker.id, asker=turn.asker.id):
@@ -256,6 +255,11 @@ class WeeklyDigest(Ability):
         return moments.next_on(next(named, 0), moments.time_in(self.when) or moments.MORNING, after)
 
 
+def _only_weekly(when: str) -> None:
+    if re.search(r"month|daily|weekday|(?:every|each) (?:working )?(?:day|morning)|\bother\b", when, re.IGNORECASE):
+        raise Refused("weekly-only", "I send a digest once a week.", "Name a weekday.")
+
+
 def _meant(turn: Turn, name: str) -> Place | None:
     shared = turn.shared_places
     if name and name.lower() not in ("this", "this project", "the project", "our project"):
@@ -269,14 +273,11 @@ def _meant(turn: Turn, name: str) -> Place | None:
 
 def _named_in(turn: Turn, sentence: str) -> str | None:
     """The place that it names, or "" for none. None if it names something else, which no place's list answers."""
-    named = [each.name for each in turn.shared_places if f" {name_key(each.name)} " in f" {_words_of(sentence)} "]
-    if named:
-        return max(named, key=len)
-    return None if names_in(re.sub(rf"(?i)(?:{MONTH}|{WEEKDAY})", "", sentence)) else ""
-
-
-def _words_of(sentence: str) -> str:
-    return name_key(re.sub(r"['’]s|[,.;:!?()]", " ", sentence))
+    if named := turn.places_in(sentence):
+        return named[0][0].name
+    timeless = re.sub(rf"(?i)\b(?:{MONTH}|{WEEKDAY})\b", "", sentence)
+    topic = _TOPIC.search(timeless)
+    return None if names_in(timeless) or (topic and not _NO_TOPIC.issuperset(terms(topic[1]))) else ""
 
 
 def _name_one(shared: list[Place]) -> str:
@@ -287,7 +288,11 @@ def _name_one(shared: list[Place]) -> str:
 
 def _days_in(text: str) -> Days | None:
     """On a Friday, "last week" began eleven days ago."""
-    spans: dict[Days, str] = {30: "month", 14: r"fortnight|(?:two|2) weeks|(?<!the )last week", 7: "week"}
+    spans: dict[Days, str] = {
+        30: r"month|(?:1[5-9]|[2-9]\d|\d{3}|twenty|thirty) days",
+        14: r"fortnight|(?:two|2) weeks|(?<!the )last week|(?:[89]|1[0-4]|eight|nine|ten|fourteen) days",
+        7: r"week|\w+ days",
+    }
     return next((days for days, words in spans.items() if re.search(rf"\b(?:{words})\b", text, re.IGNORECASE)), None)
 
 

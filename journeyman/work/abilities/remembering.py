@@ -98,9 +98,7 @@ class Share(Ability):
 class Forget(Ability):
     """Erase a note that the asker had you remember, with its shared copies."""
 
-    phrase: ClassVar = (
-        r"(?:forget|erase) (?:this|that|what i (?:said|told you))(?:[\s:,]+(?:about )?(?P<which>[^,;]+).*)?"
-    )
+    phrase: ClassVar = r"(?:forget|erase) (?:this|that|what i (?:said|told you))(?:[\s:,]+(?:about )?(?P<which>.+))?"
     wordings: ClassVar = (
         "Forget what I told you earlier",
         "Remove what I said from your memory",
@@ -133,6 +131,8 @@ class Forget(Ability):
             meant = meant or [note for note in notes if note.space == turn.conversation.space][:1]
         if len(meant) > 1:
             raise Refused("which-note", f"{len(meant)} notes of yours fit that.", "Give more of its words.")
+        if not meant and (near := self.guessed(turn, self.which)):
+            return Said(text=f"No note has all of those words. {near.shall_i()}", offer=near.call())
         if not meant and wanted:
             return Said(text="You have had me remember nothing with those words. An admin can erase other sources.")
         if not meant:

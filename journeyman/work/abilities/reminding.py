@@ -56,7 +56,7 @@ class Remind(Ability):
     def guessed(cls, turn: Turn, sentence: str) -> Self | None:
         when, *what = _MATTER.split(sentence.rstrip(".!?")[:600], maxsplit=1)
         due = moments.moment_in(when, turn.written) or moments.moment_in(sentence, turn.written)
-        if due is None or _REPEATED.search(sentence):
+        if due is None or _REPEATED.search(sentence) or re.search(r"\bme (?:wh|how\b|if\b)", sentence, re.I):
             return None
         return cls(when=f"{due:%A} {day(due)} at {due:%H:%M}", what="".join(what) or when)
 
