@@ -45,7 +45,8 @@ _URGING = re.compile(
 )
 _ASKING = re.compile(
     r"^(?:please )?(?:(?:can|could|would) you (?:please )?)?"
-    r"(?:tell me|remind me|let me know|find out|do you (?:happen to )?know|i(?: would|'d) like to know)[\s,]+(?=\w)",
+    r"(?:tell me|remind me|let me know|find out|(?:do|would) you (?:happen to )?know|(?:i was |just )?wondering"
+    r"|i(?: would|'d) like to know)[\s,]+(?=\w)",
     re.IGNORECASE,
 )
 _CIRCUMSTANCES = re.compile(

@@ -112,6 +112,15 @@ def test_only_what_is_no_word_is_respelled(embedder, typed, read):
     assert respelled(typed, ["Our contact at Oakline has a minimum for delivery."], embedder.is_word) == read
 
 
+async def test_a_quote_without_the_figure_that_was_asked_for_is_no_answer(firm):
+    await firm.note("ops", "Ops", "Our insurance broker is Mrs. Nora Galbraith. She looks after the fleet.")
+    assert "“Our insurance broker is Mrs. Nora" in (await firm.ask("bo", "Who is our insurance broker?")).text
+    phone = "What is the phone number of our insurance broker Nora Galbraith?"
+    assert (await firm.ask("bo", phone)).outcome == "empty"
+    await firm.note("ops", "Ops", "You can phone our insurance broker, Nora Galbraith, on 555 0142.")
+    assert "555 0142" in (await firm.ask("bo", phone)).text
+
+
 async def test_a_near_miss_is_marked_as_one_and_counts_as_nothing_found(firm):
     flu = "I have caught the flu. Whom must I notify of my absence?"
     answer = await reply(firm, flu)
@@ -148,10 +157,11 @@ async def test_what_only_looks_is_done_on_a_guess(firm):
 
 
 async def test_what_acts_is_only_offered_on_a_guess(firm):
-    offer = await reply(firm, "It would be handy to hear how Ops is doing each week, on Thursday at 15:00.")
+    offer = await reply(firm, "It would be handy to hear how Ops is doing each week. Thursday at 15:00 suits me.")
     assert "Shall I send you the digest for Ops (every Thursday at 15:00)?" in offer and not await firm.records(Job)
     assert "for Ops every Thursday" in await go_on(firm, "yes")
-    assert "Shall I cancel “The weekly digest for Ops”" in await reply(firm, "I've had enough of the weekly round-up.")
+    offer = await reply(firm, "I won't be needing the weekly round-up after all.")
+    assert "Shall I cancel “The weekly digest for Ops”" in offer
     assert [job.state for job in await firm.records(Job)] == ["waiting"]
     assert "Cancelled: The weekly digest" in await go_on(firm, "yes")
     assert "Shall I remind you" in await reply(firm, "Jog my memory in 3 days about the van.")

@@ -13,7 +13,8 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Place
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.inference.embedder import Embedder
-from journeyman.memory.answering.evidence import CONSIDERED, Evidence, Inquiry
+from journeyman.memory.answering.evidence import Evidence
+from journeyman.memory.answering.inquiry import CONSIDERED, Inquiry
 from journeyman.memory.knowing.knowledge import Knowledge, Standing, backing
 from journeyman.memory.noting.dates import as_of
 from journeyman.memory.results import Answer, Asked, ClientName, citation

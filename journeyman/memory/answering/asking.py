@@ -19,6 +19,15 @@ UNMET = 2
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:['’]\w+)?")
 _ASKS_NUMBER = re.compile(r"\bhow (?:many|much)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<!\S)[$€£]?(?:\d[\d,]*|two|three|four|five|six|seven|eight|nine|ten)(?![\w.])", re.IGNORECASE)
+_NEEDS = [
+    (re.compile(asks, re.IGNORECASE), re.compile(tells, re.IGNORECASE))
+    for asks, tells in [
+        (r"\b(?:(?:tele)?phone|cell|mobile) (?:number|no\b)|\bdirect (?:line|number)", r"\d(?:[ ().-]{0,2}\d){3}"),
+        (r"\bwhat percentage\b", r"\d|per ?cent|half|third|quarter"),
+        (r"\bhow much\b.*\b(?:costs?|costing|pay|charge)\b", r"\d|[$€£]|free|nothing|hundred|thousand|million"),
+    ]
+]
+"""Some questions, and what any answer to one must have."""
 _DATE = re.compile(r"\b(?:(?:Jan|Feb)r?uary|March|April|May|June|July|August|\w+[mo]ber \d|\d\d?(?:st|nd|rd|th|:\d\d))")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\b\d+(?:\.\d+){2,}")
 
@@ -71,6 +80,10 @@ class Ask:
         question = self.without(apart_from) if apart_from else self._text
         self.read_ahead([text, question])
         return max(float(self._vectors[text] @ self._vectors[question]), 0)
+
+
+def could_answer(question: str, quote: str) -> bool:
+    return all(tells.search(quote) for asks, tells in _NEEDS if asks.search(question))
 
 
 def names_in(text: str) -> set[str]:

@@ -1,40 +1,26 @@
-"""Weighing what a search found: does it answer the question, and in which words?"""
+"""Weighing one source that a search found: does it answer the question, and in which words?"""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from journeyman.graph.records.org import Place
-from journeyman.inference.embedder import Embedder
-from journeyman.memory.answering.asking import Ask, names_in
+from journeyman.memory.answering.asking import Ask
 from journeyman.memory.answering.quoting import SHORT, Sentences, substance, without_links
 from journeyman.memory.retrieval.indexing import heading
-from journeyman.memory.retrieval.search import Findings, Found, Query
+from journeyman.memory.retrieval.search import Found
 from journeyman.memory.text.passages import Span, flat, is_question, sentences
-from journeyman.memory.text.slips import respelled
-from journeyman.memory.text.terms import counted, terms
+from journeyman.memory.text.terms import counted
 
-CONSIDERED = 20
-READ_CLOSELY = 10
 SENTENCES_COMPARED = 2
 """The embedder reads this many sentences of each source that is read closely, which is most of an answer's time."""
 # What a word of the question counts for when it is not in the sentence itself.
 IN_PASSAGE, IN_BORROWED_SUBJECT, IN_CONTEXT = 0.85, 0.75, 0.4
 MEANING, GAP = 0.45, 0.5
 """Support is the share of the question that is covered, blended with closeness of meaning, less the worst gap."""
-ENOUGH_SUPPORT, ENOUGH_BY_KEYWORD = 0.39, 0.45
 MOST_GAIN = 0.2
 """How much closer in meaning than its passage a source is taken to come, at best."""
-LENIENCE = 0.05
-"""Once one source has enough, others may fall this far short."""
 SEARCH_SCORE, POINT, KIND = 0.15, 0.3, 0.08
 """What is added to support to make the merit by which evidence is put in order."""
-RIVAL_MARGIN = 0.2
-LEAST_OWN, OWN_MARGIN = 0.25, 0.3
-"""The share of the question's own words that a source must have, and how far it may lag behind the best."""
-LEADING = 3
-NEAR, NEAR_MARGIN = 0.38, 0.08
-"""How close in meaning a source must come to be shown where none answers, and how far a second may lag."""
 TELLING = 0.25
 """The next sentence is quoted too if it adds this share of the question."""
 
@@ -51,88 +37,7 @@ class Evidence:
     """From 0 to 1."""
 
 
-class Inquiry:
-    """One search for a question, with what was written around it, and the sources that it found."""
-
-    def __init__(
-        self,
-        find: Callable[[Query], Findings],
-        question: str,
-        context: str,
-        named: list[Place],
-        embedder: Embedder | None,
-    ) -> None:
-        self._meaning, self._enough = (MEANING, ENOUGH_SUPPORT) if embedder else (0.0, ENOUGH_BY_KEYWORD)
-        findings = find(query := _query(context, question, embedder))
-        if embedder:
-            texts = [f"{each.source.subject} {each.source.text}" for each in findings.found]
-            mended = [respelled(each, texts, embedder.is_word) for each in (context, question)]
-            if mended != [context, question]:
-                context, question = mended
-                findings = find(query := _query(context, question, embedder))
-        self._ask = ask = Ask(query, findings.weights, embedder)
-        self._readings = [_Reading(ask, found, named) for found in findings.found if findings.weights]
-        unmet = ask.shares.keys() - {term for each in self._readings for term in each.credit}
-        self._own = set(terms(question)) if context else set()
-        self._asks_of_a_stranger = bool(names_in(question) & unmet)
-        self.has_strange_names = bool(names_in(query.text) & unmet)
-        if embedder:  # by keyword alone, an unmet word may as well be a synonym, and already weighs the most
-            ask.stress(unmet)
-
-    @property
-    def leading(self) -> set[str]:
-        return {each.found.source.id for each in self._readings[:LEADING]}
-
-    def evidence(self) -> list[Evidence]:
-        """All that supports an answer, best first, whichever client it belongs to. Empty means nothing was found."""
-        if self._asks_of_a_stranger:  # an answer can't be about a name or a version that memory has never met
-            return []
-        meaning, enough = self._meaning, self._enough
-        likely = [
-            each for each in _promising(self._to_the_point(), meaning) if each.at_best(meaning) >= enough - LENIENCE
-        ]
-        self._read_closely(likely)
-        likely = [each for each in likely if each.support(meaning) >= enough - LENIENCE]
-        if not any(each.support(meaning) >= enough for each in likely):
-            return []
-        self._ask.read_ahead(text for each in likely for text in each.to_compare())
-        weighed = sorted((each.weigh(meaning) for each in likely), key=lambda pair: -pair[0])
-        top, best = weighed[0]
-        rivals = {each.found.client.id: each for _, each in reversed(weighed) if each.found.client}
-        # Another client's answer counts by its support alone: it is a rival even where search liked it less.
-        kept = [each for each in rivals.values() if each.support >= best.support - LENIENCE]
-        return [evidence for merit, evidence in weighed if merit >= top - RIVAL_MARGIN or evidence in kept]
-
-    def nearest(self, client: str | None) -> list[Evidence]:
-        """What is on the subject, though it may not answer. It is the company's own, or this client's."""
-        open_to_it = [each for each in self._readings if not each.found.client or each.found.client.id == client]
-        likely = [each for each in open_to_it if each.cores][:LEADING]
-        self._read_closely(likely)
-        near = sorted((each for each in likely if each.closeness() >= NEAR), key=lambda each: -each.nearness())
-        return [
-            each.weigh(self._meaning)[1] for each in near[:2] if each.nearness() >= near[0].nearness() - NEAR_MARGIN
-        ]
-
-    def _to_the_point(self) -> list["_Reading"]:
-        """Without those that fit what was written around the question, and not the question."""
-        if not self._own:
-            return self._readings
-        least = max([LEAST_OWN, *(each.covers(self._own) - OWN_MARGIN for each in self._readings)])
-        return [each for each in self._readings if each.covers(self._own) >= least]
-
-    def _read_closely(self, readings: list["_Reading"]) -> None:
-        self._ask.read_ahead(words for each in readings for words in each.rivals())
-        for each in readings:
-            each.choose(self._meaning)
-        self._ask.read_ahead(each.headed() for each in readings)
-
-
-def _query(context: str, question: str, embedder: Embedder | None) -> Query:
-    text = f"{context} {question}".strip()
-    return Query(text, embedder.embed([text])[0].tolist() if embedder else None)
-
-
-class _Reading:
+class Reading:
     """One source, read with a question in mind."""
 
     def __init__(self, ask: Ask, found: Found, named: list[Place]) -> None:
@@ -238,10 +143,3 @@ def _question_before(found: Found) -> str:
     text = found.earlier[0].text or ""
     closing = [text[slice(*span)] for span in sentences(text, found.earlier[0].passages[-1])[-2:]]
     return flat(next(filter(is_question, reversed(closing)), ""))
-
-
-def _promising(readings: list[_Reading], meaning: float) -> list[_Reading]:
-    """The likeliest few, and each client's likeliest, so that one client's many sources can't hide a rival answer."""
-    likely = sorted((each for each in readings if each.cores), key=lambda each: -each.estimate(meaning))
-    firsts = {each.found.client and each.found.client.id: each for each in reversed(likely)}
-    return [each for rank, each in enumerate(likely) if rank < READ_CLOSELY or each in firsts.values()]

@@ -29,6 +29,8 @@ class Wrong(Ability):
         r"(?:(?:wrong|incorrect|out of date|outdated|not (?:right|correct|true))(?: answer)?)(?:[,:;-] ?.*)?"
         r"|you (?:told me|said) [^?]*\b(?:and|but) (?:that|it|this)(?:'s| is| was)"
         r"(?: wrong| incorrect|(?:n't| not)(?: right| correct| true)?)"
+        r"|(?:the|that) [^?,]{1,60} (?:you (?:gave|told|sent) me|(?:got|had) from you)\b[^?,]{0,40} (?:is|was|were)"
+        r" (?:wrong|incorrect|out of date|outdated|not (?:right|correct))\b[^?]*"
     )
     wordings: ClassVar = (
         "The answer that you gave me was wrong",
@@ -107,6 +109,7 @@ class GetAPerson(Ability):
         "I'd rather talk to a real person",
         "Can you get someone to contact me?",
         "Please pass this on to a human",
+        "Hand me over to somebody on the staff",
         "I want an actual colleague to look at this",
         "Who is the human behind you? Put me in touch",
     )

@@ -33,10 +33,12 @@ class WhoKnows(Ability):
     """Find the colleagues who have written most about a topic."""
 
     phrase: ClassVar = (
-        r"who(?:m)?(?: here)? ?(?:knows(?: most| more| anything| something)?"
+        r"(?:whom?|which colleague)(?:(?: around)? here)? ?(?:(?:knows|would know)(?:(?: the)? most| more| anything"
+        r"| something)?|has (?:the most |any )?(?:experience|knowledge)"
         r"|(?:should|can|do) i (?:ask|(?:talk|speak) to)"
-        r"|(?:is|'s|would be) (?:the|our|an?) (?:expert|go-to(?: person)?"
-        r"|(?:best|right|good) person(?: to (?:ask|(?:talk|speak) to))?)) (?:about|on|in|for|regarding) (?P<topic>.+)"
+        r"|(?:is|'s|would be) (?:the|our|an?) (?:expert|point person|go-to(?: person)?"
+        r"|(?:best|right|good) person(?: to (?:ask|(?:talk|speak) to))?))"
+        r" (?:about|on|in|for|of|with|regarding) (?P<topic>.+)"
     )
     example: ClassVar = "Who knows about (a topic)?"
 

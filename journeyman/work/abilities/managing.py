@@ -76,7 +76,9 @@ class Cancel(Ability):
     @classmethod
     def guessed(cls, turn: Turn, sentence: str) -> Ability:
         """Where no one job stands out, the list of them gives their codes."""
-        if re.search(r"\b(?:all|everything)\b", sentence, re.IGNORECASE) and _own(turn):
+        if re.search(
+            rf"\ball (?:of )?(?:my |the |your |those )?{_KINDS}|\beverything\b", sentence, re.IGNORECASE
+        ) and _own(turn):
             return cls(which="all")
         wanted = set(terms(re.sub(DIGEST, "digest", sentence, flags=re.IGNORECASE)))
         fits = {job.id: len(wanted & set(terms(_title(turn, job)))) for job in _own(turn)}

@@ -140,6 +140,7 @@ class Decisions(Ability):
         "What has been decided in the team recently?",
         "An overview of everything that we have agreed",
         "Which decisions have been taken?",
+        "What have we settled on in the team over the last few months?",
         "What has the team settled or signed off so far?",
     )
     example: ClassVar = "List the decisions for (a project) in March"
@@ -218,13 +219,14 @@ class WeeklyDigest(Ability):
         if (place := _named_in(turn, sentence)) is None:
             return None
         _only_weekly(sentence)
-        return cls(place=place, when=f"every {cls(when=sentence[:200])._next(turn.written):%A at %H:%M}")
+        when = sentence if re.search(WEEKDAY, sentence, re.IGNORECASE) else turn.request.text or sentence
+        return cls(place=place, when=f"every {cls(when=when[-200:])._next(turn.written):%A at %H:%M}")
 
     def proposal(self) -> str:
         return f"send you the digest for {self.place or 'your place'} ({self.when or 'every Monday'})"
 
     def do(self, turn: Turn) -> Said:
-        place = _meant(turn, self.place)
+        place = _meant(turn, self.place) or next((each for each, _ in turn.places_in(self.place)), None)
         if place is None:
             message = f"I send digests for whole teams and projects, and we share none named “{self.place}” here."
             raise Refused("unknown-place", message, _name_one(turn.shared_places))

@@ -102,11 +102,12 @@ class Forget(Ability):
     wordings: ClassVar = (
         "Forget what I told you earlier",
         "Remove what I said from your memory",
+        "That note is out of date, so delete it",
         "Delete the note that I had you remember",
         "What I told you no longer holds, so erase it",
     )
     example: ClassVar = "Forget this"
-    cue: ClassVar = r"your (?:memory|notes)|(?:disregard|ignore|delete|remove|scratch) (?:what i|(?:that|the|my) note)"
+    cue: ClassVar = r"your (?:memory|notes)|(?:that|my) note\b|(?:disregard|ignore|delete|remove|scratch) what i"
     effect: ClassVar = "acts"
 
     which: str = Field(default="", max_length=600, description="Words from the note. Empty for the one in this thread")
