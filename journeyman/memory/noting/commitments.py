@@ -27,6 +27,7 @@ _NO_DEED = re.compile(
     r"|look\b(?! into)|continue"
     r"|fail|break|cost|rise|come|happen|work(?! on)|go(?! ahead with)|stop|remain|become|agree|assume|defer|argue)\b"
 )
+_DELIVERY = re.compile(r"(?:get|have) (?!to\b|no\b|been\b|time\b).{1,80} (?:by|before) ")
 _DEED_OF_A_PERSON = re.compile(
     r"(?:send|write|sign|call|phone|book|draft|prepare|review|order|email|chase|arrange|organi[sz]e|present"
     r"|follow|pay|ask|update|fix|finish|share|check|contact|submit|renew)\b"
@@ -51,7 +52,9 @@ def promised(text: str, message: Message, earlier: Sequence[Message], *, dated: 
     found = _PROMISE.search(text)
     if not found and (item := _ACTION_ITEM.match(text)) and (item["label"] or dated):
         found = item
-    if not found or is_conditional(text) or _NO_DEED.match(found["deed"]) or _NO_NAME.match(found["who"]):
+    if not found or is_conditional(text) or _NO_NAME.match(found["who"]):
+        return None
+    if _NO_DEED.match(found["deed"]) and not (dated and _DELIVERY.match(found["deed"])):
         return None
     if len(terms(found["deed"])) < (2 if dated or found.re is _ACTION_ITEM else 3):
         return None

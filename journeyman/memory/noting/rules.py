@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from journeyman.memory.noting.commitments import concluding_promise, promised
 from journeyman.memory.noting.dates import due_in
@@ -69,12 +70,19 @@ def _stated(message: Message, said: list[Saying], at: int, earlier: Sequence[Mes
     owner = promised(text, message, earlier, dated=bool(due))
     if owner and (kind != "decision" or owner != message.author):
         kind = "commitment"
-    span = kind and with_context(said, at)
+    # With an owner and a day, a promise is worth listing even if only its source tells who "him" is.
+    span = kind and (
+        with_context(said, at) or (said[at].span if kind == "commitment" and _has_deadline(text, due) else None)
+    )
     span = span and with_list(message.text, span)
     if not kind or not span:
         return None
     found = Note(kind, span, about(text, message.subject))
     return found._replace(owner=owner, due=due) if kind == "commitment" else found
+
+
+def _has_deadline(text: str, due: date | None) -> bool:
+    return bool(due and re.search(r"\b(?:by|before) ", text))
 
 
 def _concluded(message: Message, saying: Saying, earlier: Sequence[Message]) -> Note | None:

@@ -16,7 +16,9 @@ _DECISION = form(
     |^(?:final )?(?:decision|decided|agreed|resolved) ?:
     |\b(?:the|our) (?:final )?(?:decision|consensus) (?:is|was)(?: to| that|:)
     |\b(?:is|are|was|were|has been|have been) (?:now )?(?:approved|signed off|called off|postponed)\b(?! by default)
-    |^(?:\w+[,:.] )?we(?:'re| are|'ll| will)(?: now)? (?:go(?:ing)? (?:ahead )?with|stick(?:ing)? (?:with|to)
+    |^decision (?:from|of|at|on) [^:]{{1,40}}:
+    |^(?:\w+[,:.] |after [^,]{{1,40}}, )?we(?:'re| are|'ll| will)(?: now)?
+      [ ](?:go(?:ing)? (?:ahead )?with|stick(?:ing)? (?:with|to)
       |stay(?:ing)? with|standardi[sz](?:e|ing) on|dropping|no longer
       |(?:switch|switching|moving|pushing|postponing) (?:\S+ ){{0,4}}(?:to|from|until))\b
     |^(?:\w+, )?(?:let's (?:go|stick) with|we(?:'ll| will)(?: now)? (?:buy|use)\b)

@@ -26,6 +26,8 @@ STATED = {
         "We're going with Fenwick for shrink wrap.",
         "From now on, visitors sign in at the gate.",
         "The board approved a second sorting line.",
+        "After the trial, we are going with Birchmoor for crates.",
+        "Decision from the Monday meeting: night shifts end in April.",
     ],
     "fact": [
         "We buy pallets from Birchmoor.",
@@ -46,7 +48,13 @@ STATED = {
         "Never leave a loaded forklift on the ramp.",
         "Steps to close the depot:\n\n1. Lock the gate.\n2. Set the alarm.",
     ],
-    "commitment": ["I'll send the revised rota to the drivers.", "Action: Eli to renew the permit"],
+    "commitment": [
+        "I'll send the revised rota to the drivers.",
+        "Action: Eli to renew the permit",
+        "I'll send him the lease by Friday.",
+        "I will get two more quotes by 20 March.",
+        "I'll have all six scanners back before Monday.",
+    ],
 }
 
 
