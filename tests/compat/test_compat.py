@@ -2,10 +2,12 @@
 
 import tarfile
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
+from journeyman import clock
 from journeyman.graph.configured import store_for
 from journeyman.graph.records import all_kinds, all_link_types
 from journeyman.graph.records.org import ORG
@@ -43,14 +45,17 @@ def test_only_an_addition_is_allowed(lost, added, breaks):
 
 @pytest.mark.parametrize("format", range(1, FORMAT + 1))
 @pytest.mark.parametrize("kept_as", ["data folder", "backup"])
-async def test_released_data_opens_whole(format, kept_as, tmp_path):
+async def test_released_data_opens_whole(format, kept_as, tmp_path, monkeypatch):
     backup, home = HERE / f"format-{format}/backup.gz", Home(tmp_path / "home")
+    heading, *rows = read_backup(backup)
+    # As on the day that it was stored: in time a synced space's readers lapse, and retention takes the rest.
+    age = datetime.now(UTC) - datetime.fromisoformat(heading["time"])
+    monkeypatch.setattr(clock, "real_now", lambda: datetime.now(UTC) - age)
     if kept_as == "backup":
         restore(home, backup, [], lambda _: None)
     else:
         with tarfile.open(backup.with_name("home.tar.xz")) as archive:
             archive.extractall(home.folder, filter="data")
-    heading, *rows = read_backup(backup)
     [org] = heading["orgs"]
     with closing(store_for(settings_of(home))) as store, closing((office := Office(store, home.folder)).indexes):
         office.catalog, office.per_minute = store.catalog(org), 60
