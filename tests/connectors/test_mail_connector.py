@@ -63,7 +63,9 @@ class Bench:
         async def look():
             await self.office.work()
             found = [each for each in self.server.read(at(person)) if "47B" in text_of(each)]
-            return found if len(found) >= count else None
+            # A connector that ends before it has reported a send leaves it to be sent again.
+            reported = not await self.office.records(Outgoing, state="sending")
+            return found if len(found) >= count and reported else None
 
         return await eventually(look)
 

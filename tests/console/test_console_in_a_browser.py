@@ -107,6 +107,8 @@ def test_every_page_is_accessible_fits_a_phone_and_changes_nothing(page, demo, a
             assert page.goto(address).ok, (name, address)
             waiting += page.eval_on_selector_all("a[href^='/']", "all => all.map(a => a.getAttribute('href'))")[1:]
             waiting = [each for each in waiting if each != "/"]
+            # The longest wording, which a quick run would never see.
+            page.eval_on_selector_all("time[title]", "all => all.forEach(t => t.textContent = '45 minutes ago')")
             for scheme, width in (("light", 1280), ("dark", 375)):
                 page.emulate_media(color_scheme=scheme)
                 page.set_viewport_size({"width": width, "height": 800})
