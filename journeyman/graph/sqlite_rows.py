@@ -29,13 +29,16 @@ _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def declare_keys(connection: sqlite3.Connection, kind: type[Node]) -> None:
-    name = kind.__name__
-    connection.execute(f"CREATE TABLE IF NOT EXISTS {_keys(name)} (_org TEXT NOT NULL, id TEXT NOT NULL)")
+    name, fields = kind.__name__, fields_of(kind)
+    # A new table gets its columns at once, since each ALTER reads the whole schema again.
+    listed = "".join(f", [{field}]" for field in fields)
+    connection.execute(f"CREATE TABLE IF NOT EXISTS {_keys(name)} (_org TEXT NOT NULL, id TEXT NOT NULL{listed})")
     connection.execute(f"CREATE UNIQUE INDEX IF NOT EXISTS {_index(name, 'id')} ON {_keys(name)} (_org, id)")
     columns = {column[1] for column in connection.execute(f"PRAGMA table_info({_keys(name)})")}
-    for field in set(fields_of(kind)) - columns:
-        connection.execute(f"ALTER TABLE {_keys(name)} ADD COLUMN [{field}]")
-        connection.execute(f"CREATE INDEX {_index(name, field)} ON {_keys(name)} (_org, [{field}], id)")
+    for field in fields:
+        if field not in columns:
+            connection.execute(f"ALTER TABLE {_keys(name)} ADD COLUMN [{field}]")
+        connection.execute(f"CREATE INDEX IF NOT EXISTS {_index(name, field)} ON {_keys(name)} (_org, [{field}], id)")
 
 
 class SqliteRows(Rows):
