@@ -85,4 +85,5 @@ lock: .venv/installed
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -c requirements.lock uv
 	$(BIN)/uv pip install -q --compile-bytecode -p .venv -r requirements.lock -e .
+	$(BIN)/python -m compileall -q journeyman
 	touch $@

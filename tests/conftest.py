@@ -1,6 +1,8 @@
+import gc
 import os
 
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 pytest_plugins = [
     "tests.services.neo4j",
@@ -12,7 +14,34 @@ pytest_plugins = [
     "tests.office",
     "tests.front_desk",
     "tests.server",
+    "tests.demo",
 ]
+SHARING = {
+    "Neo4j": ("graph/", "memory/test_forgetting", "served/test_cluster", "served/test_real_mail"),
+    "the trial and the demo": (
+        "console/test_console_in_a_browser",
+        "served/test_apps_served",
+        "served/test_interfaces",
+        "served/test_manual",
+        "served/test_runtime",
+    ),
+}
+"""Files that need the same slow start run in one process, so that it is made once."""
+
+
+class _BySharing(LoadFileScheduling):
+    def _split_scope(self, nodeid):
+        shared = (name for name, files in SHARING.items() if nodeid.removeprefix("tests/").startswith(files))
+        return next(shared, super()._split_scope(nodeid))
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return _BySharing(config, log)
+
+
+def pytest_collection_finish():
+    """What has been imported stays, so the collector needn't walk it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")

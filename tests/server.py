@@ -7,9 +7,11 @@ import sys
 import time
 from contextlib import suppress
 from datetime import timedelta
+from functools import cache
 
 import psutil
 import pytest
+import typer.testing
 from typer.testing import CliRunner
 
 from journeyman import clock
@@ -20,12 +22,19 @@ from tests.office import at
 TRAIN = "Which platform does the release train leave from?"
 
 
+# Typer would build all the commands again for each call.
+typer.testing._get_command = cache(typer.testing._get_command)
+
+
 def until(look, seconds=150, every=0.1):
     deadline = time.monotonic() + seconds
-    while not (found := look()):
+    while True:
+        spent = time.thread_time()
+        if found := look():
+            return found
         assert time.monotonic() < deadline, "It never happened."
-        time.sleep(every)
-    return found
+        # Looking must leave the processor to what is waited for.
+        time.sleep(max(every, min(10 * (time.thread_time() - spent), 1)))
 
 
 class Server:

@@ -2,8 +2,7 @@
 
 import os
 import re
-import subprocess
-import sys
+import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,7 +13,7 @@ from journeyman.ops.client import Client
 from journeyman.ops.console.app import routers
 from journeyman.ops.home import Home
 from tests.connectors.benches.git import GitBench
-from tests.server import until
+from tests.server import Server, until
 
 MARKUP = "<img src=x onerror=alert(1)><b>Hi</b>"
 WITHOUT_A_PAGE = {
@@ -25,25 +24,21 @@ WITHOUT_A_PAGE = {
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory, model):
-    """Gives the link that `journeyman demo` prints, and a client of its API."""
-    home = Home(tmp_path_factory.mktemp("demo"))
-    variables = os.environ | {"JOURNEYMAN_HOME": str(home.folder)}
-    words = [sys.executable, "-m", "journeyman", "demo"]
-    with subprocess.Popen(words, env=variables, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield next(line.strip() for line in process.stdout if "/enter?" in line), Client.of(home.demo)
-        finally:
-            process.terminate()
-            process.communicate()
+def api(tmp_path_factory, demo):
+    """Of a server on a copy of what the demo left."""
+    server = Server(tmp_path_factory.mktemp("harbourline"))
+    shutil.copytree(demo.home.folder, server.home)
+    try:
+        yield Client.of(Home(server.start().home))
+    finally:
+        server.stop()
 
 
 @pytest.fixture(scope="module")
-def window(chromium, demo):
-    link, api = demo
+def window(chromium, api):
     page = chromium.new_page(base_url=api.url, viewport={"width": 1280, "height": 800})
     page.set_default_timeout(60_000)
-    page.goto(link)
+    page.goto(api.post("/console-link")["url"])
     page.get_by_role("button", name="Continue").click()
     return page
 
@@ -81,14 +76,14 @@ def write(page, worker, subject, text):
     page.get_by_role("button", name="Send", exact=True).first.click()
 
 
-def test_every_page_is_accessible_fits_a_phone_and_changes_nothing(page, demo, axe, request):
+def test_every_page_is_accessible_fits_a_phone_and_changes_nothing(page, api, axe, request):
     repository = GitBench(request)
     repository.add("Labels are printed at 300 dpi.")
-    demo[1].post("/connectors", platform="git", options=repository.options)
-    until(lambda: not any(each["in_round"] for each in demo[1].get("/sync")["connectors"]))
+    api.post("/connectors", platform="git", options=repository.options)
+    until(lambda: not any(each["in_round"] for each in api.get("/sync")["connectors"]))
     patterns = [route.path_regex for router in routers() for route in router.routes if "GET" in route.methods]
     folder, seen, faults = os.environ.get("JOURNEYMAN_TEST_SCREENSHOTS"), set(), []
-    before = demo[1].get("/audit/head")["number"]
+    before = api.get("/audit/head")["number"]
     further = ["/spawn", "/sign-in", "/enter", "/setup", "/search?query=pallets", "/workers/Wren/mailbox"]
     further += ["/connectors/new?platform=imap"]
     only_for_ada = ("/connectors",)
@@ -122,7 +117,7 @@ def test_every_page_is_accessible_fits_a_phone_and_changes_nothing(page, demo, a
     assert not faults
     missed = {r.path for router in routers() for r in router.routes if "GET" in r.methods and r.path_regex not in seen}
     assert {path for path in missed if not path.endswith(".csv")} <= WITHOUT_A_PAGE
-    since = [each["act"] for each in demo[1].get("/audit", limit=1000)["entries"] if each["number"] > before]
+    since = [each["act"] for each in api.get("/audit", limit=1000)["entries"] if each["number"] > before]
     assert since and all(act.startswith("read.") for act in since)
 
 
@@ -150,7 +145,7 @@ def test_spawn_then_mail_then_pause(page):
     expect(page.get_by_role("main")).to_contain_text("Lark is paused, so your message is waiting")
 
 
-def test_a_whole_review(page, demo):
+def test_a_whole_review(page, api):
     view_as(page, "mia")
     page.get_by_role("link", name=re.compile("Review ?: Wren")).click()
     expect(page.get_by_role("img", name="Requests a week")).to_be_visible()
@@ -159,21 +154,21 @@ def test_a_whole_review(page, demo):
     expect(page.get_by_role("navigation", name="Main")).to_be_hidden()
     page.emulate_media(media="screen")
     unused = page.eval_on_selector_all("[name=remove_places]:checked", "all => all.map(box => box.value)")
-    before = demo[1].get("/workers/Wren")["places"]
+    before = api.get("/workers/Wren")["places"]
     page.get_by_role("button", name="Decide").click()
     expect(page.get_by_role("status")).to_contain_text("Wren is renewed until")
-    assert unused and demo[1].get("/workers/Wren")["places"] == [each for each in before if each not in unused]
+    assert unused and api.get("/workers/Wren")["places"] == [each for each in before if each not in unused]
     page.goto("/")
     expect(page.get_by_role("main")).not_to_contain_text("Wren's 90-day review")
 
 
-def test_a_lead_approves_in_one_click(page, demo):
-    [proposed, *_] = demo[1].get("/records", place="Operations", part="proposed")["records"]
+def test_a_lead_approves_in_one_click(page, api):
+    [proposed, *_] = api.get("/records", place="Operations", part="proposed")["records"]
     view_as(page, "mia")
     page.get_by_role("link", name=re.compile("Approve ?:.* in Operations")).click()
     page.get_by_role("button", name="Approve").first.click()
     expect(page.get_by_role("status")).to_be_visible()
-    assert demo[1].get(f"/records/{proposed['id']}")["approved"]
+    assert api.get(f"/records/{proposed['id']}")["approved"]
 
 
 def test_a_source_link_marks_the_quote_for_its_reader_and_tells_nobody_else_anything(page, chromium):
@@ -207,11 +202,11 @@ def test_markup_in_a_subject_stays_text(page):
     assert page.locator("main img").count() == 0
 
 
-def test_everything_can_be_stopped_by_keyboard(page, demo):
+def test_everything_can_be_stopped_by_keyboard(page, api):
     page.get_by_role("button", name="Stop everything").focus()
     for key in ("Enter", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("main")).to_contain_text("No worker answers or sends.")
-    assert [stop["scope"] for stop in demo[1].get("/stops")["stops"]] == ["everything"]
+    assert [stop["scope"] for stop in api.get("/stops")["stops"]] == ["everything"]
     page.get_by_role("button", name="Lift the stop").press("Enter")
     expect(page.get_by_role("status")).to_contain_text("lifted")

@@ -7,15 +7,11 @@ import shutil
 import signal
 import socket
 from collections import defaultdict
-from contextlib import closing
 
 import httpx
 import psutil
 import pytest
 
-from journeyman.graph.engines import open_store
-from journeyman.graph.records import all_kinds
-from journeyman.graph.records.server import LEADER, SERVER, Tenancy
 from tests.office import at, letter, plain
 from tests.server import TRAIN, Server, until
 
@@ -26,12 +22,12 @@ def free_port():
 
 
 @pytest.fixture
-def cluster(tmp_path, model, neo4j_server):
+def cluster(tmp_path, model, unserved_neo4j):
     """A head, a node for actors, and two replicas, which each bring a node. All start at once."""
     port, token = free_port(), tmp_path / "token"
     token.write_text(secrets.token_hex(16))
     joining = {"ray_address": f"127.0.0.1:{port}", "ray_token_file": token, "log_format": "json", "join_seconds": 120}
-    serving = {"store": neo4j_server.url, "index_on_service_node": True, "secrets": tmp_path / "secrets"}
+    serving = {"store": unserved_neo4j, "index_on_service_node": True, "secrets": tmp_path / "secrets"}
     members = []
 
     def member(name, **settings):
@@ -42,8 +38,6 @@ def cluster(tmp_path, model, neo4j_server):
     try:
         member("head").launch("node", "--head", "--port", port)
         node = member("node").launch("node")
-        with closing(open_store(neo4j_server.url, all_kinds())) as shared:  # earlier tests' orgs are not to be served
-            shared.transact(SERVER, lambda tx: tx.delete([LEADER, *(org.id for org in tx.find(Tenancy))]), write=True)
         one, two = [member(name, lease_seconds=5, metrics_port=free_port(), **serving) for name in ("one", "two")]
         shutil.copytree(one.init(org=f"Acme {secrets.token_hex(3)}").home, two.home)
         replicas = [each.launch("serve", "--port", 0) for each in (one, two)]

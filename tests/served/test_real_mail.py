@@ -36,7 +36,7 @@ def submit(mail_server, sender, to, text):
 @pytest.mark.parametrize("engine", ["sqlite", "neo4j"])
 def test_a_colleague_mails_a_question_and_gets_a_cited_reply(server, mail_server, engine, request):
     if engine == "neo4j":
-        server.env["JOURNEYMAN_STORE"] = request.getfixturevalue("neo4j_url")
+        server.env["JOURNEYMAN_STORE"] = request.getfixturevalue("unserved_neo4j")
     server.init(org=f"Acme {secrets.token_hex(3)}").start().staff()
     archive = mailbox.mbox(server.folder / "list.mbox")
     for author, text in THREAD:

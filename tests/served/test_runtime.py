@@ -1,9 +1,6 @@
 import os
 import re
-import shutil
 import signal
-import subprocess
-import sys
 from contextlib import closing, suppress
 
 import psutil
@@ -14,7 +11,6 @@ from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.mailbox import traffic
 from journeyman.memory.knowing import approvals, cards
 from journeyman.ops.demo import company, script
-from journeyman.ops.home import Home
 from journeyman.ops.setup import store_in
 from journeyman.org import workers
 from journeyman.org.credentials import Bearer
@@ -92,49 +88,15 @@ def test_a_pause_holds_across_a_crash_and_sigterm_leaves_no_process(server):
     assert [each for each in family if each.is_running() and each.status() != psutil.STATUS_ZOMBIE] == []
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory, model):
-    """Traced in a network namespace of its own, so that even a fault could reach nothing. The model is cached."""
-    tmp_path = tmp_path_factory.mktemp("demo")
-    sealed = ["unshare", "--user", "--map-root-user", "--net"] if os.geteuid() else ["unshare", "--net"]
-    if not all(map(shutil.which, ("strace", "unshare", "ip"))) or subprocess.call([*sealed, "true"]):
-        missing("strace with network namespaces", "on Linux, run `apt-get install strace iproute2`")
-    trace = [
-        "strace",
-        "-f",
-        "--seccomp-bpf",
-        "-qq",
-        "-e",
-        "trace=connect,bind,sendto,sendmsg,sendmmsg",
-        "-o",
-        tmp_path / "trace",
-    ]
-    demo = [
-        *sealed,
-        "sh",
-        "-c",
-        'ip link set lo up && exec "$@"',
-        "sh",
-        *trace,
-        sys.executable,
-        "-m",
-        "journeyman",
-        "demo",
-        "--once",
-    ]
-    done = subprocess.run(demo, env=os.environ | {"JOURNEYMAN_HOME": str(tmp_path)}, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return Home(tmp_path), done.stdout
-
-
 def test_the_demo_connects_to_nothing_off_loopback(demo):
-    home, said = demo
-    cited, walled, paused = re.split(r"\n\d\. ", said)[1:4]
+    cited, walled, paused = re.split(r"\n\d\. ", demo.said)[1:4]
     assert "Oakline" in cited and "is an AI worker" in cited
     assert walled.count("18.50") == 1 and "I found nothing" in walled
     assert "while it is paused: 0" in paused and "feed button" in paused
 
-    calls = (home.folder / "trace").read_text(errors="replace")
+    if demo.trace is None:
+        missing("strace with network namespaces", "on Linux, run `apt-get install strace iproute2`")
+    calls = demo.trace.read_text(errors="replace")
     addresses = re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"', calls)
     assert len(addresses) > 50
     assert set(addresses) <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
@@ -144,7 +106,7 @@ def test_the_demo_connects_to_nothing_off_loopback(demo):
 @pytest.fixture
 def harbourline(demo):
     """Reads what the demo left, as one of its people."""
-    home = demo[0].demo
+    home = demo.home
     with closing(store_in(home)) as store:
         yield lambda name, *work: Session(store, Bearer(home.saved("token"), company.at(name))).read(*work)
 

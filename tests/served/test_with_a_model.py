@@ -12,7 +12,7 @@ from tests.services.tracker import TOKEN
 NOTE = {"kind": "decision", "quote": MARCH[0], "about": "pallets", "statement": "Our pallets come from Oakline."}
 
 
-def test_a_model_extracts_in_the_extractor_and_a_pause_cancels_a_workers_call(server, scripted):
+def test_a_model_extracts_calls_a_tool_and_is_cut_off_by_a_pause(server, scripted, tracker):
     server.env["JOURNEYMAN_CHAT_MODEL"] = scripted.settings(input_price=10).model_dump_json()
     scripted.script = lambda data: {"notes": [NOTE]} if "messages" in data else {"sentences": []}
     server.init("--trial").start().staff()
@@ -20,6 +20,7 @@ def test_a_model_extracts_in_the_extractor_and_a_pause_cancels_a_workers_call(se
     [record] = server.run("record", "list", "Build", "--kind", "decision", by="bo")["records"]
     assert (record["statement"], record["extractor"]) == (NOTE["statement"], "model/1/scripted")
     server.spawn("wren")
+    follows_its_instructions_and_calls_a_tool(server, scripted, tracker)
 
     called, hung_up = threading.Event(), threading.Event()
 
@@ -77,11 +78,8 @@ def test_a_model_extracts_in_the_extractor_and_a_pause_cancels_a_workers_call(se
         assert expected in " ".join(done.stdout.split()), (words, done.output)
 
 
-def test_a_worker_follows_its_instructions_and_calls_a_tool_through_its_connector(server, scripted, tracker):
-    server.env["JOURNEYMAN_CHAT_MODEL"] = scripted.settings().model_dump_json()
+def follows_its_instructions_and_calls_a_tool(server, scripted, tracker):
     scripted.follow(use("tracker__search", query="gate"), repeat)
-    server.init("--trial").start().staff()
-    server.spawn("wren")
     server.run("tool", "register", "tracker", tracker.url, "--secret-file", server.write("token", TOKEN))
     server.run("tool", "grant", "wren", "tracker", "search", "--place", "Build", "--read-only")
     server.run("worker", "instructions", "wren", "--set", "Look in the tracker.", by="mia")
@@ -97,3 +95,4 @@ def test_a_worker_follows_its_instructions_and_calls_a_tool_through_its_connecto
         (["remove", "tracker"], "is removed"),
     ]:
         assert expected in server.invoke("tool", *words).stdout
+    server.run("worker", "instructions", "wren", "--set", "", by="mia")

@@ -43,7 +43,7 @@ def axe():
     def faults(page):
         if not page.evaluate("'axe' in window"):
             page.evaluate(script)
-        found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+        found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false}).then(all => all.violations)")
         return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
 
     return faults

@@ -5,10 +5,14 @@ import shutil
 import socket
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from journeyman.graph.engines import open_store
+from journeyman.graph.records import all_kinds
+from journeyman.graph.records.server import LEADER, SERVER, Tenancy
 from tests.services.missing import missing
 
 JARS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "journeyman" / "neo4j-5.26.30"
@@ -90,6 +94,14 @@ def neo4j_server(tmp_path_factory):
     finally:
         server.stop()
         shutil.rmtree(server.home)
+
+
+@pytest.fixture
+def unserved_neo4j(neo4j_server):
+    """Its URL, once it lists no org and no leader: a server would start actors for all of the earlier tests' orgs."""
+    with closing(open_store(neo4j_server.url, all_kinds())) as shared:
+        shared.transact(SERVER, lambda tx: tx.delete([LEADER, *(org.id for org in tx.find(Tenancy))]), write=True)
+    return neo4j_server.url
 
 
 @pytest.fixture(scope="session")
