@@ -1,5 +1,6 @@
 """Calling a named actor as if it were the plain class inside it."""
 
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 NAMESPACE = "journeyman"
 LONGEST_SEARCH = 30.0
 """For a person, who would rather hear of an outage than wait for a stuck actor to be replaced."""
+HANDLE_TRUSTED_FOR = 1.0
+"""Seconds: about as long as a restart takes. Looking the name up again is safer than repeating a call that failed."""
 
 
 class Remote:
@@ -29,6 +32,7 @@ class Remote:
         self._name = name
         self._limits = limits or {}
         self._handle: Any = None
+        self._found = 0.0
 
     def __getattr__(self, method: str) -> Callable[..., Awaitable[Any]]:
         async def call(*args: Any) -> Any:
@@ -40,8 +44,9 @@ class Remote:
 
     async def _call(self, method: str, args: tuple[Any, ...]) -> Any:
         try:
-            handle = self._handle = self._handle or await self._find()
-            result, outcome = await handle.call.remote(method, args)
+            if self._handle is None or time.monotonic() - self._found > HANDLE_TRUSTED_FOR:
+                self._handle, self._found = await self._find(), time.monotonic()
+            result, outcome = await self._handle.call.remote(method, args)
         except (RayActorError, ActorUnavailableError) as error:
             self._handle = None
             raise self._down() from error

@@ -29,6 +29,7 @@ def answers(person, asked):
 @pytest.mark.parametrize("kind", ["policy", "memory", "connector", "worker"])
 def test_a_killed_actor_comes_back_and_finishes_its_work(trial, kind):
     trial.spawn(f"{kind}-bird")
+    assert trial.run("search", "train", by="bo")["hits"]
     bo = trial.person("bo")
     asked = [bo.write(at(f"{kind}-bird"), "Trains", TRAIN) for _ in range(8)]
     for actor in until(lambda: trial.actors(kind)):
@@ -36,6 +37,7 @@ def test_a_killed_actor_comes_back_and_finishes_its_work(trial, kind):
     asked.append(bo.write(at(f"{kind}-bird"), "Trains", TRAIN))
     until(lambda: all(answers(bo, each) for each in asked))
     assert [len(answers(bo, each)) for each in asked] == [1] * 9
+    assert trial.run("search", "train", by="bo")["hits"], "The first call after a restart finds the successor."
 
 
 def test_a_killed_extractor_comes_back_and_finishes_the_import(trial):
