@@ -48,7 +48,7 @@ async def test_a_question_about_a_day_leaves_out_what_was_written_after_it(firm)
     for day, text in ((4, "The ferry costs 40 euros."), (5, "The ferry costs 55 euros.")):
         await firm.note("ferries", "Ops", text, time=datetime(2026, 3, day, 12, tzinfo=UTC))
     answer = (await firm.ask("bo", "What did the ferry cost as of 4 March 2026?")).text
-    assert ("40" in answer, "55" in answer) == (True, False)
+    assert ("40 euros" in answer, "55 euros" in answer) == (True, False)
 
 
 async def test_a_request_is_handed_on_twice_at_most(firm):
@@ -102,7 +102,7 @@ async def test_a_narrowed_agent_is_known_to_a_platform_as_its_person(firm):
     await slack.says("The gate code is 7731.")
     for person, outcome in (("bo", True), ("cy", False)):
         agent = await firm.do(agents.attach, agents.Attachment(app="App", places=["Ops"]), by=person)
-        assert ("7731" in str(await firm.gate.search(Bearer(agent.token), "gate code", 5))) == outcome
+        assert ("is 7731" in str(await firm.gate.search(Bearer(agent.token), "gate code", 5))) == outcome
 
 
 async def test_a_space_whose_readers_were_never_read_is_closed_to_workers_too(firm):

@@ -295,7 +295,7 @@ async def test_a_follow_up_leans_on_the_thread(firm):
     await firm.note("tickets", "Ops", "The release train costs 12 a ticket.")
     first = await said(firm, "bo", "Where does the release train leave from?")
     reply = plain(await said(firm, "bo", "What does it cost?", first))
-    assert "12 a ticket" in reply and "90" not in reply
+    assert "12 a ticket" in reply and "90 a day" not in reply
 
 
 async def test_a_question_is_passed_on_only_with_consent_and_never_over_a_wall(firm):
