@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from typer.testing import CliRunner
 
 from journeyman.ops.cli.main import app
+from journeyman.ops.helper.installed import Installed
 
 
 class Machine:
@@ -57,7 +58,7 @@ class Machine:
         return self.folder / name
 
     def settle(self):
-        subprocess.run([sys.executable, "-I", "-S", self.helper / "hook.py", "send"], env=self.env, check=True)
+        subprocess.run(Installed(self.helper).command("send"), env=self.env, check=True)
 
     def configure(self, **changes):
         path = self.helper / "config.json"

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -17,7 +16,9 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.sessions import Run
 from journeyman.graph.records.spaces import Sign
 from journeyman.memory.sessions import app_rules, pool
-from journeyman.ops.helper import hook
+from journeyman.ops.helper.hook import sightings
+from journeyman.ops.helper.installed import Installed
+from journeyman.ops.helper.installing import HOOK
 from journeyman.org import agents, tenants
 from journeyman.org.remotes import plain_remote
 from tests.sessions.conftest import App
@@ -38,7 +39,7 @@ def machine_of(firm, front, tmp_path):
     with front.listening() as url:
         yield make
         for machine in made:
-            if (machine.helper / "hook.py").exists():
+            if (machine.helper / "hook").exists():
                 machine.settle()
 
 
@@ -78,10 +79,10 @@ async def kept(firm):
 
 
 def test_the_hook_needs_only_the_standard_library():
-    nodes = list(ast.walk(ast.parse(Path(hook.__file__).read_text())))
+    nodes = [node for path in HOOK.glob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {name.partition(".")[0] for name in names} <= sys.stdlib_module_names
+    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.level != 1]
+    assert names and {name.partition(".")[0] for name in names} <= sys.stdlib_module_names
 
 
 PIECES = "https:// SSH:// file:// git@ bo:p@ss@ www. GitHub.com ssh.github.com altssh.gitlab.com altssh.bitbucket.org"
@@ -93,7 +94,7 @@ PIECES = "https:// SSH:// file:// git@ bo:p@ss@ www. GitHub.com ssh.github.com a
     ).map("".join)
 )
 def test_it_spells_a_remote_as_the_server_does(remote):
-    assert hook.plain_remote(remote) == plain_remote(remote)
+    assert sightings.plain_remote(remote) == plain_remote(remote)
 
 
 async def test_every_way_into_a_repository_gives_its_space(machine_of, shop):
@@ -242,8 +243,8 @@ async def test_a_refused_post_is_set_aside_and_an_ended_token_loses_nothing(firm
 
 
 async def test_a_full_queue_takes_no_more_and_what_it_left_comes_later(firm, laptop, shop):
-    copy = laptop.helper / "hook.py"
-    copy.write_text(copy.read_text().replace("MOST_CACHED = 1000,", "MOST_CACHED = 2,"))
+    copy = laptop.helper / "hook" / "posts.py"
+    copy.write_text(copy.read_text().replace("MOST_BYTES = 1000,", "MOST_BYTES = 2,"))
     with away(laptop):
         chats = [laptop.open(shop.cwd) for _ in range(3)]
         chats[-1].write_memory("port.md", PORT)
@@ -337,7 +338,7 @@ async def test_a_fault_is_logged_and_never_stops_the_app(machine_of):
     machine.settle()
     (machine.helper / "state" / "manifest.json").write_text("{")
     assert chat.run in chat.hear("SessionStart")
-    command = [sys.executable, "-I", "-S", machine.helper / "hook.py", "event"]
+    command = Installed(machine.helper).command("event")
     done = subprocess.run(command, input=b"not JSON", capture_output=True, env=machine.env)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert all(words in machine.log() for words in ("manifest.json is damaged", "JSONDecodeError"))
@@ -354,8 +355,9 @@ async def test_installing_keeps_the_settings_and_repeats_and_undoes_cleanly(firm
     assert "mcp --helper" in machine.run("helper", "install")["add_mcp_server"]
     assert json.loads(real.read_bytes())["hooks"]["Stop"][0] == theirs["hooks"]["Stop"][0]
     assert machine.token.encode() not in real.read_bytes()
-    files = [real, *machine.helper.iterdir()]
-    assert [path.stat().st_mode & 0o777 for path in files] == [0o644, 0o600, 0o600]
+    assert sorted(path.name for path in machine.helper.iterdir()) == ["config.json", "hook"]
+    files = [real, machine.helper / "config.json", *(machine.helper / "hook" / path.name for path in HOOK.glob("*.py"))]
+    assert [path.stat().st_mode & 0o777 for path in files] == [0o644, *[0o600] * (len(files) - 1)]
     before = [path.stat().st_mtime_ns for path in files]
     assert machine.run("helper", "install")["installed"]
     assert [path.stat().st_mtime_ns for path in files] == before
@@ -363,6 +365,15 @@ async def test_installing_keeps_the_settings_and_repeats_and_undoes_cleanly(firm
     machine.run("helper", "uninstall")
     assert (real.read_bytes(), machine.settings.is_symlink(), machine.helper.exists()) == (original, True, False)
     assert (await firm.do(agents.listing), machine.run("helper", "status")["installed"]) == ([], False)
+
+
+async def test_installing_again_replaces_the_whole_of_another_versions_hook(laptop):
+    for leftover in ("hook/retired.py", "hook.new/half_copied.py"):
+        (laptop.helper / leftover).parent.mkdir(exist_ok=True)
+        (laptop.helper / leftover).write_text("")
+    assert not laptop.run("helper", "status")["up_to_date"]
+    assert laptop.run("helper", "install")["up_to_date"]
+    assert {path.name for path in laptop.helper.rglob("*.py")} == {path.name for path in HOOK.glob("*.py")}
 
 
 async def test_settings_that_cannot_be_read_are_refused_untouched(firm, machine_of):

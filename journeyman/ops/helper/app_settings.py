@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from journeyman.files import write_private
-from journeyman.ops.helper.hook import ANSWERING_TOOLS, CHANGING_TOOLS, app_folder
+from journeyman.ops.helper.hook.events import ANSWERING_TOOLS, CHANGING_TOOLS
+from journeyman.ops.helper.hook.memory_files import app_folder
 from journeyman.outcomes import Refused
 
 MARK = "# journeyman helper"

@@ -1,6 +1,7 @@
 """The helper's folder in a home: its copy of the hook, its token, and what it has not sent."""
 
 import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,12 @@ class Installed:
 
     @property
     def hook(self) -> Path:
-        return self.folder / "hook.py"
+        return self.folder / "hook"
+
+    def command(self, word: str) -> list[str]:
+        """The Python beneath a virtual environment outlives it."""
+        start = "import sys; sys.path.append(sys.argv[1]); from hook.events import main; main(sys.argv[2:])"
+        return [getattr(sys, "_base_executable", sys.executable), "-I", "-S", "-c", start, str(self.folder), word]
 
     def read(self, name: str = "config.json") -> dict[str, Any]:
         try:

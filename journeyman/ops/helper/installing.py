@@ -12,12 +12,13 @@ from typing import Any
 from journeyman import clock
 from journeyman.files import write_private
 from journeyman.ops.client import Client
-from journeyman.ops.helper import hook
 from journeyman.ops.helper.app_settings import EVENTS, AppSettings
+from journeyman.ops.helper.hook.sending import APP
 from journeyman.ops.helper.installed import Installed
 from journeyman.ops.home import Home
 from journeyman.outcomes import Refused, Unavailable
 
+HOOK = Path(__file__).with_name("hook")
 RENEW_WITHIN = timedelta(days=30)
 
 
@@ -36,11 +37,11 @@ def install(api: Client, token: str | None) -> dict[str, Any]:
     # The home's own server may be on another port next time.
     server = {"url": None if api.url == home.url() else api.url, "home": str(home.folder)}
     _keep(helper.folder / "config.json", json.dumps(owner | credential | server))
-    _keep(helper.hook, Path(hook.__file__).read_text("utf-8"))
+    _copy_hook(helper)
     if credential["token"] != before.get("token"):  # each token has its own editions
         for name in ("manifest", "server"):
             (helper.folder / "state" / f"{name}.json").unlink(missing_ok=True)
-    settings.add(shlex.join([*_command(helper), "event"]))
+    settings.add(shlex.join(helper.command("event")))
     bridge = [sys.executable, "-m", "journeyman", "mcp", "--helper"]
     adding = ["claude", "mcp", "add", "journeyman", "--scope", "user", "-e", f"JOURNEYMAN_HOME={helper.folder.parent}"]
     return status() | {"add_mcp_server": shlex.join([*adding, "--", *bridge]), "warning": _warning(helper)}
@@ -57,19 +58,19 @@ def uninstall(acting_as: str | None, *, discard: bool) -> dict[str, Any]:
             warning = f"Its token still works. {failure} Then run `journeyman agent remove {agent}`."
     if kept := 0 if discard else _unsent(helper):
         write_private(helper.folder / "config.json", json.dumps(config | {"token": None, "agent": None}))
-        helper.hook.unlink(missing_ok=True)
-    elif helper.folder.exists():
-        shutil.rmtree(helper.folder)
+        _remove(helper.hook)
+    else:
+        _remove(helper.folder)
     return {"outcome": "done", "unsent_kept": kept, "warning": warning}
 
 
 def status() -> dict[str, Any]:
     """From this machine's files alone."""
     helper, settings = Installed.here(), AppSettings()
-    config, copied = helper.read(), helper.hook.exists()
+    config = helper.read()
     return {
-        "installed": copied and bool(config.get("token")) and settings.hooked() == list(EVENTS),
-        "up_to_date": copied and helper.hook.read_bytes() == Path(hook.__file__).read_bytes(),
+        "installed": helper.hook.exists() and bool(config.get("token")) and settings.hooked() == list(EVENTS),
+        "up_to_date": _modules(helper.hook) == _modules(HOOK),
         "org": config.get("org"),
         "person": config.get("person"),
         "token_ends": config.get("deadline"),
@@ -87,16 +88,30 @@ def send(*, again: bool) -> dict[str, Any]:
     helper.token()
     for path in helper.posts("refused") if again else ():
         path.replace(helper.folder / "queue" / path.name)
-    subprocess.run([*_command(helper), "send"], check=True)
+    subprocess.run(helper.command("send"), check=True)
     if (found := status())["queued"] and found["waiting_because"]:
         raise Unavailable(f"{found['queued']} posts wait. {found['waiting_because']}")
     return found
 
 
-def _command(helper: Installed) -> list[str]:
-    """The Python beneath a virtual environment outlives it. An import is compiled once, and a script every time."""
-    start = "import sys; sys.path.append(sys.argv[1]); import hook; hook.main(sys.argv[2:])"
-    return [getattr(sys, "_base_executable", sys.executable), "-I", "-S", "-c", start, str(helper.folder)]
+def _modules(folder: Path) -> dict[str, str]:
+    return {path.name: path.read_text("utf-8", "replace") for path in folder.glob("*.py")}
+
+
+def _copy_hook(helper: Installed) -> None:
+    """By way of a draft, so that an interruption leaves no mix of two versions."""
+    if _modules(helper.hook) != (modules := _modules(HOOK)):
+        draft = helper.hook.with_suffix(".new")
+        _remove(draft)
+        for name, text in modules.items():
+            write_private(draft / name, text)
+        _remove(helper.hook)
+        draft.rename(helper.hook)
+
+
+def _remove(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
 
 
 def _same_owner(before: dict[str, Any], now: dict[str, Any]) -> bool:
@@ -108,7 +123,7 @@ def _credential(api: Client, before: dict[str, Any]) -> dict[str, Any]:
     living = [each for each in api.get("/agents")["agents"] if each["id"] == before.get("agent")]
     if living and datetime.fromisoformat(living[0]["deadline"]) > clock.real_now() + RENEW_WITHIN:
         return {name: before[name] for name in ("token", "agent", "deadline")}
-    made = api.post("/agents", app=hook.APP)
+    made = api.post("/agents", app=APP)
     for each in living:
         api.send("DELETE", f"/agents/{each['id']}")
     return {"token": made["token"], "agent": made["id"], "deadline": made["deadline"]}

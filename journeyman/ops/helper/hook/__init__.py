@@ -1,0 +1,4 @@
+"""Journeyman's hook for Claude Code.
+
+It is copied alone into the helper's folder, so it may import only the standard library, and itself by relative name.
+"""

@@ -1,0 +1,38 @@
+"""Queuing what was said in a session, where the org keeps transcripts."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from .folder import State, locked, without_credentials
+from .posts import catch_up, enqueue
+
+LONGEST_TRANSCRIPT = 1_000_000
+
+
+def spoken(line: bytes) -> str:
+    """What the person or the model said. Tools' inputs and results stay on this machine."""
+    try:
+        entry = json.loads(line)
+        role, content = entry["type"], entry["message"]["content"]
+    except (ValueError, KeyError, TypeError):  # most kinds of entry hold no message
+        return ""
+    if role not in ("user", "assistant") or entry.get("isMeta") or entry.get("isCompactSummary"):
+        return ""
+    texts = [content] if isinstance(content, str) else [part["text"] for part in content if part["type"] == "text"]
+    return "".join(f"{role}: {text}\n\n" for text in texts)
+
+
+def copy_transcript(run: str) -> None:
+    """Only what was said since the last copy."""
+    session = State()[run]
+    if not (State()["manifest"].get("transcripts") and session["transcript"] and Path(session["transcript"]).exists()):
+        return
+    with Path(session["transcript"]).open("rb") as file:
+        file.seek(session.get("transcript_read", 0))
+        text, end = without_credentials("".join(map(spoken, file))), file.tell()
+    parts = [text[start : start + LONGEST_TRANSCRIPT] for start in range(0, len(text), LONGEST_TRANSCRIPT)]
+    with locked() as state:
+        if catch_up(state, run) and all(enqueue(run, {"kind": "transcript", "text": part}) for part in parts):
+            state[run]["transcript_read"] = end
