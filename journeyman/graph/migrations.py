@@ -17,8 +17,13 @@ from journeyman.outcomes import Refused
 Step = Mapping[str, Callable[[dict[str, Any]], dict[str, Any]]]
 """For each kind that changes, a function from a record's old JSON fields to its new ones. It keeps ID and version."""
 
-STEPS: Sequence[Step] = ()
-"""The first step turns format 1 into format 2, and so on. A change to `indexed` alone needs no step."""
+STEPS: Sequence[Step] = ({},)
+"""The first step turns format 1 into format 2, and so on. A change to `indexed` alone needs no step.
+
+Format 2 only adds kinds, and fields that have defaults. `memory.upgrading` fills in what must be worked out.
+"""
+
+FORMAT = len(STEPS) + 1
 
 _NO_ORG = ""
 _PAGE = 500

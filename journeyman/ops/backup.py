@@ -15,7 +15,7 @@ from typing import IO, Any
 from pydantic import TypeAdapter
 
 from journeyman import clock
-from journeyman.graph.migrations import STEPS
+from journeyman.graph.migrations import FORMAT, STEPS
 from journeyman.graph.records import all_kinds, all_link_types
 from journeyman.graph.records.credentials import Credential
 from journeyman.graph.records.memory import IndexStamp
@@ -26,7 +26,6 @@ from journeyman.ops.setup import store_in
 from journeyman.org import audit
 from journeyman.outcomes import Refused
 
-FORMAT = len(STEPS) + 1
 PAGE = 500
 LONGEST_LINE = 64 * 2**20
 LEFT_OUT = (Credential, IndexStamp, Leader)

@@ -25,6 +25,7 @@ from journeyman.mailbox import approvals, holds, outbox
 from journeyman.memory.erasure import erasing
 from journeyman.memory.erasure.erasing import Erasures
 from journeyman.memory.pipeline import shelving
+from journeyman.memory.upgrading import upgrade_sources
 from journeyman.ops.backup import PAGE, Progress, read_backup
 from journeyman.ops.documents import read_text, settings_of
 from journeyman.ops.home import Home
@@ -64,6 +65,7 @@ def restore(
                 store.transact(org, partial(_load, page), write=True)
                 progress(len(page))
         for org in heading["orgs"]:
+            upgrade_sources(store, org)
             store.transact(org, partial(_make_safe, [each for each in since if each.org == org], admin), write=True)
             after = None
             while ids := store.transact(org, partial(shelving.queue_page, after=after), write=True):

@@ -24,6 +24,7 @@ from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
 from journeyman.inference.model_files import ModelFiles
 from journeyman.mailbox.teams.cloud import Cloud
+from journeyman.memory.upgrading import upgrade_sources
 from journeyman.ops.api.app import make_app
 from journeyman.ops.documents import settings_of
 from journeyman.ops.home import Home
@@ -70,6 +71,8 @@ def serve(home: Home, port: int | None, days_ahead: int) -> None:
         store = stack.enter_context(closing(store_for(settings)))
         _check_trials(store, settings, days_ahead)
         clock.set_ahead(days_ahead)
+        for org in store.transact(SERVER, lambda tx: tx.find(Tenancy), write=False):
+            upgrade_sources(store, org.id)
         listener = stack.enter_context(_listen(settings.host, settings.port if port is None else port))
         setup = setup_token(home, store)
         parts = _Parts(home, settings, store, listener, *find_model(settings), setup)

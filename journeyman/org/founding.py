@@ -2,6 +2,7 @@
 
 from journeyman import clock
 from journeyman.graph.ids import name_key, new_id, slug
+from journeyman.graph.migrations import FORMAT
 from journeyman.graph.records.mail import POST_OFFICE, Mailbox
 from journeyman.graph.records.org import EVERYONE, ORG, Org, Person, Place
 from journeyman.graph.records.server import SERVER, Tenancy
@@ -81,6 +82,7 @@ def _lay_out(tx: Transaction, charter: Charter) -> Org:
         trial=charter.trial,
         first_admin=admin.id,
         system_address=f"journeyman@{charter.domain}",
+        sources_format=FORMAT,
         system_mailbox=POST_OFFICE if charter.trial else None,
     )
     tx.put(org)

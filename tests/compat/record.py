@@ -11,12 +11,13 @@ from contextlib import closing
 from pathlib import Path
 
 from journeyman.graph.engines import open_store
+from journeyman.graph.migrations import FORMAT
 from journeyman.graph.records import all_kinds
 from journeyman.memory.erasure import legal_holds
 from journeyman.memory.feeds.changes import Found
 from journeyman.memory.knowing import approvals
 from journeyman.memory.sessions import briefing, checkpoints, runs, work_items
-from journeyman.ops.backup import FORMAT, back_up
+from journeyman.ops.backup import back_up
 from journeyman.ops.home import Home
 from journeyman.ops.setup import make_home
 from tests.compat import interface

@@ -11,7 +11,8 @@ from journeyman import clock
 from journeyman.graph.configured import store_for
 from journeyman.graph.records import all_kinds, all_link_types
 from journeyman.graph.records.org import ORG
-from journeyman.ops.backup import FORMAT, read_backup
+from journeyman.memory.upgrading import upgrade_sources
+from journeyman.ops.backup import read_backup
 from journeyman.ops.documents import settings_of
 from journeyman.ops.home import Home
 from journeyman.ops.restore import restore
@@ -20,6 +21,7 @@ from tests.compat import interface
 from tests.office import DOCK, Office
 
 HERE = Path(__file__).parent
+RELEASED = sorted(int(folder.name.removeprefix("format-")) for folder in HERE.glob("format-*"))
 
 
 def test_the_interface_has_only_grown(app):
@@ -43,7 +45,7 @@ def test_only_an_addition_is_allowed(lost, added, breaks):
     assert bool(interface.broken(kept, kept - set(lost) | set(added))) == breaks
 
 
-@pytest.mark.parametrize("format", range(1, FORMAT + 1))
+@pytest.mark.parametrize("format", RELEASED)
 @pytest.mark.parametrize("kept_as", ["data folder", "backup"])
 async def test_released_data_opens_whole(format, kept_as, tmp_path, monkeypatch):
     backup, home = HERE / f"format-{format}/backup.gz", Home(tmp_path / "home")
@@ -58,6 +60,7 @@ async def test_released_data_opens_whole(format, kept_as, tmp_path, monkeypatch)
             archive.extractall(home.folder, filter="data")
     [org] = heading["orgs"]
     with closing(store_for(settings_of(home))) as store, closing((office := Office(store, home.folder)).indexes):
+        upgrade_sources(store, org)
         office.catalog, office.per_minute = store.catalog(org), 60
         ids = await office.catalog.read(lambda tx: {node.id for kind in all_kinds() for node in tx.find(kind)})
         links = await office.catalog.read(

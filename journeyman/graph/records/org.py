@@ -28,6 +28,8 @@ class Org(Node):
     system_address: str
     system_mailbox: str | None = None
     """Notices go out through this one, or else through the mailbox of the worker that they are about."""
+    sources_format: int = 1
+    """The format whose rules its stored sources have been through."""
 
 
 class Person(Node):
