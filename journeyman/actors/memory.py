@@ -24,7 +24,8 @@ class MemoryActor(Shell):
             Embedder(this_node.copy_of(model), threads=min(this_node.cores(), 4)) if model else None,
             timedelta(minutes=settings.quiet_minutes),
         )
-        self.serves = Library(self.card, store_for(settings), indexes_for(settings), embedder, quiet)
+        self.store = store_for(settings)
+        self.serves = Library(self.card, self.store, indexes_for(settings), embedder, quiet)
         self._precedence = Precedence()
 
     async def work(self) -> None:

@@ -8,9 +8,10 @@ from journeyman.work.gate import Gate
 class PolicyActor(Shell):
     def __init__(self, orders: Orders, settings: Settings) -> None:
         super().__init__(orders)
+        self.store = store_for(settings)
         self.serves = self.gate = Gate(
             self.card,
-            store_for(settings),
+            self.store,
             remote.library(),
             settings.sender_rate,
             settings.chat_model,

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 import ray
-from anyio import move_on_after, to_thread
+from anyio import CapacityLimiter, move_on_after, to_thread
 from ray.exceptions import ActorUnavailableError, RayActorError
 
 from journeyman.outcomes import Unavailable
@@ -33,6 +33,7 @@ class Remote:
         self._limits = limits or {}
         self._handle: Any = None
         self._found = 0.0
+        self._lookups = CapacityLimiter(4)  # transactions may hold all of the shared threads
 
     def __getattr__(self, method: str) -> Callable[..., Awaitable[Any]]:
         async def call(*args: Any) -> Any:
@@ -56,7 +57,9 @@ class Remote:
 
     async def _find(self) -> Any:
         try:
-            return await to_thread.run_sync(ray.get_actor, self._name, NAMESPACE, abandon_on_cancel=True)
+            return await to_thread.run_sync(
+                ray.get_actor, self._name, NAMESPACE, abandon_on_cancel=True, limiter=self._lookups
+            )
         except ValueError as error:
             raise self._down() from error
 

@@ -3,14 +3,17 @@
 import logging
 import os
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from journeyman import clock, logs
 from journeyman.actors import remote
+from journeyman.graph.store import Store
 from journeyman.inference.chat import Chat
 from journeyman.memory.metering import MeteredChat
 from journeyman.org.keycard import Keycard
+from journeyman.org.session import Session
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import ChatModel
 from journeyman.tasks import first_to_end
@@ -30,6 +33,7 @@ class Orders:
 class Shell:
     serves: object = None
     """The object whose methods other processes may call."""
+    store: Store | None = None
 
     def __init__(self, orders: Orders) -> None:
         logs.set_up(orders.log_format, "%(levelname)s %(message)s")
@@ -48,6 +52,12 @@ class Shell:
 
     async def pid(self) -> int:
         return os.getpid()
+
+    async def pulse(self) -> None:
+        """Returns once the actor has shown that it can work. One that holds the catalog does so by reading it."""
+        if self.store:
+            with suppress(Unavailable):  # a restart doesn't mend an outage
+                await Session(self.store, self.card.bearer).caller()
 
     async def set_clock(self, days_ahead: float) -> None:
         clock.set_ahead(days_ahead)

@@ -8,7 +8,7 @@ from journeyman.graph.records.conversations import Conversation, Request
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
-from journeyman.mailbox import conversations
+from journeyman.mailbox import conversations, named_clients
 from journeyman.org import materials, places
 from journeyman.org.readers import as_reader
 from journeyman.policy.autonomy import who_is_asked
@@ -33,7 +33,8 @@ def may_see(tx: Transaction, person: Person, approval: Approval) -> bool:
 
 
 def clients_of(tx: Transaction, approval: Approval) -> set[str]:
-    """Its question is shown too, and that thread may have been bound to a client since."""
-    conversation = tx.get(Conversation, tx.need(Request, approval.request).conversation or "")
+    """Its question is shown too, which may name a client. Its thread may have been bound to one since."""
+    request = tx.need(Request, approval.request)
+    conversation = tx.get(Conversation, request.conversation or "")
     bound_to = conversations.client_of(tx, conversation) if conversation else None
-    return {*approval.clients, *filter(None, [bound_to])}
+    return {*approval.clients, *filter(None, [bound_to]), *named_clients.in_request(tx, request, approval.arguments)}

@@ -12,11 +12,12 @@ from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.values import domain_of
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
-from journeyman.mailbox import conversations, holds, jobs, notices
+from journeyman.mailbox import conversations, echoes, holds, jobs, notices, turn_taking
 from journeyman.mailbox.letter import Letter
+from journeyman.mailbox.reading import participants
 from journeyman.mailbox.reading.addressing import addresses
 from journeyman.org import audit, directory, places, standing
-from journeyman.org.readers import reader_at, readers_at
+from journeyman.org.readers import ClientDomains, reader_at, readers_at
 from journeyman.org.workers import display_name
 from journeyman.outcomes import Refused
 from journeyman.policy.answering import ANSWERING, LISTENING, Arrival
@@ -81,13 +82,14 @@ def accept(tx: Transaction, worker: Worker, incoming: Incoming, per_minute: int)
         jobs.hear(tx, request)
     if request.clients:
         _call_leads(tx, worker, request)
+    request = request.but(echoes=echoes.count(tx, request, letter))
     if refusal := verdict(ANSWERING, _with_history(tx, arrival, request)):
         return tx.put(_ignored(request, refusal))
     request = request.but(may_instruct=not may_instruct(sender, from_bot=arrival.from_bot))
     if request.clients:
         return tx.put(request.but(state="held", reason="two-clients"))
     slot = _next_slot(tx, request, per_minute)
-    request = request.but(slot=slot, due=slot)
+    request = request.but(slot=slot, due=slot, round=turn_taking.round_for(tx, request))
     if hold := holds.hold_on(tx, worker, request):
         return holds.hold(tx, worker, request, hold)
     if tx.count(Request, worker=worker.id, due=Between()) >= MOST_WAITING:  # an admin can have it tried again
@@ -125,6 +127,7 @@ def _with_history(tx: Transaction, arrival: Arrival, request: Request) -> Arriva
     in_thread = tx.find(Request, conversation=request.conversation, pace=request.pace)
     return replace(
         arrival,
+        echoes=request.echoes,
         in_thread=len(in_thread),
         in_thread_this_hour=tx.count(Request, conversation=request.conversation, pace=request.pace, received=hour),
         today=tx.count(Request, pace=request.pace, received=day),
@@ -154,6 +157,8 @@ def _placed(tx: Transaction, worker: Worker, request: Request, incoming: Incomin
     contacts = (each for each in readers_at(tx, parties) if each.kind == "contact")
     clients = {*incoming.clients, *(client for each in contacts for client in each.clients)}
     conversation = _conversation_for(tx, request, sender, min(clients) if len(clients) == 1 else None)
+    if sender.is_colleague and not request.venue:  # what they forward or quote brings its client into the thread
+        clients |= ClientDomains(tx).clients_at(map(domain_of, participants.of(letter)))
     clients.update(filter(None, [conversations.client_of(tx, conversation)]))
     if len(clients) == 1:
         conversations.bind(tx, conversation, min(clients))

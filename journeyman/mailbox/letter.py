@@ -33,6 +33,8 @@ class Letter(BaseModel):
     cc: tuple[Party, ...] = ()
     delivered_to: tuple[str, ...] = ()
     """Envelope recipients, from the headers that delivery adds."""
+    other_addresses: tuple[str, ...] = ()
+    """All that its headers and those of attached messages name, such as Bcc and a list's real author."""
     subject: str = ""
     time: datetime | None = None
     """With the sender's own offset."""

@@ -53,6 +53,7 @@ def facts_of(tx: Transaction, message: Outgoing, worker: Worker, only: str | Non
         bound_to=conversations.bound_to(tx, conversation) if conversation else None,
         carries=frozenset(filter(None, [message.carries])),
         tool_places=message.tool_places,
+        opens_thread=not (message.parents or message.chat),
     )
 
 

@@ -21,6 +21,8 @@ from journeyman.policy.authority import Caller
 
 TERM = timedelta(minutes=10)
 
+AI_LABEL = "is an AI worker at"
+
 
 class Permit(NamedTuple):
     """Leave to send one message now. Its words reach a connector in no other way."""
@@ -57,7 +59,7 @@ def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | N
 
 def badge(tx: Transaction, worker: Worker, edited_by: str | None = None) -> str:
     master, org = standing.answering_for(tx, worker), tx.need(Org, ORG)
-    label = f"{display_name(worker)} is an AI worker at {org.name}. Its master is {master.name} ({master.email})."
+    label = f"{display_name(worker)} {AI_LABEL} {org.name}. Its master is {master.name} ({master.email})."
     return f"{label} A person, {tx.need(Person, edited_by).name}, edited this message." if edited_by else label
 
 

@@ -8,10 +8,11 @@ from journeyman.graph.migrations import FORMAT
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.store import Between, Store, Transaction
+from journeyman.memory.pipeline import teaching, threads
 
 PAGE = 500
 
-UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = ()
+UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = (threads.wall_stored, teaching.wall_shared)
 """Each gets every source, a page at a time. An interrupted upgrade starts again, so each must be safe to repeat."""
 
 log = logging.getLogger(__name__)

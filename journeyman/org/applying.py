@@ -84,7 +84,8 @@ class _Applying:
         client = self.place("client", entry)
         making_places.check_domains(self.tx, client, entry.domains)
         domains = sorted({*client.domains, *entry.domains})
-        self.staff(self.save(client.but(client=client.id, domains=domains), entry.name), entry)
+        client = client.but(client=client.id, domains=domains, aliases=self.aliases(client, entry))
+        self.staff(self.save(client, entry.name), entry)
 
     def project(self, entry: ProjectEntry) -> None:
         project = self.place("project", entry)
@@ -95,7 +96,7 @@ class _Applying:
             if project.client is None:
                 self.check_maker(project, client, entry)
             project = project.but(client=client.id)
-        project = self.save(project, entry.name)
+        project = self.save(project.but(aliases=self.aliases(project, entry)), entry.name)
         for link in self.tx.neighbours([project.id], LINKED_TO, "in"):
             spaces.check_walls(self.tx, link.start)
         for name in entry.teams:
@@ -103,6 +104,13 @@ class _Applying:
             if changing_places.set_team(self.tx, self.caller, project.id, team.id, works=True):
                 self.changes.append(f"linked {name} to {project.name}")
         self.staff(project, entry)
+
+    def aliases(self, place: Place, entry: ClientEntry | ProjectEntry) -> list[str]:
+        """Those listed replace the place's own. An entry without the key keeps them."""
+        aliases = sorted(set(place.aliases if entry.aliases is None else entry.aliases))
+        if set(place.aliases) - set(aliases):  # words with that name are no longer walled
+            enforce(is_in_person(self.caller))
+        return aliases
 
     def check_maker(self, project: Place, client: Place, entry: ProjectEntry) -> None:
         """Making a project first, under a name that the file will use, must not be a way through a wall."""

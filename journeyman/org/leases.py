@@ -20,10 +20,12 @@ MOST_ABANDONED = 8
 L = TypeVar("L", bound=Leased)
 
 
-def claimable(tx: Transaction, kind: type[L], caller: Caller, limit: int, **where: Condition) -> list[L]:
+def claimable(
+    tx: Transaction, kind: type[L], caller: Caller, limit: int, order: str = "due", **where: Condition
+) -> list[L]:
     """What the caller holds comes first: an actor only asks again when it has lost hold of that."""
     own = tx.find(kind, holder=caller.credential)
-    return own or tx.find(kind, order="due", limit=limit, due=Between(until=clock.real_now()), **where)
+    return own or tx.find(kind, order=order, limit=limit, due=Between(until=clock.real_now()), **where)
 
 
 def claimed(work: L, caller: Caller, term: timedelta = TERM) -> L:

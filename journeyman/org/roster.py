@@ -45,11 +45,13 @@ class PlaceEntry(Entry):
 
 class ClientEntry(PlaceEntry):
     domains: tuple[Domain, ...] = ()
+    aliases: tuple[Name, ...] | None = None
 
 
 class ProjectEntry(PlaceEntry):
     client: Name | None = None
     teams: tuple[Name, ...] = ()
+    aliases: tuple[Name, ...] | None = None
 
 
 class Roster(Entry):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from journeyman.outcomes import Refused
 
 BOT_EXCHANGES = 3
+ECHOES = 3
 THREAD_EXCHANGES_AN_HOUR = 30
 OUTSIDER_MESSAGES_A_DAY = 50
 COLLEAGUE_MESSAGES_A_DAY = 500
@@ -22,6 +23,8 @@ class Arrival:
     """The worker is in To, and not by way of a list."""
     spoken_to: bool
     """The sender's own words address the worker by name."""
+    echoes: int = 0
+    """How many of the sender's messages in a row have only brought a worker's own words back."""
     in_thread: int = 0
     """The sender's earlier requests to this worker in this conversation."""
     in_thread_this_hour: int = 0
@@ -58,6 +61,8 @@ def no_endless_exchange(arrival: Arrival) -> Refused | None:
     """Bots get a few turns. The wider caps stop the ones that don't say what they are."""
     if arrival.from_bot and arrival.in_thread >= BOT_EXCHANGES:
         return Refused("bot-exchanges", "Two bots have had their turns in this thread.", "Bring in a person.")
+    if arrival.echoes > ECHOES:
+        return Refused("own-words", "A worker's replies keep coming back to it.", "Turn off the rule that sends them.")
     if arrival.in_thread_this_hour >= THREAD_EXCHANGES_AN_HOUR:
         return Refused("thread-exchanges", "This thread is going round in circles.", "Wait, or start a new thread.")
     trusted = arrival.from_colleague and not arrival.from_bot

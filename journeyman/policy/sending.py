@@ -19,6 +19,8 @@ class Send:
     carries: frozenset[str] = frozenset()
     """Clients whose words it holds without citing a source."""
     tool_places: tuple[tuple[str, ...], ...] = ()
+    opens_thread: bool = False
+    """The worker writes first, so no recipient has seen what the thread is about."""
 
     @property
     def clients(self) -> frozenset[str]:
@@ -51,4 +53,11 @@ def everyone_may_see(send: Send) -> Refused | None:
     return Refused("everyone-may-see", "Not every recipient may see what this was made from.", "Draft it again.")
 
 
-SENDING = (worker_is_active, one_client_a_thread, everyone_may_see)
+def opens_inside_the_wall(send: Send) -> Refused | None:
+    """A worker begins a client's thread only with those who are assigned to that client."""
+    if not send.opens_thread or all(send.bound_to in {None, *reader.clients} for reader in send.recipients):
+        return None
+    return Refused("everyone-may-see", "Not every recipient may see what this is about.", "Draft it again.")
+
+
+SENDING = (worker_is_active, one_client_a_thread, everyone_may_see, opens_inside_the_wall)

@@ -44,7 +44,7 @@ class Outflow:
     """All that a model has seen, any of which may be in the arguments that it wrote."""
 
     reach: Reach
-    client: str | None
+    clients: Ids
     materials: Sequence[Material | None]
     """None stands for a source that no longer exists."""
     tool_places: Ids
@@ -62,7 +62,7 @@ def only_its_places(flow: Outflow) -> Refused | None:
         closed = material.private_to is not None or material.personal_to or material.in_conversation
         return material.public or (not closed and bool(material.places & reach.places))
 
-    if flow.client in (None, reach.client) and flow.tool_places <= reach.places and all(map(is_for_it, flow.materials)):
+    if flow.clients <= {reach.client} and flow.tool_places <= reach.places and all(map(is_for_it, flow.materials)):
         return None
     return Refused(
         "tool-places", "This request holds material from a place that the tool isn't granted for.", "Answer without it."

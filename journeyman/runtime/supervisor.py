@@ -256,6 +256,6 @@ async def _watch_pulse(handle: Any, silence: float) -> None:
     while True:
         await asyncio.sleep(min(PULSE_EVERY, silence / 10))
         try:
-            await asyncio.wait_for(handle.pid.remote(), silence)
+            await asyncio.wait_for(handle.pulse.remote(), silence)
         except TimeoutError as error:
             raise Unavailable("It stopped answering.") from error

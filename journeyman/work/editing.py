@@ -6,9 +6,9 @@ from journeyman.graph.records.conversations import Outgoing
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox import outbox
-from journeyman.memory.answering.answers import places_named
 from journeyman.memory.erasure import legal_holds
 from journeyman.org import audit
+from journeyman.org.client_names import places_named
 from journeyman.org.readers import reader_for
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller

@@ -1,16 +1,13 @@
 """A master's standing instructions. They reach prompts for every client, so they may name none."""
 
 import hashlib
-import re
-from collections.abc import Iterable
 
 from pydantic import Field
 
-from journeyman.graph.records.org import Place
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
-from journeyman.graph.store import Between, Transaction
-from journeyman.org import audit, places, workers
+from journeyman.graph.store import Transaction
+from journeyman.org import audit, client_names, places, workers
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin_or, is_in_person, is_one_of
 from journeyman.policy.seeing import Audience
@@ -33,7 +30,7 @@ def give(tx: Transaction, caller: Caller, name: str, instructions: Instructions)
     if worker.state == "retired":
         raise Refused("retired", f"{worker.name} is retired, and that is final.", "Spawn a new worker.")
     # Only those that the master knows of, or a refusal would tell them that a client exists.
-    if named := _clients_in(text, places.known(tx, caller)):
+    if named := client_names.named_in(text, places.known(tx, caller)):
         raise Refused(
             "client-wall",
             f"The instructions name {named[0].name}, and would be read in other clients' work too.",
@@ -48,10 +45,5 @@ def for_prompt(tx: Transaction, worker: Worker, audience: Audience) -> str:
     """A model can be talked into reciting them. So outsiders get none, and a client added since is left out."""
     if not (worker.instructions and all(reader.is_colleague for reader in audience.readers)):
         return ""
-    walled = tx.find(Place, client=Between())
-    return "\n".join(line for line in worker.instructions.splitlines() if not _clients_in(line, walled))
-
-
-def _clients_in(text: str, among: Iterable[Place]) -> list[Place]:
-    text = " ".join(text.split())
-    return [each for each in among if each.client and re.search(rf"(?<!\w){re.escape(each.name)}(?!\w)", text, re.I)]
+    walled = client_names.walled_places(tx)
+    return "\n".join(line for line in worker.instructions.splitlines() if not client_names.named_in(line, walled))

@@ -12,8 +12,8 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.tools import ToolCall, ToolSpec
 from journeyman.graph.store import Transaction
 from journeyman.mailbox import holds
-from journeyman.memory.answering.answers import places_named
 from journeyman.org import leases, materials
+from journeyman.org.client_names import places_named
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.policy.instructing import USING

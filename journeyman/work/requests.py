@@ -66,7 +66,7 @@ def any_waiting(tx: Transaction, caller: Caller) -> bool:
 
 def claim(tx: Transaction, caller: Caller) -> Brief | None:
     worker = _at_work(tx, caller)
-    while due := leases.claimable(tx, Request, caller, 1, worker=worker.id):
+    while due := leases.claimable(tx, Request, caller, 1, "turn", worker=worker.id):
         request = leases.claimed(due[0], caller)
         if request.abandoned > leases.MOST_ABANDONED:
             ledger.release(tx, [request.id])

@@ -25,6 +25,7 @@ from journeyman.policy.authority import Caller, is_admin_or
 from journeyman.policy.seeing import Reader
 from journeyman.policy.tool_use import may_hear_tools
 from journeyman.policy.verdict import enforce
+from journeyman.work import ratings
 
 SAMPLES, LESSONS, OUTSIDERS = 6, 8, 15
 
@@ -120,9 +121,8 @@ def _may_read(tx: Transaction, reader: Reader, reply: Outgoing) -> bool:
     client = conversations.client_of(tx, conversation)
     if (client and client not in reader.clients) or not set(reply.names_clients) <= reader.clients:
         return False
-    return (reply.rating is not None or transcripts.shows_reply(tx, reader, conversation, reply)) and (
-        materials.sees_all(tx, reader, reply.sources) and may_hear_tools([reader], reply.tool_places)
-    )
+    shown = transcripts.shows_reply(tx, reader, conversation, reply) or ratings.opens_to(tx, reader, reply)
+    return shown and materials.sees_all(tx, reader, reply.sources) and may_hear_tools([reader], reply.tool_places)
 
 
 def _samples(tx: Transaction, readable: list[Outgoing], seed: str) -> list[Sample]:

@@ -171,7 +171,7 @@ def _outflow(turn: Turn, grant: Grant, arguments: str) -> Outflow:
     earlier = tx.find(ToolCall, root=request.root or request.id)
     return Outflow(
         reach=_reach(grant),
-        client=turn.client_in(f"{request.subject}\n{request.text}\n{arguments}") or request.carries,
+        clients=frozenset(turn.clients_behind(arguments)),
         materials=[facts.get(id) for id in elsewhere],
         tool_places=frozenset(place for each in earlier if each.state == "done" for place in each.places),
         in_doubt=any(each.state == "unknown" and each.changes_things for each in earlier),

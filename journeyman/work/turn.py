@@ -16,12 +16,12 @@ from journeyman.graph.records.memory import DERIVED_FROM
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
-from journeyman.mailbox import conversations, job_reports, jobs
-from journeyman.memory.answering.answers import places_named
+from journeyman.mailbox import conversations, job_reports, jobs, named_clients
 from journeyman.memory.knowing.knowledge import Knowledge
 from journeyman.memory.results import Answer, Experts
 from journeyman.memory.text.terms import terms
 from journeyman.org import directory
+from journeyman.org.client_names import places_named
 from journeyman.outcomes import Refused
 from journeyman.policy.seeing import Audience
 from journeyman.policy.tool_use import may_hear_tools
@@ -106,13 +106,20 @@ class Turn:
         return not elsewhere and all(place.id in reader.places for reader in self.audience.readers)
 
     def client_in(self, text: str) -> str | None:
-        """The client that words written here belong to: the thread's, or the one that they name."""
-        named = {place.client for place in places_named(self.tx, self.audience, text)}
+        """For words that stay with this audience: the thread's client, or one that they name and all here know."""
+        places = places_named(self.tx, self.audience, text) or places_named(
+            self.tx, self.audience, self.request.subject
+        )
+        named = {place.client for place in places}
         own = self.audience.bound_to or conversations.client_of(self.tx, self.conversation)
         clients = {*named, self.audience.bound_to if named else own} - {None}
         if len(clients) > 1:
             raise Refused("client-wall", "That would put two clients together.", "Start a thread for each.")
         return clients.pop() if clients else None
+
+    def clients_behind(self, *texts: str) -> set[str]:
+        """For words that are to reach someone else: all clients that they may belong to, known here or not."""
+        return named_clients.in_thread(self.tx, self.request, *texts)
 
     def kept_to(self, client: str | None) -> Audience:
         """Without a client, it admits no client's material."""

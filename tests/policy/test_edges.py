@@ -64,6 +64,6 @@ def test_a_question_about_the_past_admits_what_has_no_date():
     ],
 )
 def test_a_link_to_a_tools_place_opens_nothing_that_is_closed(closed):
-    flow = Outflow(Reach(OPS, None, False), None, [Material(OPS)], frozenset(), False)
+    flow = Outflow(Reach(OPS, None, False), frozenset(), [Material(OPS)], frozenset(), False)
     assert only_its_places(flow) is None
     assert only_its_places(replace(flow, materials=[closed])).rule == "tool-places"

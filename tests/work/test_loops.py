@@ -1,3 +1,4 @@
+import textwrap
 from datetime import timedelta
 from email.utils import format_datetime
 
@@ -6,7 +7,7 @@ import pytest
 from journeyman import clock
 from journeyman.graph.records.conversations import Request
 from journeyman.policy import answering
-from tests.office import ZED, Office, at, text_of
+from tests.office import ZED, Office, at, plain, text_of
 from tests.server import TRAIN
 
 LIST = {"List_Post": "<mailto:dev@acme.example>", "List_Unsubscribe": "<mailto:x@acme.example>", "Precedence": "bulk"}
@@ -72,3 +73,54 @@ async def test_a_sender_over_the_rate_waits_and_delays_nobody_else(store, tmp_pa
     later = await office.records(Request, state="waiting")
     assert [each.due > clock.real_now() + timedelta(seconds=30) for each in later] == [True, True]
     office.indexes.close()
+
+
+def forwarded(reply, note=""):
+    return f"{note}\n\n---------- Forwarded message ---------\nFrom: {reply['From']}\nSubject: Re: Hi\n\n{plain(reply)}"
+
+
+RULES = {
+    "a bare forward": lambda reply, n: (forwarded(reply), {}),
+    "a numbered note": lambda reply, n: (forwarded(reply, f"Ticket {n}: what is this about?"), {}),
+    "other words each time": lambda reply, n: (forwarded(reply, f"What is {'xyz' * n} about?"), {}),
+    "a redirect without the badge": lambda reply, n: (plain(reply).partition("\n-- ")[0], {}),
+    "a reply that quotes it": lambda reply, n: (
+        "Where is it?\n\n" + textwrap.indent(plain(reply), "> "),
+        {"In_Reply_To": reply["Message-ID"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("workers", [["wren"], ["wren", "pip"]])
+async def test_a_rule_that_sends_each_reply_back_is_stopped_within_a_few_rounds(firm, rule, workers):
+    if rule.startswith("a redirect") and workers[1:]:
+        workers = ["pip"]  # without its badge, only the worker that wrote a text can know it
+    await firm.spawn("pip", "Ops")
+    replies, rounds = await firm.exchange("bo", TRAIN, workers[0]), 0
+    while replies and rounds < 20:
+        rounds += 1
+        text, headers = RULES[rule](replies[0], rounds)
+        replies = await firm.exchange("bo", text, workers[rounds % len(workers)], Subject="Fwd: Trains", **headers)
+    assert 1 < rounds <= (answering.ECHOES + 2) * len(workers)
+    assert "47B" in text_of((await firm.exchange("bo", TRAIN, workers[0]))[0])
+
+
+async def test_a_person_who_quotes_each_reply_is_answered_every_time(firm):
+    [reply] = await firm.exchange("bo", TRAIN)
+    for thing in ("ladder", "kettle", "van", "key", "till", "broom"):
+        text = f"Where is the {thing}?\n\n{textwrap.indent(plain(reply), '> ')}"
+        [reply] = await firm.exchange("bo", text, In_Reply_To=reply["Message-ID"])
+
+
+async def test_senders_take_turns_and_each_is_answered_in_order(firm):
+    for sender in ["bo"] * 4 + ["cy"] * 3 + ["di"]:
+        await firm.mail(sender, "wren", TRAIN, Subject=f"{len(await firm.records(Request))}")
+    desk, bearer = await firm.desk("wren")
+    for _ in range(4):
+        brief = await firm.gate.claim_request(bearer, 0)
+        await desk.hand_in(brief, await desk.draft(brief))
+    for _ in range(2):
+        await firm.mail("mia", "wren", TRAIN, Subject="late")
+    order = [reply["Subject"].removeprefix("Re: ") for reply in await firm.settle()]
+    assert order == ["0", "4", "7", "1", "5", "late", "2", "6", "late", "3"]

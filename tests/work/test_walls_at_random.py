@@ -5,14 +5,17 @@ from collections import Counter
 
 import pytest
 
+from journeyman.mailbox.reading.parsing import parse
 from journeyman.org import places, spaces
 from journeyman.outcomes import Refused
-from tests.office import Office, at
+from tests.office import Office, at, letter, text_of
 
 PEOPLE = [at(f"p{number}") for number in range(5)]
 CLIENTS = ["north", "south"]
 CONTACTS = {f"{name}@{client}.example": client for client in CLIENTS for name in ("ann", "ben")}
 STRANGER, WORKER, GROUP, LEAD = "zed@elsewhere.example", at("wren"), at("crew"), at("mia")
+ROUTES = ["Bcc", "X-Original-Sender", "forwarded", "quoted", "attached"]
+"""How a contact takes part in a mail that is neither from nor to them."""
 
 
 class World:
@@ -43,6 +46,7 @@ class World:
             "only": only,
             "shared": shared,
             "contacts": contacts,
+            "route": dice.choice(["To", "To", *ROUTES]),
             "word": word,
         }
 
@@ -65,13 +69,28 @@ class World:
         if who == STRANGER:
             return public and not clients
         if who in CONTACTS:
-            return clients <= {CONTACTS[who]} and (public or who in note["contacts"] or note["shared"] == CONTACTS[who])
+            was_party = who in note["contacts"] and note["route"] == "To"
+            return clients <= {CONTACTS[who]} and (public or was_party or note["shared"] == CONTACTS[who])
         listed = who in note["only"] if note["only"] else self.in_place(who, note["place"])
         return clients <= self.assigned(who) and (public or listed)
 
 
 def code(note):
     return f"K{note['word'][::-1]}"
+
+
+def as_mail(note):
+    text, route, contacts = f"The {note['word']} is {code(note)}.", note["route"], note["contacts"]
+    for each in contacts:
+        text += {
+            "forwarded": f"\n\n---------- Forwarded message ---------\nFrom: {each}\nSubject: Hello\n\nHello.",
+            "quoted": f"\n\nOn 4 May 2026 at 10:02, A. Buyer <{each}> wrote:\n> Hello.",
+        }.get(route, "")
+    headers = {route: ", ".join(contacts)} if contacts and route[0].isupper() else {}
+    message = letter("mia", "mia", text, Subject="Note", **headers)
+    for each in contacts if route == "attached" else ():
+        message.add_attachment(letter(each, "mia", "Hello."))
+    return parse(message.as_bytes())
 
 
 async def build(office, world):
@@ -90,8 +109,7 @@ async def build(office, world):
     )
     await office.spawn("wren", *(name for name, members in world.members.items() if WORKER in members))
     for note in world.notes:
-        text = f"The {note['word']} is {code(note)}."
-        await office.note(note["space"], note["place"], text, to=note["contacts"], only=note["only"] or ())
+        await office.take_in(note["space"], note["place"], [as_mail(note)], only=note["only"] or ())
         if note["shared"]:
             await office.do(spaces.share, note["space"], note["shared"], shared=True, by="mia")
 
@@ -158,3 +176,43 @@ async def test_nothing_leaks_and_nothing_permitted_is_withheld(store, tmp_path, 
         assert {hit.space_name for hit in hits.hits} == {note["space"] for note in world.notes if world.sees(who, note)}
     office.indexes.close()
     assert min(seen["told"], seen["not told"]) >= 2, "The seed must try both sides."
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_words_that_name_a_client_reach_nobody_outside_it(store, tmp_path, seed):
+    """They are taught and shared, asked and passed on, or given as an answer, at a worker in or outside the client."""
+    dice, seen = random.Random(seed), Counter()
+    world = World(dice)
+    world.notes = []
+    for name in [name for name, client in world.client_of.items() if client and dice.random() < 0.6]:
+        world.members[name].discard(WORKER)
+    office = await Office(store, tmp_path).open()
+    await build(office, world)
+    names = {name: client for name, client in world.client_of.items() if client} | {each: each for each in CLIENTS}
+
+    async def say(sender, text, subject="Hello", answering=None):
+        thread = {"In_Reply_To": answering["Message-ID"], "Subject": answering["Subject"]} if answering else {}
+        return await office.exchange(sender, text, **{"Subject": subject} | thread)
+
+    for _ in range(24):
+        author, name = dice.choice(PEOPLE), dice.choice([*names, None, None])
+        written = dice.choice([str, str.title, str.upper, "{}'s".format])(name or "nobody")
+        mark, route = "".join(dice.choices("bcdfgkmnprtvz", k=9)), dice.choice(["taught", "asked", "answered"])
+        subject, about = (written, "it") if route != "answered" and dice.random() < 0.4 else ("Hello", written)
+        office.posted.clear()
+        text = {"taught": f"Remember this: the {mark} of {about} is blue.", "asked": f"Why is {about} {mark}?"}
+        [offer] = await say(author, text.get(route, f"Why is the {mark[::-1]} late?"), subject)
+        sent = await say(author, "yes", answering=offer) if "Shall I" in text_of(offer) else []
+        if route == "answered":
+            [question] = [each for each in sent if each["To"] != author]
+            author = question["To"]
+            for thanks in await say(author, f"Because {about} is {mark}.", answering=question):
+                if "Shall I share" in text_of(thanks):
+                    await say(author, "yes", answering=thanks)
+        await office.extract()
+        for who in set(PEOPLE) - {author}:
+            heard = mark in office.told(who) or any(mark in hit.text for hit in (await office.search(who, mark)).hits)
+            assert not heard or name is None or names[name] in world.assigned(who), f"{route}: leak to {who}"
+            seen[bool(name), heard] += 1
+    office.indexes.close()
+    assert seen[False, True] and seen[True, False], "The seed must try both sides."

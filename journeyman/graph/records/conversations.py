@@ -74,6 +74,7 @@ class Request(Leased):
         "erased",
         "job",
         "root",
+        "turn",
     )
 
     worker: str
@@ -107,6 +108,10 @@ class Request(Leased):
     """Names the worker and sender, whose requests share one rate."""
     slot: datetime | None = None
     """The earliest time at which that rate lets it be answered."""
+    round: int = 0
+    """Senders take turns: each has one request in a round. A job's run or a handed-on part is in the first."""
+    echoes: int = 0
+    """How many of its sender's messages in a row have only brought a worker's own words back."""
     offset: int = 0
     """Of its sender's clock from UTC, in minutes."""
     enclosed: tuple[Enclosed, ...] = ()
@@ -127,6 +132,11 @@ class Request(Leased):
     """The sources of that."""
     carries: str | None = None
     """Their client."""
+
+    @property
+    def turn(self) -> str:
+        """Sorts a worker's queue: by round, and then by arrival."""
+        return f"{self.round:09} {self.stored.timestamp():020.6f}"
 
     @property
     def app(self) -> str:

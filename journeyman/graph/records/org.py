@@ -70,5 +70,7 @@ class Place(Node):
     client: str | None = None
     """A project's client. A client's is itself."""
     domains: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """What else a client or its project is called."""
     made_by: str | None = None
     """Its maker, if that was not an admin."""

@@ -5,6 +5,7 @@ import re
 from datetime import datetime
 
 from journeyman.mailbox.letter import Letter, Party
+from journeyman.mailbox.reading import participants
 from journeyman.mailbox.reading.bodies import attachments_of, body_of
 from journeyman.mailbox.reading.charsets import as_line
 from journeyman.mailbox.reading.cleaning import clean
@@ -39,6 +40,7 @@ def parse(raw: bytes, *, open_enclosures: bool = False) -> Letter:
         to=to,
         cc=cc,
         delivered_to=tuple(dict.fromkeys(party.email for party in _recipients(headers, *_ENVELOPE))),
+        other_addresses=participants.in_headers(message),
         subject=subject,
         time=_time(headers),
         parents=_parents(headers, ref),

@@ -66,6 +66,22 @@ def is_forward_mark(line: str) -> bool:
     return len(line) <= _LONGEST_MARK and _FORWARD.fullmatch(line.strip()) is not None
 
 
+def field_of(line: str) -> str | None:
+    """Which header a line of a quoted header block holds: `from`, `date`, `to`, `subject` or `other`."""
+    return found.lastgroup if (found := _FIELD.match(line)) else None
+
+
+def may_attribute(line: str) -> bool:
+    """Whether a line looks like "On Monday, Nia wrote:", in any mail program's words."""
+    if len(line) > _LONGEST_MARK:
+        return False
+    timed = _DAY.search(line) and (_CLOCK.search(line) or _OPENING.match(line))
+    ends_so = line.endswith((":", "：")) and (timed or _HAS_VERB.search(line))
+    return bool(
+        ends_so or _ENDS_IN_VERB.search(line) or _NOTES_TIME.search(line) or _GROUPWISE.fullmatch(f">>> {line}")
+    )
+
+
 def unquote(line: str) -> str:
     return re.sub(r"^[ \t]{0,8}> ?", "", line)
 
@@ -109,7 +125,7 @@ class _Page:
         self._lines = lines
         # Some gateways leave quoted-printable spaces and tabs undecoded.
         self._texts = [" ".join(re.sub("=09|=20$", " ", line[: _LONGEST_MARK + 1]).split()) for line in lines]
-        self._fields = [found.lastgroup if (found := _FIELD.match(text)) else None for text in self._texts]
+        self._fields = list(map(field_of, self._texts))
 
     def text(self, at: int) -> str:
         return self._texts[at] if 0 <= at < len(self._texts) else ""

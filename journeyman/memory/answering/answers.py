@@ -10,8 +10,7 @@ from journeyman.graph.index import Index
 from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
-from journeyman.graph.records.org import Place
-from journeyman.graph.store import OneOf, Transaction
+from journeyman.graph.store import Transaction
 from journeyman.inference.embedder import Embedder
 from journeyman.memory.answering.evidence import Evidence
 from journeyman.memory.answering.inquiry import CONSIDERED, Inquiry
@@ -20,7 +19,7 @@ from journeyman.memory.noting.dates import as_of
 from journeyman.memory.results import Answer, Asked, ClientName, citation
 from journeyman.memory.retrieval import search
 from journeyman.memory.text.passages import flat, overlap
-from journeyman.org.places import knows_of
+from journeyman.org.client_names import places_named
 from journeyman.policy.seeing import Audience
 
 NOTHING = Answer(outcome="empty", text="I found nothing on that in what I can share here.")
@@ -80,18 +79,6 @@ def _from(tx: Transaction, known: Knowledge, audience: Audience, evidence: list[
     paragraphs, sources = _cite(tx, known, audience, points)
     theirs = any(material.clients for _, material in known.sources(each.id for each in sources).values())
     return Answer(outcome="answered", text="\n\n".join(paragraphs), sources=sources, clients=choices if theirs else [])
-
-
-def places_named(tx: Transaction, audience: Audience, text: str) -> list[Place]:
-    """The clients and clients' projects that a text names, among those that every reader may know of."""
-    if not text:
-        return []
-    return [
-        place
-        for place in tx.find(Place, client=OneOf(audience.clients))
-        if all(knows_of(reader, place) for reader in audience.readers)
-        and re.search(rf"(?<!\w){re.escape(place.name)}(?!\w)", text, re.IGNORECASE)
-    ]
 
 
 def _ours(known: Knowledge, audience: Audience, question: str, evidence: list[Evidence]) -> list[Evidence]:

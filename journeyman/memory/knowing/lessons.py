@@ -15,7 +15,7 @@ from journeyman.graph.store import Link, Transaction
 from journeyman.memory.knowing.cards import known_to
 from journeyman.memory.knowing.knowledge import Knowledge
 from journeyman.memory.results import citation
-from journeyman.org import audit, materials, workers
+from journeyman.org import audit, client_names, materials, workers
 from journeyman.org.readers import reader_for
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_admin_or, is_in_person
@@ -46,8 +46,11 @@ def learn(
     if not sources or not all(id in facts and all_may_see([reader], facts[id]) for id in sources):
         raise Refused("needs-sources", "A lesson must come from sources that the worker may see.", "Cite them.")
     clients = {client for each in facts.values() for client in each.clients}
-    if len(clients) > 1 or client not in {None, *clients}:
-        raise Refused("client-wall", "A lesson can't hold two clients' material.", "Make one for each client.")
+    # A name that its sources hold is already as widely known as the lesson will be.
+    in_sources = client_names.clients_in(tx, *(f"{each.subject}\n{each.body}" for each in found.values()))
+    named = client_names.clients_in(tx, text) - in_sources
+    if len(clients) > 1 or client not in {None, *clients} or not named <= clients:
+        raise Refused("client-wall", "A lesson must keep to what its sources are about.", "Leave the rest out.")
     address = Address(
         made_by=caller.id,
         made_for=caller.id,

@@ -12,6 +12,7 @@ from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
+from journeyman.mailbox.reading import participants
 from journeyman.memory.erasure import forgetting, legal_holds
 from journeyman.memory.pipeline import threads
 from journeyman.memory.queues import chores, redraws
@@ -40,6 +41,8 @@ def take(tx: Transaction, space: Space, letters: Sequence[Letter], taken_by: str
             if (own := id_of(space, enclosed)) not in passed and not _filter(tx, own, enclosed):
                 passed[own], attached_to[own] = enclosed, id
     known = tx.get_many(Source, passed)
+    for id, source in known.items():
+        _wall(tx, source, passed[id])
     new = [(letter, _parties(tx, letter)) for id, letter in passed.items() if id not in known]
     made = [
         _source(tx, space, letter, parties, thread, attached_to.get(id_of(space, letter)), taken_by, origin)
@@ -83,6 +86,7 @@ def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin:
     """Take an edit of a message that is already a source. What was made from its old words goes."""
     before = tx.get(Source, id_of(space, letter))
     if before and (before.body, before.subject) != (letter.body, letter.subject):
+        _wall(tx, before, letter)
         legal_holds.seal(tx, before)
         forgetting.forget_derived(tx, [before.id])
         tx.unlink(tx.neighbours([before.id], REPEATS))
@@ -90,6 +94,11 @@ def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin:
         edited = before.but(body=letter.body, subject=letter.subject, text=None, passages=(), noted_by=None, digest="")
         chores.queue(tx, [tx.put(edited)])
         audit.record(tx, taken_by, "source.revise", before.id, run=origin.run)
+
+
+def _wall(tx: Transaction, stored: Source, letter: Letter) -> None:
+    """Another copy of a message, or an edit, may show a contact whom the stored one didn't."""
+    threads.add_participants(tx, stored.thread, {*_parties(tx, letter), *participants.of(letter)})
 
 
 def id_of(space: Space, letter: Letter, ref: str | None = None) -> str:

@@ -9,7 +9,7 @@ from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.memory.pipeline import sources
-from journeyman.org import audit, spaces
+from journeyman.org import audit, client_names, materials, spaces
 from journeyman.outcomes import Refused
 
 APP = "teaching"
@@ -48,3 +48,12 @@ def _take(tx: Transaction, space: Space, teacher: Person, letter: Letter, origin
     if source := tx.get(Source, sources.id_of(space, letter)):
         return source
     raise Refused("erased", "That was erased, and can't be brought back.", "Tell me again in a new message.")
+
+
+def wall_shared(tx: Transaction, sources: list[Source]) -> None:
+    """Walls the notes that an older release let a worker share outside the client that they name."""
+    copies = [each for each in sources if each.address.origin.app == APP and each.attached_to]
+    facts = materials.of_sources(tx, copies)
+    for copy in copies:
+        if named := client_names.clients_in(tx, copy.subject, copy.body) - facts[copy.id].clients:
+            tx.put(copy.but(may_hold=sorted(named)))

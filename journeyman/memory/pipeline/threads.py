@@ -1,6 +1,6 @@
 """Putting messages in their threads, in whatever order they arrive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.knowledge import Record
@@ -10,7 +10,9 @@ from journeyman.graph.records.spaces import Thread, ThreadKey
 from journeyman.graph.records.values import domain_of
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
-from journeyman.memory.queues import readings
+from journeyman.mailbox.reading import participants
+from journeyman.memory.queues import readings, redraws
+from journeyman.org import directory
 
 NEAREST_PARENTS = 50
 
@@ -23,6 +25,31 @@ def place(tx: Transaction, space: str, letters: Sequence[tuple[Letter, list[str]
         _join(tx, space, letter, parties, own)
     known = tx.get_many(ThreadKey, (own[0] for own in keys))
     return [known[own[0]].thread for own in keys]
+
+
+def add_participants(tx: Transaction, thread: str, addresses: Iterable[str]) -> None:
+    """Walls a stored thread by further addresses, which another copy or an edit of a message has shown."""
+    before = tx.need(Thread, thread)
+    if (after := _with_domains(tx, before, _domains(tx, addresses))) != before:
+        tx.put(after)
+        for source in tx.find(Source, thread=thread):
+            redraws.after_change(tx, source.space, source.author)
+
+
+def wall_stored(tx: Transaction, sources: list[Source]) -> None:
+    """Walls older sources by the mail that they quote, and by a list's author where the sender's name holds it."""
+    for source in sources:
+        sender = participants.addresses_in(f"{source.author_name} {source.author}")
+        add_participants(tx, source.thread, {*participants.in_quotes(source.body), *sender})
+
+
+def _domains(tx: Transaction, addresses: Iterable[str]) -> set[str]:
+    return set(map(domain_of, directory.expand(tx, addresses)))
+
+
+def _with_domains(tx: Transaction, thread: Thread, more: set[str]) -> Thread:
+    domains = {*thread.domains, *more}
+    return thread.but(domains=sorted(domains), outside=bool(domains - {tx.need(Org, ORG).domain}))
 
 
 def _keys(space: str, letter: Letter) -> list[str]:
@@ -39,8 +66,7 @@ def _join(tx: Transaction, space: str, letter: Letter, parties: list[str], keys:
     for other in others:
         _absorb(tx, before, other)
     domains = {*map(domain_of, parties), *(domain for each in found for domain in each.domains)}
-    outside = domains - {tx.need(Org, ORG).domain}
-    thread = before.but(domains=sorted(domains), outside=bool(outside))
+    thread = _with_domains(tx, before, domains | _domains(tx, participants.of(letter)))
     if others:  # a lead's choice was about the thread as it was
         thread = thread.but(assigned=None, assigned_among=())
     tx.put_many([ThreadKey(id=key, thread=thread.id) for key in keys if key not in known])

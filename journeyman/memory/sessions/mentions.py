@@ -6,8 +6,8 @@ from functools import cached_property
 
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import Space
-from journeyman.memory.answering.answers import places_named
 from journeyman.memory.sessions.reach import Reach
+from journeyman.org.client_names import places_named
 from journeyman.policy.seeing import Audience
 
 _CUE = r"(?:repo|repository|project|team|space|folder|channel)"

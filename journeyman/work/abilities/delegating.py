@@ -9,7 +9,7 @@ from journeyman import clock
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.workers import Worker
 from journeyman.mailbox import holds
-from journeyman.org import audit, bots, standing, workers
+from journeyman.org import audit, bots, client_names, standing, workers
 from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
@@ -39,8 +39,9 @@ class AskWorker(Ability):
         id, name = _child(turn, self), workers.display_name(other)
         if turn.tx.get(Request, id):
             return _outcome(turn, id, f"I asked {name}")
-        client = turn.client_in(self.question)
-        if standing.state_of(turn.tx, other) != "active" or client not in {None, *as_reader(turn.tx, other).clients}:
+        client, clients = turn.client_in(self.question), client_names.clients_in(turn.tx, self.question)
+        clients |= set(filter(None, [client]))
+        if standing.state_of(turn.tx, other) != "active" or not clients <= as_reader(turn.tx, other).clients:
             raise Refused("cannot-ask", f"{name} can't take part in this.", "Put the question to me instead.")
         return _hand_over(turn, id, other, self.question, client, [turn.worker.id])
 

@@ -90,7 +90,8 @@ class ShowMaster(Ability):
         reader = as_reader(tx, master)
         sees = materials.sees_all(tx, reader, reply.sources) and may_hear_tools([reader], reply.tool_places)
         if sees and reply.client in {None, *reader.clients}:
-            return Said(text=f"I have told {master.name}, who can now read it.")
+            # It says no more, since whether they can read it may depend on a client that the asker doesn't know of.
+            return Said(text=f"I have told {master.name}.")
         return Said(text=f"I have told {master.name}, who may not see its sources, and so can't read it.")
 
 

@@ -63,7 +63,10 @@ class FindSomeone(Ability):
     question: str = Field(max_length=1000)
 
     def do(self, turn: Turn) -> Said | None:
-        client = turn.client_in(self.question)
+        clients = turn.clients_behind(self.question)
+        if len(clients) > 1:
+            return None
+        client = min(clients, default=None)
         experts = {
             directory.person(turn.tx, e.email or "").id: e.sources for e in _experts(turn, self.question, client)
         }
@@ -103,7 +106,14 @@ class PassOn(Ability):
         thread = conversations.enter(tx, conversations.start(tx, subject), turn.worker, [person.email])
         conversations.bind(tx, thread, self.client)
         due, title = turn.now + PATIENCE, f"A question for {person.name}"
-        job = turn.set_job(self, title, due, self.client, listens_in=thread.id, awaits=person.id)
+        job = turn.set_job(
+            self,
+            title,
+            due,
+            self.client if turn.may_hear(self.client) else None,
+            listens_in=thread.id,
+            awaits=person.id,
+        )
         jobs.write_to(tx, job, person, subject, thread)
         return Said(text=f"I'm asking {person.name}. You'll hear from me by {day(due)} at the latest.", about=job.id)
 
@@ -124,28 +134,34 @@ class PassOn(Ability):
         asker, words = turn.tx.need(Person, job.asker), own_words(turn.request.text, turn.worker.name, turn.asker.name)
         if not words or is_question(words):
             return Said(text=f"I can only pass on an answer. For anything else, write to {asker.email}.")
-        client = turn.client_in(words)
-        if _DOESNT_KNOW.match(words) or not _may_be_asked(turn, asker, client):
+        clients = turn.clients_behind(self.question)
+        may_relay = len(clients) <= 1 and clients <= turn.audience.clients & as_reader(turn.tx, asker).clients
+        if _DOESNT_KNOW.match(words) or asker.left or not may_relay:
             jobs.run(turn.tx, turn.change(job, listens_in=None, due=None), turn.asker.id)
-            why = "" if _DOESNT_KNOW.match(words) else f"{asker.name} may not see what that is about. "
+            why = "" if _DOESNT_KNOW.match(words) else f"I may not pass that on to {asker.name}. "
             return Said(text=f"Thank you. {why}I'll only say that I have no answer.")
-        note = remembering.keep(turn, self.question, words, client, (turn.asker.email, asker.email))
+        readers = (turn.asker.email, asker.email)
+        note = remembering.keep(turn, self.question, words, min(clients, default=None), readers)
         jobs.run(turn.tx, turn.change(job, listens_in=None, due=None, answer=note.id), turn.asker.id)
         return remembering.with_offer_to_share(turn, note, f"Thank you. I'm passing that on to {asker.name}.", asker)
 
     def _question(self, turn: Turn, job: Job, asker: Person) -> Said | None:
-        if not turn.may_hear(job.client):
+        if not (turn.may_hear(job.client) and _may_be_asked(turn, turn.asker, self.client)):
             jobs.run(turn.tx, turn.change(job, listens_in=None, due=None), turn.worker.id)
             return None
-        text = (
-            f"{asker.name} asked me this, and I found no answer:\n\n“{self.question}”\n\n"
-            f"If you know, reply to this message. I'll pass your words on to {asker.name}, and to nobody else."
-        )
+        then = f"If you know, reply to this message. I'll pass your words on to {asker.name}, and to nobody else."
+        if job.client != self.client:
+            then = (
+                f"It is about a client that {asker.name} or I am not assigned to, so I can pass no answer on. "
+                f"If they should have one, write to {asker.email} yourself."
+            )
+        text = f"{asker.name} asked me this, and I found no answer:\n\n“{self.question}”\n\n{then}"
         return Said(text=text, carries=job.client)
 
 
 def _experts(turn: Turn, topic: str, client: str | None) -> list[Expert]:
-    return [each for each in turn.memory.experts(turn.kept_to(client), topic).people if each.email]
+    audience = turn.kept_to(client if turn.may_hear(client) else None)
+    return [each for each in turn.memory.experts(audience, topic).people if each.email]
 
 
 def _may_be_asked(turn: Turn, person: Person, client: str | None) -> bool:

@@ -9,7 +9,7 @@ from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.spaces import Space
-from journeyman.mailbox import conversations
+from journeyman.mailbox import conversations, named_clients
 from journeyman.memory.erasure import forgetting
 from journeyman.memory.knowing import lessons
 from journeyman.memory.pipeline import teaching
@@ -32,6 +32,11 @@ _TEACHING_AFTERWARDS = re.compile(
     r"(?:fyi\W+)?(.+?)(?:[,;]| [-–—]) (?:so )?(?:please |just )?"
     r"(?:(?:remember|note|make a note of) th(?:is|at)|(?:keep|bear) (?:th(?:is|at)|it) in mind)",
     re.IGNORECASE,
+)
+
+NOT_MY_CLIENT = (
+    "I have kept that for you, and your own searches will find it. "
+    "It is about a client that I'm not assigned to, so I can't use it or share it."
 )
 
 
@@ -63,7 +68,13 @@ class Remember(Ability):
         # What was read can't come back as the asker's word, and so without its sources.
         if request.read and not located(request.text.casefold(), text.casefold().rstrip(".")):
             raise Refused("own-words", "I only remember your own words.", "Write them after “remember this:”.")
-        note = keep(turn, "", text, turn.client_in(text), request.parties)
+        # A client that the asker doesn't know of can't wall their own words from them. It only stops the sharing.
+        clients = turn.clients_behind(text) & as_reader(turn.tx, turn.asker).clients
+        if len(clients) > 1:
+            raise Refused("client-wall", "That would put two clients together.", "Start a thread for each.")
+        note = keep(turn, "", text, min(clients, default=None), request.parties)
+        if not clients <= turn.audience.clients:
+            return Said(text=NOT_MY_CLIENT, about=note.id)
         who = "those on your message" if request.copied else "you"
         shown = flat(text) if len(text) < 300 else f"{flat(text)[:280]}…"
         return with_offer_to_share(turn, note, f"I'll remember that, for {who} alone: “{shown}”")
@@ -86,7 +97,7 @@ class Share(Ability):
             raise Refused("nothing-to-share", "I have no note of yours here.", "Begin with “remember this”.")
         named = turn.tx.get(Place, self.place) or turn.place(self.place)
         if named is None or named not in _open_to(turn, note):
-            message = "I can't share it there. We must both be members, and a client's matter stays with that client."
+            message = "I can't share it there. We must both be members, and the place must be open to what it is about."
             raise Refused("not-a-member", message, "Name another place.")
         copy = teaching.share(turn.tx, turn.asker, note, named, turn.request.id)
         if note.subject:
@@ -189,6 +200,9 @@ def with_offer_to_share(turn: Turn, note: Source, text: str, likely: Person | No
 
 def _open_to(turn: Turn, note: Source) -> list[Place]:
     client = turn.tx.need(Space, note.space).client
+    taught_in = turn.tx.get(Request, note.address.origin.run) or turn.request
+    if not named_clients.in_thread(turn.tx, taught_in, note.subject, note.body) <= {client}:
+        return []
     return [
         place
         for place in turn.tx.get_many(Place, turn.audience.readers[0].places).values()
