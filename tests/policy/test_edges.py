@@ -5,9 +5,11 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from journeyman.policy.answering import ECHOES, Arrival, no_endless_exchange
 from journeyman.policy.autonomy import who_is_asked
 from journeyman.policy.instructing import Use, needs_a_yes
 from journeyman.policy.seeing import Audience, Material, Reader, all_may_see
+from journeyman.policy.sending import Send, opens_inside_the_wall
 from journeyman.policy.spending import SPENDING, Budget
 from journeyman.policy.standing import GRACE, RUNNING, Tenure
 from journeyman.policy.tool_use import Outflow, Reach, only_its_places
@@ -67,3 +69,23 @@ def test_a_link_to_a_tools_place_opens_nothing_that_is_closed(closed):
     flow = Outflow(Reach(OPS, None, False), frozenset(), [Material(OPS)], frozenset(), False)
     assert only_its_places(flow) is None
     assert only_its_places(replace(flow, materials=[closed])).rule == "tool-places"
+
+
+@pytest.mark.parametrize(("named", "allowed"), [([], True), (["northwind"], True), (["northwind", "contoso"], False)])
+def test_a_tool_gets_words_that_name_only_its_own_client(named, allowed):
+    flow = Outflow(Reach(OPS, "northwind", False), frozenset(named), [], frozenset(), False)
+    assert (only_its_places(flow) is None) == allowed
+
+
+def test_the_last_echo_is_answered_and_the_next_is_not():
+    arrival = Arrival("person", False, False, True, False, False, True, True, echoes=ECHOES)
+    assert no_endless_exchange(arrival) is None
+    assert no_endless_exchange(replace(arrival, echoes=ECHOES + 1)).rule == "own-words"
+
+
+def test_a_clients_thread_is_opened_only_if_every_recipient_is_assigned():
+    assigned = replace(BO, clients=frozenset(["northwind"]))
+    send = Send(BO, "active", (assigned, BO), (), frozenset(), "northwind", opens_thread=True)
+    assert opens_inside_the_wall(send).rule == "everyone-may-see"
+    for change in ({"recipients": (assigned,)}, {"bound_to": None}, {"opens_thread": False}):
+        assert opens_inside_the_wall(replace(send, **change)) is None
