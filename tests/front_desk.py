@@ -33,7 +33,15 @@ class FrontDesk:
     def __init__(self, office, folder, app):
         self.office, self.app = office, app
         self.service = Service(
-            "http://test", office.store, office.gate, NoActors(), Secrets(folder), None, None, Settings(), Home(folder)
+            "http://test",
+            office.store,
+            office.gate.people,
+            NoActors(),
+            Secrets(folder),
+            None,
+            None,
+            Settings(),
+            Home(folder),
         )
         app.state.service = self.service
         self.http = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://test")

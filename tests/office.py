@@ -44,7 +44,7 @@ from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
 from journeyman.work import approving, duties
 from journeyman.work.desk import Desk
-from journeyman.work.gate import Gate
+from journeyman.work.gate.gate import Gate
 from tests.services.missing import missing
 
 DOCK = "What is the door code for the loading dock?"
@@ -151,16 +151,16 @@ class Office:
     async def extract(self):
         while await self.records(Chore, limit=1) or await self.catalog.read(readings.waiting):
             card = await self.card("extractor", "extractor")
-            await Extractor(card, self.gate, self.library, self.embedder, self.chat(card)).run(0)
+            await Extractor(card, self.gate.extractors, self.library, self.embedder, self.chat(card)).run(0)
 
     def chat(self, card):
-        return MeteredChat(Chat(self.chat_model), self.gate, card) if self.chat_model else None
+        return MeteredChat(Chat(self.chat_model), self.gate.workers, card) if self.chat_model else None
 
     async def ask(self, person, question, client=None):
-        return await self.gate.ask(self.session(person).bearer, question, client)
+        return await self.gate.people.ask(self.session(person).bearer, question, client)
 
     async def search(self, person, query, limit=10, index="sources"):
-        return await self.gate.search(self.session(person).bearer, query, limit, None, index)
+        return await self.gate.people.search(self.session(person).bearer, query, limit, None, index)
 
     async def mail(self, sender, to, text, verified=True, received=None, attached=(), **headers):
         """Hands a message in as the connector would, and returns its Message-ID."""
@@ -169,13 +169,13 @@ class Office:
             message.add_attachment(content, "application", "octet-stream", filename=name)
         parsed, doubt = parse(message.as_bytes(), open_enclosures=verified), None if verified else "it had no signature"
         incoming = Incoming(parsed, clean(parsed.body, parsed.sender).own, received or clock.real_now(), doubt)
-        await self.gate.receive((await self.card("connector", POST_OFFICE)).bearer, Cursor(), incoming)
+        await self.gate.mail.receive((await self.card("connector", POST_OFFICE)).bearer, Cursor(), incoming)
         return str(message["Message-ID"])
 
     async def desk(self, name, fresh=False):
         worker = await self.catalog.read(workers.named, name)
         card = await self.card("worker", worker.id, fresh)
-        return Desk(card, self.gate, self.chat(card) if self.phrases else None), card.bearer
+        return Desk(card, self.gate.workers, self.library, self.chat(card) if self.phrases else None), card.bearer
 
     async def work(self):
         """Until no worker that may run has a request that is due. One may hand part of its work to another."""
@@ -190,11 +190,11 @@ class Office:
                 await (await self.desk(worker.id))[0].run(0)
 
     async def permit(self):
-        return await self.gate.next_permit((await self.card("connector", POST_OFFICE)).bearer)
+        return await self.gate.mail.next_permit((await self.card("connector", POST_OFFICE)).bearer)
 
     async def report(self, permit, state="sent", **others):
         attempts = {each: Attempt(others.get(each.partition("@")[0], state), "") for each in permit.recipients}
-        await self.gate.report((await self.card("connector", POST_OFFICE)).bearer, permit.lease, attempts)
+        await self.gate.mail.report((await self.card("connector", POST_OFFICE)).bearer, permit.lease, attempts)
 
     async def send(self):
         """Sends all that gets a permit, and returns it."""

@@ -9,7 +9,7 @@ class ConnectorActor(Shell):
 
     def __init__(self, orders: Orders, account: Account, trust: Trust, secret: str, poll: float) -> None:
         super().__init__(orders)
-        self.serves = MailConnector(self.card, self.gate, Login(account, secret), trust, poll)
+        self.serves = MailConnector(self.card, self.gate.mail, Login(account, secret), trust, poll)
 
     async def work(self) -> None:
         await self.serves.run()

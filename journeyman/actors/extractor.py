@@ -9,7 +9,8 @@ class ExtractorActor(Shell):
     def __init__(self, orders: Orders, model: ModelFiles | None) -> None:
         super().__init__(orders)
         embedder = Embedder(this_node.copy_of(model), threads=max(this_node.cores() // 2, 1)) if model else None
-        self._extractor = Extractor(self.card, self.gate, remote.library(), embedder, self.chat)
+        gate = self.gate.extractors
+        self._extractor = Extractor(self.card, gate, remote.library(), embedder, self.chat(gate))
 
     async def work(self) -> None:
         this_node.step_back()

@@ -10,7 +10,7 @@ class FeedActor(Shell):
     def __init__(self, orders: Orders, platform: str, setup: Setup, doorbell: Doorbell, every: float) -> None:
         super().__init__(orders)
         self._every = every
-        self.serves = FeedConnector(self.card, self.gate, platforms.named(platform)(setup), doorbell)
+        self.serves = FeedConnector(self.card, self.gate.feeds, platforms.named(platform)(setup), doorbell)
 
     async def work(self) -> None:
         await self.serves.run(self._every)

@@ -2,7 +2,7 @@ from journeyman.actors import remote
 from journeyman.actors.shell import Orders, Shell
 from journeyman.graph.configured import store_for
 from journeyman.settings import Settings
-from journeyman.work.gate import Gate
+from journeyman.work.gate.gate import Gate
 
 
 class PolicyActor(Shell):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from journeyman.connectors.mail import MailConnector
     from journeyman.connectors.teams import TeamsConnector
     from journeyman.memory.library import Library
-    from journeyman.work.gate import Gate
+    from journeyman.work.gate.gate import Gate
 
 NAMESPACE = "journeyman"
 LONGEST_SEARCH = 30.0
@@ -35,13 +35,13 @@ class Remote:
         self._found = 0.0
         self._lookups = CapacityLimiter(4)  # transactions may hold all of the shared threads
 
-    def __getattr__(self, method: str) -> Callable[..., Awaitable[Any]]:
-        async def call(*args: Any) -> Any:
-            with move_on_after(self._limits.get(method)):
-                return await self._call(method, args)
-            raise Unavailable(f"The {self._name} actor didn't answer within {self._limits[method]:g} seconds.")
+    def __getattr__(self, name: str) -> "_Attribute":
+        return _Attribute(self._call_in_time, name)
 
-        return call
+    async def _call_in_time(self, method: str, args: tuple[Any, ...]) -> Any:
+        with move_on_after(self._limits.get(method)):
+            return await self._call(method, args)
+        raise Unavailable(f"The {self._name} actor didn't answer within {self._limits[method]:g} seconds.")
 
     async def _call(self, method: str, args: tuple[Any, ...]) -> Any:
         try:
@@ -67,8 +67,24 @@ class Remote:
         return Unavailable(f"The {self._name.partition('/')[0]} actor is not running just now.")
 
 
+class _Attribute:
+    """A method of the remote object, or one of its parts, such as `workers` in `gate.workers.submit`."""
+
+    def __init__(self, call: Callable[[str, tuple[Any, ...]], Awaitable[Any]], path: str) -> None:
+        self._call = call
+        self._path = path
+
+    def __getattr__(self, name: str) -> "_Attribute":
+        return _Attribute(self._call, f"{self._path}.{name}")
+
+    async def __call__(self, *args: Any) -> Any:
+        return await self._call(self._path, args)
+
+
 def gate() -> "Gate":
-    return cast("Gate", Remote("policy", dict.fromkeys(("search", "ask", "whom_to_ask"), LONGEST_SEARCH)))
+    return cast(
+        "Gate", Remote("policy", dict.fromkeys(("people.search", "people.ask", "people.whom_to_ask"), LONGEST_SEARCH))
+    )
 
 
 def library() -> "Library":

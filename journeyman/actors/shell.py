@@ -5,13 +5,14 @@ import os
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from journeyman import clock, logs
 from journeyman.actors import remote
 from journeyman.graph.store import Store
 from journeyman.inference.chat import Chat
-from journeyman.memory.metering import MeteredChat
+from journeyman.memory.metering import Meter, MeteredChat
 from journeyman.org.keycard import Keycard
 from journeyman.org.session import Session
 from journeyman.outcomes import Refused, Unavailable
@@ -42,10 +43,9 @@ class Shell:
         self.card = Keycard(orders.token)
         self.gate = remote.gate()
 
-    @property
-    def chat(self) -> MeteredChat | None:
+    def chat(self, meter: Meter) -> MeteredChat | None:
         model = self.orders.chat_model
-        return MeteredChat(Chat(model), self.gate, self.card) if model else None
+        return MeteredChat(Chat(model), meter, self.card) if model else None
 
     def work(self) -> Awaitable[object]:
         raise NotImplementedError
@@ -75,7 +75,7 @@ class Shell:
 
     async def call(self, method: str, args: tuple[Any, ...]) -> tuple[Any, Refused | Unavailable | None]:
         try:
-            return await getattr(self.serves, method)(*args), None
+            return await attrgetter(method)(self.serves)(*args), None
         except (Refused, Unavailable) as outcome:
             return None, outcome
         except Exception:

@@ -5,7 +5,7 @@ from journeyman.connectors.tools import ToolConnector
 class ToolsActor(Shell):
     def __init__(self, orders: Orders, url: str, secret: str | None) -> None:
         super().__init__(orders)
-        self._connector = ToolConnector(self.card, self.gate, url, secret)
+        self._connector = ToolConnector(self.card, self.gate.tools, url, secret)
 
     async def work(self) -> None:
         await self._connector.run()

@@ -1,3 +1,4 @@
+from journeyman.actors import remote
 from journeyman.actors.shell import Orders, Shell
 from journeyman.work.desk import Desk
 
@@ -5,7 +6,7 @@ from journeyman.work.desk import Desk
 class WorkerActor(Shell):
     def __init__(self, orders: Orders) -> None:
         super().__init__(orders)
-        self._desk = Desk(self.card, self.gate, self.chat)
+        self._desk = Desk(self.card, self.gate.workers, remote.library(), self.chat(self.gate.workers))
 
     async def work(self) -> None:
         await self._desk.run(self.orders.idle_seconds)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from anyio import to_thread
 from pydantic import BaseModel, ValidationError
 
+from journeyman.inference.tokens import Tokens, most_tokens
 from journeyman.outcomes import Unavailable
 from journeyman.settings import ChatModel
 
@@ -20,17 +21,6 @@ os.environ.update(PYDANTIC_AI_NO_VERSION_CHECK="1", PYDANTIC_AI_NO_BANNER="1")
 
 Shape = TypeVar("Shape", bound=BaseModel)
 TIME_LIMIT = 60
-_TEMPLATE_TOKENS = 200
-
-
-class Tokens(NamedTuple):
-    read: int
-    written: int
-
-
-def most_tokens(prompt: str, longest: int) -> Tokens:
-    """No tokenizer makes more tokens than there are bytes."""
-    return Tokens(len(prompt.encode()) + _TEMPLATE_TOKENS, longest)
 
 
 class Prompt(NamedTuple, Generic[Shape]):

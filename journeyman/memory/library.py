@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from anyio import to_thread
@@ -15,7 +15,7 @@ from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store, Transaction
 from journeyman.inference.embedder import Embedder, Vectors
-from journeyman.memory.answering import answers
+from journeyman.memory.answering import answers, summaries
 from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.feeds import losses
 from journeyman.memory.knowing import pages
@@ -88,14 +88,18 @@ class Library:
         index, query = await self._ready(policy, org, SOURCES), await self._query(topic)
         return await self._store.catalog(org).read(finding.whom_to_ask, index, audience, query, limit)
 
-    async def likeness(self, policy: Bearer, texts: Sequence[str], wordings: Sequence[str]) -> list[list[float]]:
+    async def likeness(self, worker: Bearer, texts: Sequence[str], wordings: Sequence[str]) -> list[list[float]]:
         """How close each text is in meaning to each of the product's own wordings. Empty without an embedder."""
-        await self._admit(policy)
+        enforce(is_a(await Session(self._store, worker).caller(), "worker"))
         if (embedder := self._embedder) is None:
             return []
         known = await to_thread.run_sync(_vectors_of, embedder, tuple(wordings))
         rows: list[list[float]] = (await to_thread.run_sync(embedder.embed, texts) @ known.T).tolist()
         return rows
+
+    async def main_sentences(self, policy: Bearer, texts: Sequence[str], written: datetime) -> list[list[str]]:
+        await self._admit(policy)
+        return await to_thread.run_sync(summaries.gist, texts, written)
 
     async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None:
         """The index is written first: an entry without its catalog record is never shown, and is written again."""

@@ -5,7 +5,8 @@ import secrets
 from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
 
-from journeyman.inference.chat import Chat, ModelDown, Prompt, Shape, Tokens
+from journeyman.inference.chat import Chat, ModelDown, Prompt, Shape
+from journeyman.inference.tokens import Tokens
 from journeyman.org.credentials import Bearer
 from journeyman.org.keycard import Keycard
 from journeyman.outcomes import Refused

@@ -97,7 +97,7 @@ async def _run(parts: _Parts, launched: Launched) -> None:
         appoint = partial(Supervisor, parts.store, outfitter, launched.node)
         replica = Replica(parts.store, candidate, appoint, own_index=settings.index_is_embedded)
         service = Service(
-            url, parts.store, remote.gate(), replica, secrets, post, parts.no_model_because, settings, parts.home
+            url, parts.store, remote.gate().people, replica, secrets, post, parts.no_model_because, settings, parts.home
         )
         app = Monitored(make_app(service), service)
         http = _HttpServer(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=3))

@@ -36,7 +36,7 @@ from journeyman.runtime.replica import Replica
 from journeyman.runtime.secrets import Secrets, variable_for
 from journeyman.runtime.timers import Timers
 from journeyman.settings import Settings
-from journeyman.work.gate import Gate
+from journeyman.work.gate.interfaces.people import PeopleGate
 from journeyman.work.kill_switch import Doubt, Stopping
 
 
@@ -44,7 +44,7 @@ from journeyman.work.kill_switch import Doubt, Stopping
 class Service:
     url: str
     store: Store
-    gate: Gate
+    gate: PeopleGate
     supervisor: Replica
     secrets: Secrets
     post: TrialPost | None

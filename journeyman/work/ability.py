@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import re
+from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
@@ -13,6 +14,7 @@ from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.values import Value
 from journeyman.outcomes import Refused, bad_input
 from journeyman.work import abilities
+from journeyman.work.messages import Brief, FollowUp
 
 if TYPE_CHECKING:
     from journeyman.work.turn import Turn
@@ -63,6 +65,8 @@ class Ability(Value):
     """The rest of the message is its matter, and holds no further requests."""
     is_tool: ClassVar[bool] = True
     """A chat model is told of it."""
+    may_be_stored: ClassVar[bool] = True
+    """What it has shown a chat model may be kept with the request."""
 
     @classmethod
     def name(cls) -> str:
@@ -74,13 +78,17 @@ class Ability(Value):
         return cls(**{name: text for name, text in found.groupdict().items() if text}) if found else None
 
     @classmethod
-    def guessed(cls, turn: "Turn", sentence: str) -> "Ability | None":
+    def guessed(cls, brief: Brief, sentence: str) -> "Ability | None":
         """What to do for a sentence that resembles its wordings. One that acts is only offered."""
         return cls()
 
     @classmethod
     def is_cued_by(cls, text: str) -> bool:
         return bool(cls.cue and re.search(rf"\b(?:{cls.cue})", text, re.IGNORECASE))
+
+    def time_meant(self, written: datetime) -> datetime | None:
+        """Work out the time that its arguments speak of. This runs in the worker, and `do` gets `turn.time_meant`."""
+        return None
 
     def call(self) -> Call:
         return Call(ability=self.name(), arguments=self.model_dump(mode="json"))
@@ -93,14 +101,15 @@ class Ability(Value):
         """For one that acts: what it would do, as in "Shall I …?"."""
         raise NotImplementedError
 
-    def shall_i(self) -> str:
-        return f"Shall I {self.proposal()}? Reply “yes”, and I will."
+    def offered(self) -> Said:
+        """Ask for a yes before it is done."""
+        return Said(text=f"Shall I {self.proposal()}? Reply “yes”, and I will.", offer=self.call(), private=True)
 
     def when_due(self, turn: "Turn", job: Job) -> Said | None:
         """A run of a job that it set. It is repeated if its message has to be drafted again."""
         raise NotImplementedError
 
-    def when_answered(self, turn: "Turn", job: Job) -> Said:
+    def when_answered(self, turn: "Turn", job: Job, message: FollowUp) -> Said:
         """The person whom its job awaits has written."""
         raise NotImplementedError
 

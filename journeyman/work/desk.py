@@ -11,11 +11,12 @@ from journeyman.outcomes import Refused
 from journeyman.patience import patiently
 from journeyman.work import wording
 from journeyman.work.abilities.experts import FindSomeone
-from journeyman.work.abilities.guessing import MOST_SENTENCES, Guess
 from journeyman.work.abilities.remembering import Remember
-from journeyman.work.ability import Ability, Said, ability_for
-from journeyman.work.hands import Hands, PutAside
+from journeyman.work.ability import Ability, Said
+from journeyman.work.guessing import Comparer, guess
+from journeyman.work.hands import Hands, PutAside, as_words
 from journeyman.work.looking_up import Lookup
+from journeyman.work.messages import Brief, Draft
 from journeyman.work.questions import (
     LONGEST_QUESTION,
     MOST_QUESTIONS,
@@ -28,14 +29,12 @@ from journeyman.work.questions import (
     without_urging,
     yes_or_no,
 )
-from journeyman.work.replies import Draft
-from journeyman.work.requests import Brief
 from journeyman.work.unclear import is_news, is_prose, kind_of, orders_in
 from journeyman.work.understanding import understand
 from journeyman.work.wording import Answers
 
 if TYPE_CHECKING:  # a worker's process stays small by not loading the gate's own code
-    from journeyman.work.gate import Gate
+    from journeyman.work.gate.interfaces.workers import WorkerGate
 
 log = logging.getLogger(__name__)
 QUOTED_ONLY = "So I have fallen back to quoting what is written down, and have done only what I say here."
@@ -46,7 +45,8 @@ OTHER_CLIENT = "I have left out a part that is about another client. Ask for it 
 
 
 class Desk:
-    def __init__(self, card: Keycard, gate: "Gate", chat: MeteredChat | None = None) -> None:
+    def __init__(self, card: Keycard, gate: "WorkerGate", models: Comparer, chat: MeteredChat | None = None) -> None:
+        self._models = models
         self._card = card
         self._gate = gate
         self._chat = chat
@@ -73,11 +73,11 @@ class Desk:
                 return
 
     async def draft(self, brief: Brief) -> list[Draft]:
-        if brief.carries_on:
+        if brief.carries_on or (brief.offer and yes_or_no(brief.text, brief.worker_name) is not None):
             said = await self._hands.follow_up(brief)
             return wording.drafts(brief, [], [], [said] if said else [])
         if (choice := brief.open_choice) and (
-            chosen := choice_in(brief.text, choice.clients, brief.worker_name, brief.asker_name)
+            chosen := choice_in(brief.text, {c.name: c.id for c in choice.clients}, brief.worker_name, brief.asker_name)
         ):  # a message that only names a client on offer settles the question that was left open
             as_first_asked = brief._replace(text=brief.asked_before, asked_before="")
             return await self._answer(as_first_asked, [choice.question], chosen, [])
@@ -117,6 +117,7 @@ class Desk:
         """For what the rules have left, unless a quoted answer is all that a model could give."""
         gate, card, lease = self._gate, self._card, brief.lease
         outfit = await patiently(lambda: gate.outfit(card.bearer, lease, done))
+        outfit = outfit._replace(subject=own_subject(outfit.subject))
         words = words or outfit.subject
         plain = not questions or only_asks(words, brief.worker_name, brief.asker_name)
         if not words or (plain and not (outfit.instructions or outfit.outside)):
@@ -185,12 +186,13 @@ class Desk:
         if any(each.outcome != "empty" and not (orders_in(words) or is_prose(words)) for words, each in answers):
             return []
         said = said_in(_own_words(brief), brief.worker_name, brief.asker_name)
-        sentences = tuple(each[:LONGEST_QUESTION] for each in said[:MOST_SENTENCES])
-        guess = await self._hands.use(brief, "everyone", Guess(sentences=sentences).call()) if said else None
-        if guess is None or guess.offer is None:
-            return [guess] if guess else []
-        meant = ability_for(guess.offer)
-        parts = [guess] if meant.effect == "acts" else await self._do(brief, meant, None)
+        try:
+            meant = said and await guess(self._models, self._card, brief, [each[:LONGEST_QUESTION] for each in said])
+        except Refused as refusal:
+            return [as_words(refusal)]
+        if not meant:
+            return []
+        parts = [meant.offered()] if meant.effect == "acts" else await self._do(brief, meant, None)
         may_want_more = len(said) > 1 and (len(answers) > 1 or orders_in(brief.text))
         return [*parts, Said(text=ONLY_THAT)] if parts and may_want_more else parts
 

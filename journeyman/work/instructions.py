@@ -5,12 +5,10 @@ import hashlib
 from pydantic import Field
 
 from journeyman.graph.records.values import Value
-from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.org import audit, client_names, places, workers
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin_or, is_in_person, is_one_of
-from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import enforce
 
 
@@ -39,11 +37,3 @@ def give(tx: Transaction, caller: Caller, name: str, instructions: Instructions)
     tx.put(worker.but(instructions=text))
     audit.record(tx, caller.id, "worker.instruct", worker.id, sha256=hashlib.sha256(text.encode()).hexdigest())
     return Instructions(text=text)
-
-
-def for_prompt(tx: Transaction, worker: Worker, audience: Audience) -> str:
-    """A model can be talked into reciting them. So outsiders get none, and a client added since is left out."""
-    if not (worker.instructions and all(reader.is_colleague for reader in audience.readers)):
-        return ""
-    walled = client_names.walled_places(tx)
-    return "\n".join(line for line in worker.instructions.splitlines() if not client_names.named_in(line, walled))

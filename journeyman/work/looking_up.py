@@ -9,18 +9,18 @@ from journeyman.memory.results import Answer, Asked
 from journeyman.org.keycard import Keycard
 from journeyman.patience import patiently
 from journeyman.work import wording
-from journeyman.work.questions import core_of, leans_back, questions_in, with_context
-from journeyman.work.requests import Brief
+from journeyman.work.messages import Brief
+from journeyman.work.questions import context_of, core_of, leans_back, questions_in
 from journeyman.work.unclear import is_sought
 from journeyman.work.understanding import understand
 from journeyman.work.wording import Answers
 
 if TYPE_CHECKING:
-    from journeyman.work.gate import Gate
+    from journeyman.work.gate.interfaces.workers import WorkerGate
 
 
 class Lookup:
-    def __init__(self, card: Keycard, gate: "Gate", chat: MeteredChat | None) -> None:
+    def __init__(self, card: Keycard, gate: "WorkerGate", chat: MeteredChat | None) -> None:
         self._card = card
         self._gate = gate
         self._chat = chat
@@ -62,5 +62,5 @@ class Lookup:
 def _asked(brief: Brief, question: str, *, alone: bool) -> Asked:
     subject = "" if brief.asked_before else brief.subject  # then it is an earlier question's
     rest = understand(brief.text, brief.worker_name, brief.asker_name).rest
-    asked = with_context(question, subject, rest, brief.worker_name, brief.asker_name)
+    asked = Asked(question, *context_of(question, subject, rest, brief.worker_name, brief.asker_name))
     return asked._replace(nearly=alone and brief.one_to_one and is_sought(question))

@@ -6,7 +6,7 @@ from journeyman.graph.records.knowledge import ModelApproval
 from journeyman.graph.records.limits import EVERYTHING
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
-from journeyman.inference.chat import Tokens
+from journeyman.inference.tokens import Tokens
 from journeyman.org import audit, ledger, standing
 from journeyman.org.costs import QUESTIONS
 from journeyman.outcomes import Refused

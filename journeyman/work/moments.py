@@ -3,10 +3,9 @@
 import re
 from datetime import UTC, datetime, time, timedelta
 
-from journeyman.clock import day
 from journeyman.memory.noting.dates import NUMBERS, due_in
+from journeyman.memory.text import slips
 from journeyman.outcomes import Refused
-from journeyman.work import slips
 
 MORNING, END_OF_DAY = time(9), time(17)
 FURTHEST = timedelta(days=2 * 366)
@@ -52,13 +51,3 @@ def time_in(text: str) -> time | None:
             late = half == "p" or (half == " " and hour < 7 and not found["hour"].startswith("0"))
             return time(hour % 12 + 12 if late else hour % 12 if half == "a" else hour, int(found["minute"] or 0))
     return next((time(hour) for part, hour in _PARTS.items() if re.search(rf"\b{part}\b", text, re.IGNORECASE)), None)
-
-
-def next_on(weekday: int, hour: time, after: datetime) -> datetime:
-    """By the wall clock, so it keeps its hour when summer time begins."""
-    moment = datetime.combine(after.date() + timedelta(days=(weekday - after.weekday()) % 7), hour, after.tzinfo)
-    return moment if moment > after else moment + timedelta(days=7)
-
-
-def written(moment: datetime) -> str:
-    return f"{moment:%A} {day(moment)} at {moment:%H:%M} ({moment.tzinfo})"

@@ -1,9 +1,8 @@
 """Finding the questions in what someone wrote to a worker."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
-from journeyman.memory.results import Asked, ClientName
 from journeyman.memory.text.passages import is_question, sentences
 from journeyman.memory.text.terms import terms
 from journeyman.work.unclear import asks, kind_of, orders_in, sentences_in
@@ -37,6 +36,11 @@ _YES = re.compile(
     rf"|please do|go ahead|do it){_THANKS}"
 )
 _NO = re.compile(rf"(?:no|nope|nein|non|no need|(?:no |please )?don['’]t){_THANKS}")
+_DOESNT_KNOW = re.compile(
+    r"\W*(?:sorry\W+)?(?:no idea|not sure|no clue|i (?:really )?(?:don['’]t|do not) know|i have no idea|i['’]m not sure"
+    r"|not me|i can['’]t (?:help|say))\b",
+    re.IGNORECASE,
+)
 _ORDERING = re.compile(r"(?:please )?(?:can|could|would|will) you\b", re.IGNORECASE)
 _URGING = re.compile(
     r"\b(?:(?:can|could|would) you (?:please )?(?:do|set|sort|arrange|manage) (?:that|this|it)(?: up| out)?"
@@ -95,6 +99,11 @@ def yes_or_no(text: str, worker: str) -> bool | None:
     return True if _YES.fullmatch(words) else False if _NO.fullmatch(words) else None
 
 
+def doesnt_know(words: str) -> bool:
+    """Tell whether an answer begins by saying that its writer has none."""
+    return bool(_DOESNT_KNOW.match(words))
+
+
 def without_urging(text: str) -> str:
     """After a request, "Can you set that up?" is no second one."""
     return _URGING.sub("", text)
@@ -118,13 +127,13 @@ def questions_in(subject: str, text: str, worker: str, asker: str) -> list[str]:
     return [_direct(question)[:LONGEST_QUESTION] for question in asked[:MOST_QUESTIONS]]
 
 
-def with_context(question: str, subject: str, text: str, worker: str, asker: str) -> Asked:
-    """With the subject and the statements beside it, which often hold the words that its answer is found by."""
+def context_of(question: str, subject: str, text: str, worker: str, asker: str) -> tuple[str, tuple[str, ...]]:
+    """Pick the subject and the statements beside a question, if they hold words that its answer may be found by."""
     said, wanted = said_in(text, worker, asker), set(terms(question))
     questions = [each for each in said if is_question(each)]
     # Nothing tells which question a statement is for.
     if len(questions) > 1 or any(terms(each) and wanted.isdisjoint(terms(each)) for each in questions):
-        return Asked(question)
+        return "", ()
     known = wanted | set(terms(f"{worker} {asker} {_EMPTY_WORDS}"))
 
     def tells(words: str) -> bool:
@@ -132,7 +141,7 @@ def with_context(question: str, subject: str, text: str, worker: str, asker: str
 
     beside = [each for each in said if " " in each and each not in questions and not orders_in(each)][-MOST_CONTEXT:]
     subject = _REPLY.sub("", subject).strip()
-    return Asked(question, subject if tells(subject) else "", tuple(filter(tells, beside)))
+    return subject if tells(subject) else "", tuple(filter(tells, beside))
 
 
 def own_subject(subject: str) -> str:
@@ -152,12 +161,13 @@ def only_asks(text: str, worker: str, asker: str) -> bool:
     return all(_ASKING.match(each) or (is_question(each) and not _ORDERING.match(each)) for each in said)
 
 
-def choice_in(text: str, offered: Sequence[ClientName], *names: str) -> str | None:
+def choice_in(text: str, offered: Mapping[str, str], *people: str) -> str | None:
+    """Find the one choice that a text names, if it says nothing else. `offered` maps each name to its choice."""
     said = set(terms(text))
-    chosen = [each for each in offered if said >= set(terms(each.name)) and each.name.casefold() in text.casefold()]
-    filler = terms(" ".join([*names, *(each.name for each in chosen), _CHOOSING]))
-    clients = {each.id for each in chosen}
-    return clients.pop() if len(clients) == 1 and said <= set(filler) else None
+    chosen = [name for name in offered if said >= set(terms(name)) and name.casefold() in text.casefold()]
+    filler = terms(" ".join([*people, *chosen, _CHOOSING]))
+    choices = {offered[name] for name in chosen}
+    return choices.pop() if len(choices) == 1 and said <= set(filler) else None
 
 
 def said_in(text: str, worker: str, asker: str) -> list[str]:

@@ -17,19 +17,18 @@ from pydantic_ai.usage import UsageLimits
 
 from journeyman.graph.records.conversations import Call
 from journeyman.graph.records.tools import ToolSpec
-from journeyman.inference.chat import most_tokens
+from journeyman.inference.tokens import most_tokens
 from journeyman.memory.metering import MeteredChat
 from journeyman.org.keycard import Keycard
 from journeyman.outcomes import Refused
 from journeyman.patience import patiently
 from journeyman.work.ability import Said, ability_for, every_ability
 from journeyman.work.hands import NOT_THE_ASKERS_CONCERN, Hands
+from journeyman.work.messages import Brief, Outfit
 from journeyman.work.reasoning_checks import Shown
-from journeyman.work.reasoning_steps import Outfit
-from journeyman.work.requests import Brief
 
 if TYPE_CHECKING:
-    from journeyman.work.gate import Gate
+    from journeyman.work.gate.interfaces.workers import WorkerGate
 
 MOST_TOOL_CALLS = 20
 LONGEST_RESPONSE = 1000
@@ -49,7 +48,7 @@ Ask = Callable[[list[ModelMessage], ModelRequestParameters], Awaitable[ModelResp
 class Reasoning:
     """One run of the loop for one request."""
 
-    def __init__(self, card: Keycard, gate: "Gate", chat: MeteredChat, brief: Brief, outfit: Outfit) -> None:
+    def __init__(self, card: Keycard, gate: "WorkerGate", chat: MeteredChat, brief: Brief, outfit: Outfit) -> None:
         self._card = card
         self._gate = gate
         self._chat = chat

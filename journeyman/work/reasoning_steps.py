@@ -2,45 +2,29 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NamedTuple
 
 from journeyman import clock
 from journeyman.graph.records.conversations import QUOTED, Request
 from journeyman.graph.records.jobs import Step
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import Source
-from journeyman.graph.records.tools import ToolCall, ToolSpec
+from journeyman.graph.records.tools import ToolCall
+from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox import holds
-from journeyman.org import leases, materials
+from journeyman.org import client_names, leases, materials
 from journeyman.org.client_names import places_named
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.policy.instructing import USING
+from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import verdict
-from journeyman.work import instructions, requests, steps, tool_calls, using
+from journeyman.work import requests, steps, tool_calls, using
 from journeyman.work.ability import Said, every_ability
-from journeyman.work.questions import own_subject
+from journeyman.work.messages import Outfit, Recalled
 
 MOST_STEPS = 10
 RETRY_EVERY, LONGEST_WAIT = timedelta(minutes=2), timedelta(hours=1)
-
-
-class Outfit(NamedTuple):
-    """What a model is given for one request. None of it changes between one claim and the next by itself."""
-
-    purpose: str
-    instructions: str
-    subject: str
-    attachments: int
-    abilities: list[str]
-    outside: list[ToolSpec]
-
-
-class Recalled(NamedTuple):
-    response: str | None
-    client: str | None
-    """Whom a new request is charged to."""
 
 
 def outfit(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) -> Outfit:
@@ -56,8 +40,8 @@ def outfit(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) 
         audience = requests.audience_of(tx, worker, request, alone=False)
     return Outfit(
         purpose=worker.purpose,
-        instructions=instructions.for_prompt(tx, worker, audience),
-        subject="" if request.parents else own_subject(request.subject),
+        instructions=_instructions_for(tx, worker, audience),
+        subject="" if request.parents else request.subject,
         attachments=sum(each.name != QUOTED for each in request.enclosed),
         abilities=[
             name
@@ -126,3 +110,11 @@ def _has_acted(tx: Transaction, request: Request, taken: set[str]) -> bool:
     calls = tx.find(ToolCall, request=request.id)
     changed = any(each.changes_things and each.state != "not-made" for each in calls)
     return changed or any(kind.effect == "acts" and name in taken for name, kind in every_ability().items())
+
+
+def _instructions_for(tx: Transaction, worker: Worker, audience: Audience) -> str:
+    """Give outsiders none, and leave out lines that name a client, since a model can be talked into reciting them."""
+    if not (worker.instructions and all(reader.is_colleague for reader in audience.readers)):
+        return ""
+    walled = client_names.walled_places(tx)
+    return "\n".join(line for line in worker.instructions.splitlines() if not client_names.named_in(line, walled))

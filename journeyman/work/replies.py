@@ -1,11 +1,10 @@
 """Handing in a request's replies. The sending rules are run on each before it is stored."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from journeyman import clock
 from journeyman.graph.ids import new_id
-from journeyman.graph.records.conversations import Call, Citation, Conversation, Delivery, Outgoing, Request, Room
+from journeyman.graph.records.conversations import Conversation, Delivery, Outgoing, Request
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import DERIVED_FROM, Origin
 from journeyman.graph.records.spaces import Space
@@ -21,19 +20,7 @@ from journeyman.policy.sending import SENDING
 from journeyman.policy.verdict import verdict
 from journeyman.work import requests, steps
 from journeyman.work.ability import Said
-from journeyman.work.requests import Choice
-
-
-class Draft(NamedTuple):
-    room: Room
-    text: str
-    citations: Sequence[Citation] = ()
-    choice: Choice | None = None
-    basis: Sequence[str] = ()
-    carries: str | None = None
-    offer: Call | None = None
-    about: str | None = None
-    found_nothing: bool = False
+from journeyman.work.messages import Draft
 
 
 def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft]) -> Refused | None:

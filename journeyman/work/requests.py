@@ -1,70 +1,28 @@
 """A worker's queue: claiming a request, and the audience for all that is read for it."""
 
 from datetime import timedelta
-from typing import NamedTuple
 
 from journeyman.graph.records.conversations import Conversation, Request, Room
 from journeyman.graph.records.delegates import Bot
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.leases import Lease
-from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.workers import Worker
-from journeyman.graph.store import OneOf, Transaction
+from journeyman.graph.store import Transaction
 from journeyman.mailbox import conversations, holds, jobs
 from journeyman.mailbox.holds import Hold
-from journeyman.memory.results import ClientName
-from journeyman.org import bots, directory, leases, ledger, standing
+from journeyman.org import bots, leases, ledger, standing
 from journeyman.org.readers import as_reader, reader_for, readers_at
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.seeing import STRANGER, Audience
 from journeyman.policy.verdict import enforce
-from journeyman.work import earlier
-
-
-class Choice(NamedTuple):
-    """A question that waits for the asker to say which client it is about."""
-
-    question: str
-    clients: list[ClientName]
-
-
-class Brief(NamedTuple):
-    """What a worker is told of a request."""
-
-    lease: Lease
-    worker_name: str
-    master: str
-    asker_name: str
-    subject: str
-    text: str
-    may_instruct: bool
-    follows_up: bool
-    introduced: bool
-    """The asker has heard from the worker here, so a bare hello or thanks needs no reply."""
-    others_read: bool
-    bound_to: str | None
-    """The name of the thread's client, where everyone on the message may know it."""
-    open_choice: Choice | None
-    asked_before: str
-    """The thread's last question, which a follow-up may lean on."""
-    about_client: str | None
-    """The ID of the client that it was about."""
-    delegated: bool
-    carries_on: bool = False
-    """It continues earlier work, so the gate knows what to do with it."""
-
-    @property
-    def one_to_one(self) -> bool:
-        """A colleague has written to the worker alone, and can put a guess right."""
-        return self.may_instruct and not (self.delegated or self.others_read)
 
 
 def any_waiting(tx: Transaction, caller: Caller) -> bool:
     return bool(leases.claimable(tx, Request, caller, 1, worker=_at_work(tx, caller).id))
 
 
-def claim(tx: Transaction, caller: Caller) -> Brief | None:
+def claim(tx: Transaction, caller: Caller) -> Lease | None:
     worker = _at_work(tx, caller)
     while due := leases.claimable(tx, Request, caller, 1, "turn", worker=worker.id):
         request = leases.claimed(due[0], caller)
@@ -79,7 +37,7 @@ def claim(tx: Transaction, caller: Caller) -> Brief | None:
             holds.hold(tx, worker, request, hold)
         else:
             afresh = request if request.parent else request.but(has_read=False, read=(), carries=None, tool_places=())
-            return _brief(tx, worker, tx.put(afresh))
+            return leases.lease_on(tx.put(afresh))
     return None
 
 
@@ -133,38 +91,3 @@ def audience_of(tx: Transaction, worker: Worker, request: Request, *, alone: boo
     others = readers_at(tx, request.copied) if request.copied and not alone else ()
     bound_to = conversations.bound_to(tx, tx.need(Conversation, request.conversation or "")) or request.carries
     return Audience((as_reader(tx, worker), *asker, *along, *others), bound_to)
-
-
-def _brief(tx: Transaction, worker: Worker, request: Request) -> Brief:
-    audience = audience_of(tx, worker, request, alone=False)
-    among_colleagues = all(reader.is_colleague for reader in audience.readers)
-    client = audience.bound_to if among_colleagues and audience.bound_to in audience.clients else None
-    asker, master = directory.holder_of(tx, request.sender), standing.answering_for(tx, worker)
-    name = asker.name if isinstance(asker, Person) else request.sender_name if request.verified else ""
-    return Brief(
-        lease=leases.lease_on(request),
-        worker_name=worker.name,
-        master=f"{master.name} ({master.email})",
-        asker_name="" if request.job and request.copied else name,
-        subject=request.subject,
-        text=request.text,
-        may_instruct=request.may_instruct,
-        follows_up=among_colleagues and bool(request.parents),
-        introduced=request.subject.lower().startswith("re:")
-        or bool((request.venue or request.parents) and conversations.last_word(tx, request)),
-        others_read=bool(request.copied) and not (request.parent or request.job),
-        bound_to=tx.need(Place, client).name if client else None,
-        open_choice=_open_choice(tx, request, audience),
-        asked_before=next((each.text for each in earlier.asked(tx, request) if "?" in each.text), ""),
-        about_client=conversations.client_of(tx, tx.need(Conversation, request.conversation or "")),
-        delegated=request.parent is not None,
-    )
-
-
-def _open_choice(tx: Transaction, request: Request, audience: Audience) -> Choice | None:
-    """The worker's last word here, if it asked "which client?" of all who are reading now."""
-    last = conversations.last_word(tx, request)
-    if not (last and last.names_clients and {request.sender, *request.copied} <= set(last.recipients)):
-        return None
-    places = tx.find(Place, client=OneOf(audience.clients & set(last.names_clients)))
-    return Choice(last.question, [ClientName(id=place.client or "", name=place.name) for place in places])

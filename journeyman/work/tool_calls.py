@@ -23,7 +23,7 @@ from journeyman.policy.tool_use import CALLING, HAVING, Outflow, Reach
 from journeyman.policy.verdict import enforce, verdict
 from journeyman.work import requests, steps, using
 from journeyman.work.ability import Said
-from journeyman.work.turn import Consult, Turn
+from journeyman.work.turn import Turn
 
 LONGEST_ARGUMENTS, LONGEST_RESULT = 8_000, 8_000
 PATIENCE = timedelta(minutes=2)
@@ -46,9 +46,9 @@ def granted(tx: Transaction, worker: Worker, request: Request, audience: Audienc
     return [each for each in own if verdict(HAVING, _reach(each), audience, request.may_instruct, delegated) is None]
 
 
-def ask(tx: Transaction, caller: Caller, lease: Lease, wanted: Call, memory: Consult) -> Said:
+def ask(tx: Transaction, caller: Caller, lease: Lease, wanted: Call) -> Said:
     """Puts the request aside until the call has an outcome. Asked again then, it gives that."""
-    turn = using.turn_for(tx, caller, lease, memory, alone=False)
+    turn = using.turn_for(tx, caller, lease, alone=False)
     request, own = turn.request, granted(tx, turn.worker, turn.request, turn.audience)
     grant = next((each for each in own if each.alias == wanted.ability), None)
     if grant is None:

@@ -1,11 +1,10 @@
 """What an ability is given: one request, its audience, and the ways to read memory and to set a job."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from journeyman import clock
@@ -18,25 +17,16 @@ from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
 from journeyman.mailbox import conversations, job_reports, jobs, named_clients
 from journeyman.memory.knowing.knowledge import Knowledge
-from journeyman.memory.results import Answer, Experts
-from journeyman.memory.text.terms import terms
 from journeyman.org import directory
 from journeyman.org.client_names import places_named
 from journeyman.outcomes import Refused
 from journeyman.policy.seeing import Audience
 from journeyman.policy.tool_use import may_hear_tools
 from journeyman.work.ability import Ability
+from journeyman.work.memory_reads import MemoryReads
 
 MOST_OPEN_JOBS = 50
 LATE = timedelta(hours=1)
-
-
-class Consult(NamedTuple):
-    """The memory actor. Only abilities that look may ask it, since the others hold the org's write lock."""
-
-    ask: Callable[[Audience, str], Answer]
-    experts: Callable[[Audience, str], Experts]
-    likeness: Callable[[Sequence[str], Sequence[str]], list[list[float]]]
 
 
 @dataclass
@@ -46,7 +36,9 @@ class Turn:
     request: Request
     audience: Audience
     """The worker, and all who will read the reply."""
-    memory: Consult
+    memory: MemoryReads = field(default_factory=MemoryReads)
+    time_meant: datetime | None = None
+    """What the ability's own `time_meant` found in the worker."""
 
     @cached_property
     def asker(self) -> Person:
@@ -91,15 +83,6 @@ class Turn:
     def shared_places(self) -> list[Place]:
         places = self.tx.get_many(Place, self.audience.readers[0].places).values()
         return [each for each in places if self.may_speak_of(each) and each.kind in ("team", "project")]
-
-    def places_in(self, text: str) -> list[tuple[Place, str]]:
-        """The shared places that it names, longest first, each as it is written. "IT" is a name, and "it" is not."""
-        found = []
-        for place in sorted(self.shared_places, key=lambda each: -len(each.name)):
-            name = f"(?{'i' if terms(place.name) else '-i'}:{re.escape(place.name)})"
-            if written := re.search(rf"(?<!\w)(?:[Tt]he )?{name}(?: team\b)?(?!\w)", text):
-                found.append((place, written[0]))
-        return found
 
     def may_speak_of(self, place: Place) -> bool:
         elsewhere = place.client and self.audience.bound_to not in (None, place.client)

@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
+from journeyman.memory.text import slips
 from journeyman.memory.text.passages import flat, is_question, sentences
 from journeyman.memory.text.terms import terms
-from journeyman.work import slips
 from journeyman.work.languages import lacks_english, other_language
 
 Kind = Literal["question", "vague", "order", "foreign", "remark"]

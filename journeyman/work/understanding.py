@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from journeyman.memory.text import slips
 from journeyman.memory.text.passages import flat, sentences
-from journeyman.work import slips
 from journeyman.work.ability import Ability, every_ability
 from journeyman.work.questions import is_courtesy, without_greeting
 from journeyman.work.unclear import unlisted

@@ -1,10 +1,11 @@
 """The gate's part in an ability: who may use it, doing it once, and noting what has been read."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
 
 from journeyman import clock
-from journeyman.graph.records.conversations import Call, Outgoing, Request, Room
+from journeyman.graph.records.conversations import Call, Outgoing, Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import Source
@@ -18,58 +19,57 @@ from journeyman.policy.authority import Caller
 from journeyman.policy.instructing import USING, Use, needs_a_yes
 from journeyman.policy.verdict import enforce, verdict
 from journeyman.work import requests, steps
-from journeyman.work.abilities.reading import Read, Summarise
 from journeyman.work.ability import Ability, Said, ability_for
-from journeyman.work.questions import yes_or_no
-from journeyman.work.requests import Brief
-from journeyman.work.turn import Consult, Turn
+from journeyman.work.gate.briefs import brief_for
+from journeyman.work.memory_reads import MemoryReads
+from journeyman.work.messages import Brief, FollowUp, Usage
+from journeyman.work.turn import Turn
 
 OFFER_STANDS = timedelta(days=14)
 
 
 def claim(tx: Transaction, caller: Caller) -> Brief | None:
-    brief = requests.claim(tx, caller)
-    return brief and brief._replace(carries_on=_carries_on(tx, tx.need(Request, brief.lease.work), brief.worker_name))
+    if (lease := requests.claim(tx, caller)) is None:
+        return None
+    turn = turn_for(tx, caller, lease, alone=False)
+    request, offered = turn.request, _offer(tx, turn.request)
+    carries_on = request.job or steps.recall(tx, steps.id_for(request, "answer")) or _awaiting(tx, request)
+    return brief_for(turn, carries_on=bool(carries_on), offer=offered.offer if offered else None)
 
 
-def look(tx: Transaction, caller: Caller, lease: Lease, room: Room, call: Call, memory: Consult) -> Said | None:
-    ability = ability_for(call)
-    turn = turn_for(tx, caller, lease, memory, alone=room == "asker" or ability.private)
+def look(tx: Transaction, caller: Caller, lease: Lease, usage: Usage, memory: MemoryReads) -> Said | None:
+    """Run an ability that only reads."""
+    ability = ability_for(usage.call)
+    if usage.by_model and (shown := _shown_before(turn_for(tx, caller, lease, alone=False), usage.call)):
+        return shown
+    alone = ability.private or (usage.room == "asker" and not usage.by_model)
+    turn = replace(turn_for(tx, caller, lease, alone=alone), memory=memory, time_meant=usage.time_meant)
     enforce(verdict(USING, use_of(type(ability), turn.request)))
     said = _with_client(tx, ability.do(turn))
     return _private(said) if ability.private else said
 
 
-def look_for_model(tx: Transaction, caller: Caller, lease: Lease, call: Call, memory: Consult) -> Said | None:
-    """What it saw before a restart or a wait, while all may still see that. So its prompts stay the same."""
-    turn = turn_for(tx, caller, lease, memory, alone=False)
-    kept = steps.recall(tx, steps.id_for(turn.request, "look", call.model_dump()))
-    if kept and (said := Said.model_validate_json(kept)) and turn.may_hear(said.carries, said.sources):
-        return said
-    return look(tx, caller, lease, "everyone", call, memory)
+def _shown_before(turn: Turn, call: Call) -> Said | None:
+    """Return what a model saw before a restart or a wait, if all may still see it. So its prompts stay the same."""
+    kept = steps.recall(turn.tx, steps.id_for(turn.request, "look", call.model_dump()))
+    said = Said.model_validate_json(kept) if kept else None
+    return said if said and turn.may_hear(said.carries, said.sources) else None
 
 
 def note_shown(tx: Transaction, caller: Caller, lease: Lease, call: Call, said: Said) -> None:
     note_read(tx, caller, lease, said.sources, said.carries)
     ability, request = ability_for(call), tx.need(Request, lease.work)
-    if ability.effect == "looks" and not isinstance(ability, Read | Summarise):  # attachments are not to be kept
+    if ability.effect == "looks" and ability.may_be_stored:
         steps.record(tx, steps.id_for(request, "look", call.model_dump()), request, "look", said.model_dump_json())
 
 
-def act(
-    tx: Transaction,
-    caller: Caller,
-    lease: Lease,
-    call: Call,
-    by_model: bool,
-    memory: Consult,
-    client: str | None = None,
-) -> Said | None:
-    """`client` is the one that the reply is already about. It can only narrow the audience."""
-    ability = ability_for(call)
-    turn = turn_for(tx, caller, lease, memory, alone=ability.effect == "acts")
-    if client and turn.audience.bound_to is None:
-        turn.audience = turn.kept_to(client)
+def act(tx: Transaction, caller: Caller, lease: Lease, usage: Usage, memory: MemoryReads) -> Said | None:
+    """Run an ability that changes something, or that hands work on."""
+    ability = ability_for(usage.call)
+    turn = turn_for(tx, caller, lease, alone=ability.effect == "acts")
+    turn = replace(turn, memory=memory, time_meant=usage.time_meant)
+    if usage.client and turn.audience.bound_to is None:
+        turn.audience = turn.kept_to(usage.client)
     use = use_of(type(ability), turn.request)
     enforce(verdict(USING, use))
     if ability.effect == "delegates":
@@ -77,15 +77,14 @@ def act(
             note_tools(tx, turn.request.id, said.tool_places)
         return _with_client(tx, said)
     step = steps.id_for(turn.request, ability.call().model_dump())
-    if by_model and needs_a_yes(use) and steps.recall(tx, step) is None:
-        text = ability.shall_i()
-        return Said(text=text, offer=call, private=True, basis=turn.request.read, carries=turn.request.carries)
+    if usage.by_model and needs_a_yes(use) and steps.recall(tx, step) is None:
+        return ability.offered().model_copy(update={"basis": turn.request.read, "carries": turn.request.carries})
     return _once(turn, step, ability)
 
 
-def follow_up(tx: Transaction, caller: Caller, lease: Lease, memory: Consult) -> Said | None:
-    """For a request that carries earlier work on: a job's run, an awaited answer, or a yes or no to an offer."""
-    turn = turn_for(tx, caller, lease, memory, alone=False)
+def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, memory: MemoryReads) -> Said | None:
+    """Carry earlier work on: a job's run, an awaited answer, or a yes or no to an offer."""
+    turn = replace(turn_for(tx, caller, lease, alone=False), memory=memory)
     if job := tx.get(Job, turn.request.job or ""):
         if job.state in ("cancelled", "failed"):
             return None
@@ -95,15 +94,15 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, memory: Consult) ->
         if (said := ability_for(job.call).when_due(turn, job)) and said.tool_places:
             note_tools(tx, turn.request.id, said.tool_places)
         return said
-    turn = turn_for(tx, caller, lease, memory, alone=True)
+    turn = replace(turn_for(tx, caller, lease, alone=True), memory=memory, time_meant=message.time_meant)
     if (kept := steps.recall(tx, step := steps.id_for(turn.request, "answer"))) is not None:
         return Said.model_validate_json(kept) if kept else None
     if job := _awaiting(tx, turn.request):
-        said = ability_for(job.call).when_answered(turn, job).model_copy(update={"private": True})
+        said = ability_for(job.call).when_answered(turn, job, message).model_copy(update={"private": True})
         steps.record(tx, step, turn.request, "answer", said.model_dump_json())
         return said
     offered = _offer(tx, turn.request)
-    if offered is None or offered.offer is None or not yes_or_no(turn.request.text, turn.worker.name):
+    if offered is None or offered.offer is None or not message.agrees:
         return Said(text="All right, I won't.", private=True)
     if not turn.may_hear(offered.client, offered.sources, offered.tool_places):
         raise Refused("everyone-may-see", "I can no longer do that.", "Ask me again.")
@@ -155,12 +154,6 @@ def use_of(ability: type[Ability], request: Request) -> Use:
     )
 
 
-def _carries_on(tx: Transaction, request: Request, worker_name: str) -> bool:
-    answered = steps.recall(tx, steps.id_for(request, "answer"))
-    consents = yes_or_no(request.text, worker_name) is not None and _offer(tx, request)
-    return bool(request.job or answered or consents or _awaiting(tx, request))
-
-
 def _once(turn: Turn, step: str, ability: Ability) -> Said | None:
     """The act and its record are one transaction, so no restart can come between them."""
     if (kept := steps.recall(turn.tx, step)) is not None:
@@ -183,9 +176,9 @@ def _private(said: Said | None) -> Said | None:
     return said.model_copy(update={"private": True}) if said else None
 
 
-def turn_for(tx: Transaction, caller: Caller, lease: Lease, memory: Consult, *, alone: bool) -> Turn:
+def turn_for(tx: Transaction, caller: Caller, lease: Lease, *, alone: bool) -> Turn:
     worker, request = requests.in_hand(tx, caller, lease)
-    return Turn(tx, worker, request, requests.audience_of(tx, worker, request, alone=alone), memory)
+    return Turn(tx, worker, request, requests.audience_of(tx, worker, request, alone=alone))
 
 
 def _awaiting(tx: Transaction, request: Request) -> Job | None:

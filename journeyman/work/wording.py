@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 from journeyman.graph.records.conversations import Citation, Room
 from journeyman.memory.results import Answer
-from journeyman.work import slips
+from journeyman.memory.text import slips
 from journeyman.work.ability import Said, hinted_at
 from journeyman.work.languages import ENGLISH_PLEASE, lacks_english, other_language
+from journeyman.work.messages import Brief, Choice, Draft
 from journeyman.work.questions import LONGEST_QUESTION
-from journeyman.work.replies import Draft
-from journeyman.work.requests import Brief, Choice
 from journeyman.work.unclear import is_prose, kind_of
 
 PRIVATELY = "I'm writing to you alone, because not everyone on your message may see this."

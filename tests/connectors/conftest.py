@@ -56,7 +56,7 @@ class Rig:
 
         self.live.fetch = counted
         card = await self.office.card("connector", self.id, fresh=True)
-        self.connector = FeedConnector(card, self.office.gate, self.live, doorbell)
+        self.connector = FeedConnector(card, self.office.gate.feeds, self.live, doorbell)
 
     async def sync(self, compare=False, faultless=True):
         """One round. With `compare`, the day's comparison has fallen due."""

@@ -192,7 +192,7 @@ async def test_a_forged_webhook_is_refused_and_a_true_one_brings_the_change(rig)
 async def test_a_kill_in_mid_page_loses_and_doubles_nothing(rig, monkeypatch, stored):
     await filled(rig)
     monkeypatch.setattr(syncing, "AT_ONCE", 1)
-    take, batches = rig.office.gate.take_changes, []
+    take, batches = rig.office.gate.feeds.take_changes, []
 
     async def killed(bearer, feed, batch):
         batches.extend(batch.fetched)
@@ -202,7 +202,7 @@ async def test_a_kill_in_mid_page_loses_and_doubles_nothing(rig, monkeypatch, st
             raise asyncio.CancelledError
 
     with monkeypatch.context() as dying, pytest.raises(asyncio.CancelledError):
-        dying.setattr(rig.office.gate, "take_changes", killed)
+        dying.setattr(rig.office.gate.feeds, "take_changes", killed)
         await rig.connector.round()
     assert await held(rig) != [1] * 5
     await rig.restart()

@@ -39,7 +39,7 @@ class Bench:
     async def connector(self, password=None):
         card = await self.office.card("connector", self.binding.mailbox, fresh=True)
         login = Login(self.binding.account, password or self.server.password)
-        connector = MailConnector(card, self.office.gate, login, self.server.trust, poll=1)
+        connector = MailConnector(card, self.office.gate.mail, login, self.server.trust, poll=1)
         running = asyncio.create_task(connector.run())
         try:
             yield connector
@@ -150,7 +150,7 @@ async def test_the_cursor_stays_until_a_message_is_stored(bench, monkeypatch):
         await asyncio.Event().wait()
 
     bench.write()
-    monkeypatch.setattr(bench.office.gate, "receive", stuck)
+    monkeypatch.setattr(bench.office.gate.mail, "receive", stuck)
     async with bench.connector():
         await asyncio.wait_for(reached.wait(), 60)
     monkeypatch.undo()
@@ -202,7 +202,7 @@ async def test_a_pause_cuts_a_send_that_is_under_way(bench, stage, arrived):
 
 
 async def test_a_permit_that_is_voided_on_its_way_is_never_used(bench, monkeypatch):
-    office, granted = bench.office, bench.office.gate.next_permit
+    office, granted = bench.office, bench.office.gate.mail.next_permit
     async with bench.connector() as connector:
         await eventually(bench.reachable)
 
@@ -214,7 +214,7 @@ async def test_a_permit_that_is_voided_on_its_way_is_never_used(bench, monkeypat
                 )
             return permit
 
-        monkeypatch.setattr(office.gate, "next_permit", overtaken)
+        monkeypatch.setattr(office.gate.mail, "next_permit", overtaken)
         bench.write()
         await eventually(lambda: office.records(Request, state="waiting"))
         await office.work()

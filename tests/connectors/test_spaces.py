@@ -38,7 +38,9 @@ class Platform:
         return cls(office, new.id)
 
     async def call(self, method, *args):
-        return await getattr(self.office.gate, method)((await self.office.card("connector", self.id)).bearer, *args)
+        return await getattr(self.office.gate.feeds, method)(
+            (await self.office.card("connector", self.id)).bearer, *args
+        )
 
     async def lists(self, *found):
         self.feeds = {feed.key: feed for feed in await self.call("discover", found)}
@@ -98,7 +100,7 @@ async def test_a_worker_tells_only_those_whom_the_platform_lets_in(firm, slack):
         await firm.do(spaces.share, space.id, "public", shared=True, by="di")
     for person, finds in (("bo", "answered"), ("cy", "empty")):
         narrowed = await firm.do(agents.attach, agents.Attachment(app="App", places=["Ops"]), by=person)
-        assert (await firm.gate.ask(Bearer(narrowed.token), ASKED)).outcome == finds
+        assert (await firm.gate.people.ask(Bearer(narrowed.token), ASKED)).outcome == finds
 
 
 async def test_an_items_own_limits_follow_their_group_and_shut_workers_out(firm, slack):

@@ -149,8 +149,8 @@ async def test_traffic_shows_what_is_stuck_without_its_words_and_retries_it(firm
     (put_off,), (failed,) = await firm.records(Outgoing, state="queued"), await firm.records(Outgoing, state="failed")
     await firm.catalog.write(lambda tx: tx.put(put_off.but(due=clock.real_now().replace(year=2999))))
     bearer = (await firm.card("connector", POST_OFFICE)).bearer
-    await firm.gate.note_fault(bearer, "sending", "The login was rejected.")
-    await firm.gate.quarantine(bearer, Cursor(uid=7), Unreadable(9, clock.now(), "too-large", "It is over 25 MB."))
+    await firm.gate.mail.note_fault(bearer, "sending", "The login was rejected.")
+    await firm.gate.mail.quarantine(bearer, Cursor(uid=7), Unreadable(9, clock.now(), "too-large", "It is over 25 MB."))
     ada, mia = await visit("ada"), await visit("mia")
     for page in ("/traffic/inbox", "/traffic/outbox?state=failed", "/traffic/quarantine", "/traffic"):
         assert not re.search("Hush|dock|NORTH1|CONTO2", await ada.open(page)) and "<tbody>" in ada.last.text
@@ -232,7 +232,9 @@ async def post(firm, front):
     async with trial_post(front.service.home, firm.store) as front.service.post:
         account, trust, password = front.service.post.access
         card = await firm.card("connector", POST_OFFICE)
-        running = asyncio.create_task(MailConnector(card, firm.gate, Login(account, password), trust, poll=0.1).run())
+        running = asyncio.create_task(
+            MailConnector(card, firm.gate.mail, Login(account, password), trust, poll=0.1).run()
+        )
         yield
         assert running.cancel(), running.exception()
         await asyncio.wait([running])

@@ -168,7 +168,7 @@ async def test_stopping_everything_and_lifting_it_leaves_a_paused_worker_paused(
         await firm.do(kill_switch.stop, None, "", by="bo")
     await firm.do(kill_switch.stop, None, "", by="lee")
     with refused("credential"):
-        await firm.gate.claim_request(bearer, 0)
+        await firm.gate.workers.claim_request(bearer, 0)
     await firm.mail("bo", "wren", TRAIN)
     assert (await state(firm), [each for each in await firm.send() if "47B" in text_of(each)]) == ("paused", [])
     with refused("admins-only"):

@@ -31,10 +31,11 @@ async def test_the_pack_counts_all_the_work_and_shows_only_what_the_reviewer_may
 
 
 async def test_a_rating_shares_an_answer_for_review_but_opens_no_wall(busy):
-    for reply in busy.replies[:2]:
+    to_bo, [to_cy] = ([each for each in busy.replies if at(name) in each["To"]] for name in ("bo", "cy"))
+    for reply in to_bo:
         await busy.do(ratings.rate, reply["Message-ID"], False, "Out of date", by="bo")
     with refused("unknown-reply"):
-        await busy.do(ratings.rate, busy.replies[2]["Message-ID"], True, "", by="bo")
+        await busy.do(ratings.rate, to_cy["Message-ID"], True, "", by="bo")
     pack = await busy.do(review_pack.pack, "wren", by="mia")
     [rated] = [sample for sample in pack.samples if sample.rating]
     assert (pack.bad_ratings, rated.question, rated.sources[0].space, rated.rating.comment) == (

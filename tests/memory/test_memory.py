@@ -74,13 +74,13 @@ async def test_scores_do_not_depend_on_spaces_that_are_closed_to_the_reader(firm
 
 
 async def test_while_the_index_is_rebuilt_a_search_is_unavailable_and_not_empty(firm):
-    await firm.gate.reindex(firm.session().bearer)
+    await firm.gate.people.reindex(firm.session().bearer)
     with pytest.raises(Unavailable, match="rebuilt"):
         await firm.ask("bo", TRAIN)
     await firm.extract()
     assert "47B" in (await firm.ask("bo", TRAIN)).text
     with refused("admins-only"):
-        await firm.gate.reindex(firm.session("bo").bearer)
+        await firm.gate.people.reindex(firm.session("bo").bearer)
 
 
 @pytest.mark.parametrize("mishap", ["lost", "new embedder"])

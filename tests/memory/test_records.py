@@ -157,15 +157,15 @@ async def test_each_category_has_an_index_that_is_rebuilt_on_its_own_and_keeps_t
     queries = dict.fromkeys(CATEGORIES, "zircon") | {"people": "Di", "workers": "wren", "places": "Harbour"}
     for name, query in queries.items():
         before = await firm.search("bo", query, index=name)
-        await firm.gate.reindex(firm.session().bearer, name)
+        await firm.gate.people.reindex(firm.session().bearer, name)
         assert before.outcome == "found", name
         assert {hit.id for hit in (await firm.search("bo", query, index=name)).hits} == {hit.id for hit in before.hits}
         assert (await firm.search("cy", query, index=name)).outcome == (
             "found" if name in ("people", "workers") else "empty"
         ), name
-    experts = await firm.gate.whom_to_ask(firm.session("bo").bearer, "zircon", 5)
+    experts = await firm.gate.people.whom_to_ask(firm.session("bo").bearer, "zircon", 5)
     assert [(each.email, each.wrote, each.answered) for each in experts.people] == [(at("bo"), 6, 0), (at("di"), 1, 1)]
-    assert (await firm.gate.whom_to_ask(firm.session("cy").bearer, "zircon", 5)).outcome == "empty"
+    assert (await firm.gate.people.whom_to_ask(firm.session("cy").bearer, "zircon", 5)).outcome == "empty"
     assert await firm.catalog.read(readings.waiting) == 0
 
 

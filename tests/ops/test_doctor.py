@@ -22,7 +22,9 @@ async def findings(front, wait=0.05):
 
 async def test_mail_that_does_not_come_back_fails_with_the_connectors_own_fault(firm, front):
     assert "was not back" in (await findings(front))[TRIP].detail
-    await firm.gate.note_fault((await firm.card("connector", POST_OFFICE)).bearer, "sending", "The login was rejected.")
+    await firm.gate.mail.note_fault(
+        (await firm.card("connector", POST_OFFICE)).bearer, "sending", "The login was rejected."
+    )
     finding = (await findings(front, 60))[TRIP]
     assert (finding.state, finding.detail) == ("failed", "The login was rejected.")
 

@@ -28,7 +28,7 @@ async def wren(firm):
 
 
 async def codes(firm, session):
-    hits = await firm.gate.search(session.bearer, "door code", 10)
+    hits = await firm.gate.people.search(session.bearer, "door code", 10)
     return {code for code in ("NORTH1", "CONTO2", "HUSH3") if code in hits.model_dump_json()}
 
 

@@ -49,7 +49,7 @@ async def test_rule_3_it_acts_as_itself_and_never_as_its_master(firm):
     with refused("trial-only"):
         await Session(firm.store, credentials.Bearer(bearer.token, at("mia"))).caller()
     with refused("no-authority"):
-        await firm.gate.claim_request(firm.session("mia").bearer, 0)
+        await firm.gate.workers.claim_request(firm.session("mia").bearer, 0)
     with refused("no-authority"):
         await firm.gate.renew(firm.session("mia").bearer)
 

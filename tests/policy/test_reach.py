@@ -102,7 +102,7 @@ async def test_a_narrowed_agent_is_known_to_a_platform_as_its_person(firm):
     await slack.says("The gate code is 7731.")
     for person, outcome in (("bo", True), ("cy", False)):
         agent = await firm.do(agents.attach, agents.Attachment(app="App", places=["Ops"]), by=person)
-        assert ("is 7731" in str(await firm.gate.search(Bearer(agent.token), "gate code", 5))) == outcome
+        assert ("is 7731" in str(await firm.gate.people.search(Bearer(agent.token), "gate code", 5))) == outcome
 
 
 async def test_a_space_whose_readers_were_never_read_is_closed_to_workers_too(firm):

@@ -4,8 +4,7 @@ from journeyman.graph.records.conversations import Outgoing
 from journeyman.memory.queues import redraws
 from journeyman.memory.results import ClientName
 from journeyman.org import places
-from journeyman.work.replies import Draft
-from journeyman.work.requests import Choice
+from journeyman.work.messages import Choice, Draft
 from tests.office import DOCK, at
 from tests.work.reasoning import TRAIN
 
@@ -13,8 +12,8 @@ from tests.work.reasoning import TRAIN
 async def hand_in(firm, **parts):
     """The rule that refuses this draft for the waiting request, if one does."""
     _, bearer = await firm.desk("wren")
-    brief = await firm.gate.claim_request(bearer, 0)
-    refusal = await firm.gate.submit(bearer, brief.lease, [Draft("everyone", "Words", **parts)])
+    brief = await firm.gate.workers.claim_request(bearer, 0)
+    refusal = await firm.gate.workers.submit(bearer, brief.lease, [Draft("everyone", "Words", **parts)])
     return refusal and refusal.rule
 
 

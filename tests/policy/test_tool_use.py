@@ -81,6 +81,8 @@ async def test_a_bot_in_the_tools_place_cannot_have_it_used(shop):
     await shop.grant("search", "Ops")
     await shop.office.mail("bo", "wren", TASK, X_AI_Worker="x")
     _, bearer = await shop.office.desk("wren")
-    brief = await shop.office.gate.claim_request(bearer, 0)
+    brief = await shop.office.gate.workers.claim_request(bearer, 0)
     with refused("unknown-tool"):
-        await shop.office.gate.call_tool(bearer, brief.lease, Call(ability="tracker__search", arguments={"query": "a"}))
+        await shop.office.gate.workers.call_tool(
+            bearer, brief.lease, Call(ability="tracker__search", arguments={"query": "a"})
+        )

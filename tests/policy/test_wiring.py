@@ -3,7 +3,7 @@
 from journeyman.graph.records.conversations import Call
 from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.graph.records.tools import ToolCall
-from journeyman.inference.chat import Tokens
+from journeyman.inference.tokens import Tokens
 from journeyman.org import applying, bots, credentials, places, spaces, tools
 from journeyman.org.credentials import Bearer
 from journeyman.org.roster import Roster
@@ -11,6 +11,7 @@ from journeyman.org.session import Session
 from journeyman.policy.authority import Caller, is_one_of
 from journeyman.policy.seeing import Material, Reader, platform_allows
 from journeyman.work import retiring, terms
+from journeyman.work.messages import Usage
 from tests.console.conftest import visit
 from tests.office import ZED, at, refused
 from tests.work.reasoning import TRAIN, thinking
@@ -53,29 +54,29 @@ async def test_a_models_calls_stop_at_the_days_limit(shop):
     await office.do(terms.amend, "wren", terms.Change(call_limit=1))
     await office.mail("bo", "wren", TASK)
     _, bearer = await office.desk("wren")
-    lease = (await office.gate.claim_request(bearer, 0)).lease
+    lease = (await office.gate.workers.claim_request(bearer, 0)).lease
     with refused("call-limit"):
-        await office.gate.use(
-            bearer, lease, "everyone", Call(ability="ask_memory", arguments={"question": TRAIN}), True
+        await office.gate.workers.use(
+            bearer, lease, Usage(Call(ability="ask_memory", arguments={"question": TRAIN}), by_model=True)
         )
     with refused("call-limit"):
-        await office.gate.call_tool(bearer, lease, Call(ability="tracker__search", arguments={"query": "gate"}))
+        await office.gate.workers.call_tool(bearer, lease, Call(ability="tracker__search", arguments={"query": "gate"}))
     assert await office.records(ToolCall) == []
 
 
 async def test_the_gate_refuses_a_strangers_use_of_what_only_colleagues_may_look_at(firm):
     await firm.mail(ZED, "wren", "Status")
     _, bearer = await firm.desk("wren")
-    lease = (await firm.gate.claim_request(bearer, 0)).lease
+    lease = (await firm.gate.workers.claim_request(bearer, 0)).lease
     with refused("text-is-data"):
-        await firm.gate.use(bearer, lease, "everyone", Call(ability="status", arguments={}))
+        await firm.gate.workers.use(bearer, lease, Usage(Call(ability="status", arguments={})))
 
 
 async def test_an_actor_cannot_do_anothers_work(firm, front):
     worker, connector = (await firm.desk("wren"))[1], (await firm.card("connector", POST_OFFICE)).bearer
     for attempt in (
-        lambda: firm.gate.index_now(worker, []),
-        lambda: firm.gate.reserve_call(connector, "a", None, Tokens(1, 1)),
+        lambda: firm.gate.people.index_now(worker, []),
+        lambda: firm.gate.workers.reserve_call(connector, "a", None, Tokens(1, 1)),
         lambda: firm.library._extractor(worker),
     ):
         with refused("no-authority"):
@@ -106,7 +107,7 @@ async def test_importing_takes_a_member_of_the_place_and_rebuilding_an_admin(fir
     with refused("not-yours"):
         await firm.note("shifts", "Night", "The night shift starts at ten.", by="bo")
     with refused("admins-only"):
-        await firm.gate.reindex(firm.session("di").bearer)
+        await firm.gate.people.reindex(firm.session("di").bearer)
 
 
 async def test_a_script_cannot_give_a_person_another_address(firm, front):

@@ -40,7 +40,9 @@ class Teams:
     def __init__(self, office, microsoft, folder, app):
         self.office, self.microsoft = office, microsoft
         settings, secrets = Settings(**microsoft.settings), Secrets(folder / "secrets")
-        self.service = OneProcess("", office.store, office.gate, None, secrets, None, None, settings, Home(folder))
+        self.service = OneProcess(
+            "", office.store, office.gate.people, None, secrets, None, None, settings, Home(folder)
+        )
         app.state.service = self.service
         self.http = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://server")
         self.adapters = []
@@ -54,7 +56,7 @@ class Teams:
         (self.bot,) = await self.office.records(TeamsBot)
         self.card = await self.office.card("connector", self.bot.id, fresh=True)
         self.adapters.append(Adapter(self.service.cloud, self.bot, SECRET))
-        self.connector = TeamsConnector(self.card, self.office.gate, self.bot, self.adapters[-1])
+        self.connector = TeamsConnector(self.card, self.office.gate.teams, self.bot, self.adapters[-1])
         self.service.connectors[self.bot.id] = self.connector
 
     async def post(self, activity, token=None):
@@ -80,7 +82,7 @@ class Teams:
 
     async def step(self):
         """One errand in each chat that has one."""
-        errands = await self.office.gate.errands(self.card.bearer, (), 0)
+        errands = await self.office.gate.teams.errands(self.card.bearer, (), 0)
         for errand in errands:
             await self.connector.attend(errand)
         return bool(errands)

@@ -59,7 +59,7 @@ async def test_a_reply_follows_typing_and_carries_the_label_its_citation_and_the
 async def test_citations_and_notices_link_to_the_console_but_not_before_a_guest(teams, microsoft):
     teams.office.public_url = "https://jm.acme.example"
     await teams.office.restart()
-    teams.service.gate = teams.office.gate
+    teams.service.gate = teams.office.gate.people
     await teams.start()
     ours, mixed = microsoft.chat("channel", "bo", "di"), microsoft.chat("groupChat", "bo", guest(NIA))
     await teams.office.do(spaces.share, "ops", "public", shared=True, by="di")

@@ -101,7 +101,7 @@ def test_a_time_is_read_on_the_writers_clock(words, meant):
 
 def test_a_weekly_hour_survives_summer_time():
     assert (
-        moments.next_on(0, moments.MORNING, datetime(2026, 3, 23, 9, tzinfo=OSLO)).isoformat()
+        clock.next_on(0, moments.MORNING, datetime(2026, 3, 23, 9, tzinfo=OSLO)).isoformat()
         == "2026-03-30T09:00:00+02:00"
     )
 
@@ -110,7 +110,7 @@ async def test_a_reminder_is_in_the_askers_zone_and_a_crash_sets_it_once(firm):
     written = format_datetime(clock.real_now().astimezone(ZoneInfo("Asia/Kolkata")))
     await firm.mail("bo", "wren", "Remind me in 3 days at 14:00 to call Oakline.", Date=written)
     desk, bearer = await firm.desk("wren")
-    await desk.draft(await firm.gate.claim_request(bearer, 0))
+    await desk.draft(await firm.gate.workers.claim_request(bearer, 0))
     await firm.restart()
     [reply] = await firm.settle()
     [job] = await firm.records(Job)
@@ -244,7 +244,7 @@ async def test_a_complaint_reaches_the_master_only_on_a_yes(firm):
     answer = await said(firm, "bo", "Where does the release train leave from?")
     offer = await said(firm, "bo", "That's wrong, it moved to 12.", answer)
     assert (await firm.do(review_pack.pack, "wren", by="mia")).samples == []
-    assert "who can now read it" in plain(await said(firm, "bo", "yes", offer))
+    assert "I have told Mia Tester.\n" in plain(await said(firm, "bo", "yes", offer))
     [sample] = (await firm.do(review_pack.pack, "wren", by="mia")).samples
     assert "moved to 12" in sample.rating.comment and "47B" not in firm.told("mia")
     assert ["47B" in lesson.text for lesson in await firm.records(Lesson)] == [True]

@@ -8,7 +8,7 @@ from journeyman.memory.results import Asked
 from journeyman.memory.text.slips import respelled
 from journeyman.work import desk, review_pack, wording
 from journeyman.work.ability import every_ability
-from journeyman.work.questions import with_context
+from journeyman.work.questions import context_of
 from journeyman.work.understanding import understand
 from tests.office import DOCK, NIA, Office, at, furnish, plain
 
@@ -77,7 +77,9 @@ async def test_a_subject_can_name_the_client_and_the_question_overrules_it(firm)
     ],
 )
 def test_context_is_left_out_where_it_says_nothing_or_could_be_for_another_question(subject, text, context):
-    assert with_context("Who drove?", subject, text, "Wren", "Bo Lind") == Asked("Who drove?", *context)
+    assert Asked("Who drove?", *context_of("Who drove?", subject, text, "Wren", "Bo Lind")) == Asked(
+        "Who drove?", *context
+    )
 
 
 async def test_what_stands_beside_a_question_is_not_answered_in_its_place(firm):

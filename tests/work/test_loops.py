@@ -118,7 +118,7 @@ async def test_senders_take_turns_and_each_is_answered_in_order(firm):
         await firm.mail(sender, "wren", TRAIN, Subject=f"{len(await firm.records(Request))}")
     desk, bearer = await firm.desk("wren")
     for _ in range(4):
-        brief = await firm.gate.claim_request(bearer, 0)
+        brief = await firm.gate.workers.claim_request(bearer, 0)
         await desk.hand_in(brief, await desk.draft(brief))
     for _ in range(2):
         await firm.mail("mia", "wren", TRAIN, Subject="late")

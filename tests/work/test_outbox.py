@@ -75,9 +75,9 @@ async def test_a_message_that_failed_is_tried_again_through_the_workers_new_mail
     await office.do(mailboxes.bind, "wren", new)
     await office.do(traffic.retry, notice.id)
     bearer = (await office.card("connector", new.mailbox)).bearer
-    probe = await office.gate.next_permit(bearer)
-    await office.gate.report(bearer, probe.lease, {at("wren"): outbox.Attempt("sent", "")})
-    retried = await office.gate.next_permit(bearer)
+    probe = await office.gate.mail.next_permit(bearer)
+    await office.gate.mail.report(bearer, probe.lease, {at("wren"): outbox.Attempt("sent", "")})
+    retried = await office.gate.mail.next_permit(bearer)
     assert retried and retried.message.id == notice.id
     office.indexes.close()
 
@@ -96,12 +96,12 @@ async def test_a_pause_ends_the_workers_credential_and_holds_its_mail_until_resu
     await firm.work()
     await firm.mail("cy", "wren", TRAIN)
     desk, bearer = await firm.desk("wren")
-    job = await firm.gate.claim_request(bearer, 0)
+    job = await firm.gate.workers.claim_request(bearer, 0)
     drafts = await desk.draft(job)
     await firm.do(kill_switch.pause, "wren", "")
     await firm.mail("di", "wren", TRAIN)
     with refused("credential"):
-        await firm.gate.submit(bearer, job.lease, drafts)
+        await firm.gate.workers.submit(bearer, job.lease, drafts)
     await firm.restart()
     assert [each for each in await firm.settle() if "47B" in text_of(each)] == []
     await firm.do(kill_switch.resume, "wren")
@@ -145,12 +145,12 @@ async def test_admins_the_master_and_the_backup_may_pause_and_nobody_else(firm):
 async def test_each_credential_opens_only_its_own_part_of_the_gate(firm):
     worker, connector = (await firm.desk("wren"))[1], (await firm.card("connector", POST_OFFICE)).bearer
     for attempt in (
-        lambda: firm.gate.next_permit(worker),
-        lambda: firm.gate.claim_sources(worker, 0, 1),
-        lambda: firm.gate.search(worker, DOCK, 5),
-        lambda: firm.gate.claim_request(connector, 0),
-        lambda: firm.gate.ask(connector, DOCK),
-        lambda: firm.gate.next_permit(firm.session().bearer),
+        lambda: firm.gate.mail.next_permit(worker),
+        lambda: firm.gate.extractors.claim_sources(worker, 0, 1),
+        lambda: firm.gate.people.search(worker, DOCK, 5),
+        lambda: firm.gate.workers.claim_request(connector, 0),
+        lambda: firm.gate.people.ask(connector, DOCK),
+        lambda: firm.gate.mail.next_permit(firm.session().bearer),
         lambda: firm.library.keep(worker, []),
         lambda: firm.library.rebuild(worker, firm.catalog.org),
     ):

@@ -3,15 +3,15 @@
 import asyncio
 
 from journeyman.outcomes import Refused
-from journeyman.work.bells import Bells
+from journeyman.work.gate.wakeups import Wakeups
 from tests.office import refused
 
 
 async def test_a_mail_is_news_to_the_supervisor_only_when_its_worker_is_not_waiting(firm):
     _, bearer = await firm.desk("wren")
     await firm.settle()
-    waiting = asyncio.create_task(firm.gate.claim_request(bearer, 30))
-    while not firm.gate._bells._waiting:
+    waiting = asyncio.create_task(firm.gate.workers.claim_request(bearer, 30))
+    while not firm.gate._wakeups._waiting:
         await asyncio.sleep(0.01)
     seen = await firm.gate.news(-1, 0)
     await firm.mail("bo", "wren", "When do we ship?")
@@ -25,8 +25,8 @@ async def test_a_caller_that_was_refused_no_longer_counts_as_waiting():
     async def look():
         raise Refused("credential", "Revoked.", "Sign in again.")
 
-    bells = Bells()
+    wakeups = Wakeups()
     with refused("credential") as kept_with_its_frames:
-        await bells.until("wren", look, 30)
+        await wakeups.until("wren", look, 30)
     assert kept_with_its_frames
-    assert not bells.ring("wren")
+    assert not wakeups.wake("wren")

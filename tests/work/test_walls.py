@@ -5,7 +5,7 @@ from journeyman.graph.records.jobs import Job
 from journeyman.mailbox import transcripts
 from journeyman.org import places, spaces
 from journeyman.work import held
-from journeyman.work.replies import Draft
+from journeyman.work.messages import Draft
 from tests.office import COL, DOCK, NIA, ZED, at, plain, refused, text_of
 from tests.server import TRAIN
 
@@ -76,8 +76,10 @@ async def test_a_draft_with_two_clients_material_is_refused(firm):
     citations = [(await firm.ask("di", DOCK, client)).sources[0] for client in ("Northwind", "Contoso")]
     await firm.mail("di", "wren", DOCK)
     _, bearer = await firm.desk("wren")
-    job = await firm.gate.claim_request(bearer, 0)
-    assert (await firm.gate.submit(bearer, job.lease, [Draft("everyone", "Both", citations)])).rule == "client-wall"
+    job = await firm.gate.workers.claim_request(bearer, 0)
+    assert (
+        await firm.gate.workers.submit(bearer, job.lease, [Draft("everyone", "Both", citations)])
+    ).rule == "client-wall"
     assert await firm.send() == []
 
 

@@ -154,7 +154,7 @@ async def test_nothing_leaks_and_nothing_permitted_is_withheld(store, tmp_path, 
         office.posted.clear()
         await office.mail(asker, "wren", f"What is the {note['word']}?", Subject="Query", Cc=", ".join(copied) or None)
         desk, bearer = await office.desk("wren")
-        if job := await office.gate.claim_request(bearer, 0):
+        if job := await office.gate.workers.claim_request(bearer, 0):
             drafts = await desk.draft(job)
             await perhaps_change()
             await desk.hand_in(job, drafts)

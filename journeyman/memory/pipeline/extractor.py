@@ -13,6 +13,7 @@ from journeyman.memory.noting import by_model, rules
 from journeyman.memory.noting.notes import Message, Note
 from journeyman.memory.noting.topics import phrase_of
 from journeyman.memory.queues import chores, readings
+from journeyman.memory.queues.claiming import Work
 from journeyman.memory.queues.readings import Unread
 from journeyman.memory.retrieval.indexing import Passage, read
 from journeyman.memory.text.passages import sentences
@@ -40,11 +41,6 @@ class Noted(NamedTuple):
     extractor: str
     notes: list[Note]
     agrees: bool = False
-
-
-class Work(NamedTuple):
-    sources: list[chores.ClaimedSource]
-    threads: list[readings.ClaimedThread]
 
 
 class WorkDesk(Protocol):

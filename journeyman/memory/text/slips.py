@@ -1,11 +1,18 @@
-"""Slips of the keyboard."""
+"""Recognises and corrects typing mistakes."""
 
+import calendar
 import re
 from collections.abc import Callable, Iterable
 
 from journeyman.memory.text.terms import terms
 
 _WORD = re.compile(r"(?<![\w@./-])[A-Za-z]{4,24}(?![\w@/-]|\.\w)")
+_KEY_WORDS = (
+    *("remind", "reminder", "remember", "summarise", "summarize", "summary", "attachment", "cancel", "status"),
+    *("digest", "changed", "about", "knows", "please", "tomorrow", "what", "when", "where", "which", "should"),
+    *(name.lower() for name in calendar.day_name),
+)
+_SHORTENED = {"wich": "which", "wht": "what", "shoud": "should", "hwo": "how"}
 
 
 def is_slip(typed: str, meant: str, shortest: int = 7) -> bool:
@@ -39,3 +46,12 @@ def _misspelt(typed: str, meant: str) -> bool:
     """One wrong letter in a long word. In a name, that makes another name."""
     comparable = typed.islower() and len(typed) == len(meant) > 6 and typed[0] == meant[0]
     return comparable and sum(one != other for one, other in zip(typed, meant, strict=True)) == 1
+
+
+def mended(text: str) -> str:
+    """Correct typing mistakes in the few words that a request turns on."""
+    return re.sub(r"\b[A-Za-z]{3,12}\b", lambda word: _meant(word[0].lower()) or word[0], text)
+
+
+def _meant(typed: str) -> str | None:
+    return _SHORTENED.get(typed) or next((each for each in _KEY_WORDS if is_slip(typed, each)), None)

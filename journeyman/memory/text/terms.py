@@ -101,3 +101,10 @@ def _stem(word: str) -> str:
         return ""
     with _one_at_a_time:
         return str(_stemmer.stemWord(usual(word)))
+
+
+def as_written(names: Iterable[str], text: str) -> dict[str, str]:
+    """Find the places' names that a text holds, longest first, each with its spelling there. "it" is not "IT"."""
+    patterns = {name: f"(?{'i' if terms(name) else '-i'}:{re.escape(name)})" for name in sorted(names, key=len)[::-1]}
+    found = {name: re.search(rf"(?<!\w)(?:[Tt]he )?{each}(?: team\b)?(?!\w)", text) for name, each in patterns.items()}
+    return {name: written[0] for name, written in found.items() if written}

@@ -1,9 +1,11 @@
 """Chasing a thread that nobody has answered."""
 
+from datetime import datetime
 from typing import ClassVar
 
 from pydantic import Field
 
+from journeyman import clock
 from journeyman.clock import day
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.jobs import Job
@@ -34,18 +36,20 @@ class Chase(Ability):
     def proposal(self) -> str:
         return f"chase this thread ({self.by})"
 
+    def time_meant(self, written: datetime) -> datetime | None:
+        return moments.moment_in(self.by, written, moments.END_OF_DAY)
+
     def do(self, turn: Turn) -> Said:
         request = turn.request
         if not request.copied:
             raise Refused("nobody-to-chase", "Nobody else is on this message.", "Write to them with me in copy.")
         if any(each.sender != request.sender for each in self._since(turn)):
             return Said(text="Someone has answered since you asked, so there is nothing to chase.")
-        due = moments.moment_in(self.by, turn.written, moments.END_OF_DAY)
-        if due is None:
+        if (due := turn.time_meant) is None:
             raise Refused("no-day", "I couldn't tell by when.", "Ask again in the thread, with a day such as Tuesday.")
         job = turn.set_job(self, "A chase", due, None, in_thread=True, listens_in=request.conversation)
         text = (
-            f"If nobody has answered by {moments.written(due)}, I'll write to everyone in the thread. "
+            f"If nobody has answered by {clock.day_and_time(due)}, I'll write to everyone in the thread. "
             "I only see answers that have me in copy, so tell me to cancel if one comes another way."
         )
         return Said(text=text, about=job.id)

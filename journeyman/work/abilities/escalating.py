@@ -16,6 +16,7 @@ from journeyman.policy.authority import Caller
 from journeyman.policy.tool_use import may_hear_tools
 from journeyman.work import ratings
 from journeyman.work.ability import Ability, Said
+from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 _IN_ITS_THREAD = "Reply “that's wrong” to the one that you mean, and I can show it to my master."
@@ -54,8 +55,8 @@ class Wrong(Ability):
         return super().heard(sentence, rest) and cls(comment=f"{sentence}. {rest}".strip()[:1000])
 
     @classmethod
-    def guessed(cls, turn: Turn, sentence: str) -> Self:
-        return cls(comment=turn.request.text[:1000])
+    def guessed(cls, brief: Brief, sentence: str) -> Self:
+        return cls(comment=brief.text[:1000])
 
     def do(self, turn: Turn) -> Said:
         reply, master = turn.last_word, standing.answering_for(turn.tx, turn.worker)

@@ -1,6 +1,5 @@
 """Who knows about something, and passing a question on to them."""
 
-import re
 from datetime import timedelta
 from typing import ClassVar
 
@@ -11,22 +10,16 @@ from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import EVERYONE, Person
 from journeyman.mailbox import conversations, jobs
 from journeyman.memory.results import Expert, citation
-from journeyman.memory.text.passages import is_question
 from journeyman.org import directory, places, standing
 from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused
 from journeyman.work.abilities import remembering
 from journeyman.work.ability import Ability, Said
-from journeyman.work.questions import own_words
+from journeyman.work.messages import FollowUp
 from journeyman.work.turn import Turn
 
 PATIENCE = timedelta(days=5)
 MOST_CLIENTS = 5
-_DOESNT_KNOW = re.compile(
-    r"\W*(?:sorry\W+)?(?:no idea|not sure|no clue|i (?:really )?(?:don['’]t|do not) know|i have no idea|i['’]m not sure"
-    r"|not me|i can['’]t (?:help|say))\b",
-    re.IGNORECASE,
-)
 
 
 class WhoKnows(Ability):
@@ -130,15 +123,15 @@ class PassOn(Ability):
             return Said(text=f"{asked}The answer: “{source.body}” [1]", citations=(cited,), carries=job.client)
         return Said(text=f"{asked}I have no answer for you. You can write to {person.email}.", carries=job.client)
 
-    def when_answered(self, turn: Turn, job: Job) -> Said:
-        asker, words = turn.tx.need(Person, job.asker), own_words(turn.request.text, turn.worker.name, turn.asker.name)
-        if not words or is_question(words):
+    def when_answered(self, turn: Turn, job: Job, message: FollowUp) -> Said:
+        asker, words = turn.tx.need(Person, job.asker), message.answer
+        if not words:
             return Said(text=f"I can only pass on an answer. For anything else, write to {asker.email}.")
         clients = turn.clients_behind(self.question)
         may_relay = len(clients) <= 1 and clients <= turn.audience.clients & as_reader(turn.tx, asker).clients
-        if _DOESNT_KNOW.match(words) or asker.left or not may_relay:
+        if not message.knows or asker.left or not may_relay:
             jobs.run(turn.tx, turn.change(job, listens_in=None, due=None), turn.asker.id)
-            why = "" if _DOESNT_KNOW.match(words) else f"I may not pass that on to {asker.name}. "
+            why = f"I may not pass that on to {asker.name}. " if message.knows else ""
             return Said(text=f"Thank you. {why}I'll only say that I have no answer.")
         readers = (turn.asker.email, asker.email)
         note = remembering.keep(turn, self.question, words, min(clients, default=None), readers)

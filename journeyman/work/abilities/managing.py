@@ -5,13 +5,14 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from journeyman import clock
 from journeyman.graph.records.jobs import Job
 from journeyman.mailbox import jobs
 from journeyman.mailbox.job_reports import code_of, in_own_words
 from journeyman.memory.text.terms import terms
-from journeyman.work import moments
 from journeyman.work.abilities.projects import DIGEST
 from journeyman.work.ability import Ability, Said
+from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 _KINDS = r"(?:job|task|reminder|digest|chase|question)s?"
@@ -74,16 +75,9 @@ class Cancel(Ability):
     which: str = Field(default="", max_length=300, description="Its code from the status, words of its title, or 'all'")
 
     @classmethod
-    def guessed(cls, turn: Turn, sentence: str) -> Ability:
-        """Where no one job stands out, the list of them gives their codes."""
-        if re.search(
-            rf"\ball (?:of )?(?:my |the |your |those )?{_KINDS}|\beverything\b", sentence, re.IGNORECASE
-        ) and _own(turn):
-            return cls(which="all")
-        wanted = set(terms(re.sub(DIGEST, "digest", sentence, flags=re.IGNORECASE)))
-        fits = {job.id: len(wanted & set(terms(_title(turn, job)))) for job in _own(turn)}
-        best = [job for job in _own(turn) if fits[job.id] == max(fits.values()) > 0]
-        return cls(which=f"“{_title(turn, best[0])[:200]}”, job {code_of(best[0])}") if len(best) == 1 else Status()
+    def guessed(cls, brief: Brief, sentence: str) -> Ability:
+        every = re.search(rf"\ball (?:of )?(?:my |the |your |those )?{_KINDS}|\beverything\b", sentence, re.IGNORECASE)
+        return FindJob(words=re.sub(DIGEST, "digest", sentence, flags=re.IGNORECASE), every=bool(every))
 
     def proposal(self) -> str:
         return f"cancel {'all your jobs' if self.which == 'all' else self.which or 'that job'}"
@@ -109,6 +103,26 @@ class Cancel(Ability):
         return [job for job in fitting if last and job.id == last.about] or fitting
 
 
+class FindJob(Ability):
+    """Offer to cancel the job whose title fits some words best. If none stands out, list the jobs with their codes."""
+
+    private: ClassVar = True
+    is_tool: ClassVar = False
+
+    words: str
+    every: bool
+
+    def do(self, turn: Turn) -> Said:
+        own, wanted = _own(turn), set(terms(self.words))
+        if own and self.every:
+            return Cancel(which="all").offered()
+        fits = {job.id: len(wanted & set(terms(_title(turn, job)))) for job in own}
+        best = [job for job in own if fits[job.id] == max(fits.values()) > 0]
+        if len(best) != 1:
+            return Status().do(turn)
+        return Cancel(which=f"“{_title(turn, best[0])[:200]}”, job {code_of(best[0])}").offered()
+
+
 def _own(turn: Turn) -> list[Job]:
     return jobs.open_jobs(turn.tx, worker=turn.worker.id, asker=turn.asker.id)
 
@@ -121,6 +135,6 @@ def _title(turn: Turn, job: Job) -> str:
 
 def _listing(turn: Turn, heading: str) -> Said:
     def when(job: Job) -> str:
-        return f"due {moments.written(job.due.astimezone(turn.zone))}" if job.due else "under way"
+        return f"due {clock.day_and_time(job.due.astimezone(turn.zone))}" if job.due else "under way"
 
     return Said(text=f"{heading}\n\n" + "\n".join(f"- {code_of(j)}: {_title(turn, j)}, {when(j)}" for j in _own(turn)))

@@ -2,11 +2,12 @@
 
 import calendar
 import re
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
+from journeyman import clock
 from journeyman.clock import day
 from journeyman.graph.ids import name_key
 from journeyman.graph.records.jobs import Job
@@ -21,10 +22,11 @@ from journeyman.memory.knowing.knowledge import Knowledge, Standing
 from journeyman.memory.noting.dates import MONTH, WEEKDAY
 from journeyman.memory.results import citation
 from journeyman.memory.text.slips import is_slip
-from journeyman.memory.text.terms import terms
+from journeyman.memory.text.terms import as_written, terms
 from journeyman.outcomes import Refused
 from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
+from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 MOST_LINES, MOST_READ = 15, 300
@@ -68,8 +70,8 @@ class OpenItems(Ability):
     place: str = _PLACE
 
     @classmethod
-    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
-        return None if (place := _named_in(turn, sentence)) is None else cls(place=place)
+    def guessed(cls, brief: Brief, sentence: str) -> Self | None:
+        return None if (place := _named_in(brief, sentence)) is None else cls(place=place)
 
     def do(self, turn: Turn) -> Said | None:
         if (place := _meant(turn, self.place)) is None:
@@ -115,8 +117,8 @@ class Changes(Ability):
         return found and cls(place=found.place, days=_days_in(sentence) or _days_in(rest) or 7)
 
     @classmethod
-    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
-        return None if (place := _named_in(turn, sentence)) is None else cls(place=place, days=_days_in(sentence) or 7)
+    def guessed(cls, brief: Brief, sentence: str) -> Self | None:
+        return None if (place := _named_in(brief, sentence)) is None else cls(place=place, days=_days_in(sentence) or 7)
 
     def do(self, turn: Turn) -> Said | None:
         place = _meant(turn, self.place)
@@ -159,8 +161,8 @@ class Decisions(Ability):
         return cls(place=found["place"] or "", month=month, days=_days_in(sentence))
 
     @classmethod
-    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
-        return None if (place := _named_in(turn, sentence)) is None else cls(place=place, days=_days_in(sentence))
+    def guessed(cls, brief: Brief, sentence: str) -> Self | None:
+        return None if (place := _named_in(brief, sentence)) is None else cls(place=place, days=_days_in(sentence))
 
     def do(self, turn: Turn) -> Said | None:
         if (place := _meant(turn, self.place)) is None:
@@ -215,29 +217,34 @@ class WeeklyDigest(Ability):
         )
 
     @classmethod
-    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
-        if (place := _named_in(turn, sentence)) is None:
+    def guessed(cls, brief: Brief, sentence: str) -> Self | None:
+        if (place := _named_in(brief, sentence)) is None:
             return None
         _only_weekly(sentence)
-        when = sentence if re.search(WEEKDAY, sentence, re.IGNORECASE) else turn.request.text or sentence
-        return cls(place=place, when=f"every {cls(when=when[-200:])._next(turn.written):%A at %H:%M}")
+        when = sentence if re.search(WEEKDAY, sentence, re.IGNORECASE) else brief.text or sentence
+        return cls(place=place, when=f"every {cls(when=when[-200:])._next(brief.written):%A at %H:%M}")
 
     def proposal(self) -> str:
         return f"send you the digest for {self.place or 'your place'} ({self.when or 'every Monday'})"
 
+    def time_meant(self, written: datetime) -> datetime:
+        _only_weekly(self.when)
+        return self._next(written)
+
     def do(self, turn: Turn) -> Said:
-        place = _meant(turn, self.place) or next((each for each, _ in turn.places_in(self.place)), None)
+        shared = {each.name: each for each in turn.shared_places}
+        place = _meant(turn, self.place) or next((shared[name] for name in as_written(shared, self.place)), None)
         if place is None:
             message = f"I send digests for whole teams and projects, and we share none named “{self.place}” here."
             raise Refused("unknown-place", message, _name_one(turn.shared_places))
-        _only_weekly(self.when)
-        due = self._next(turn.written)
+        if (due := turn.time_meant) is None:
+            raise Refused("no-day", "I couldn't tell when to send it.", "Name a weekday.")
         weekly = WeeklyDigest(place=place.id, when=f"{due:%A at %H:%M}")
         for earlier in jobs.open_jobs(turn.tx, worker=turn.worker.id, asker=turn.asker.id):
             if earlier.call.ability == self.name() and earlier.call.arguments["place"] == place.id:
                 jobs.end(turn.tx, earlier, "cancelled", turn.asker.id, turn.request.id)
         job = turn.set_job(weekly, f"The weekly digest for {place.name}", due, place.client)
-        text = f"I'll send you the digest for {place.name} every {due:%A}, first on {moments.written(due)}."
+        text = f"I'll send you the digest for {place.name} every {due:%A}, first on {clock.day_and_time(due)}."
         return Said(text=f"{text} Tell me to cancel it at any time.", carries=place.client, about=job.id)
 
     def when_due(self, turn: Turn, job: Job) -> Said:
@@ -247,14 +254,16 @@ class WeeklyDigest(Ability):
             return Said(
                 text="I have stopped a weekly digest of yours, since you or I can no longer see what it is about."
             )
-        turn.change(job, state="waiting", due=self._next(turn.now))
+        weekday, hour = self.when.split(" at ")  # as `do` stored them
+        due = clock.next_on(list(calendar.day_name).index(weekday), time.fromisoformat(hour), turn.now)
+        turn.change(job, state="waiting", due=due)
         said, missed = _changes(turn, place, meant - timedelta(days=7)), (turn.now - meant).days // 7
         more = f" It also covers the {'week' if missed == 1 else f'{missed} weeks'} since." * bool(missed)
         return said.model_copy(update={"text": said.text + turn.lateness + more, "about": job.id})
 
     def _next(self, after: datetime) -> datetime:
         named = (number for number, name in enumerate(calendar.day_name) if name.lower() in self.when.lower())
-        return moments.next_on(next(named, 0), moments.time_in(self.when) or moments.MORNING, after)
+        return clock.next_on(next(named, 0), moments.time_in(self.when) or moments.MORNING, after)
 
 
 def _only_weekly(when: str) -> None:
@@ -273,10 +282,10 @@ def _meant(turn: Turn, name: str) -> Place | None:
     raise Refused("which-place", "I can't tell which team or project you mean.", _name_one(shared))
 
 
-def _named_in(turn: Turn, sentence: str) -> str | None:
+def _named_in(brief: Brief, sentence: str) -> str | None:
     """The place that it names, or "" for none. None if it names something else, which no place's list answers."""
-    if named := turn.places_in(sentence):
-        return named[0][0].name
+    if named := as_written(brief.places, sentence):
+        return next(iter(named))
     timeless = re.sub(rf"(?i)\b(?:{MONTH}|{WEEKDAY})\b", "", sentence)
     topic = _TOPIC.search(timeless)
     return None if names_in(timeless) or (topic and not _NO_TOPIC.issuperset(terms(topic[1]))) else ""

@@ -7,7 +7,6 @@ from pydantic import Field
 from journeyman.clock import day
 from journeyman.graph.records.conversations import QUOTED
 from journeyman.mailbox import conversations
-from journeyman.memory.answering.summaries import gist
 from journeyman.work import earlier
 from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn
@@ -34,6 +33,7 @@ class Read(Ability):
     """Read the earlier messages of this thread, or the documents attached to this message."""
 
     open_to: ClassVar = "anyone"
+    may_be_stored: ClassVar = False
 
     part: Part
 
@@ -55,6 +55,7 @@ class Summarise(Ability):
     example: ClassVar = "Summarise this thread, or the attachment"
     cue: ClassVar = r"summari[sz]e|gist\b|(?:main|key) points|boil"
     open_to: ClassVar = "anyone"
+    may_be_stored: ClassVar = False
 
     part: Part | None = None
 
@@ -68,7 +69,7 @@ class Summarise(Ability):
     def do(self, turn: Turn) -> Said:
         attached = any(each.name != QUOTED for each in turn.request.enclosed)
         texts, said = _texts(turn, self.part or ("attachment" if attached else "thread"))
-        picked = gist([text for _, text in texts], turn.written)
+        picked = turn.memory.main_sentences([text for _, text in texts], turn.written)
         parts = [
             "\n".join([f"{name}:", *(f"- “{each}”" for each in own)])
             for (name, _), own in zip(texts, picked, strict=True)

@@ -20,6 +20,7 @@ from journeyman.org.readers import as_reader
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.work.ability import Ability, Said
+from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 _TEACHING = re.compile(
@@ -124,12 +125,8 @@ class Forget(Ability):
     which: str = Field(default="", max_length=600, description="Words from the note. Empty for the one in this thread")
 
     @classmethod
-    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
-        """By the asker's own words, since a note's may be a client's that this thread is not about."""
-        noted = [set(terms(note.body)) for note in teaching.taught_by(turn.tx, turn.asker)]
-        words = [word for word in re.findall(r"\w+", sentence) if terms(word)]
-        shared = max(([word for word in words if held >= set(terms(word))] for held in noted), key=len, default=[])
-        return cls(which=" ".join(shared)[:600]) if shared else None
+    def guessed(cls, brief: Brief, sentence: str) -> Ability:
+        return FindNote(words=sentence)
 
     def proposal(self) -> str:
         return f"forget {f'your note about “{self.which}”' if self.which else 'your note in this thread'}"
@@ -143,8 +140,8 @@ class Forget(Ability):
             meant = meant or [note for note in notes if note.space == turn.conversation.space][:1]
         if len(meant) > 1:
             raise Refused("which-note", f"{len(meant)} notes of yours fit that.", "Give more of its words.")
-        if not meant and (near := self.guessed(turn, self.which)):
-            return Said(text=f"No note has all of those words. {near.shall_i()}", offer=near.call())
+        if not meant and (near := FindNote(words=self.which).do(turn)):
+            return near.model_copy(update={"text": f"No note has all of those words. {near.text}"})
         if not meant and wanted:
             return Said(text="You have had me remember nothing with those words. An admin can erase other sources.")
         if not meant:
@@ -154,6 +151,22 @@ class Forget(Ability):
         return Said(
             text="I have forgotten that note, and any copy that was shared. Mail already sent stays where it is."
         )
+
+
+class FindNote(Ability):
+    """Offer to forget the asker's note that has the most of some words."""
+
+    private: ClassVar = True
+    is_tool: ClassVar = False
+
+    words: str
+
+    def do(self, turn: Turn) -> Said | None:
+        # The offer uses the asker's own words, since a note's may be a client's that this thread is not about.
+        noted = [set(terms(note.body)) for note in teaching.taught_by(turn.tx, turn.asker)]
+        words = [word for word in re.findall(r"\w+", self.words) if terms(word)]
+        shared = max(([word for word in words if held >= set(terms(word))] for held in noted), key=len, default=[])
+        return Forget(which=" ".join(shared)[:600]).offered() if shared else None
 
 
 class ForgetThread(Ability):

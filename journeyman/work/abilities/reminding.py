@@ -1,15 +1,18 @@
 """Reminders."""
 
 import re
+from datetime import datetime
 from typing import ClassVar, Self
 
 from pydantic import Field
 
+from journeyman import clock
 from journeyman.clock import day
 from journeyman.graph.records.jobs import Job
 from journeyman.outcomes import Refused
 from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
+from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 _ASKING = re.compile(
@@ -53,9 +56,9 @@ class Remind(Ability):
         return cls(when=f"{sentence[: asked.start()]}{when}".strip(), what=matter)
 
     @classmethod
-    def guessed(cls, turn: Turn, sentence: str) -> Self | None:
+    def guessed(cls, brief: Brief, sentence: str) -> Self | None:
         when, *what = _MATTER.split(sentence.rstrip(".!?")[:600], maxsplit=1)
-        due = moments.moment_in(when, turn.written) or moments.moment_in(sentence, turn.written)
+        due = moments.moment_in(when, brief.written) or moments.moment_in(sentence, brief.written)
         if due is None or _REPEATED.search(sentence) or re.search(r"\bme (?:wh|how\b|if\b)", sentence, re.I):
             return None
         return cls(when=f"{due:%A} {day(due)} at {due:%H:%M}", what="".join(what) or when)
@@ -63,11 +66,14 @@ class Remind(Ability):
     def proposal(self) -> str:
         return f"remind you ({self.when}): “{self.what}”"
 
-    def do(self, turn: Turn) -> Said | None:
-        due = moments.moment_in(self.when, turn.written)
+    def time_meant(self, written: datetime) -> datetime | None:
+        due = moments.moment_in(self.when, written)
         if _REPEATED.search(self.when if due else f"{self.when} {self.what}") or _REPEATED.search(self.when):
             raise Refused("once-only", "I can't repeat a reminder, so I have set none.", "Ask for one day at a time.")
-        due = due or moments.moment_in(f"{self.when} {self.what}", turn.written)
+        return due or moments.moment_in(f"{self.when} {self.what}", written)
+
+    def do(self, turn: Turn) -> Said | None:
+        due = turn.time_meant
         if due is None and (self.when or self.what).lower().startswith(("of ", "about ", "the ")):
             return None
         if due is None:
@@ -75,7 +81,7 @@ class Remind(Ability):
             text = "I couldn't tell when. Reply “yes” for tomorrow morning, or ask again with a day, such as 4 March."
             return Said(text=text, offer=offer)
         job = turn.set_job(self, f"A reminder {self._matter}", due, turn.client_in(self.what))
-        return Said(text=f"I'll remind you on {moments.written(due)}: {self._matter}.", about=job.id)
+        return Said(text=f"I'll remind you on {clock.day_and_time(due)}: {self._matter}.", about=job.id)
 
     def when_due(self, turn: Turn, job: Job) -> Said:
         turn.finish(job)

@@ -1,26 +1,16 @@
-"""The part of the gate that syncing connectors use."""
+"""The gate's interface for the connectors that sync a platform."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 
 from journeyman.graph.records.feeds import Feed
 from journeyman.memory.feeds import rounds
 from journeyman.memory.feeds.changes import Batch, Found, Readers
 from journeyman.org.credentials import Bearer
-from journeyman.org.session import Session
 from journeyman.outcomes import Refused, Unavailable
-from journeyman.work.bells import Bells
+from journeyman.work.gate.interfaces.base import Interface
 
 
-class FeedGate(ABC):
-    _bells: Bells
-
-    @abstractmethod
-    def _session(self, bearer: Bearer) -> Session: ...
-
-    @abstractmethod
-    def _ring_in(self, bearer: Bearer, workers: Sequence[str]) -> None: ...
-
+class FeedGate(Interface):
     async def round_asked(self, bearer: Bearer, wait: float) -> int:
         """The number of the latest request for a round. It waits for one that is unanswered."""
         session = self._session(bearer)
@@ -29,7 +19,7 @@ class FeedGate(ABC):
             connector = await session.read(rounds.own)
             return connector.asked > connector.answered
 
-        await self._bells.until((bearer.org, "rounds"), unanswered, wait)
+        await self._wakeups.until((bearer.org, "rounds"), unanswered, wait)
         return (await session.read(rounds.own)).asked
 
     async def spend_calls(self, bearer: Bearer, calls: int) -> Refused | None:
@@ -50,7 +40,7 @@ class FeedGate(ABC):
     async def take_changes(self, bearer: Bearer, feed: str, batch: Batch) -> None:
         await self._session(bearer).write(rounds.take, feed, batch)
         if batch.fetched:
-            self._ring_in(bearer, [])
+            self._wakeups.announce(bearer.org)
 
     async def start_over(self, bearer: Bearer, feed: str) -> None:
         await self._session(bearer).write(rounds.start_over, feed)

@@ -1,0 +1,15 @@
+"""Counts the tokens of a chat model's call, for its cost."""
+
+from typing import NamedTuple
+
+_TEMPLATE_TOKENS = 200
+
+
+class Tokens(NamedTuple):
+    read: int
+    written: int
+
+
+def most_tokens(prompt: str, longest: int) -> Tokens:
+    """No tokenizer makes more tokens than there are bytes."""
+    return Tokens(len(prompt.encode()) + _TEMPLATE_TOKENS, longest)

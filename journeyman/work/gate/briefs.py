@@ -1,0 +1,51 @@
+"""Tells a worker what it may know of a request that it has claimed."""
+
+from journeyman.graph.records.conversations import Call, Request
+from journeyman.graph.records.org import Person, Place
+from journeyman.graph.store import OneOf, Transaction
+from journeyman.mailbox import conversations
+from journeyman.memory.results import ClientName
+from journeyman.org import directory, leases, standing
+from journeyman.policy.seeing import Audience
+from journeyman.work import earlier
+from journeyman.work.messages import Brief, Choice
+from journeyman.work.turn import Turn
+
+
+def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
+    tx, worker, request, audience = turn.tx, turn.worker, turn.request, turn.audience
+    among_colleagues = all(reader.is_colleague for reader in audience.readers)
+    client = audience.bound_to if among_colleagues and audience.bound_to in audience.clients else None
+    asker, master = directory.holder_of(tx, request.sender), standing.answering_for(tx, worker)
+    name = asker.name if isinstance(asker, Person) else request.sender_name if request.verified else ""
+    return Brief(
+        lease=leases.lease_on(request),
+        worker_name=worker.name,
+        master=f"{master.name} ({master.email})",
+        asker_name="" if request.job and request.copied else name,
+        subject=request.subject,
+        text=request.text,
+        may_instruct=request.may_instruct,
+        follows_up=among_colleagues and bool(request.parents),
+        introduced=request.subject.lower().startswith("re:")
+        or bool((request.venue or request.parents) and conversations.last_word(tx, request)),
+        others_read=bool(request.copied) and not (request.parent or request.job),
+        bound_to=tx.need(Place, client).name if client else None,
+        open_choice=_open_choice(tx, request, audience),
+        asked_before=next((each.text for each in earlier.asked(tx, request) if "?" in each.text), ""),
+        about_client=conversations.client_of(tx, turn.conversation),
+        delegated=request.parent is not None,
+        written=turn.written,
+        places=[place.name for place in turn.shared_places],
+        carries_on=carries_on,
+        offer=offer,
+    )
+
+
+def _open_choice(tx: Transaction, request: Request, audience: Audience) -> Choice | None:
+    """The worker's last word here, if it asked "which client?" of all who are reading now."""
+    last = conversations.last_word(tx, request)
+    if not (last and last.names_clients and {request.sender, *request.copied} <= set(last.recipients)):
+        return None
+    places = tx.find(Place, client=OneOf(audience.clients & set(last.names_clients)))
+    return Choice(last.question, [ClientName(id=place.client or "", name=place.name) for place in places])

@@ -1,0 +1,56 @@
+"""The gate's entry point. All that an actor reads or sends passes one of its interfaces, with a credential."""
+
+from typing import TYPE_CHECKING
+
+from journeyman.graph.store import Store
+from journeyman.org import credentials
+from journeyman.org.audit_batch import AuditBatch
+from journeyman.org.credentials import Bearer
+from journeyman.org.keycard import Keycard
+from journeyman.org.session import Session
+from journeyman.settings import ChatModel
+from journeyman.work.gate.interfaces.base import Shared
+from journeyman.work.gate.interfaces.extractors import ExtractorGate
+from journeyman.work.gate.interfaces.feeds import FeedGate
+from journeyman.work.gate.interfaces.mail import MailGate
+from journeyman.work.gate.interfaces.people import PeopleGate
+from journeyman.work.gate.interfaces.teams import TeamsGate
+from journeyman.work.gate.interfaces.tools import ToolGate
+from journeyman.work.gate.interfaces.workers import WorkerGate
+from journeyman.work.gate.wakeups import Wakeups
+
+if TYPE_CHECKING:
+    from journeyman.memory.library import Library
+
+
+class Gate:
+    """Holds one interface for each kind of caller. A caller is handed only its own."""
+
+    def __init__(
+        self,
+        card: Keycard,
+        store: Store,
+        memory: "Library",
+        per_minute: int,
+        model: ChatModel | None = None,
+        public_url: str = "",
+    ) -> None:
+        self._store = store
+        self._wakeups = Wakeups()
+        self.audit = AuditBatch(store)
+        shared = Shared(card, store, memory, self.audit, self._wakeups, per_minute, model, public_url)
+        self.people = PeopleGate(shared)
+        self.workers = WorkerGate(shared)
+        self.extractors = ExtractorGate(shared)
+        self.mail = MailGate(shared)
+        self.teams = TeamsGate(shared)
+        self.feeds = FeedGate(shared)
+        self.tools = ToolGate(shared)
+
+    async def renew(self, bearer: Bearer) -> str:
+        """Give an actor of any kind its next credential."""
+        return await Session(self._store, bearer).write(credentials.renew, bearer)
+
+    async def news(self, seen: int, wait: float) -> int:
+        """Tell the supervisor as soon as there may be work for an actor that isn't running."""
+        return await self._wakeups.next_announcement(seen, wait)

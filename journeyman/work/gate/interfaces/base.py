@@ -1,0 +1,58 @@
+"""What the gate's interfaces have in common."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from journeyman.graph.store import Store
+from journeyman.inference.tokens import Tokens
+from journeyman.memory.results import Answer, Asked
+from journeyman.org.audit_batch import AuditBatch
+from journeyman.org.credentials import Bearer
+from journeyman.org.keycard import Keycard
+from journeyman.org.session import Session
+from journeyman.policy.seeing import Audience
+from journeyman.policy.verdict import enforce
+from journeyman.settings import ChatModel
+from journeyman.work import model_calls
+from journeyman.work.gate.wakeups import Wakeups
+
+if TYPE_CHECKING:
+    from journeyman.memory.library import Library
+
+
+@dataclass(frozen=True)
+class Shared:
+    """All that one gate holds. Its interfaces keep no state of their own."""
+
+    card: Keycard
+    store: Store
+    memory: "Library"
+    audit: AuditBatch
+    wakeups: Wakeups
+    per_minute: int
+    model: ChatModel | None
+    public_url: str
+
+
+class Interface:
+    def __init__(self, shared: Shared) -> None:
+        self._shared = shared
+        self._wakeups = shared.wakeups
+
+    def _session(self, bearer: Bearer) -> Session:
+        return Session(self._shared.store, bearer)
+
+    async def _ask_memory(self, org: str, reader: str, about: str, audience: Audience, asked: Asked) -> Answer:
+        answer = await self._shared.memory.ask(self._shared.card.bearer, org, audience, asked)
+        self._shared.audit.note(org, reader, "read.ask", about, sources=[source.id for source in answer.sources])
+        return answer
+
+
+class ModelCallers(Interface):
+    """An interface whose callers may use the chat model. The gate reserves and settles each call's cost."""
+
+    async def reserve_call(self, bearer: Bearer, call: str, client: str | None, most: Tokens) -> None:
+        enforce(await self._session(bearer).write(model_calls.reserve, call, self._shared.model, client, most))
+
+    async def settle_call(self, bearer: Bearer, call: str, used: Tokens | None) -> None:
+        await self._session(bearer).write(model_calls.settle, call, self._shared.model, used)

@@ -1,0 +1,42 @@
+"""The gate's interface for the connectors of mailboxes."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.mail import Cursor, Mailbox
+from journeyman.mailbox import mailboxes, outbox
+from journeyman.mailbox.inbox import Incoming
+from journeyman.mailbox.mailboxes import Unreadable
+from journeyman.mailbox.outbox import Attempt
+from journeyman.mailbox.permits import Permit
+from journeyman.org.credentials import Bearer
+from journeyman.work import arrivals
+from journeyman.work.gate.interfaces.base import Interface
+
+
+class MailGate(Interface):
+    async def mailbox(self, bearer: Bearer) -> Mailbox:
+        return await self._session(bearer).read(mailboxes.own)
+
+    async def receive(self, bearer: Bearer, at: Cursor, incoming: Incoming) -> None:
+        workers = await self._session(bearer).write(arrivals.receive, at, incoming, self._shared.per_minute)
+        # If the worker is already waiting, waking others would only hold up its reply. They look each second anyway.
+        if asleep := [worker for worker in workers if not self._wakeups.wake(worker)]:
+            self._wakeups.announce(bearer.org, asleep)
+
+    async def quarantine(self, bearer: Bearer, at: Cursor, message: Unreadable) -> None:
+        await self._session(bearer).write(mailboxes.quarantine, at, message)
+
+    async def note_fault(self, bearer: Bearer, side: Literal["reading", "sending"], fault: str | None) -> None:
+        await self._session(bearer).write(mailboxes.note_fault, side, fault)
+
+    async def has_outgoing(self, bearer: Bearer, wait: float) -> bool:
+        session = self._session(bearer)
+        return await self._wakeups.until((bearer.org, "outbox"), lambda: session.read(outbox.any_due), wait)
+
+    async def next_permit(self, bearer: Bearer) -> Permit | None:
+        return await self._session(bearer).write(outbox.next_permit, self._shared.public_url)
+
+    async def report(self, bearer: Bearer, lease: Lease, attempts: Mapping[str, Attempt]) -> None:
+        await self._session(bearer).write(outbox.report, lease, attempts)

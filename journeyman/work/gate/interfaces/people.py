@@ -1,0 +1,58 @@
+"""The gate's interface for the HTTP service, which calls it with the credential of a person or their app."""
+
+from collections.abc import Sequence
+
+from journeyman.graph.store import Transaction
+from journeyman.memory.results import Answer, Asked, Experts, Hits
+from journeyman.org import audit, places
+from journeyman.org.credentials import Bearer
+from journeyman.org.readers import reader_for
+from journeyman.policy.authority import Caller, counts_as_a_person, is_admin
+from journeyman.policy.seeing import NO_CLIENT, Audience
+from journeyman.policy.verdict import enforce
+from journeyman.work.gate.interfaces.base import ModelCallers
+
+
+class PeopleGate(ModelCallers):
+    async def search(
+        self, bearer: Bearer, query: str, limit: int, client: str | None = None, index: str = "sources"
+    ) -> Hits:
+        reader, audience = await self._session(bearer).read(_own_audience, client)
+        found = await self._shared.memory.search(self._shared.card.bearer, bearer.org, audience, query, limit, index)
+        self._shared.audit.note(
+            bearer.org, reader, "read.search", "memory", sources=[id for hit in found.hits for id in hit.sources]
+        )
+        return found
+
+    async def whom_to_ask(self, bearer: Bearer, topic: str, limit: int) -> Experts:
+        reader, audience = await self._session(bearer).read(_own_audience, None)
+        self._shared.audit.note(bearer.org, reader, "read.who", "memory")
+        return await self._shared.memory.whom_to_ask(self._shared.card.bearer, bearer.org, audience, topic, limit)
+
+    async def ask(self, bearer: Bearer, question: str, client: str | None = None) -> Answer:
+        reader, audience = await self._session(bearer).read(_own_audience, client)
+        return await self._ask_memory(bearer.org, reader, "memory", audience, Asked(question))
+
+    async def index_now(self, bearer: Bearer, sources: Sequence[str]) -> None:
+        enforce(counts_as_a_person(await self._session(bearer).caller()))
+        await self._shared.memory.index_now(self._shared.card.bearer, bearer.org, sources)
+        self._wakeups.announce(bearer.org)
+
+    async def reindex(self, bearer: Bearer, index: str | None = None) -> None:
+        await self._session(bearer).write(_order_rebuild)
+        await self._shared.memory.rebuild(self._shared.card.bearer, bearer.org, index)
+
+    async def flush_audit(self) -> None:
+        await self._shared.audit.flush()
+
+
+def _own_audience(tx: Transaction, caller: Caller, client: str | None) -> tuple[str, Audience]:
+    enforce(counts_as_a_person(caller))
+    if client and client != NO_CLIENT:
+        client = places.client_named(tx, caller, client).id
+    return caller.id, Audience((reader_for(tx, caller),), client or None)
+
+
+def _order_rebuild(tx: Transaction, caller: Caller) -> None:
+    enforce(is_admin(caller))
+    audit.record(tx, caller.id, "index.rebuild", "sources")

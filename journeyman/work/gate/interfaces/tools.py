@@ -1,0 +1,22 @@
+"""The gate's interface for the connectors of outside tools."""
+
+from journeyman.org.credentials import Bearer
+from journeyman.work import tool_calls
+from journeyman.work.gate.interfaces.base import Interface
+
+
+class ToolGate(Interface):
+    async def take_tool_call(self, bearer: Bearer, wait: float) -> str | None:
+        session = self._session(bearer)
+
+        async def look() -> str | None:
+            return await session.write(tool_calls.take) if await session.read(tool_calls.any_waiting) else None
+
+        return await self._wakeups.until((bearer.org, "tools"), look, wait)
+
+    async def begin_tool_call(self, bearer: Bearer, id: str) -> tool_calls.Permit | None:
+        return await self._session(bearer).write(tool_calls.begin, id)
+
+    async def report_tool_call(self, bearer: Bearer, id: str, ending: tool_calls.Ending, result: str) -> None:
+        worker = await self._session(bearer).write(tool_calls.report, id, ending, result)
+        self._wakeups.announce(bearer.org, [worker] if worker else [])

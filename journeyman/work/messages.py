@@ -1,0 +1,105 @@
+"""What a worker and the gate pass to each other."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from journeyman.graph.records.conversations import Call, Citation, Room
+from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.tools import ToolSpec
+from journeyman.memory.results import ClientName
+
+
+class Choice(NamedTuple):
+    """A question that waits for the asker to say which client it is about."""
+
+    question: str
+    clients: list[ClientName]
+
+
+class Brief(NamedTuple):
+    """What a worker is told of a request."""
+
+    lease: Lease
+    worker_name: str
+    master: str
+    asker_name: str
+    subject: str
+    text: str
+    may_instruct: bool
+    follows_up: bool
+    introduced: bool
+    """The asker has heard from the worker here, so a bare hello or thanks needs no reply."""
+    others_read: bool
+    bound_to: str | None
+    """The name of the thread's client, where everyone on the message may know it."""
+    open_choice: Choice | None
+    asked_before: str
+    """The thread's last question, which a follow-up may lean on."""
+    about_client: str | None
+    """The ID of the client that it was about."""
+    delegated: bool
+    written: datetime
+    """When the asker wrote, in their own zone."""
+    places: list[str]
+    """The names of the teams and projects that the worker shares with all who will read the reply."""
+    carries_on: bool
+    """The request is a job's run, or the answer that a job awaits."""
+    offer: Call | None
+    """What the worker has offered this sender, if a yes would take it up."""
+
+    @property
+    def one_to_one(self) -> bool:
+        """A colleague has written to the worker alone, and can put a guess right."""
+        return self.may_instruct and not (self.delegated or self.others_read)
+
+
+class Usage(NamedTuple):
+    """One use of an ability, as a worker asks the gate for it."""
+
+    call: Call
+    room: Room = "everyone"
+    by_model: bool = False
+    client: str | None = None
+    """The client that the reply is already about. It can only narrow the audience."""
+    time_meant: datetime | None = None
+
+
+class FollowUp(NamedTuple):
+    """What a worker has understood of a message that carries earlier work on."""
+
+    agrees: bool = False
+    """It says yes to the open offer."""
+    time_meant: datetime | None = None
+    answer: str = ""
+    """Its words without the greeting and thanks. This is empty if it only asks something back."""
+    knows: bool = True
+
+
+class Draft(NamedTuple):
+    room: Room
+    text: str
+    citations: Sequence[Citation] = ()
+    choice: Choice | None = None
+    basis: Sequence[str] = ()
+    carries: str | None = None
+    offer: Call | None = None
+    about: str | None = None
+    found_nothing: bool = False
+
+
+class Outfit(NamedTuple):
+    """What a model is given for one request. None of it changes between one claim and the next by itself."""
+
+    purpose: str
+    instructions: str
+    subject: str
+    attachments: int
+    abilities: list[str]
+    outside: list[ToolSpec]
+
+
+class Recalled(NamedTuple):
+    response: str | None
+    client: str | None
+    """Whom a new request is charged to."""
