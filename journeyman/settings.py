@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
+from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
@@ -45,9 +46,16 @@ class Settings(BaseSettings):
     index: str = Field("indexes", description="A folder in the home for Qdrant Edge, or a Qdrant server's URL")
     index_key: SecretStr | None = Field(None, description="The Qdrant server's API key")
     embedder: str = Field(
-        "Xenova/all-MiniLM-L6-v2", description="A model hub name or a folder; empty for keywords only"
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        description="A model hub name or a folder; empty for keywords only",
     )
-    embedder_file: str = Field("onnx/model_quantized.onnx", description="The ONNX file within it")
+    embedder_file: str = Field(
+        "onnx/model_quantized.onnx", description="The ONNX file of an embedder that is not the default"
+    )
+    models_folder: Path = Field(
+        default_factory=lambda: user_cache_path("journeyman") / "models",
+        description="Where the built-in models are kept once they are prepared",
+    )
     idle_seconds: float = Field(300, gt=0, description="How long a worker or extractor stays awake with nothing to do")
     silence_seconds: float = Field(
         120, ge=1, description="How long an actor may not answer before it is replaced, and loses its leases"

@@ -1,49 +1,46 @@
-"""Turns text into vectors with an ONNX sentence model."""
+"""Turns texts, and the words in them, into vectors that can be compared by meaning."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from journeyman.inference.encoder import Encoder, Vectors
 from journeyman.inference.model_files import ModelFiles
 
-Vectors = NDArray[np.float32]
-LONGEST = 256
+MOST_TOKENS = 254
 
 
 class Embedder:
     def __init__(self, files: ModelFiles, threads: int = 1) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a text is too little to share out, so each thread takes whole texts
-        self._session = onnxruntime.InferenceSession(str(files.weights), options, providers=["CPUExecutionProvider"])
-        self._inputs = {each.name for each in self._session.get_inputs()}
-        tokenizer = Tokenizer.from_file(files.tokenizer)
-        tokenizer.padding, tokenizer.truncation = None, Truncation(LONGEST)
-        self._tokenizer = tokenizer.compile()
+        self._encoder = Encoder(files, threads)
         self.fingerprint = files.fingerprint
-        self._threads = ThreadPoolExecutor(threads, "embedder") if threads > 1 else None
-        empty = self._tokenizer.encode("").ids
-        self._markers, self.dimensions = len(empty), len(self._run(empty))
+        self.dimensions = self._encoder.run(self._marked([])).shape[1]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit vector a row. Texts go in singly: in a quantised model, a batch's members affect each other."""
-        encoded = [self._tokenizer.encode(text).ids for text in texts]
-        rows = self._threads.map(self._run, encoded) if self._threads and len(texts) > 1 else map(self._run, encoded)
-        return np.array(list(rows), dtype=np.float32).reshape(-1, self.dimensions)
+        """Return one unit vector for each text."""
+        encoded = self._encoder.run_all([self._marked(self._encoder.tokens(text)) for text in texts])
+        return self._unit([rows.sum(axis=0) for rows in encoded])
+
+    def embed_words(self, texts: Sequence[Sequence[str]]) -> list[Vectors]:
+        """Return a unit vector for each word of each text, as its context colours it. Words past the limit get none."""
+        pieces = [[self._encoder.tokens(word) for word in words] for words in texts]
+        encoded = self._encoder.run_all([self._marked(list(chain.from_iterable(each))) for each in pieces])
+        return [
+            self._unit(
+                [rows[1:-1][start:end].sum(axis=0) for start, end in pairwise(accumulate(map(len, each), initial=0))]
+            )
+            for each, rows in zip(pieces, encoded, strict=True)
+        ]
 
     def is_word(self, word: str) -> bool:
-        """The model has it whole, so it is a common word or name."""
-        return len(self._tokenizer.encode(word).ids) == self._markers + 1
+        """Tell whether the model has it as one token, which makes it a common word or name."""
+        return len(self._encoder.tokens(word)) == 1
 
-    def _run(self, tokens: list[int]) -> Vectors:
-        ids = np.array([tokens], dtype=np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        total = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].sum(axis=0)
-        unit: Vectors = total / np.linalg.norm(total)
+    def _marked(self, tokens: list[int]) -> tuple[int, ...]:
+        return self._encoder.first, *tokens[:MOST_TOKENS], self._encoder.last
+
+    def _unit(self, sums: list[Vectors]) -> Vectors:
+        rows = np.array(sums, dtype=np.float32).reshape(-1, self.dimensions)
+        unit: Vectors = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
         return unit
