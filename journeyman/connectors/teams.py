@@ -22,6 +22,7 @@ from journeyman.org.credentials import Bearer
 from journeyman.org.keycard import Keycard
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.patience import patiently
+from journeyman.redacting import without_secrets
 from journeyman.tasks import first_to_end
 
 if TYPE_CHECKING:  # only this connector's own process loads the SDK
@@ -61,7 +62,7 @@ class TeamsConnector:
             )
         if activity.meaning:
             try:
-                words = await to_thread.run_sync(activity.own_words)
+                words = await to_thread.run_sync(lambda: without_secrets(activity.own_words()))
             except Refused as refusal:  # past a limit. Teams would only send the same again
                 log.warning("Message %s can't be read: %s", activity.id, refusal.message)
             else:

@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from journeyman.graph.records.tools import ToolSpec
 from journeyman.org.tools import is_local
 from journeyman.outcomes import Refused, Unavailable
+from journeyman.redacting import without_keys
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -53,11 +54,11 @@ class Connection:
         except MCPError as error:
             if error.code not in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND):
                 raise
-            return self._safe(f"The tool failed: {error.message}")
+            return without_keys(self._safe(f"The tool failed: {error.message}"))
         text = "\n".join(each.text for each in result.content if isinstance(each, types.TextContent))
         if not text and result.structured_content is not None:
             text = json.dumps(result.structured_content, ensure_ascii=False)
-        return self._safe(f"The tool failed: {text}" if result.is_error else text)
+        return without_keys(self._safe(f"The tool failed: {text}" if result.is_error else text))
 
     def _safe(self, text: str) -> str:
         """A server may say its own token back, as in an error."""

@@ -24,6 +24,7 @@ from journeyman.policy.answering import ANSWERING, LISTENING, Arrival
 from journeyman.policy.instructing import may_instruct
 from journeyman.policy.seeing import STRANGER, Reader
 from journeyman.policy.verdict import verdict
+from journeyman.redacting import without_secrets
 
 LONGEST_REQUEST, LONGEST_ENCLOSURE = 20_000, 60_000
 NEAREST_PARENTS = 20
@@ -51,6 +52,8 @@ def accept(tx: Transaction, worker: Worker, incoming: Incoming, per_minute: int)
     id = stable_id("rq", worker.id, ref, letter.sender.email, verified, letter.subject, incoming.own_words)
     if tx.get(Request, id):
         return None
+    incoming = incoming._replace(letter=letter.redacted(), own_words=without_secrets(incoming.own_words))
+    letter = incoming.letter
     request = Request(
         id=id,
         worker=worker.id,

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from journeyman.redacting import without_secrets
+
 Kind = Literal["person", "automatic", "bounce", "bulk"]
 
 
@@ -54,6 +56,19 @@ class Letter(BaseModel):
     attachments: tuple[str, ...] = ()
     """File names."""
     enclosures: tuple[Enclosure, ...] = ()
+
+    def redacted(self) -> "Letter":
+        """Without secrets. Its `ref` stays, since IDs and threads follow from it."""
+        words = {
+            "subject": without_secrets(self.subject),
+            "body": without_secrets(self.body),
+            "attachments": tuple(map(without_secrets, self.attachments)),
+            "enclosures": tuple(
+                each._replace(name=without_secrets(each.name), text=without_secrets(each.text))
+                for each in self.enclosures
+            ),
+        }
+        return self.model_copy(update=words)
 
     @field_validator("time")
     @classmethod

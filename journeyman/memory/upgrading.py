@@ -7,12 +7,18 @@ from functools import partial
 from journeyman.graph.migrations import FORMAT
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import ORG, Org
-from journeyman.graph.store import Between, Store, Transaction
+from journeyman.graph.store import Between, Node, Store, Transaction
+from journeyman.logs import Safe
+from journeyman.memory import stored_secrets
 from journeyman.memory.pipeline import teaching, threads
 
 PAGE = 500
 
-UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = (threads.wall_stored, teaching.wall_shared)
+UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = (
+    threads.wall_stored,
+    teaching.wall_shared,
+    stored_secrets.redact_sources,
+)
 """Each gets every source, a page at a time. An interrupted upgrade starts again, so each must be safe to repeat."""
 
 log = logging.getLogger(__name__)
@@ -26,6 +32,11 @@ def upgrade_sources(store: Store, org: str) -> None:
     while ids := store.transact(org, partial(_update_page, after), write=True):
         done, after = done + len(ids), ids[-1]
         log.info("Upgraded %d of %d sources in %s.", done, total, org)
+    for kind in stored_secrets.WORDS:
+        log.info("Taking secrets out of each %s in %s.", Safe(kind.__name__), org)
+        after = None
+        while ids := store.transact(org, partial(_redact_page, kind, after), write=True):
+            after = ids[-1]
     store.transact(org, lambda tx: tx.put(tx.need(Org, ORG).but(sources_format=FORMAT)), write=True)
     store.scrub()
 
@@ -35,3 +46,9 @@ def _update_page(after: str | None, tx: Transaction) -> list[str]:
     for update in UPDATES:
         update(tx, list(tx.get_many(Source, ids).values()))
     return ids
+
+
+def _redact_page(kind: type[Node], after: str | None, tx: Transaction) -> list[str]:
+    nodes = tx.find(kind, limit=PAGE, id=Between(after=after))
+    stored_secrets.redact_others(tx, nodes)
+    return [node.id for node in nodes]

@@ -15,6 +15,7 @@ from journeyman.policy.authority import Caller
 from journeyman.policy.seeing import Audience
 from journeyman.policy.sending import everyone_may_see, one_client_a_thread
 from journeyman.policy.verdict import verdict
+from journeyman.redacting import without_secrets
 
 _MARK = re.compile(r"\[(\d{1,4})\]")
 _WALLED = Refused("client-wall", "Your edit names a client that this reply may not speak of.", "Take the name out.")
@@ -24,7 +25,7 @@ def reworded(tx: Transaction, caller: Caller, message: Outgoing, text: str) -> O
     """An offer in the draft lapses, since a yes to the new words may mean something else."""
     if not text:
         raise Refused("bad-input", "The reply would be empty.", "Reject it instead.")
-    edited = _citing(message, text).but(edited_by=caller.id, offer=None)
+    edited = _citing(message, without_secrets(text)).but(edited_by=caller.id, offer=None)
     if brought_in := _clients_brought_in(tx, caller, message.text, text):
         edited = edited.but(carries=message.client)
         send = outbox.facts_of(tx, edited, tx.need(Worker, message.worker or ""))

@@ -12,6 +12,7 @@ from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin_or, is_in_person, is_one_of
 from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import enforce
+from journeyman.redacting import without_secrets
 
 
 class Instructions(Value):
@@ -25,7 +26,7 @@ def show(tx: Transaction, caller: Caller, name: str) -> Instructions:
 
 
 def give(tx: Transaction, caller: Caller, name: str, instructions: Instructions) -> Instructions:
-    worker, text = workers.named(tx, name), instructions.text.strip()
+    worker, text = workers.named(tx, name), without_secrets(instructions.text.strip())
     enforce(is_one_of(caller, workers.deciders(tx, worker), "its master") or is_in_person(caller))
     if worker.state == "retired":
         raise Refused("retired", f"{worker.name} is retired, and that is final.", "Spawn a new worker.")

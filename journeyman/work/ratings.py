@@ -11,6 +11,7 @@ from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.seeing import Reader
 from journeyman.policy.verdict import enforce
+from journeyman.redacting import without_secrets
 
 
 def rate(tx: Transaction, caller: Caller, reply: str, good: bool, comment: str) -> None:
@@ -19,7 +20,7 @@ def rate(tx: Transaction, caller: Caller, reply: str, good: bool, comment: str) 
     message = tx.get(Outgoing, reply.strip("<>").partition("@")[0])
     if not (message and message.state == "sent" and was_asked_by(tx, reader_for(tx, caller), message)):
         raise Refused("unknown-reply", f"{reply} is no reply to a question of yours.", "Give its Message-ID.")
-    tx.put(message.but(rating=Rating(good=good, comment=comment, time=clock.now())))
+    tx.put(message.but(rating=Rating(good=good, comment=without_secrets(comment), time=clock.now())))
     audit.record(tx, caller.id, "reply.rate", message.id)
 
 

@@ -8,6 +8,7 @@ from journeyman.org import costs
 from journeyman.org.credentials import Bearer
 from journeyman.org.founding import Charter, found
 from tests.console.conftest import visit  # noqa: F401
+from tests.memory.test_redacting import KEYS
 from tests.office import at
 
 
@@ -115,3 +116,13 @@ async def test_an_admin_connects_and_links_in_the_console(rig, visit):  # noqa: 
     assert "depot Unlinked" in await ada.open("/connectors/spaces?show=unlinked")
     await ada.post(f"/connectors/spaces/{(await rig.office.records(Source))[0].space}/links", place="Ops")
     assert await rig.finds("bo", "alpaca") == 1
+
+
+async def test_a_secret_in_a_commit_or_an_edited_document_is_not_stored(rig):
+    await rig.add()
+    for month in ("May", "June"):
+        (rig.bench.folder / "README").write_text(f"The key {KEYS['shopify']} rotates in {month}.")
+        rig.bench.commit(f"Use {KEYS['github']}")
+        await rig.sync()
+        stored = str(await rig.office.records(Source))
+        assert f"rotates in {month}" in stored and KEYS["shopify"] not in stored and KEYS["github"] not in stored

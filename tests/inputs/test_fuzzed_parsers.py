@@ -25,13 +25,13 @@ from journeyman.mailbox.reading.verification import verify
 from journeyman.mailbox.teams import activities
 from journeyman.mailbox.transport import imap_syntax
 from journeyman.memory.noting.dates import as_of, due_in
-from journeyman.memory.sessions.redacting import without_secrets
 from journeyman.memory.sessions.splitting import LONGEST_ITEM, split
 from journeyman.ops.backup import read_backup
 from journeyman.ops.org_files import read_roster
 from journeyman.org.scim import filters
 from journeyman.org.scim.patching import patched
 from journeyman.outcomes import Refused, Unavailable
+from journeyman.redacting import without_secrets
 from journeyman.settings import read_settings
 from journeyman.work.moments import moment_in
 from journeyman.work.questions import questions_in

@@ -8,7 +8,6 @@ from journeyman.graph.records.sessions import Memo
 from journeyman.memory.erasure import erasing
 from journeyman.memory.knowing import approvals, cards
 from journeyman.memory.sessions import app_rules, linking, pool
-from journeyman.memory.sessions.redacting import REMOVED, without_secrets
 from journeyman.memory.sessions.splitting import split
 from journeyman.org import bots, places, signs
 from journeyman.outcomes import Unavailable
@@ -317,39 +316,6 @@ async def test_a_transcript_is_kept_only_where_the_org_says_so_and_without_secre
     assert "zebra" in kept
     assert "hunter2222" not in kept
     assert bo.token not in kept
-
-
-@pytest.mark.parametrize(
-    ("text", "secret"),
-    [
-        ("postgres://app:{}@db/shop", "s3cr#t"),
-        ("Authorization: Bearer {}", "abcdef1234567890"),
-        ('{{"api_key": "{}"}}', "plain words"),
-        ("The password for the staging database is {}.", "Tr0ub4dor"),
-        ("token: {}", "9f8e7d6c"),
-        ("password:   {}", "s3cret99"),
-        ("'password' => '{}'", "s3cret99"),
-        ("<password>{}</password>", "s3cret99"),
-        ("db_pass={}", "Tr0ub4dor"),
-        ("deploy --password {}", "s3cret99"),
-        ("curl -u bo:{} localhost", "s3cret99"),
-        ("mysql -u root -p{}", "s3cret99"),
-        ("https://{}@git.example/shop", "0a" * 20),
-        ("https://files.example/a?sv=1&sig={}", "AbC0%2B" * 4),
-        ("secret=" + "x" * 600 + "{}", "7ail"),
-        ("Use {} for pushes.", "ghp_" + "x" * 36),
-        ("key {} end", "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----"),
-    ],
-)
-def test_a_secret_is_removed(text, secret):
-    cleaned = without_secrets(text.format(secret))
-    assert secret not in cleaned
-    assert cleaned.count(REMOVED) == 1
-
-
-@pytest.mark.parametrize("text", [PORT, "The token is refreshed hourly.", "PASSWORD=$DB_PASS", "Password: ask Mia"])
-def test_talk_about_secrets_is_kept(text):
-    assert without_secrets(text) == text
 
 
 async def test_the_three_answers_stay_apart(firm, bo, cy, monkeypatch):

@@ -5,6 +5,7 @@ import pytest
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.teams import Heard
+from tests.memory.test_redacting import KEYS
 from tests.office import COL, DOCK, NIA
 from tests.server import TRAIN
 from tests.services.bot_connector import guest
@@ -94,3 +95,11 @@ async def test_a_deletion_that_overtakes_its_message_still_holds(teams, microsof
     await teams.post(late)
     await teams.settle()
     assert microsoft.posted == []
+
+
+async def test_a_secret_is_stored_neither_from_a_message_nor_from_its_edit(teams, microsoft):
+    words = "The forklift key is kept in locker {}, which opens with " + KEYS["shopify"]
+    said = await teams.say(microsoft.chat("channel", "bo", "di"), "di", words.format(12), mention=False)
+    assert KEYS["shopify"] not in await everything(teams) + await remembered(teams)
+    await teams.edit(said, words.format(30), mention=False)
+    assert "locker 30" in await remembered(teams) and KEYS["shopify"] not in await everything(teams)

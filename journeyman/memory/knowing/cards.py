@@ -16,6 +16,7 @@ from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, counts_as_a_person, is_in_person, is_one_of
 from journeyman.policy.seeing import all_may_see
 from journeyman.policy.verdict import enforce
+from journeyman.redacting import without_secrets
 
 
 class PageView(Value):
@@ -76,7 +77,7 @@ def fix(tx: Transaction, caller: Caller, page_id: str, key: str, text: str | Non
     id = f"fx_{page.series}_{key}"
     tx.delete([id])
     if text:
-        fixed = line.model_copy(update={"text": text, "fixed_by": caller.id})
+        fixed = line.model_copy(update={"text": without_secrets(text), "fixed_by": caller.id})
         tx.put(Fix(id=id, series=page.series, line=fixed))
         tx.link(Link(id, DERIVED_FROM, source) for source in line.sources)
     audit.record(tx, caller.id, "card.fix", page.series, line=key)

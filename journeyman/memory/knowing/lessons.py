@@ -21,6 +21,7 @@ from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_admin_or, is_in_person
 from journeyman.policy.seeing import Audience, Reader, all_may_see
 from journeyman.policy.verdict import enforce
+from journeyman.redacting import without_secrets
 
 
 class LessonView(Value):
@@ -62,7 +63,7 @@ def learn(
         origin=Origin(app="worker", run=run, sources=tuple(found)),
     )
     id = stable_id("ls", caller.id, text, sorted(found))
-    lesson = tx.get(Lesson, id) or tx.put(Lesson(id=id, keeper=caller.id, text=text, address=address))
+    lesson = tx.get(Lesson, id) or tx.put(Lesson(id=id, keeper=caller.id, text=without_secrets(text), address=address))
     tx.link(Link(id, DERIVED_FROM, source) for source in found)
     return lesson
 
@@ -90,7 +91,7 @@ def listing(tx: Transaction, caller: Caller, name: str) -> OwnMemory:
 
 def correct(tx: Transaction, caller: Caller, id: str, text: str) -> None:
     """It keeps its sources, and so its audience. It keeps its ID, so learning it again doesn't undo this."""
-    tx.put(_to_change(tx, caller, id).but(text=text))
+    tx.put(_to_change(tx, caller, id).but(text=without_secrets(text)))
     audit.record(tx, caller.id, "lesson.correct", id)
 
 

@@ -17,6 +17,7 @@ from journeyman.memory.erasure import forgetting, legal_holds
 from journeyman.memory.pipeline import threads
 from journeyman.memory.queues import chores, redraws
 from journeyman.org import audit, directory, spaces
+from journeyman.redacting import without_secrets
 
 
 class Tally(Value):
@@ -27,6 +28,7 @@ class Tally(Value):
 
 
 def take(tx: Transaction, space: Space, letters: Sequence[Letter], taken_by: str, origin: Origin) -> Tally:
+    letters = [letter.redacted() for letter in letters]
     dropped: Counter[str] = Counter()
     passed: dict[str, Letter] = {}
     attached_to: dict[str, str] = {}
@@ -84,7 +86,7 @@ def _enclosed(letter: Letter) -> list[Letter]:
 
 def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin: Origin) -> None:
     """Take an edit of a message that is already a source. What was made from its old words goes."""
-    before = tx.get(Source, id_of(space, letter))
+    before, letter = tx.get(Source, id_of(space, letter)), letter.redacted()
     if before and (before.body, before.subject) != (letter.body, letter.subject):
         _wall(tx, before, letter)
         legal_holds.seal(tx, before)
@@ -138,7 +140,7 @@ def _source(
         address=spaces.address_in(space, author, taken_by, origin),
         space=space.id,
         thread=thread,
-        ref=letter.ref,
+        ref=without_secrets(letter.ref),
         author=author,
         author_name=person.name if person else letter.sender.name or letter.sender.email,
         parties=tuple(parties),

@@ -20,12 +20,12 @@ from journeyman.memory.sessions import app_rules, briefing, matching, memos, run
 from journeyman.memory.sessions.matching import Sighting
 from journeyman.memory.sessions.memos import Placed
 from journeyman.memory.sessions.reach import Reach
-from journeyman.memory.sessions.redacting import without_secrets
 from journeyman.memory.sessions.routing import Route, Router
 from journeyman.memory.sessions.splitting import LONGEST_ITEM, split
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.policy.seeing import Audience
+from journeyman.redacting import without_secrets
 
 MOST_ITEMS = 300
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40_000)]

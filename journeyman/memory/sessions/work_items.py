@@ -20,11 +20,11 @@ from journeyman.memory.sessions import memos, runs
 from journeyman.memory.sessions.checkpoints import tagged
 from journeyman.memory.sessions.memos import Placed
 from journeyman.memory.sessions.reach import Reach
-from journeyman.memory.sessions.redacting import without_secrets
 from journeyman.memory.sessions.routing import Router
 from journeyman.org import audit
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
+from journeyman.redacting import without_secrets
 
 MOST_VERSIONS = 500
 Details = Annotated[str, StringConstraints(strip_whitespace=True, max_length=8000)]

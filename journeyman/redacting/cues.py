@@ -1,17 +1,8 @@
-"""Taking secrets out of what apps post. It goes by their shape, so it can't find every one."""
+"""Finding the secrets that have no shape of their own, by what stands before them, such as `password=`."""
 
 import re
+from collections.abc import Iterator
 
-REMOVED = "[secret removed]"
-_WHOLE = re.compile(
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{0,50}-----|\Z)"
-    r"|(?<![\w-])(?:jm\.[a-z0-9_]+\.cr_[0-9a-f]+\.[0-9a-f]+"
-    r"|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|sk-|[sr]k_(?:live|test)_|AIza|ya29\.|ATATT|npm_|pypi-|hf_)[\w=.-]{16,}"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}"
-    r"|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)"
-    r"|(?<=hooks\.slack\.com/services/)[\w/]+",
-    re.DOTALL,
-)
 _NAME = (
     r"(?=[pstaPSTA])(?:pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret(?:_key_base)?|token"
     r"|(?:api|access|private|account|secret)[ _-]?key)"
@@ -21,13 +12,14 @@ _ODD = r"(?=\S{0,60}[\d!@#$%^&*_])"
 _AFTER_A_CUE = [
     re.compile(r"://(?:[^\s/:@]{0,100}:|(?=[\w-]{20,200}@))(?P<value>[^\s/]{1,200})(?=@)"),
     re.compile(r"(?:Bearer|Basic|: token) (?P<value>(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{12,})"),
+    re.compile(r"(?s)A[KS]IA[A-Z0-9]{16}.{1,200}?(?<![\w/+])(?P<value>(?![0-9a-f]{40})[A-Za-z0-9/+]{40})(?![\w/+])"),
     re.compile(r"[?&](?:sig|Signature|X-Amz-Signature)=(?P<value>[\w%+/=-]{16,})"),
     re.compile(
         rf"""-(?:-(?:password|token|api-key) {_ODD}|(?:u|-user) ["']?[\w.@-]{{1,60}}:{_ODD}(?!\d+\b)){_VALUE}"""
     ),
     re.compile(rf"mysql\w{{0,8}} [^\n]{{0,100}}?(?<= )-p{_VALUE}"),
     re.compile(
-        rf"""{_NAME}(?:\\?["'])?(?:[ \t]{{0,20}}=>?[ \t]{{0,20}}|:[ \t]{{0,20}}(?:(?=\\?["'])|{_ODD})"""
+        rf"""{_NAME}(?:\\?["'])?(?:[ \t]{{0,20}}=(?!=)>?[ \t]{{0,20}}|:[ \t]{{0,20}}(?:(?=\\?["'])|{_ODD})"""
         rf"""|>(?=\S{{4,200}}</))(?:\\")?{_VALUE}""",
         re.I,
     ),
@@ -37,15 +29,10 @@ _AFTER_A_CUE = [
         re.I,
     ),
 ]
+_NO_SECRET = re.compile(r"""["']?(?:[$<]|\[secret|\{\{|os\.environ|[A-Za-z_.]+\(|(?:true|false|null|None)\b)""")
+"""A placeholder, or code that fetches the secret."""
 
 
-def without_secrets(text: str) -> str:
-    text = _WHOLE.sub(REMOVED, text)
+def spans(text: str) -> Iterator[tuple[int, int]]:
     for pattern in _AFTER_A_CUE:
-        text = pattern.sub(_blanked, text)
-    return text
-
-
-def _blanked(found: re.Match[str]) -> str:
-    points_elsewhere = found["value"].strip("\"'").startswith(("$", "[secret", "<", "{{", "os.environ"))
-    return found[0] if points_elsewhere else found.string[found.start() : found.start("value")] + REMOVED
+        yield from (found.span("value") for found in pattern.finditer(text) if not _NO_SECRET.match(found["value"]))

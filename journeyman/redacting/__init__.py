@@ -1,0 +1,26 @@
+"""Taking secrets out of text. It goes by their shapes and by the words before them, so it can't find every one."""
+
+from collections.abc import Iterable
+
+from journeyman.redacting import cues, shapes
+
+REMOVED = "[secret removed]"
+
+
+def without_secrets(text: str) -> str:
+    """Doing it again changes nothing."""
+    return _blanked(text, [*shapes.spans(text), *cues.spans(text)])
+
+
+def without_keys(text: str) -> str:
+    """For a program's output, in which a field named `token` may only lead to the next page."""
+    return _blanked(text, shapes.spans(text))
+
+
+def _blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    kept, at = [], 0
+    for start, end in sorted(spans):
+        if start >= at:
+            kept += [text[at:start], REMOVED]
+        at = max(at, end)
+    return "".join(kept) + text[at:]
