@@ -27,6 +27,7 @@ from ray._private.parameter import RayParams
 from ray._private.utils import get_num_cpus
 from ray._raylet import GcsClient  # type: ignore[attr-defined]
 from ray.exceptions import AuthenticationError, RayError
+from ray.job_config import JobConfig
 
 from journeyman import logs
 from journeyman.actors import RAY_SWITCHES, this_node
@@ -59,6 +60,12 @@ log = logging.getLogger(__name__)
 class _QuietNode(RayNode):
     def start_api_server(self, **_: object) -> None:
         """With the dashboard off, all that this process does is probe cloud metadata and report usage."""
+
+
+class _InstalledCodeOnly(JobConfig):
+    def _runtime_env_has_working_dir(self) -> bool:
+        """Or Ray would put this process's working folder, and its script's, first on every actor's path."""
+        return True
 
 
 class Launched:
@@ -124,6 +131,7 @@ def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[Launc
                 ray.init(
                     address=launched.address,
                     namespace=NAMESPACE,
+                    job_config=_InstalledCodeOnly(),
                     configure_logging=settings.log_format == "text",
                     logging_level=logging.ERROR,
                     _temp_dir=str(launched.folder),  # picks our own node, where the machine has several

@@ -52,7 +52,7 @@ def demo_server(home: Home, days_ago: int) -> Iterator[DemoServer]:
         del os.environ[name]
     with (home.folder / "demo.log").open("wb") as log:
         _found(home, days_ago)
-        words = [sys.executable, "-m", "journeyman", "serve", "--port", "0", "--days-ahead", str(-days_ago)]
+        words = [sys.executable, "-P", "-m", "journeyman", "serve", "--port", "0", "--days-ahead", str(-days_ago)]
         variables = os.environ | {"JOURNEYMAN_HOME": str(home.folder)}
         server = DemoServer(home, subprocess.Popen(words, env=variables, stdout=log, stderr=log))
     try:
