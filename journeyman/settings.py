@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from decimal import Decimal
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any, Literal
 
@@ -74,6 +75,9 @@ class Settings(BaseSettings):
     sync_minutes: float = Field(5, gt=0, description="How long a connector waits between rounds")
     mirrors: str = Field("mirrors", description="A folder in the home for connectors' copies of Git repositories")
     git_folder: str = Field("", description="Below this, a real org's admins may connect repositories on this machine")
+    private_networks: str = Field(
+        "", description="With several orgs, the private addresses or networks that they may reach, with spaces between"
+    )
     quiet_minutes: float = Field(120, ge=0, description="How long a thread is silent before it is read for records")
     sender_rate: int = Field(60, ge=1, description="Requests a minute that a worker answers for one sender")
     teams_login: str = Field("https://login.microsoftonline.com", description="Where Teams bots get their tokens")
@@ -91,6 +95,11 @@ class Settings(BaseSettings):
     @classmethod
     def _in_any_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word
+
+    @field_validator("private_networks")
+    @classmethod
+    def _as_networks(cls, text: str) -> str:
+        return " ".join(str(ip_network(each)) for each in text.replace(",", " ").split())
 
     @property
     def store_is_embedded(self) -> bool:

@@ -4,6 +4,8 @@ import os
 import pytest
 from xdist.scheduler import LoadFileScheduling
 
+from journeyman import destinations
+
 pytest_plugins = [
     "tests.services.neo4j",
     "tests.services.chat",
@@ -49,6 +51,12 @@ def _no_outside_settings():
     """A developer's own server must be out of the tests' reach."""
     for name in [name for name in os.environ if name.startswith("JOURNEYMAN_") and "_TEST_" not in name]:
         del os.environ[name]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _as_with_one_org():
+    """The tests' servers are on loopback."""
+    destinations.allow(lambda: destinations.ANY)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from journeyman import clock, logs
+from journeyman import clock, destinations, logs
 from journeyman.actors import remote
 from journeyman.graph.store import Store
 from journeyman.inference.chat import Chat
@@ -28,6 +28,8 @@ class Orders:
     chat_model: ChatModel | None = None
     log_format: logs.Format = "text"
     days_ahead: float = 0
+    private_networks: str = ""
+    """Those that it may connect to."""
 
 
 class Shell:
@@ -38,6 +40,7 @@ class Shell:
     def __init__(self, orders: Orders) -> None:
         logs.set_up(orders.log_format, "%(levelname)s %(message)s")
         clock.set_ahead(orders.days_ahead)
+        destinations.allow(lambda: orders.private_networks)
         self.orders = orders
         self.card = Keycard(orders.token)
         self.gate = remote.gate()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import httpx2
 from pydantic import JsonValue
 
+from journeyman import destinations
 from journeyman.graph.records.tools import ToolSpec
 from journeyman.org.tools import is_local
 from journeyman.outcomes import Refused, Unavailable
@@ -76,7 +77,7 @@ async def connect(url: str, secret: str | None) -> AsyncIterator[Connection]:
         headers=headers,
         timeout=httpx2.Timeout(TIME_LIMIT, connect=10),
         trust_env=not is_local(url),
-        event_hooks={"response": [_cap]},
+        event_hooks={"request": [destinations.guard], "response": [_cap]},
     )
     transport = streamable_http_client(url, http_client=http)
     async with http, Client(transport, cache=None, validate_tool_results=False) as client:
@@ -88,6 +89,8 @@ async def list_tools(url: str, secret: str | None) -> list[ToolSpec]:
         async with asyncio.timeout(20), connect(url, secret) as server:
             return await server.tools()
     except Exception as error:
+        if isinstance(refusal := _first(error), Refused):
+            raise refusal from None
         if isinstance(_first(error), httpx2.TransportError | TimeoutError):
             raise Unavailable(f"{url} can't be reached ({kind_of(error)}).") from error
         message = f"{url} didn't list its tools ({kind_of(error)})."

@@ -20,6 +20,7 @@ from joserfc.jwk import KeySet
 from joserfc.jws import JWSRegistry
 from pydantic import BaseModel
 
+from journeyman import destinations
 from journeyman.graph.ids import slug, stable_id
 from journeyman.graph.records.identity import IdentityProvider
 from journeyman.graph.records.values import Value
@@ -138,7 +139,12 @@ async def _discover(issuer: str) -> _Metadata:
 @asynccontextmanager
 async def _client(issuer: str, **options: Any) -> AsyncIterator[AsyncOAuth2Client]:
     try:
-        async with AsyncOAuth2Client(timeout=TIME_LIMIT, trust_env=not is_loopback(issuer), **options) as client:
+        async with AsyncOAuth2Client(
+            timeout=TIME_LIMIT,
+            trust_env=not is_loopback(issuer),
+            event_hooks={"request": [destinations.guard]},
+            **options,
+        ) as client:
             yield client
     except AuthlibBaseError as error:
         if error.error in ("server_error", "temporarily_unavailable"):

@@ -15,7 +15,7 @@ from pathlib import Path
 import uvicorn
 from filelock import FileLock, Timeout
 
-from journeyman import clock, logs
+from journeyman import clock, destinations, logs
 from journeyman.actors import remote
 from journeyman.files import write_private
 from journeyman.graph.configured import store_for
@@ -73,6 +73,7 @@ def serve(home: Home, port: int | None, days_ahead: int) -> None:
         clock.set_ahead(days_ahead)
         for org in store.transact(SERVER, lambda tx: tx.find(Tenancy), write=False):
             upgrade_sources(store, org.id)
+        destinations.allow(partial(_private_networks, store, settings))
         listener = stack.enter_context(_listen(settings.host, settings.port if port is None else port))
         setup = setup_token(home, store)
         parts = _Parts(home, settings, store, listener, *find_model(settings), setup)
@@ -160,6 +161,12 @@ def _identity(home: Home) -> str:
     if not file.exists():
         write_private(file, new_id("hm"))
     return file.read_text("ascii")
+
+
+def _private_networks(store: Store, settings: Settings) -> str:
+    """Read for each connection, since any replica may make a second org."""
+    several = store.transact(SERVER, lambda tx: tx.count(Tenancy), write=False) > 1
+    return settings.private_networks if several else destinations.ANY
 
 
 def _check_trials(store: Store, settings: Settings, days_ahead: int) -> None:

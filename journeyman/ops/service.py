@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from journeyman import clock
+from journeyman import clock, destinations
 from journeyman.actors import remote
 from journeyman.connectors.teams import TeamsConnector
 from journeyman.graph.records.credentials import SinglePurpose
@@ -141,6 +141,8 @@ class Service:
     async def set_mailbox(self, session: Session, name: str, binding: mailboxes.Binding) -> WorkerView:
         await session.read(mailboxes.check, name, binding)
         check_account(binding.account)
+        for server in (binding.account.imap, binding.account.smtp):
+            await destinations.check_as_written(server.host)
         login = binding.account.login
         if binding.secret:
             self.secrets.save(session.org, binding.mailbox, binding.secret.get_secret_value())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from journeyman import destinations
 from journeyman.actors.connector import ConnectorActor
 from journeyman.actors.extractor import ExtractorActor
 from journeyman.actors.feed import FeedActor
@@ -51,7 +52,10 @@ class Outfitter:
         if token is None:
             return None
         chat_model = self.settings.chat_model if post.kind in ("worker", "extractor") else None
-        orders = Orders(token, self.settings.idle_seconds, chat_model, self.settings.log_format)
+        networks = self.settings.private_networks if post.among_orgs else destinations.ANY
+        orders = Orders(
+            token, self.settings.idle_seconds, chat_model, self.settings.log_format, private_networks=networks
+        )
         match post.shell:
             case "policy":
                 return orders, self.settings

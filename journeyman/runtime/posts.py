@@ -8,7 +8,7 @@ from journeyman import clock
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.credentials import CredentialKind
 from journeyman.graph.records.feeds import Connector
-from journeyman.graph.records.mail import Mailbox
+from journeyman.graph.records.mail import POST_OFFICE, Mailbox
 from journeyman.graph.records.memory import Chore
 from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.server import SERVER
@@ -37,12 +37,19 @@ class Post:
     """A connector's, where it is not mail."""
     seat: int = 0
     """Which of an org's extractors it is."""
+    among_orgs: bool = False
+    """For a connector: the server has other orgs. So it is restarted, with less reach, when the second one is made."""
     keeps_files: bool = field(default=False, compare=False)
     """In the `mirrors` folder, which the service must be able to clear."""
 
     @property
     def shell(self) -> str:
         return self.platform or self.kind
+
+    @property
+    def goes_where_admins_say(self) -> bool:
+        """The addresses of Teams and of a trial's post office are the operator's."""
+        return self.kind == "connector" and self.platform != "teams" and self.holder != POST_OFFICE
 
     @property
     def name(self) -> str:

@@ -144,8 +144,8 @@ class Supervisor:
             self.placement.others = await named_actors.ask_ray(live_nodes)
 
     async def _wanted(self) -> list[Post]:
-        wanted = [POLICY, MEMORY]
-        for org in await self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy)):
+        wanted, orgs = [POLICY, MEMORY], await self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))
+        for org in orgs:
             supervision = Post("policy", org.id, "supervisor", "supervision")
             try:
                 wanted += await self._store.catalog(org.id).read(posts.wanted, self.placement.room_for_extractors)
@@ -157,7 +157,7 @@ class Supervisor:
                     log.log(level, "Can't tell which actors %s needs: %s", org.id, error, exc_info=not is_outage)
                 self.faults[supervision] = str(error) if is_outage else repr(error)
                 wanted += [each.post for each in self.actors if each.post.org == org.id]
-        return wanted
+        return [replace(post, among_orgs=len(orgs) > 1) if post.goes_where_admins_say else post for post in wanted]
 
     def _reconcile(self, wanted: list[Post]) -> None:
         needed, lives = set(wanted), {each.post: each for each in self._lives}

@@ -1,23 +1,21 @@
 """A Git repository's commits and documents, read from a private copy."""
 
 import asyncio
-import base64
 import os
 import re
 from collections.abc import AsyncIterator
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
 
 from anyio import to_thread
 
 from journeyman import clock
+from journeyman.connectors.feeds import git_access
 from journeyman.connectors.feeds.platform import Denied, Expired, Listed, Page
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.reading.charsets import as_line, as_text
 from journeyman.mailbox.reading.documents import document_letter
 from journeyman.mailbox.reading.limits import MAX_BYTES
-from journeyman.mailbox.transport.wire import is_loopback
 from journeyman.memory.feeds.changes import Part, Status
 from journeyman.outcomes import Refused, Unavailable
 
@@ -37,13 +35,7 @@ class Mirror:
     """A private bare copy. Nothing that the repository configures is ever run."""
 
     def __init__(self, folder: Path, source: str, login: str = "") -> None:
-        self._folder, self._source = folder, source
-        header = f"Authorization: Basic {base64.b64encode(login.encode()).decode()}"
-        self._settings = {"protocol.allow": "never", "http.followRedirects": "false", "gc.autoDetach": "false"}
-        self._settings |= {f"protocol.{each}.allow": "always" for each in ("https", "ssh", "file")}
-        self._settings |= {"http.extraHeader": header} if login else {}
-        if source.startswith("http://") and is_loopback(urlsplit(source).hostname or ""):
-            self._settings |= {"protocol.http.allow": "always", "http.proxy": ""}
+        self._folder, self._source, self._login = folder, source, login
 
     async def update(self, branch: str = "HEAD") -> str | None:
         """The branch's latest commit, or None where there is none yet."""
@@ -51,12 +43,12 @@ class Mirror:
             if branch != "HEAD":
                 raise Denied("platform-access", f"The repository has no branch {branch}.", "Name another.")
             return None
-        await self.git("fetch", "-q", "--no-tags", "--update-shallow", "--", self._source, f"+{branch}:{HEAD}")
+        await self._reach("fetch", "-q", "--no-tags", "--update-shallow", "--", self._source, f"+{branch}:{HEAD}")
         return (await self.git("rev-parse", HEAD)).decode().strip()
 
     async def refs(self, branch: str) -> bytes:
         await self.git("init", "-q", "--bare", "--template=")
-        return await self.git("ls-remote", "--", self._source, branch)
+        return await self._reach("ls-remote", "--", self._source, branch)
 
     async def first_commits(self) -> list[str]:
         return sorted((await self.git("rev-list", "--max-parents=0", "--first-parent", HEAD)).decode().split())
@@ -94,7 +86,11 @@ class Mirror:
             Part(letter.model_copy(update={"ref": path, "thread": path, "sender": last.sender, "subject": subject}))
         ]
 
-    async def git(self, *arguments: str) -> bytes:
+    async def _reach(self, *arguments: str) -> bytes:
+        async with git_access.variables_for(self._source, self._login) as access:
+            return await self.git(*arguments, **access)
+
+    async def git(self, *arguments: str, **access: str) -> bytes:
         await to_thread.run_sync(lambda: self._folder.mkdir(parents=True, exist_ok=True, mode=0o700))
         environment = {
             name: value for name, value in os.environ.items() if re.fullmatch(r"PATH|SSL_\w+|(?i:\w+_proxy)", name)
@@ -104,10 +100,8 @@ class Mirror:
             "GIT_TERMINAL_PROMPT": "0",
             "GIT_CONFIG_GLOBAL": os.devnull,
             "LC_ALL": "C",
+            **access,
         }
-        environment |= {"GIT_SSH_COMMAND": "ssh -o BatchMode=yes", "GIT_CONFIG_COUNT": str(len(self._settings))}
-        for number, (key, value) in enumerate(self._settings.items()):  # not as arguments, which any user can read
-            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         pipe = asyncio.subprocess.PIPE
         try:
             git = await asyncio.create_subprocess_exec(

@@ -11,6 +11,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 import httpx
 from pydantic import AfterValidator
 
+from journeyman import destinations
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Platform, Setup, ShutOut
 from journeyman.mailbox.transport import wire
 from journeyman.mailbox.transport.tokens import KeptToken
@@ -182,7 +183,7 @@ class WebPlatform(Platform[O]):
         if self._client is None:
             local = wire.is_loopback(url.host)
             context = await asyncio.to_thread(wire.https_context, None)
-            hooks = {"request": [_only_loopback if local else _only_https]}
+            hooks = {"request": [_only_loopback if local else _only_https, destinations.guard]}
             self._client = httpx.AsyncClient(
                 verify=context, timeout=wire.TIME_LIMIT, trust_env=not local, follow_redirects=True, event_hooks=hooks
             )

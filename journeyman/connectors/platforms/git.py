@@ -21,7 +21,7 @@ class GitOptions(Options):
     url: str | None = Field(
         default=None,
         pattern=r"^(https://[^\s@/-][^\s@]*|(ssh://)?\w[\w.-]*@\w[\w.-]*[:/]\S+)$",
-        description="Or an https or SSH remote, with no password",
+        description="Or an https or SSH remote. Its password or private key is the secret",
     )
     branch: str = Field(default="HEAD", pattern=r"^\w[\w./-]*$", description="If not the default one")
 

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from aioimaplib import aioimaplib
 
+from journeyman import destinations
 from journeyman.graph.records.account import Server
 from journeyman.mailbox.transport import imap_syntax, tokens, wire
 from journeyman.mailbox.transport.imap_syntax import Line
@@ -190,7 +191,8 @@ async def _dial(connection: Connection, ca: str | None) -> None:
     context = await wire.tls_context(server, ca)
     async with connection.limit():
         from_the_start = context if server.security == "tls" else None
-        await loop.create_connection(lambda: connection, server.host, server.port, ssl=from_the_start)
+        sock, name = await destinations.connect(server.host, server.port), server.host if from_the_start else None
+        await loop.create_connection(lambda: connection, sock=sock, ssl=from_the_start, server_hostname=name)
         await connection.until(lambda: connection.greeting is not None)
     # PREAUTH is turned away too: it would rule out STARTTLS, and proves nothing about whose mailbox this is.
     if not (connection.greeting or b"").upper().startswith(b"* OK"):

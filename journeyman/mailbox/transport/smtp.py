@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from aiosmtplib import SMTP, SMTPAuthenticationError, SMTPException, SMTPResponse, SMTPServerDisconnected
 
+from journeyman import destinations
 from journeyman.graph.records.account import Server
 from journeyman.mailbox.transport import tokens, wire
 from journeyman.mailbox.transport.login import Login
@@ -151,7 +152,6 @@ async def _connect(login: Login, time_limit: float, credential: str) -> SMTP:
     server = login.account.smtp
     client = SMTP(
         hostname=server.host,
-        port=server.port,
         use_tls=server.security == "tls",
         start_tls=False,  # Left to itself, the library carries on unencrypted where STARTTLS isn't offered.
         tls_context=await wire.tls_context(server, login.account.ca),
@@ -172,7 +172,7 @@ async def _connect(login: Login, time_limit: float, credential: str) -> SMTP:
 
 
 async def _greet(client: SMTP, server: Server) -> None:
-    await client.connect()
+    await client.connect(sock=await destinations.connect(server.host, server.port))
     # With no lingering, closing drops what the kernel still holds, even when the process is killed.
     client.get_transport_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
     address = client.get_transport_info("sockname")[0].partition("%")[0]

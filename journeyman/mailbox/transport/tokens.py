@@ -13,6 +13,7 @@ from joserfc.errors import JoseError
 from joserfc.jwk import RSAKey
 from pydantic import BaseModel, Field, ValidationError
 
+from journeyman import destinations
 from journeyman.graph.records.account import Account
 from journeyman.mailbox.transport import wire
 from journeyman.outcomes import Refused, Unavailable
@@ -102,7 +103,12 @@ async def redeem(request: TokenRequest, ca: str | None, rule: str, remedy: str) 
         async with (
             asyncio.timeout(wire.TIME_LIMIT),
             # A proxy must never see a loopback request, which may be unencrypted.
-            httpx.AsyncClient(verify=context, timeout=None, trust_env=not wire.is_loopback(host)) as client,
+            httpx.AsyncClient(
+                verify=context,
+                timeout=None,
+                trust_env=not wire.is_loopback(host),
+                event_hooks={"request": [destinations.guard]},
+            ) as client,
         ):
             response = await client.post(url, data=form)
     except (httpx.HTTPError, OSError) as error:
