@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 import httpx2
 from pydantic import JsonValue
 
+from journeyman import destinations
 from journeyman.graph.records.tools import ToolSpec
 from journeyman.org.tools import is_local
 from journeyman.outcomes import Refused, Unavailable
+from journeyman.redacting import without_keys
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -53,11 +55,11 @@ class Connection:
         except MCPError as error:
             if error.code not in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND):
                 raise
-            return self._safe(f"The tool failed: {error.message}")
+            return without_keys(self._safe(f"The tool failed: {error.message}"))
         text = "\n".join(each.text for each in result.content if isinstance(each, types.TextContent))
         if not text and result.structured_content is not None:
             text = json.dumps(result.structured_content, ensure_ascii=False)
-        return self._safe(f"The tool failed: {text}" if result.is_error else text)
+        return without_keys(self._safe(f"The tool failed: {text}" if result.is_error else text))
 
     def _safe(self, text: str) -> str:
         """A server may say its own token back, as in an error."""
@@ -75,7 +77,7 @@ async def connect(url: str, secret: str | None) -> AsyncIterator[Connection]:
         headers=headers,
         timeout=httpx2.Timeout(TIME_LIMIT, connect=10),
         trust_env=not is_local(url),
-        event_hooks={"response": [_cap]},
+        event_hooks={"request": [destinations.guard], "response": [_cap]},
     )
     transport = streamable_http_client(url, http_client=http)
     async with http, Client(transport, cache=None, validate_tool_results=False) as client:
@@ -87,6 +89,8 @@ async def list_tools(url: str, secret: str | None) -> list[ToolSpec]:
         async with asyncio.timeout(20), connect(url, secret) as server:
             return await server.tools()
     except Exception as error:
+        if isinstance(refusal := _first(error), Refused):
+            raise refusal from None
         if isinstance(_first(error), httpx2.TransportError | TimeoutError):
             raise Unavailable(f"{url} can't be reached ({kind_of(error)}).") from error
         message = f"{url} didn't list its tools ({kind_of(error)})."
