@@ -1,6 +1,6 @@
 FROM python:3.11-slim-bookworm
 
-RUN apt-get update && apt-get install -y --no-install-recommends git tini && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends git openssh-client tini && rm -rf /var/lib/apt/lists/*
 
 # In no virtual environment: KubeRay runs `ray health-check` in a login shell, which resets PATH.
 COPY pyproject.toml requirements.lock README.md /src/

@@ -42,7 +42,7 @@ def install(api: Client, token: str | None) -> dict[str, Any]:
         for name in ("manifest", "server"):
             (helper.folder / "state" / f"{name}.json").unlink(missing_ok=True)
     settings.add(shlex.join(helper.command("event")))
-    bridge = [sys.executable, "-m", "journeyman", "mcp", "--helper"]
+    bridge = [sys.executable, "-P", "-m", "journeyman", "mcp", "--helper"]
     adding = ["claude", "mcp", "add", "journeyman", "--scope", "user", "-e", f"JOURNEYMAN_HOME={helper.folder.parent}"]
     return status() | {"add_mcp_server": shlex.join([*adding, "--", *bridge]), "warning": _warning(helper)}
 
