@@ -21,6 +21,8 @@ class Enclosure(NamedTuple):
     text: str
     fault: str | None = None
     """Why it has no text."""
+    hidden: int = 0
+    """How many hidden sheets, rows and columns were left out."""
 
 
 class Letter(BaseModel):
@@ -54,6 +56,8 @@ class Letter(BaseModel):
     attachments: tuple[str, ...] = ()
     """File names."""
     enclosures: tuple[Enclosure, ...] = ()
+    hidden: int = 0
+    """For a workbook: how many hidden sheets, rows and columns were left out."""
 
     @field_validator("time")
     @classmethod

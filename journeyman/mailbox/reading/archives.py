@@ -13,11 +13,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from journeyman.mailbox.letter import Letter
+from journeyman.mailbox.reading import unwanted
 from journeyman.mailbox.reading.charsets import wide_codec
 from journeyman.mailbox.reading.documents import MARKDOWN, PAGES, document_letter, is_document
+from journeyman.mailbox.reading.enclosures import unsupported_in
+from journeyman.mailbox.reading.folders import File, files_in, printable, why
 from journeyman.mailbox.reading.headers import FIELD
 from journeyman.mailbox.reading.limits import MAX_BYTES
 from journeyman.mailbox.reading.mbox import split_mbox
+from journeyman.mailbox.reading.mime import read_tree
 from journeyman.mailbox.reading.notes import read_note
 from journeyman.mailbox.reading.parsing import parse
 from journeyman.outcomes import Refused
@@ -26,11 +30,12 @@ _FORMATS = (
     "Give an mbox (also gzipped), a Maildir, an .eml file, JSON Lines, "
     "a document (PDF, DOCX, XLSX, HTML, Markdown or .txt), or a folder of them."
 )
-_MAILDIR_INDEX = re.compile(r"dovecot[-.].*|courier.*|maildirfolder|maildirsize|subscriptions")
 _MAIL_HEADER = re.compile(rb"^(?:from|received|message-id|return-path|mime-version|delivered-to)[ \t]*:", re.I | re.M)
 _DAMAGE = (OSError, EOFError, zlib.error)
 _HEAD = 64 * 1024
 _read_mail = partial(parse, open_enclosures=True)
+
+Progress = Callable[[int, int], None]
 
 
 class Failure(NamedTuple):
@@ -39,65 +44,45 @@ class Failure(NamedTuple):
     reason: str
 
 
-def read_archive(path: Path, progress: Callable[[int, int], None] | None = None) -> Iterator[Letter | Failure]:
+class Entry(NamedTuple):
+    """One message or document of a file, or what stood in its place."""
+
+    file: Path
+    item: Letter | Failure | None
+    """None for a file that isn't opened."""
+    left_out: str | None = None
+    """The rule by which it isn't imported."""
+    alone: bool = True
+    """It is all that its file holds, as in a document or an .eml file."""
+    unsupported: tuple[str, ...] = ()
+    """The names of its attachments that are neither mail nor documents."""
+
+
+def read_archive(path: Path, progress: Progress | None = None) -> Iterator[Letter | Failure]:
+    """Without what is left out."""
+    return (each.item for each in read_entries(path, progress) if each.item and not each.left_out)
+
+
+def read_entries(path: Path, progress: Progress | None = None) -> Iterator[Entry]:
     """Refuses at once, before any iterating, a path with nothing to read. Progress is in bytes on disk."""
     try:
-        found = list(_files(path, path) if path.is_dir() else [_File(path, _printable(path.name), path.stat().st_size)])
+        found = list(files_in(path)) if path.is_dir() else [File(path, printable(path.name), path.stat().st_size)]
     except FileNotFoundError as error:
         raise Refused("archive-missing", f"There is nothing at {path}.", "Check the path.") from error
     except OSError as error:
-        raise Refused("archive-unreadable", f"{path} can't be opened: {_why(error)}.", "Check the path.") from error
-    if not found:
+        raise Refused("archive-unreadable", f"{path} can't be opened: {why(error)}.", "Check the path.") from error
+    if not (wanted := [file for file in found if not file.skipped]):
         raise Refused("archive-empty", f"{path} holds no messages.", _FORMATS)
-    if not any(isinstance(file, _File) and not _obstacle(file.path) for file in found):
-        first = found[0]
-        why = first.reason if isinstance(first, Failure) else _obstacle(first.path)
-        raise Refused("archive-unreadable", f"Nothing in {path} can be read. {first.where}: {why}", _FORMATS)
-    items = _read_all(found, progress or (lambda done, total: None))
+    if all(file.fault or _obstacle(file.path) for file in wanted):
+        first = f"{wanted[0].where}: {wanted[0].fault or _obstacle(wanted[0].path)}"
+        raise Refused("archive-unreadable", f"Nothing in {path} can be read. {first}", _FORMATS)
+    entries = _read_all(found, path, progress or (lambda done, total: None))
     if path.is_dir() or not _holds_a_document(path):
-        return items
-    [item] = items
-    if isinstance(item, Failure):
-        raise Refused("archive-unreadable", f"{item.where}: {item.reason}", _FORMATS)
-    return iter([item])
-
-
-class _File(NamedTuple):
-    path: Path
-    where: str
-    size: int
-
-
-def _files(folder: Path, root: Path) -> Iterator[_File | Failure]:
-    maildir = _is_maildir(folder)
-    for path in sorted(folder.iterdir()):
-        where = _printable(path.relative_to(root).as_posix())
-        try:
-            # A Maildir's subfolders have names that start with a dot, and its tmp holds half-written mail.
-            if path.name.startswith(".") and not _is_maildir(path):
-                continue
-            if maildir and (path.name == "tmp" or (_MAILDIR_INDEX.fullmatch(path.name) and not _is_maildir(path))):
-                continue
-            if not path.is_dir():
-                yield _File(path, where, path.stat().st_size)
-            elif path.is_symlink():
-                yield Failure(where, "It is a link to a folder, and those aren't followed.")
-            else:
-                yield from _files(path, root)
-        except OSError as error:
-            yield Failure(where, f"It can't be opened: {_why(error)}.")
-
-
-def _is_maildir(path: Path) -> bool:
-    return (path / "cur").is_dir() or (path / "new").is_dir()
-
-
-def _printable(name: str) -> str:
-    return "".join(char if char.isprintable() else "?" for char in name)
-
-
-def _why(error: Exception) -> str:
-    return (error.strerror if isinstance(error, OSError) else None) or str(error)
+        return entries
+    [entry] = entries
+    if isinstance(entry.item, Failure):
+        raise Refused("archive-unreadable", f"{entry.item.where}: {entry.item.reason}", _FORMATS)
+    return iter([entry])
 
 
 def _obstacle(path: Path) -> str:
@@ -111,7 +96,7 @@ def _obstacle(path: Path) -> str:
     except Refused as refusal:
         return refusal.message
     except _DAMAGE as error:
-        return f"It can't be opened: {_why(error)}."
+        return f"It can't be opened: {why(error)}."
     return ""
 
 
@@ -131,42 +116,49 @@ def _holds_a_document(path: Path) -> bool:
         ).startswith(b"{")
 
 
-def _read_document(file: _File) -> Letter | Failure:
+def _read_document(file: File) -> Letter | Failure:
     with file.path.open("rb") as stream:
         data = stream.read(MAX_BYTES + 1)
     modified = datetime.fromtimestamp(int(file.path.stat().st_mtime), UTC)
     return _attempt(lambda data: document_letter(file.where, data, modified), data, file.where)
 
 
-def _read_all(found: list[_File | Failure], progress: Callable[[int, int], None]) -> Iterator[Letter | Failure]:
-    total, done = sum(file.size for file in found if isinstance(file, _File)), 0
+def _read_all(found: list[File], root: Path, progress: Progress) -> Iterator[Entry]:
+    total, done = sum(file.size for file in found), 0
     progress(0, total)
     for file in found:
-        if isinstance(file, Failure):
-            yield file
-            continue
-        for position, item in _read_file(file):
-            yield item
+        for position, entry in _read_file(file, root):
+            yield entry
             progress(done + min(position, file.size), total)
         done += file.size
     progress(total, total)
 
 
-def _read_file(file: _File) -> Iterator[tuple[int, Letter | Failure]]:
-    if obstacle := _obstacle(file.path):
-        yield file.size, Failure(file.where, obstacle)
+def _read_file(file: File, root: Path) -> Iterator[tuple[int, Entry]]:
+    if file.skipped:
+        yield 0, Entry(file.path, None, file.skipped)
+        return
+    if obstacle := file.fault or _obstacle(file.path):
+        yield file.size, Entry(file.path, Failure(file.where, obstacle))
         return
     try:
         if _holds_a_document(file.path):
-            yield file.size, _read_document(file)
+            yield file.size, Entry(file.path, _read_document(file))
             return
         with file.path.open("rb") as stream:
             form, lines = _recognise(_lines(stream))
+            # A mailbox that is named on the command line is wanted, whatever it is called.
+            box = unwanted.by_mailbox(file.path.name) if form.split is split_mbox and file.path != root else None
             for number, data in form.split(lines):
                 item = _attempt(form.read, data, f"{file.where} line {number}" if number else file.where)
-                yield file.size if stream.closed else stream.tell(), item
+                entry = Entry(file.path, item, alone=not number)
+                if isinstance(item, Letter) and item.is_mail:
+                    tree = read_tree(data)
+                    rule = file.unwanted or box or unwanted.by_headers(tree.headers)
+                    entry = entry._replace(left_out=rule, unsupported=unsupported_in(tree))
+                yield file.size if stream.closed else stream.tell(), entry
     except _DAMAGE as error:
-        yield file.size, Failure(file.where, f"The rest of it can't be read: {_why(error)}.")
+        yield file.size, Entry(file.path, Failure(file.where, f"The rest of it can't be read: {why(error)}."))
 
 
 def _attempt(read: Callable[[bytes], Letter], data: bytes, where: str) -> Letter | Failure:

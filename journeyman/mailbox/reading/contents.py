@@ -12,6 +12,8 @@ class Document(NamedTuple):
     title: str = ""
     author: str = ""
     time: datetime | None = None
+    hidden: int = 0
+    """How many hidden sheets, rows and columns were left out."""
 
 
 def paragraphs(pieces: Iterable[str]) -> str:

@@ -51,7 +51,7 @@ def read_document(name: str, data: bytes, charset: str = "") -> Document:
     title, author = (as_line(each[:200]) for each in (found.title, found.author))
     title, author = ("" if _LEFT_BY_A_PROGRAM.fullmatch(each) else each for each in (title, author))
     time = found.time if found.time and 1980 < found.time.year < 9999 else None
-    return Document(text, title, author, time and time.replace(tzinfo=time.tzinfo or UTC))
+    return Document(text, title, author, time and time.replace(tzinfo=time.tzinfo or UTC), found.hidden)
 
 
 def document_letter(ref: str, data: bytes, modified: datetime) -> Letter:
@@ -65,6 +65,7 @@ def document_letter(ref: str, data: bytes, modified: datetime) -> Letter:
         time=document.time or modified,
         body=document.text,
         is_mail=False,
+        hidden=document.hidden,
     )
 
 
@@ -98,7 +99,8 @@ def _office(data: bytes) -> Document:
     if package.is_workbook:
         from journeyman.mailbox.reading.workbooks import read_xlsx
 
-        return package.properties._replace(text=read_xlsx(package.file))
+        text, hidden = read_xlsx(package.file)
+        return package.properties._replace(text=text, hidden=hidden)
     from journeyman.mailbox.reading.word import read_docx
 
     return package.properties._replace(text=read_docx(package.file))

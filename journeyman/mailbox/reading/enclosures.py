@@ -10,30 +10,46 @@ from journeyman.mailbox.reading.mime import Part
 from journeyman.outcomes import Refused
 
 _TYPES = ("application/pdf", "wordprocessingml.document", "spreadsheetml.sheet")
+_BODIES = ("text/plain", "text/html")
 
 
 def enclosures_of(message: Part) -> tuple[Enclosure, ...]:
     found: list[Enclosure] = []
     room = MAX_BODY_CHARS
-    for part in _documents(message):
-        name, text, fault = as_line(part.filename) or "attachment", "", None
+    for part in filter(_is_document, _leaves(message)):
+        name, text, fault, hidden = as_line(part.filename) or "attachment", "", None, 0
         if len(found) >= MAX_ENCLOSURES:
             fault = f"The message has more than {MAX_ENCLOSURES} documents attached."
         else:
             try:
-                text = read_document(name, part.content(), part.headers.parameter("content-type", "charset")).text
+                document = read_document(name, part.content(), part.headers.parameter("content-type", "charset"))
+                text, hidden = document.text, document.hidden
             except Refused as refusal:
                 fault = str(refusal)
         if len(text) > room:
             text, fault = "", f"The attached documents have more than {MAX_BODY_CHARS:,} characters of text together."
         room -= len(text)
-        found.append(Enclosure(name, text, fault))
+        found.append(Enclosure(name, text, fault, hidden))
     return tuple(found)
 
 
-def _documents(message: Part) -> Iterator[Part]:
+def unsupported_in(message: Part) -> tuple[str, ...]:
+    """The names of the attachments that are neither mail nor documents."""
+    return tuple(
+        as_line(part.filename) or part.type
+        for part in _leaves(message)
+        if not _is_document(part)
+        and (part.filename or part.headers.keyword("content-disposition") == "attachment" or part.type not in _BODIES)
+    )
+
+
+def _is_document(part: Part) -> bool:
+    return is_document(part.filename, b"") or part.type.endswith(_TYPES)
+
+
+def _leaves(message: Part) -> Iterator[Part]:
     for part in message.walk():
         if part.is_message:
-            yield from _documents(part.children[0])
-        elif not part.children and (is_document(part.filename, b"") or part.type.endswith(_TYPES)):
+            yield from _leaves(part.children[0])
+        elif not part.children:
             yield part

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.archives import Failure, read_archive
+from journeyman.mailbox.reading.archives import Failure, read_archive, read_entries
 from journeyman.mailbox.reading.parsing import MAX_BYTES
 from journeyman.outcomes import Refused
 from tests.mailbox.reading.mails import mail
@@ -60,6 +60,50 @@ def test_a_maildir_is_read_with_its_subfolders_and_without_its_housekeeping(tmp_
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(mail(body=name))
     assert [letter.body for letter in read_archive(tmp_path)] == [".Sent/cur/3", "cur/1:2,S", "new/2"]
+
+
+@pytest.mark.parametrize("box", ["new", "cur"])
+def test_a_subfolder_named_as_in_a_maildir_hides_nothing(tmp_path, box):
+    names = ["courier-rates.md", f"{box}/welcome.md", "subscriptions/gazette.md", "tmp/office.md"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("Title: A text.")
+    assert [letter.ref for letter in read_archive(tmp_path)] == names
+    (tmp_path / box / "1").write_bytes(mail())
+    assert len(list(read_archive(tmp_path))) == len(names) + 1
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "rule"),
+    [
+        ("cur/2:2,DS", "", "draft"),
+        ("cur/2:2,ST", "", "trash"),
+        ("cur/2:2,FRS", "", None),
+        (".Drafts/cur/2", "", "draft"),
+        (".Entw&APw-rfe/cur/2", "", "draft"),
+        (".INBOX.Junk/new/2", "", "spam"),
+        ("[Gmail].Trash/cur/2", "", "trash"),
+        (".Trash.Old/cur/2", "", "trash"),
+        (".Contracts.Drafts/cur/2", "", None),
+        ("tmp/2", "", "maildir-housekeeping"),
+        (".git/config", "", "hidden-file"),
+        ("2.eml", "X-Unsent: 1", "draft"),
+        ("2.mbox", "X-Gmail-Labels: Opened,Spam", "spam"),
+        ("2.mbox", "X-Gmail-Labels: =?UTF-8?Q?Entw=C3=BCrfe?=", "draft"),
+        ("2.mbox", 'X-Gmail-Labels: Inbox,Contracts/Drafts,"Bags,Trash,Bins"', None),
+        ("2.mbox", "X-Mozilla-Status: 0009", "trash"),
+        ("Deleted Items.mbox", "", "trash"),
+    ],
+)
+def test_drafts_spam_and_trash_are_told_by_folder_flag_or_label(tmp_path, name, header, rule):
+    for each in ("new/1", name):
+        (tmp_path / each).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / "new/1").write_bytes(mail())
+    (tmp_path / name).write_text(f"{FROM * name.endswith('mbox')}From: bo@x.example\n{header}\n\nHello.")
+    assert {each.file: each.left_out for each in read_entries(tmp_path)} == {
+        tmp_path / "new/1": None,
+        tmp_path / name: rule,
+    }
 
 
 def test_every_file_in_a_folder_is_read_or_reported(tmp_path):

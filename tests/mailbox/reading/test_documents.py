@@ -107,6 +107,17 @@ def test_a_word_file_reads_with_its_changes_accepted_and_its_tables_by_row():
     assert read_document("a.docx", data).text == "Closes:18:00\n\nDock | Code\n\nDock: 1; Code: 4711"
 
 
+def test_hidden_rows_columns_and_sheets_are_left_out_and_counted():
+    def hide(book):
+        book.active.column_dimensions.group("B", "C", hidden=True)
+        book.active.row_dimensions[3].hidden = book.active.row_dimensions[9].hidden = True
+        book.create_sheet("Pay").sheet_state = "hidden"
+
+    rows = [["Name", "Salary", "Bonus", "Desk"], ["Bo", 61000, 900, "4A"], ["Cy", 1, 2, "5B"], ["Di", None, 3, "6C"]]
+    document = read_document("desks.xlsx", workbook(*rows, change=hide))
+    assert (document.text, document.hidden) == ("Name | Desk\n\nName: Bo; Desk: 4A\n\nName: Di; Desk: 6C", 4)
+
+
 def test_a_folder_of_documents_gives_letters_named_by_their_paths(tmp_path):
     (tmp_path / "yard").mkdir()
     (tmp_path / "yard/gate.pdf").write_bytes(
