@@ -8,11 +8,16 @@ from journeyman.graph.migrations import FORMAT
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.store import Between, Store, Transaction
+from journeyman.memory.feeds import intake
 from journeyman.memory.pipeline import teaching, threads
 
 PAGE = 500
 
-UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = (threads.wall_stored, teaching.wall_shared)
+UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = (
+    threads.wall_stored,
+    teaching.wall_shared,
+    intake.read_workbooks_again,
+)
 """Each gets every source, a page at a time. An interrupted upgrade starts again, so each must be safe to repeat."""
 
 log = logging.getLogger(__name__)

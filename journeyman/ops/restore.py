@@ -38,7 +38,13 @@ RESTORED = Refused("kill-switch", "It may have been sent after the backup was ma
 
 
 def restore(
-    home: Home, file: Path, receipt_files: Sequence[Path], progress: Progress, admin: str | None = None
+    home: Home,
+    file: Path,
+    receipt_files: Sequence[Path],
+    progress: Progress,
+    admin: str | None = None,
+    *,
+    needs_receipts: bool = False,
 ) -> dict[str, Any]:
     """Safe to interrupt and repeat: the orgs are listed on the server last, and nothing runs until they are."""
     since = [_erasures(each) for each in receipt_files]
@@ -50,6 +56,12 @@ def restore(
         raise Refused("bad-input", f"{file} holds no org.", "Use another, or make one with `journeyman init`.")
     if strays := {each.org for each in since} - set(heading["orgs"]):
         raise Refused("bad-input", f"A receipt is for {min(strays)}, which isn't in this backup.", "Leave it out.")
+    if needs_receipts and (without := set(heading["orgs"]) - {each.org for each in since}):
+        raise Refused(
+            "receipts-needed",
+            f"Without receipts for {', '.join(sorted(without))}, all that was erased since the backup would come back.",
+            "Give `--receipts FILE` from `erasure list --json`, or `--no-receipts` if there are none.",
+        )
     make_home(home)
     with closing(store_for(settings_of(home))) as store:
         if store.transact(SERVER, lambda tx: tx.find(Tenancy), write=False):

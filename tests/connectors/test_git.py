@@ -4,6 +4,8 @@ import pytest
 
 from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.memory import Source
+from journeyman.memory.erasure import erasing
+from journeyman.memory.feeds import intake
 from journeyman.org import costs
 from journeyman.org.credentials import Bearer
 from journeyman.org.founding import Charter, found
@@ -29,6 +31,32 @@ async def test_a_force_push_takes_away_the_commits_that_it_dropped(rig):
     rig.fetched.clear()
     await rig.sync()
     assert (await refs(rig), rig.fetched) == ({kept, new}, [new, "head"])
+
+
+async def test_a_receipt_names_the_mirror_which_loses_what_leaves_the_history(rig, tmp_path):
+    def mirrored():
+        [folder] = (tmp_path / "mirrors").rglob("mirror")
+        return rig.bench.git(f"--git-dir={folder}", "cat-file", "--batch-all-objects", "--batch-check")
+
+    kept, dropped = rig.bench.commit("Retry printing"), rig.bench.commit("Name the patient")
+    await (await rig.add()).sync()
+    [source] = [each for each in await rig.office.records(Source) if each.ref == dropped]
+    receipt = await rig.office.do(erasing.delete_source, source.id)
+    assert f"Git mirror of {source.space}" in receipt.beyond_reach[0]
+    assert dropped in mirrored()
+    rig.bench.git("reset", "-q", "--hard", kept)
+    await rig.sync()
+    assert (kept in mirrored(), dropped in mirrored()) == (True, False)
+
+
+async def test_an_upgrade_has_a_synced_workbook_read_again(rig):
+    for name, title in (("a.md", "desks.xlsx"), ("b.md", "Rota")):
+        rig.bench.edit(name, f"# {title}")
+    await (await rig.add()).sync()
+    await rig.office.catalog.write(lambda tx: intake.read_workbooks_again(tx, tx.find(Source)))
+    rig.fetched.clear()
+    await rig.sync(compare=True)
+    assert rig.fetched == ["doc:a.md"]
 
 
 async def test_only_documents_are_read_and_a_bad_one_is_counted(rig):

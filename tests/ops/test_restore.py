@@ -1,8 +1,36 @@
+import json
+import os
+import subprocess
+import sys
+
+from journeyman.memory.erasure import erasing
 from journeyman.ops.backup import back_up
 from journeyman.ops.home import Home
 from journeyman.ops.restore import restore
 from journeyman.ops.setup import make_home
+from journeyman.org.founding import Charter, found
+from tests.memory.test_forgetting import backed_up
 from tests.office import refused
+
+
+async def test_a_restore_takes_receipts_or_the_word_that_there_are_none(office, tmp_path):
+    file, new = await backed_up(tmp_path), tmp_path / "new"
+
+    def run(*options):
+        command = [sys.executable, "-m", "journeyman", "restore", str(file), "--json", *options]
+        return subprocess.run(command, env=os.environ | {"JOURNEYMAN_HOME": str(new)}, capture_output=True, check=False)
+
+    plain = run()
+    assert (plain.returncode, json.loads(plain.stdout)["rule"], new.exists()) == (3, "receipts-needed", False)
+    assert run("--no-receipts").returncode == 0
+
+
+async def test_each_org_of_a_backup_needs_its_receipts(office, tmp_path):
+    await found(office.store, Charter(name="Globex", domain="globex.example", admin="gil@globex.example"))
+    file, receipts = await backed_up(tmp_path), tmp_path / "receipts.json"
+    receipts.write_text((await office.do(erasing.since_the_start)).model_dump_json())
+    with refused("receipts-needed"):
+        restore(Home(tmp_path / "new"), file, [receipts], lambda _: None, needs_receipts=True)
 
 
 def test_a_backup_of_a_server_with_no_org_is_refused_before_anything_is_written(tmp_path):

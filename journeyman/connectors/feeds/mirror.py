@@ -65,6 +65,7 @@ class Mirror:
         if head is None or head == cursor:
             return
         if cursor and not await self._is_ancestor(cursor):  # a force push
+            await self.git("gc", "-q", "--prune=now")  # what left the history leaves the copy too
             raise Expired
         commits = (await self.git("rev-list", "--reverse", f"{cursor}..{head}" if cursor else head)).decode().split()
         now, before = await self._documents(head), await self._documents(cursor) if cursor else {}

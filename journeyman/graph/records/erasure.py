@@ -32,6 +32,26 @@ class Sealed(Node):
 class Tombstone(Node):
     """Its ID is a digest of an erased source's ID or person's address, so that no sync brings them back."""
 
+    by_content: bool = False
+    """The source's words are barred too, so an import may bring other words under its name."""
+
+
+class ErasedSentence(Node):
+    """A digest of one erased sentence, by which it is known in a forward, a quote or a copy."""
+
+    indexed = ("anchor",)
+
+    scope: str
+    """A space's ID, or the org's."""
+    anchor: str
+    """A short checksum of its first two words, to look it up by."""
+    length: int
+    """In words."""
+    digest: str
+    source: str
+    among: int
+    """How many sentences of that source are barred."""
+
 
 class Sweep(Node):
     """Erased items that are still to be cleared from the indexes."""
@@ -47,5 +67,9 @@ class Receipt(Node):
     sources: tuple[str, ...]
     people: tuple[str, ...]
     """Digests of addresses."""
+    names: tuple[str, ...] = ()
+    """Digests of those people's names."""
+    contents: tuple[str, ...] = ()
+    """Digests of the sources' whole texts."""
     removed: dict[str, int]
     beyond_reach: tuple[str, ...]

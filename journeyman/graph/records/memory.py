@@ -14,6 +14,8 @@ DERIVED_FROM = "DERIVED_FROM"
 CONFIRMS = "CONFIRMS"
 """From a person to an item."""
 ARCHIVE = "archive"
+IMPORT = "import"
+"""The app in the origin of an imported source."""
 
 
 class Origin(Value):
@@ -77,6 +79,8 @@ class Source(Node):
     """Its platform's further limits on who reads it."""
     rests_on: tuple[str, ...] = ()
     """For a fact: the sources that are its evidence. A reader must be able to see them too."""
+    replaces: tuple[str, ...] = ()
+    """The earlier versions of an imported file or line. A hold on one covers this too, and a receipt names them."""
 
     @property
     def came_in(self) -> datetime:
@@ -102,6 +106,27 @@ class Source(Node):
 
 def turns_of(thread: str) -> tuple[str, str]:
     return thread, f"{thread}!"
+
+
+class FileCopy(Node):
+    """An imported file holds a source. The source leaves when no file does."""
+
+    indexed = ("space", "path", "source", "seen")
+
+    space: str
+    path: str
+    """In full, on the importer's machine."""
+    machine: str
+    by: str
+    source: str
+    slot: str
+    """Which of the file's messages it is, whatever its words. Empty where the file is one document or mail."""
+    ref: str
+    attached_to: str | None = None
+    run: str
+    first_seen: datetime
+    seen: datetime
+    """In real time, as `first_seen` is."""
 
 
 class Lesson(Node):

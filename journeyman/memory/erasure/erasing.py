@@ -15,8 +15,8 @@ from journeyman.graph.records.sessions import FolderGroup, Run
 from journeyman.graph.records.spaces import Sign, Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
-from journeyman.graph.store import Between, OneOf, Transaction
-from journeyman.memory.erasure import forgetting, legal_holds
+from journeyman.graph.store import OneOf, Transaction
+from journeyman.memory.erasure import erased_names, erased_words, forgetting, legal_holds
 from journeyman.memory.erasure.forgetting import NOBODY
 from journeyman.memory.queues import redraws
 from journeyman.org import audit, directory, materials, people, places, spaces
@@ -28,9 +28,11 @@ from journeyman.policy.verdict import enforce
 BEYOND_REACH = (
     "Backups made before now. Give this receipt to `journeyman restore`, and it is erased there too.",
     "The original, wherever it was imported or received from, and what others wrote about it in their own words.",
+    "A copy in another space, and a source that said the same before it did. Each is a source of its own.",
     "Its subject, where replies to it carry the same one.",
     "A Neo4j or Qdrant server's own logs and snapshots, until they are rotated.",
 )
+BY_NAME = "The text of documents that gave only their name as the author. A name doesn't prove who wrote them."
 
 
 class Erasures(Value):
@@ -85,11 +87,24 @@ def _erase(tx: Transaction, by: str, ids: list[str], addresses: list[str], again
     tx.put_many([feed.but(on=False) for feed in feeds])
     # What others wrote to them in their own account goes too.
     ids = list(dict.fromkeys([*ids, *(source.id for source in tx.find(Source, space=OneOf(own)))]))
+    ids = list(dict.fromkeys([*ids, *_copies(tx, ids, again)]))
+    erased = list(forgetting.with_attachments(tx, ids).values())
+    ids += [id for source in erased for id in source.replaces if not tx.get(Source, id)]
+    contents = [*forgetting.contents_of(tx, erased), *(again.contents if again else ())]
+    written = [each.author_name for each in erased if each.author in {*holders, *addresses}]
+    names = erased_names.digests([*(each.name for each in holders.values()), *written]) | {
+        *(again.names if again else ())
+    }
     replies = tx.get_many(Outgoing, tx.reach(ids, [DERIVED_FROM], "in")).values()
     gone = [each for each in replies if each.reached_anyone or each.state == "sending"]
     sent = [f"Mail or a chat message that was already sent: {each.ref}" for each in gone]
     removed = forgetting.forget(tx, ids, by)
-    forgetting.bar(tx, [*ids, *map(forgetting.digest_of, addresses), *(again.people if again else ())])
+    forgetting.bar(tx, ids, by_content=bool(contents))
+    forgetting.bar(tx, [*contents, *names, *map(forgetting.digest_of, addresses), *(again.people if again else ())])
+    # A person's words are looked for in the whole org, and another source's in its space.
+    removed += erased_words.erase(tx, erased, by, everywhere=bool(addresses))
+    if names:
+        removed += erased_names.erase(tx)
     if addresses:
         removed += _remove_traces(tx, set(addresses))
     for person in holders.values():
@@ -103,12 +118,31 @@ def _erase(tx: Transaction, by: str, ids: list[str], addresses: list[str], again
             time=clock.now(),
             sources=tuple(ids),
             people=tuple(map(forgetting.digest_of, addresses)),
+            names=tuple(sorted(names)),
+            contents=tuple(contents),
             removed=removed,
-            beyond_reach=(*sent, *BEYOND_REACH),
+            beyond_reach=(*sent, *_mirrors(tx, erased), *[BY_NAME] * bool(removed["bylines"]), *BEYOND_REACH),
         )
     )
     audit.record(tx, by, "erasure", receipt.id)
     return tx.put(receipt)
+
+
+def _copies(tx: Transaction, ids: list[str], again: Receipt | None) -> list[str]:
+    """The same document under another name. A backup may hold it under another ID than the receipt names."""
+    digests = [*forgetting.contents_of(tx, tx.get_many(Source, ids).values()), *(again.contents if again else ())]
+    return [each.id for each in tx.find(Source, digest=OneOf(digests)) if forgetting.stands_alone(tx, each)]
+
+
+def _mirrors(tx: Transaction, erased: list[Source]) -> list[str]:
+    """A commit or a file can't leave a mirror while the repository's history has it."""
+    feeds = tx.find(Feed, space=OneOf({source.space for source in erased}))
+    return [
+        f"Any commit or file of it in the server's Git mirror of {space.id}, until it is rewritten out of the "
+        "repository's history or the connector is removed."
+        for space in tx.get_many(Space, (feed.space for feed in feeds)).values()
+        if space.kind == "repo"
+    ]
 
 
 def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
@@ -151,12 +185,9 @@ def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
             if addresses & set(g.members)
         ]
     )
-    after = None
-    while page := tx.find(Source, id=Between(after=after), limit=500):
-        for source in (each for each in page if addresses & set(each.parties)):
-            legal_holds.seal(tx, source)
-            tx.put(source.but(parties=without(source.parties)))
-        after = page[-1].id
+    for source in (each for each in forgetting.stored(tx) if addresses & set(each.parties)):
+        legal_holds.seal(tx, source)
+        tx.put(source.but(parties=without(source.parties)))
     return Counter(requests=len(own))
 
 
@@ -164,7 +195,7 @@ def _anonymise(tx: Transaction, by: str, person: Person) -> None:
     """Their ID stays, for the audit log's chain and for workers that they were master of."""
     person = person if person.left else people.see_off(tx, by, person)
     directory.release(tx, [person.email, *person.aliases])
-    tx.put(person.but(email=NOBODY, name="An erased person", aliases=(), mobile=None, subject=None))
+    tx.put(person.but(email=NOBODY, name=erased_names.UNNAMED, aliases=(), mobile=None, subject=None))
     about_them = [*tx.find(Page, about=person.id), *tx.find(Provisioned, target=person.id)]
     about_them += [*tx.find(FolderGroup, person=person.id), *tx.find(Run, person=person.id)]
     own = tx.put_many([each.but(name="Erased", key="erased") for each in tx.find(Space, person=person.id)])

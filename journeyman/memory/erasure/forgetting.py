@@ -1,18 +1,18 @@
 """Erasing sources, and all that was derived from them. Reads honour it at once, and the indexes follow."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from journeyman.graph.ids import new_id, stable_id
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
 from journeyman.graph.records.erasure import Sweep, Tombstone
 from journeyman.graph.records.jobs import Job, Step
-from journeyman.graph.records.knowledge import ABOUT, Fix, Page, Record
-from journeyman.graph.records.memory import DERIVED_FROM, Lesson, Source
+from journeyman.graph.records.knowledge import ABOUT, REPEATS, Fix, Page, Record
+from journeyman.graph.records.memory import DERIVED_FROM, IMPORT, FileCopy, Lesson, Source
 from journeyman.graph.records.sessions import memo_id
 from journeyman.graph.records.spaces import Thread, ThreadKey
-from journeyman.graph.store import Link, OneOf, Transaction
+from journeyman.graph.store import Between, Link, OneOf, Transaction
 from journeyman.mailbox import approvals, holds, jobs, outbox
 from journeyman.memory.erasure import legal_holds
 from journeyman.memory.queues import chores, readings, redraws
@@ -27,17 +27,17 @@ GONE = Refused("source-erased", "A source of it was erased or edited.", "Draft i
 
 def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: bool = True) -> Counter[str]:
     """Returns how many of each kind went. A source under a legal hold leaves memory too, but a sealed copy stays."""
-    sources = tx.get_many(Source, source_ids)
-    twins = [id for source in sources.values() for id in source.twins]
-    sources |= {each.id: each for each in tx.find(Source, attached_to=OneOf([*sources, *twins]))}
+    sources = with_attachments(tx, source_ids)
     sources |= tx.get_many(Source, tx.reach(sources, [DERIVED_FROM], "in"))
     # The copy that a note came in still holds its words. The copy's other notes stay.
     sources |= tx.get_many(Source, [each.attached_to for each in sources.values() if each.kept_as and each.attached_to])
     held = [source for source in sources.values() if legal_holds.seal(tx, source)]
     removed = forget_derived(tx, sources) + Counter(sources=len(sources) - len(held), sealed=len(held))
-    tx.delete([*sources, *map(chores.id_for, sources), *map(memo_id, sources)])
     if for_good:  # what a platform deleted, it may restore
-        bar(tx, [id for source in sources.values() for id in (source.id, *source.twins)])
+        bar(tx, [id for source in sources.values() for id in (source.id, *source.twins)], by_content=True)
+        bar(tx, contents_of(tx, sources.values()))
+    copies = [each.id for each in tx.find(FileCopy, source=OneOf(sources))]
+    tx.delete([*sources, *map(chores.id_for, sources), *map(memo_id, sources), *copies])
     _sweep(tx, sources)
     for thread in {source.thread for source in sources.values()}:
         _clear_thread(tx, thread)
@@ -47,6 +47,48 @@ def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: b
         redraws.after_change(tx, source.space, source.author)
     audit.record_all(tx, [audit.act_now(by, "source.erase", id, {}) for id in sources])
     return removed
+
+
+def stored(tx: Transaction, spaces: Collection[str] | None = None) -> Iterator[Source]:
+    """Every source of these spaces or of the org, read a page at a time."""
+    after, where = None, Between() if spaces is None else OneOf(spaces)
+    while page := tx.find(Source, space=where, id=Between(after=after), limit=500):
+        yield from page
+        after = page[-1].id
+
+
+def with_attachments(tx: Transaction, ids: Collection[str]) -> dict[str, Source]:
+    sources = tx.get_many(Source, ids)
+    twins = [id for source in sources.values() for id in source.twins]
+    return sources | {each.id: each for each in tx.find(Source, attached_to=OneOf([*sources, *twins]))}
+
+
+def contents_of(tx: Transaction, sources: Iterable[Source]) -> list[str]:
+    """What bars these imported sources by their words: a document under any name, and a message under its ID."""
+    imported = [source for source in sources if source.address.origin.app == IMPORT]
+    versions = [version_id(id, source.digest) for source in imported for id in (source.id, *source.twins)]
+    return [*versions, *(source.digest for source in imported if stands_alone(tx, source))]
+
+
+def version_id(id: str, digest: str) -> str:
+    """For a source whose usual ID is taken by other words."""
+    return stable_id("src", id, digest)
+
+
+def stands_alone(tx: Transaction, source: Source) -> bool:
+    """An imported document or note, as against a message in a conversation."""
+    plain = source.address.origin.app == IMPORT and not source.is_mail and not source.attached_to
+    return plain and tx.count(Source, thread=source.thread) == 1
+
+
+def rewrite(tx: Transaction, before: Source, after: Source) -> None:
+    """What was made from the source as it was goes, and it is read again."""
+    legal_holds.seal(tx, before)
+    forget_derived(tx, [before.id])
+    tx.unlink(tx.neighbours([before.id], REPEATS))
+    redraws.after_change(tx, before.space, before.author)
+    stored = tx.need(Source, before.id)
+    chores.queue(tx, [tx.put(after.but(version=stored.version, text=None, passages=(), noted_by=None))])
 
 
 def forget_derived(tx: Transaction, sources: Collection[str]) -> Counter[str]:
@@ -121,10 +163,10 @@ def blank_request(tx: Transaction, request: Request) -> None:
         tx.put(conversation.but(subject=""))
 
 
-def bar(tx: Transaction, ids: Collection[str]) -> None:
+def bar(tx: Transaction, ids: Collection[str], *, by_content: bool = False) -> None:
     """So that no later sync or import brings these sources, or these authors, back."""
     new = {_tombstone(id) for id in ids}
-    tx.put_many([Tombstone(id=id) for id in new - tx.get_many(Tombstone, new).keys()])
+    tx.put_many([Tombstone(id=id, by_content=by_content) for id in new - tx.get_many(Tombstone, new).keys()])
 
 
 def without_the_erased(tx: Transaction, source: Source, parents: Sequence[str]) -> Source:
@@ -141,6 +183,11 @@ def digest_of(email: str) -> str:
 
 def is_barred(tx: Transaction, *ids: str) -> bool:
     return bool(tx.get_many(Tombstone, map(_tombstone, ids)))
+
+
+def is_barred_by_name(tx: Transaction, *ids: str) -> bool:
+    """Erased by a release that kept no digest of the words, so that any text under the name may be them."""
+    return any(not each.by_content for each in tx.get_many(Tombstone, map(_tombstone, ids)).values())
 
 
 def unswept(tx: Transaction) -> list[Sweep]:

@@ -14,6 +14,7 @@ from journeyman.memory.erasure import forgetting
 from journeyman.memory.feeds import circles, statuses
 from journeyman.memory.feeds.changes import Batch, Fetched, Part
 from journeyman.memory.pipeline import sources
+from journeyman.memory.pipeline.identities import id_of
 from journeyman.memory.queues import chores
 
 TRY_AGAIN = timedelta(minutes=30)
@@ -50,6 +51,16 @@ def take(tx: Transaction, connector: Connector, feed: Feed, batch: Batch) -> Non
         tx.put(now)
 
 
+def read_workbooks_again(tx: Transaction, stored: list[Source]) -> None:
+    """An older release read hidden rows and columns. The next comparison fetches what may be a workbook again."""
+    # One with a title, or in a platform's own format, is known only by its rows.
+    likely = [
+        s.id for s in stored if not s.is_mail and (s.subject.lower().endswith((".xlsx", ".xlsm")) or " | " in s.body)
+    ]
+    items = tx.get_many(Synced, (link.start for link in tx.neighbours(likely, SYNCED_AS, "in")))
+    tx.put_many([each.but(stamp="") for each in items.values()])
+
+
 def _keep(tx: Transaction, connector: Connector, feed: Feed, space: Space, fetched: Fetched) -> None:
     id = _id(feed, fetched.key)
     stamp = "" if fetched.parts is None else fetched.stamp
@@ -76,7 +87,7 @@ def _sources_of(tx: Transaction, connector: Connector, space: Space, part: Part)
 
 def _source(tx: Transaction, connector: Connector, space: Space, letter: Letter) -> Source | None:
     """None for what the filter drops, and for a duplicate."""
-    id, origin = sources.id_of(space, letter), Origin(app=connector.platform, run=connector.id)
+    id, origin = id_of(space, letter), Origin(app=connector.platform, run=connector.id)
     if tx.get(Source, id) is None:
         sources.take(tx, space, [letter], connector.id, origin)
     elif not letter.is_mail:  # mail is never edited, and an erasure may have cut its quotes

@@ -1,14 +1,20 @@
 """Importing an archive into a space, a batch at a time."""
 
-from pydantic import Field
+from datetime import datetime
+from typing import Self
 
-from journeyman.graph.records.memory import Chore, Origin, Source
-from journeyman.graph.records.org import EVERYONE
+from pydantic import Field, model_validator
+
+from journeyman import clock
+from journeyman.graph.records.memory import IMPORT, Chore, Origin, Source
+from journeyman.graph.records.org import EVERYONE, Place
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Email, Name, Value
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
-from journeyman.memory.pipeline import sources
+from journeyman.memory.pipeline import file_copies, outdating, sources
+from journeyman.memory.pipeline.file_copies import File, Run, Text
+from journeyman.memory.pipeline.outdating import Listing
 from journeyman.memory.queues import chores, readings
 from journeyman.org import audit, directory, materials, places, spaces
 from journeyman.org.readers import reader_for
@@ -23,11 +29,26 @@ class Batch(Value):
     only: list[Email] = Field(default=[], description="Makes a new space private to these people and workers")
     run: Name = Field(description="The same for all the batches of one import")
     letters: list[Letter] = Field(max_length=500)
+    files: list[File] = Field(default=[], description="Where each letter was read, so that edits can replace it")
+    machine: Text = Field(default="", description="Where those files are")
+
+    @model_validator(mode="after")
+    def _a_file_for_each(self) -> Self:
+        if self.files and len(self.files) != len(self.letters):
+            raise ValueError("give one of `files` for each of `letters`, or none")
+        return self
 
 
 class Imported(sources.Tally):
     space: str
     crowded: bool = Field(description="The extractor's queue is half full. Wait before the next batch")
+    time: datetime = Field(description="When it was taken. Give the first batch's as `began` when the import ends")
+    also_at: list[str] = Field(description="Your other files on this machine that held the same, and may have moved")
+
+
+class Ending(Listing):
+    space: Name
+    place: Name
 
 
 class Backlog(Value):
@@ -40,11 +61,22 @@ def import_batch(tx: Transaction, caller: Caller, batch: Batch) -> Imported:
     waiting = tx.count(Chore)
     if batch.letters and waiting >= chores.MOST_WAITING:  # some may be a rebuild's, which don't count there
         chores.check_room(tx)
-    tally = sources.take(tx, space, batch.letters, caller.id, Origin(app="import", run=batch.run))
+    now, paths = clock.real_now(), [file.path for file in batch.files]
+    tally, held = sources.take(tx, space, batch.letters, caller.id, Origin(app=IMPORT, run=batch.run), paths)
+    also_at = file_copies.note(tx, Run(caller, space, batch.run, batch.machine), batch.files, held) if paths else []
     if tally.kept:
         audit.record(tx, caller.id, "source.import", space.id, kept=tally.kept)
     crowded = 2 * (waiting + tally.kept + tally.attachments) > chores.MOST_WAITING
-    return Imported(space=space.id, crowded=crowded, **tally.model_dump())
+    return Imported(space=space.id, crowded=crowded, time=now, also_at=also_at, **tally.model_dump())
+
+
+def outdated(tx: Transaction, caller: Caller, ending: Ending) -> list[outdating.Outdated]:
+    """What the files that an import has read no longer hold."""
+    _place_for(tx, caller, ending.place)
+    if spaces.lookup(tx, caller, ending.space) is None:
+        return []
+    space = _space_for(tx, caller, Batch(space=ending.space, place=ending.place, run=ending.run, letters=[]))
+    return outdating.find(tx, Run(caller, space, ending.run, ending.machine), ending)
 
 
 def backlog(tx: Transaction, caller: Caller, name: str) -> Backlog:
@@ -59,10 +91,15 @@ def backlog(tx: Transaction, caller: Caller, name: str) -> Backlog:
     return Backlog(waiting=waiting, failed=failed)
 
 
-def _space_for(tx: Transaction, caller: Caller, batch: Batch) -> Space:
-    place = places.named(tx, caller, batch.place)
+def _place_for(tx: Transaction, caller: Caller, name: str) -> Place:
+    place = places.named(tx, caller, name)
     writers = set() if place.id == EVERYONE else places.holding(tx, [place.id], "member", "lead")
     enforce(is_admin_or(caller, writers, f"a member of {place.name}"))
+    return place
+
+
+def _space_for(tx: Transaction, caller: Caller, batch: Batch) -> Space:
+    place = _place_for(tx, caller, batch.place)
     readers = frozenset(directory.colleague(tx, email).id for email in batch.only)
     if readers and not caller.admin and caller.id not in readers:
         raise Refused("not-a-reader", "You would not see this space yourself.", "Add your own address with `--only`.")

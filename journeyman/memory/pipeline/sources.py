@@ -2,20 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from journeyman import clock
-from journeyman.graph.ids import stable_id
-from journeyman.graph.records.knowledge import REPEATS
-from journeyman.graph.records.memory import Origin, Source
-from journeyman.graph.records.org import Person
+from journeyman.graph.records.memory import IMPORT, Origin, Source
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading import participants
-from journeyman.memory.erasure import forgetting, legal_holds
+from journeyman.memory.erasure import erased_names, erased_words, forgetting
 from journeyman.memory.pipeline import threads
-from journeyman.memory.queues import chores, redraws
+from journeyman.memory.pipeline.identities import Identities, author_of, digest_of, id_of, in_own_thread
+from journeyman.memory.queues import chores
 from journeyman.org import audit, directory, spaces
 
 
@@ -26,51 +25,85 @@ class Tally(Value):
     attachments: int
 
 
-def take(tx: Transaction, space: Space, letters: Sequence[Letter], taken_by: str, origin: Origin) -> Tally:
+class Held(NamedTuple):
+    """The source that a letter or one of its attachments became, or is a duplicate of."""
+
+    number: int
+    """Of the letter, among those given."""
+    letter: Letter
+    source: str
+    attached_to: str | None
+
+
+class Taken(NamedTuple):
+    tally: Tally
+    held: list[Held]
+
+
+def take(
+    tx: Transaction, space: Space, letters: Sequence[Letter], taken_by: str, origin: Origin, paths: Sequence[str] = ()
+) -> Taken:
+    """`paths` names the file of each letter, in an import."""
     dropped: Counter[str] = Counter()
-    passed: dict[str, Letter] = {}
-    attached_to: dict[str, str] = {}
-    ids = [id_of(space, letter) for letter in letters]
-    forgetting.is_barred(tx, *ids)  # in one read
-    for id, letter in zip(ids, letters, strict=True):
-        if rule := _filter(tx, id, letter):
-            dropped[rule] += 1
-            continue
-        passed.setdefault(id, letter)
-        for enclosed in _enclosed(letter):
-            if (own := id_of(space, enclosed)) not in passed and not _filter(tx, own, enclosed):
-                passed[own], attached_to[own] = enclosed, id
-    known = tx.get_many(Source, passed)
-    for id, source in known.items():
-        _wall(tx, source, passed[id])
-    new = [(letter, _parties(tx, letter)) for id, letter in passed.items() if id not in known]
+    held: list[Held] = []
+    new: dict[str, tuple[Held, str]] = {}
+    identities = Identities(tx, space, letters, by_content=origin.app == IMPORT)
+
+    def admit(number: int, letter: Letter, attached_to: str | None) -> str | None:
+        id = identities.of(letter, paths[number] if paths else "")
+        rule = _filter(tx, letter) if id else "erased"
+        if id and not rule and id not in new:
+            if known := tx.get(Source, id):
+                _wall(tx, known, letter)
+            elif (body := erased_words.without(tx, space.id, letter.body)) is None and not letter.enclosures:
+                rule = "erased"
+            else:
+                new[id] = Held(number, letter, id, attached_to), body or ""
+                identities.give(id, letter)
+        if id and not rule:
+            held.append(Held(number, letter, id, attached_to))
+            return id
+        dropped.update([] if attached_to else [rule or ""])
+        return None
+
+    for number, letter in enumerate(letters):
+        if id := admit(number, letter, None):
+            for enclosed in _enclosed(letter):
+                admit(number, enclosed, id)
+    placed = [(in_own_thread(space, each.letter, id), _parties(tx, each.letter)) for id, (each, _) in new.items()]
     made = [
-        _source(tx, space, letter, parties, thread, attached_to.get(id_of(space, letter)), taken_by, origin)
-        for (letter, parties), thread in zip(new, threads.place(tx, space.id, new), strict=True)
+        _source(tx, space, each, body, parties, thread, taken_by, origin)
+        for (each, body), (_, parties), thread in zip(
+            new.values(), placed, threads.place(tx, space.id, placed), strict=True
+        )
     ]
-    stored = _keep(tx, made)
+    stored, twins = _keep(tx, made)
     chores.queue(tx, stored)
     kept = sum(source.attached_to is None for source in stored)
     duplicates = len(letters) - kept - dropped.total()
-    return Tally(kept=kept, duplicates=duplicates, dropped_by=dropped, attachments=len(stored) - kept)
+    tally = Tally(kept=kept, duplicates=duplicates, dropped_by=dropped, attachments=len(stored) - kept)
+    return Taken(tally, [each._replace(source=twins.get(each.source, each.source)) for each in held])
 
 
-def _keep(tx: Transaction, sources: list[Source]) -> list[Source]:
-    """Leaves out one that has the words and the author of another in its thread."""
+def _keep(tx: Transaction, sources: list[Source]) -> tuple[list[Source], dict[str, str]]:
+    """Leaves out one that has the words and the author of another in its thread, and says which other that is."""
     if not sources:
-        return []
+        return [], {}
     alike: defaultdict[tuple[str, str], dict[str, Source]] = defaultdict(dict)
     for each in tx.find(Source, digest=OneOf({s.digest for s in sources}), thread=OneOf({s.thread for s in sources})):
         alike[each.digest, each.thread][each.id] = each
     changed: dict[str, Source] = {}
+    twins: dict[str, str] = {}
     for source in sources:
         others = alike[source.digest, source.thread]
         twin = next((each for each in others.values() if set(source.parties) <= set(each.parties)), None)
         if twin is None:
             changed[source.id] = others[source.id] = source
-        elif source.id not in twin.twins:
+            continue
+        twins[source.id] = twin.id
+        if source.id not in twin.twins:
             changed[twin.id] = others[twin.id] = twin.but(twins=(*twin.twins, source.id))
-    return [each for each in tx.put_many(list(changed.values())) if each.version == 1]
+    return [each for each in tx.put_many(list(changed.values())) if each.version == 1], twins
 
 
 def _enclosed(letter: Letter) -> list[Letter]:
@@ -85,14 +118,12 @@ def _enclosed(letter: Letter) -> list[Letter]:
 def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin: Origin) -> None:
     """Take an edit of a message that is already a source. What was made from its old words goes."""
     before = tx.get(Source, id_of(space, letter))
-    if before and (before.body, before.subject) != (letter.body, letter.subject):
+    if not before:
+        return
+    edited = before.but(body=erased_words.without(tx, space.id, letter.body) or "", subject=letter.subject)
+    if (edited := erased_names.without(tx, edited, letter.sender.name)) != before:
         _wall(tx, before, letter)
-        legal_holds.seal(tx, before)
-        forgetting.forget_derived(tx, [before.id])
-        tx.unlink(tx.neighbours([before.id], REPEATS))
-        redraws.after_change(tx, before.space, before.author)
-        edited = before.but(body=letter.body, subject=letter.subject, text=None, passages=(), noted_by=None, digest="")
-        chores.queue(tx, [tx.put(edited)])
+        forgetting.rewrite(tx, before, edited.but(digest=""))
         audit.record(tx, taken_by, "source.revise", before.id, run=origin.run)
 
 
@@ -101,13 +132,8 @@ def _wall(tx: Transaction, stored: Source, letter: Letter) -> None:
     threads.add_participants(tx, stored.thread, {*_parties(tx, letter), *participants.of(letter)})
 
 
-def id_of(space: Space, letter: Letter, ref: str | None = None) -> str:
-    # Exports often number their messages afresh in each thread.
-    return stable_id("src", space.id, letter.thread, ref or letter.ref)
-
-
-def _filter(tx: Transaction, id: str, letter: Letter) -> str | None:
-    if forgetting.is_barred(tx, id, forgetting.digest_of(letter.sender.email)):
+def _filter(tx: Transaction, letter: Letter) -> str | None:
+    if forgetting.is_barred(tx, forgetting.digest_of(letter.sender.email)):
         return "erased"
     if letter.from_bot:
         return "bot-mail"
@@ -123,31 +149,31 @@ def _parties(tx: Transaction, letter: Letter) -> list[str]:
 def _source(
     tx: Transaction,
     space: Space,
-    letter: Letter,
+    held: Held,
+    body: str,
     parties: list[str],
     thread: str,
-    attached_to: str | None,
     taken_by: str,
     origin: Origin,
 ) -> Source:
-    holder = directory.holder_of(tx, letter.sender.email)
-    person = holder if isinstance(holder, Person) else None
-    author = person.id if person else letter.sender.email or letter.sender.name
+    letter = held.letter
+    author, author_name = author_of(tx, letter)
     source = Source(
-        id=id_of(space, letter),
+        id=held.source,
         address=spaces.address_in(space, author, taken_by, origin),
         space=space.id,
         thread=thread,
         ref=letter.ref,
         author=author,
-        author_name=person.name if person else letter.sender.name or letter.sender.email,
+        author_name=author_name,
         parties=tuple(parties),
         time=letter.time or clock.now(),
         dated=letter.time is not None,
         subject=letter.subject,
-        body=letter.body,
+        body=body,
         is_mail=letter.is_mail,
-        digest=stable_id("dg", space.id, author, letter.body.split() or letter.subject),
-        attached_to=attached_to,
+        digest=digest_of(space, author, letter),
+        attached_to=held.attached_to,
     )
+    source = erased_names.without(tx, source, letter.sender.name)
     return forgetting.without_the_erased(tx, source, [id_of(space, letter, ref) for ref in letter.parents])

@@ -9,6 +9,7 @@ from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.memory.pipeline import sources
+from journeyman.memory.pipeline.identities import id_of
 from journeyman.org import audit, client_names, materials, spaces
 from journeyman.outcomes import Refused
 
@@ -45,7 +46,7 @@ def _letter(teacher: Person, ref: str, subject: str, text: str, readers: Sequenc
 
 def _take(tx: Transaction, space: Space, teacher: Person, letter: Letter, origin: Origin) -> Source:
     sources.take(tx, space, [letter], teacher.id, origin)
-    if source := tx.get(Source, sources.id_of(space, letter)):
+    if source := tx.get(Source, id_of(space, letter)):
         return source
     raise Refused("erased", "That was erased, and can't be brought back.", "Tell me again in a new message.")
 

@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 
 from journeyman.graph.records.values import Name, Sentence, Value
 from journeyman.memory.knowing import lessons
-from journeyman.memory.pipeline import importing
+from journeyman.memory.pipeline import importing, outdating
 from journeyman.memory.results import Answer, Experts, Hits
 from journeyman.memory.retrieval import items
 from journeyman.ops.api.access import Done, Server, Signed
@@ -95,6 +95,16 @@ async def import_batch(service: Server, session: Signed, batch: importing.Batch)
     imported = await session.write(importing.import_batch, batch)
     service.supervisor.nudge()
     return imported
+
+
+@router.post("/imports/end")
+async def end_import(service: Server, session: Signed, ending: importing.Ending) -> outdating.Removed:
+    """Once every file is read: takes out the old versions of edited files, and what has gone. Safe to repeat."""
+    found, removed = await session.write(importing.outdated, ending), outdating.Removed()
+    for start in range(0, len(found), outdating.AT_ONCE):
+        removed += await session.write(outdating.remove, found[start : start + outdating.AT_ONCE])
+    service.supervisor.nudge()
+    return removed
 
 
 @router.get("/imports/backlog")

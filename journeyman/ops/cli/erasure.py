@@ -101,13 +101,14 @@ def restore(
     cli: Cli,
     file: Path,
     receipts: Annotated[list[Path] | None, Option(help="Of erasures since. Repeat for more.")] = None,
+    no_receipts: Annotated[bool, Option("--no-receipts", help="There are none, or no more than those given.")] = False,
     admin: Annotated[str | None, Option(help="Make this person an admin, if the backup's have been erased.")] = None,
 ) -> None:
     """Fill an empty home from a backup. Its workers start paused."""
     from journeyman.ops import restore
 
     with _counting("Restoring") as progress:
-        result = restore.restore(Home.named(), file, receipts or [], progress, admin)
+        result = restore.restore(Home.named(), file, receipts or [], progress, admin, needs_receipts=not no_receipts)
     cli.show(result, "Restored, with every worker paused. Put platform secrets back, and run `journeyman serve`.")
 
 

@@ -13,6 +13,14 @@ app = typer.Typer()
 lesson = group("Read and correct a worker's own memory.")
 app.add_typer(lesson, name="lesson")
 OneClient = Annotated[str | None, Option(help="Leave out other clients' material.")]
+_FURTHER_COUNTS = {
+    "attachments": "also kept {} attached documents",
+    "attachments_dropped": "left out {} attachments, as duplicates, as erased or with their messages",
+    "attachments_failed": "could not read {} attachments",
+    "hidden": "left out {} hidden sheets, rows and columns",
+    "replaced": "replaced {} earlier versions",
+    "removed": "removed {} that have gone since the last import",
+}
 
 
 @command(app, "import")
@@ -23,12 +31,13 @@ def import_archive(
     place: Annotated[str, Option(help="Whose members see it.")],
     only: Annotated[list[str] | None, Option(metavar="EMAIL", help="Make it private. Repeat for more.")] = None,
     wait: Annotated[bool, Option("--wait", help="Return once it is all searchable.")] = False,
+    keep_missing: Annotated[bool, Option("--keep-missing", help="Keep what has gone since the last import.")] = False,
 ) -> None:
     """Read an mbox, a Maildir, .eml files, documents or JSON Lines into a space. Safe to interrupt and repeat."""
     from journeyman.ops.uploading import Target, upload
 
     with display.progress_bar() as progress:
-        result = upload(cli.api, path, Target(space, place, only or []), progress, wait=wait)
+        result = upload(cli.api, path, Target(space, place, only or []), progress, wait=wait, keep_missing=keep_missing)
     cli.show(result, _imported)
 
 
@@ -86,7 +95,8 @@ def _lessons(memory: dict[str, Any]) -> str:
 def _imported(result: dict[str, Any]) -> str:
     counts = "Read {read} into {space}: {kept} kept, {duplicates} duplicates, {dropped} dropped, {failed} failed."
     dropped = [f"  dropped {count} as {rule}" for rule, count in result["dropped_by"].items()]
-    dropped += [f"  also kept {result['attachments']} attached documents"] * bool(result["attachments"])
+    dropped += [f"  {line.format(result[name])}" for name, line in _FURTHER_COUNTS.items() if result[name]]
+    dropped += [f"  no longer in {path}" for path in result["removed_from"]]
     failures = [f"  {failure['where']}: {failure['reason']}" for failure in result["failures"]]
     return "\n".join([counts.format(**result), *dropped, *failures])
 

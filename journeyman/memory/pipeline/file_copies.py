@@ -1,0 +1,107 @@
+"""Noting which imported file holds which source."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from journeyman import clock
+from journeyman.graph.ids import stable_id
+from journeyman.graph.records.memory import IMPORT, FileCopy, Source
+from journeyman.graph.records.spaces import Space
+from journeyman.graph.records.values import Value
+from journeyman.graph.store import OneOf, Transaction
+from journeyman.mailbox.letter import Letter
+from journeyman.memory.pipeline.identities import id_of, ids_by_path, is_document
+from journeyman.memory.pipeline.sources import Held
+from journeyman.memory.text.terms import terms
+from journeyman.org import materials
+from journeyman.org.readers import reader_for
+from journeyman.policy.authority import Caller
+
+Text = Annotated[str, Field(max_length=4096)]
+
+
+class File(Value):
+    path: Text = Field(description="In full, with `/` between its parts")
+    alone: bool = Field(default=True, description="The letter is all that the file holds")
+
+
+class Run(NamedTuple):
+    """One import."""
+
+    caller: Caller
+    space: Space
+    id: str
+    machine: str
+
+
+def note(tx: Transaction, run: Run, files: Sequence[File], held: Sequence[Held]) -> list[str]:
+    """Returns the caller's other files that hold the same sources."""
+    sources, now = tx.get_many(Source, (each.source for each in held)), clock.real_now()
+    copies: dict[str, FileCopy] = {}
+    for each in (each for each in held if sources[each.source].address.origin.app == IMPORT):
+        file, letter = files[each.number], each.letter
+        slot = "" if file.alone and not each.attached_to else id_of(run.space, letter)
+        copy = copy_of(run, file.path, each.source, slot, letter.ref, now).but(attached_to=each.attached_to)
+        copies[copy.id] = copy
+        if earlier := _earlier_version(tx, run, file.path, each):
+            old = adopted(run, file.path, earlier, slot)
+            copies.setdefault(old.id, old)
+    known = tx.get_many(FileCopy, copies)
+    tx.put_many(
+        [
+            copy.but(version=known[id].version, first_seen=known[id].first_seen) if id in known else copy
+            for id, copy in copies.items()
+        ]
+    )
+    others = (each for each in tx.find(FileCopy, source=OneOf(sources)) if each.run != run.id)
+    return sorted({each.path for each in others if (each.by, each.machine) == (run.caller.id, run.machine)})
+
+
+def copy_of(run: Run, path: str, source: str, slot: str, ref: str, seen: datetime) -> FileCopy:
+    return FileCopy(
+        id=stable_id("fc", run.caller.id, path, source),
+        space=run.space.id,
+        path=path,
+        machine=run.machine,
+        by=run.caller.id,
+        source=source,
+        slot=slot,
+        ref=ref,
+        run=run.id,
+        first_seen=seen,
+        seen=seen,
+    )
+
+
+def adopted(run: Run, path: str, source: Source, slot: str) -> FileCopy:
+    """For a source that was stored without its file's path: as if an earlier import had found it there."""
+    return copy_of(
+        run._replace(id=""), path, source.id, slot, source.ref, datetime.fromtimestamp(0, source.time.tzinfo)
+    )
+
+
+def without_a_file(tx: Transaction, run: Run, ids: Sequence[str]) -> list[Source]:
+    """Those that an older release or a script imported, and that the caller may replace."""
+    found = [each for each in tx.get_many(Source, ids).values() if each.address.origin.app == IMPORT]
+    placed = {each.source for each in tx.find(FileCopy, source=OneOf([each.id for each in found]))} if found else ()
+    return [each for each in found if each.id not in placed and may_replace(tx, run, each.address.made_for, each.id)]
+
+
+def may_replace(tx: Transaction, run: Run, imported_by: str, source: str) -> bool:
+    caller = run.caller
+    return caller.admin or caller.id == imported_by or materials.sees_all(tx, reader_for(tx, caller), [source])
+
+
+def _earlier_version(tx: Transaction, run: Run, path: str, held: Held) -> Source | None:
+    """A name alone doesn't tell an edit from another file, so the words must be alike."""
+    ids = ids_by_path(run.space, path) if is_document(held.letter) else [id_of(run.space, held.letter)]
+    candidates = without_a_file(tx, run, [id for id in ids if id != held.source])
+    return next((each for each in candidates if each.address.origin.run != run.id and _alike(each, held.letter)), None)
+
+
+def _alike(source: Source, letter: Letter) -> bool:
+    old, new = set(terms(source.body)), set(terms(letter.body))
+    return 3 * len(old & new) >= min(len(old), len(new))
