@@ -107,7 +107,8 @@ def test_the_manuals_examples_work_one_after_another(reader, trial, tracker):
     assert "1 rejected" in reader.paste("oversight", "review", by="mia")
     [invitation] = re.findall(r"jm\.globex\.\S+", reader.paste("identity", "org create"))
     has_a_memory_of_its_own(trial, Server(reader.folder), invitation)
-    assert "Restored" in reader.paste("forgetting", "backup", [("/srv/new", reader.folder / "new")])
+    second_org = ("--receipts", "--no-receipts --receipts")  # it was made above, and has erased nothing
+    assert "Restored" in reader.paste("forgetting", "backup", [("/srv/new", reader.folder / "new"), second_org])
     assert reader.pasted == set(manual.RUN)
 
 

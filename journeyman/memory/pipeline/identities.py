@@ -6,7 +6,7 @@ from journeyman.graph.ids import stable_id
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.spaces import Space
-from journeyman.graph.store import Transaction
+from journeyman.graph.store import Between, Transaction
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.memory.erasure import forgetting
@@ -102,7 +102,8 @@ class Identities:
     def _elsewhere(self, letter: Letter) -> str | None:
         if letter.to or letter.cc:  # it may be seen by others
             return None
-        for each in self._tx.find(Source, digest=self._digest(letter)):
+        when = letter.time if letter.time and not is_document(letter) else Between()
+        for each in self._tx.find(Source, digest=self._digest(letter), time=when):
             same_time = is_document(letter) or letter.time == (each.time if each.dated else None)
             if same_time and len(each.parties) <= 1 and forgetting.stands_alone(self._tx, each):
                 return each.id
