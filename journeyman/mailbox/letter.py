@@ -23,6 +23,8 @@ class Enclosure(NamedTuple):
     text: str
     fault: str | None = None
     """Why it has no text."""
+    hidden: int = 0
+    """How many hidden sheets, rows and columns were left out."""
 
 
 class Letter(BaseModel):
@@ -56,6 +58,8 @@ class Letter(BaseModel):
     attachments: tuple[str, ...] = ()
     """File names."""
     enclosures: tuple[Enclosure, ...] = ()
+    hidden: int = 0
+    """For a workbook: how many hidden sheets, rows and columns were left out."""
 
     def redacted(self) -> "Letter":
         """Without secrets. Its `ref` stays, since IDs and threads follow from it."""

@@ -10,6 +10,7 @@ from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.store import Between, Node, Store, Transaction
 from journeyman.logs import Safe
 from journeyman.memory import stored_secrets
+from journeyman.memory.feeds import intake
 from journeyman.memory.pipeline import teaching, threads
 
 PAGE = 500
@@ -18,6 +19,7 @@ UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = (
     threads.wall_stored,
     teaching.wall_shared,
     stored_secrets.redact_sources,
+    intake.read_workbooks_again,
 )
 """Each gets every source, a page at a time. An interrupted upgrade starts again, so each must be safe to repeat."""
 
