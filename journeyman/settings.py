@@ -38,6 +38,11 @@ class Settings(BaseSettings):
     public_url: str = Field(
         "", pattern=r"^(https?://[^/\s?#]+/?)?$", description="Where people's browsers reach it, for links in mail"
     )
+    proxies: str = Field(
+        "127.0.0.1,::1", description="The addresses or networks, with commas between, whose X-Forwarded-For is believed"
+    )
+    call_rate: int = Field(6000, ge=1, description="HTTP calls a minute for one credential")
+    failed_sign_in_rate: int = Field(30, ge=1, description="Failed sign-ins a minute from one address")
     store: str = Field("catalog.db", description="A SQLite file in the home, or a Neo4j URL (bolt:// or neo4j://)")
     store_user: str | None = Field(None, description="The Neo4j user")
     store_password: SecretStr | None = Field(None, description="The Neo4j password")

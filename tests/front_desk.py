@@ -1,5 +1,6 @@
 """The HTTP service over an office, without Ray."""
 
+import re
 import socket
 import threading
 from contextlib import contextmanager
@@ -57,6 +58,12 @@ class FrontDesk:
         return await self.office.catalog.write(
             lambda tx: credentials.issue(tx, kind, directory.person(tx, at(name)).id, credentials.SIGN_IN_LIFETIME)
         )
+
+    async def invitation(self, name):
+        """As it is mailed."""
+        await self.ok(await self.token("ada"), "POST", "/invitations", {"email": at(name)})
+        await self.office.send()
+        return re.findall(r"jm\.[\w.]+", self.office.told(name))[-1]
 
     async def operator(self):
         return await self.office.store.catalog(SERVER).write(operating.appoint)

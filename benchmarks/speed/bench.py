@@ -31,7 +31,7 @@ class Bench:
                 stack.callback(neo4j.stop)
                 neo4j.start()
                 settings["store"] = neo4j.url
-            server = Server(self.folder, sender_rate=100_000, **settings).init("--trial")
+            server = Server(self.folder, sender_rate=100_000, call_rate=10**6, **settings).init("--trial")
             stack.callback(server.stop)
             yield server.start()
 

@@ -5,12 +5,13 @@ from datetime import timedelta
 from typing import Any
 
 from journeyman import clock
-from journeyman.graph.ids import stable_id
-from journeyman.graph.records.conversations import Button, Delivery, Outgoing, Request
-from journeyman.graph.records.org import ORG, Org, Person
+from journeyman.graph.records.conversations import Button, Outgoing, Request
+from journeyman.graph.records.org import Person
 from journeyman.graph.records.teams import Chat, TeamsBot
 from journeyman.graph.records.workers import Worker
-from journeyman.graph.store import Between, Transaction
+from journeyman.graph.store import Transaction
+from journeyman.org import system_mail
+from journeyman.org.system_mail import id_for, queue
 
 HOUR = timedelta(hours=1)
 
@@ -26,21 +27,15 @@ def send_once(
     page: str = "",
 ) -> None:
     """By mail. Each recipient hears of each occasion once, however often this is called."""
-    mailbox = tx.need(Org, ORG).system_mailbox or about.mailbox or _any_mailbox(tx)
-    _queue(tx, (occasion, about.id), to, subject, text, connector=mailbox, parents=tuple(parents), page=page)
-
-
-def send_to_person(tx: Transaction, occasion: object, person: Person, subject: str, text: str, page: str) -> None:
-    """By mail, about no worker."""
-    mailbox = tx.need(Org, ORG).system_mailbox or _any_mailbox(tx)
-    _queue(tx, (occasion, person.id), person.email, subject, text, connector=mailbox, page=page)
+    mailbox = system_mail.mailbox(tx, about)
+    queue(tx, (occasion, about.id), to, subject, text, connector=mailbox, parents=tuple(parents), page=page)
 
 
 def send_hourly(tx: Transaction, topic: str, about: Worker, to: str, subject: str, text: str, page: str) -> bool:
     """By mail, unless they had one on this topic and worker within the hour. Returns whether it goes."""
     now = clock.now()
     hour = int(now.timestamp() // HOUR.seconds)
-    recent = tx.get_many(Outgoing, [_id(((topic, each), about.id), to) for each in (hour - 1, hour)])
+    recent = tx.get_many(Outgoing, [id_for(((topic, each), about.id), to) for each in (hour - 1, hour)])
     if any(now - each.made < HOUR for each in recent.values()):
         return False
     send_once(tx, (topic, hour), about, to, subject, text, page=page)
@@ -51,11 +46,11 @@ def answer(tx: Transaction, occasion: object, about: Worker, request: Request, s
     """To a request's sender alone, by the way that it came. Returns the notice's ID, unless that way is gone."""
     if (venue := request.venue) is None:
         send_once(tx, occasion, about, request.sender, subject, text, [request.ref])
-        return _id((occasion, about.id), request.sender)
+        return id_for((occasion, about.id), request.sender)
     if not tx.get(TeamsBot, venue.connector):
         return None
-    _queue(tx, (occasion, venue.aside), request.sender, subject, text, connector=venue.connector, chat=venue.aside)
-    return _id((occasion, venue.aside), request.sender)
+    queue(tx, (occasion, venue.aside), request.sender, subject, text, connector=venue.connector, chat=venue.aside)
+    return id_for((occasion, venue.aside), request.sender)
 
 
 def tell(
@@ -70,7 +65,7 @@ def tell(
 ) -> None:
     """By mail, and in Teams as well for those who have the worker's app."""
     for person in tx.get_many(Person, people).values():
-        if person.left or tx.get(Outgoing, _id((occasion, about.id), person.email)):
+        if person.left or tx.get(Outgoing, id_for((occasion, about.id), person.email)):
             continue
         send_once(tx, occasion, about, person.email, subject, text, page=page)
         in_teams(tx, occasion, about, person, subject, text, buttons=tuple(buttons), page=page)
@@ -83,33 +78,5 @@ def in_teams(
     bots = [bot.id for bot in tx.find(TeamsBot, worker=about.id)]
     chats = [chat for chat in tx.find(Chat, person=person.id) if chat.bot in bots]
     for chat in chats:
-        _queue(tx, (occasion, chat.id), person.email, subject, text, connector=chat.bot, chat=chat.id, **card)
-    return [_id((occasion, chat.id), person.email) for chat in chats]
-
-
-def _queue(tx: Transaction, occasion: tuple[object, str], to: str, subject: str, text: str, **where: Any) -> None:
-    id = _id(occasion, to)
-    if tx.get(Outgoing, id):
-        return
-    notice = Outgoing(
-        id=id,
-        kind="notice",
-        worker=None,
-        ref=f"{id}@{tx.need(Org, ORG).domain}",
-        made=clock.now(),
-        due=clock.real_now(),
-        deliveries=(Delivery(recipient=to),),
-        subject=subject,
-        text=text,
-        **where,
-    )
-    tx.put(notice)
-
-
-def _id(occasion: tuple[object, str], to: str) -> str:
-    return stable_id("out", "notice", *occasion, to)
-
-
-def _any_mailbox(tx: Transaction) -> str:
-    """With none yet, the notice waits for the first."""
-    return next((each.mailbox for each in tx.find(Worker, mailbox=Between(), limit=1) if each.mailbox), "")
+        queue(tx, (occasion, chat.id), person.email, subject, text, connector=chat.bot, chat=chat.id, **card)
+    return [id_for((occasion, chat.id), person.email) for chat in chats]

@@ -13,7 +13,7 @@ from journeyman.graph.store import Transaction
 from journeyman.mailbox import approvals, conversations, job_reports, permits
 from journeyman.mailbox.approval_notices import WHY_NOT
 from journeyman.mailbox.permits import Permit
-from journeyman.org import audit, leases, ledger, materials, standing
+from journeyman.org import audit, invitations, leases, ledger, materials, standing
 from journeyman.org.readers import as_reader, readers_at
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
@@ -30,6 +30,7 @@ _UNDELIVERED = "One of its messages could not be delivered."
 DELETED = Refused("question-deleted", "Its sender deleted the question.", "Leave it unanswered.")
 OUTDATED = Refused("source-changed", "A source was changed or erased after it was drafted.", "Draft it again.")
 SETTLED = Refused("approval-settled", "It no longer waits for this person.", "")
+LAPSED = Refused("invitation-lapsed", "Its invitation was replaced, or has lapsed.", "Invite them again.")
 TURNED_DOWN = {"rejected": "not-approved", "expired": "approval-expired"}
 """The reasons for withholding a reply that is not drafted again."""
 
@@ -174,6 +175,8 @@ def _overtaken(tx: Transaction, message: Outgoing) -> Refused | None:
         return DELETED
     if message.approval and not approvals.card_is_wanted(tx, message):
         return SETTLED
+    if message.invitation and not invitations.stands(tx, message.invitation):
+        return LAPSED
     return OUTDATED if message.kind == "reply" and not message.text else None
 
 

@@ -15,7 +15,7 @@ from journeyman.mailbox import console_pages, proposals
 from journeyman.mailbox.console_pages import Links
 from journeyman.mailbox.letter import Party
 from journeyman.mailbox.proposals import Proposal
-from journeyman.org import audit, directory, leases, ledger, standing
+from journeyman.org import audit, directory, invitations, leases, ledger, standing
 from journeyman.org.workers import display_name
 from journeyman.policy.authority import Caller
 
@@ -53,6 +53,8 @@ def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | N
         org = tx.need(Org, ORG)
         sender = Party(org.system_address, "Journeyman")
         label = f"This is an automatic notice from Journeyman at {org.name}."
+    if message.invitation:
+        message = message.but(text=f"{message.text}\n\n{invitations.words_to_mail(tx, message.invitation, public_url)}")
     links = console_pages.links_for(tx, message, public_url)
     return Permit(leases.lease_on(message), message, sender, recipients, label, links, _proposal(tx, message))
 

@@ -1,6 +1,8 @@
 """A client of the HTTP API, which raises the same outcomes as the services do."""
 
 import os
+import sys
+import time
 from typing import Any
 from urllib.parse import quote
 
@@ -8,6 +10,8 @@ import httpx
 
 from journeyman.ops.home import Home
 from journeyman.outcomes import Refused, Unavailable
+
+MOST_WAITS, LONGEST_WAIT = 5, 60
 
 
 class Client:
@@ -63,7 +67,7 @@ class Client:
 
     def send(self, method: str, path: str, **request: Any) -> Any:
         try:
-            response = self._http.request(method, path, **request)
+            response = self._within_the_rate(method, path, request)
             answer = response.json()
         except UnicodeError as error:
             raise Refused("bad-input", "An argument is not valid text.", "Type it again in UTF-8.") from error
@@ -75,3 +79,16 @@ class Client:
             instead = (answer["rule"] == "credential" and self._sign_in) or answer["instead"]
             raise Refused(answer["rule"], answer["message"], instead)
         raise Unavailable(answer.get("message", f"The server answered {response.status_code}."))
+
+    def _within_the_rate(self, method: str, path: str, request: dict[str, Any]) -> httpx.Response:
+        """A call that is answered with 429 has done nothing, so it is safe to send again."""
+        response = self._http.request(method, path, **request)
+        for _ in range(MOST_WAITS):
+            wait = response.headers.get("Retry-After", "")
+            if response.status_code != 429 or not wait.isdecimal():
+                break
+            seconds = min(int(wait), LONGEST_WAIT)
+            print(f"The server has had too many calls. Waiting {seconds} s.", file=sys.stderr)
+            time.sleep(seconds)
+            response = self._http.request(method, path, **request)
+        return response

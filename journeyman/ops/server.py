@@ -100,7 +100,10 @@ async def _run(parts: _Parts, launched: Launched) -> None:
             url, parts.store, remote.gate(), replica, secrets, post, parts.no_model_because, settings, parts.home
         )
         app = Monitored(make_app(service), service)
-        http = _HttpServer(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=3))
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, timeout_graceful_shutdown=3, forwarded_allow_ips=settings.proxies
+        )
+        http = _HttpServer(config)
 
         async def until_stopped() -> None:
             await first_to_end(stop.wait(), _until_lost(launched), _say_when_ready(service, parts.setup))

@@ -6,6 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from limits.aio.storage import MemoryStorage
+from limits.aio.strategies import FixedWindowRateLimiter
+
 from journeyman import clock
 from journeyman.actors import remote
 from journeyman.connectors.teams import TeamsConnector
@@ -70,6 +73,10 @@ class Service:
     @cached_property
     def audit(self) -> AuditBatch:
         return AuditBatch(self.store)
+
+    @cached_property
+    def rates(self) -> FixedWindowRateLimiter:
+        return FixedWindowRateLimiter(MemoryStorage())
 
     @cached_property
     def timers(self) -> Timers:

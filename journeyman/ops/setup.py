@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from contextlib import closing
+from datetime import timedelta
 
 from journeyman import settings
 from journeyman.files import write_private
@@ -65,6 +66,13 @@ def recover_admin(home: Home, org: str, email: str | None) -> Invitation:
     """There is no route for this, so that the operator's token alone never leads into an org."""
     with closing(store_in(home)) as store:
         return store.transact(slug(org, ""), lambda tx: operating.let_admin_in(tx, email), write=True)
+
+
+def print_invitation(home: Home, org: str, email: str, hours: int) -> Invitation:
+    """Nor is there a route for this."""
+    with closing(store_in(home)) as store:
+        lifetime = timedelta(hours=hours)
+        return store.transact(slug(org, ""), lambda tx: operating.let_person_in(tx, email, lifetime), write=True)
 
 
 def renew_operator(home: Home) -> None:

@@ -7,7 +7,16 @@ from journeyman.graph.records.org import Group, Person, Place, PlaceKind, Role
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
-from journeyman.org import audit, changing_places, directory, making_places, places, spaces
+from journeyman.org import (
+    assignments,
+    audit,
+    changing_places,
+    directory,
+    making_places,
+    places,
+    sign_in_notices,
+    spaces,
+)
 from journeyman.org.roster import ClientEntry, GroupEntry, PersonEntry, PlaceEntry, ProjectEntry, Roster
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin, is_in_person
@@ -22,7 +31,8 @@ class Applied(Value):
 
 def apply(tx: Transaction, caller: Caller, roster: Roster) -> Applied:
     enforce(is_admin(caller))
-    return Applied(changes=_Applying(tx, caller).run(roster))
+    with assignments.watched(tx, caller):
+        return Applied(changes=_Applying(tx, caller).run(roster))
 
 
 def add_person(tx: Transaction, caller: Caller, entry: PersonEntry) -> Person:
@@ -73,6 +83,7 @@ class _Applying:
         for address in addresses:
             directory.claim(self.tx, address, after.id)
         self.save(after, entry.email)
+        sign_in_notices.readdressed(self.tx, self.caller, before, after)
 
     def group(self, entry: GroupEntry) -> None:
         known = directory.holder_of(self.tx, entry.email)
@@ -84,6 +95,8 @@ class _Applying:
         client = self.place("client", entry)
         making_places.check_domains(self.tx, client, entry.domains)
         domains = sorted({*client.domains, *entry.domains})
+        if client.version and {*domains} != {*client.domains}:  # it lets contacts in, and can move another's wall
+            enforce(is_in_person(self.caller))
         client = client.but(client=client.id, domains=domains, aliases=self.aliases(client, entry))
         self.staff(self.save(client, entry.name), entry)
 

@@ -6,12 +6,12 @@ from journeyman.graph.store import Link, Transaction
 from journeyman.org import audit, making_places, places
 from journeyman.org.readers import ClientDomains
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_admin
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 
 
 def set_domains(tx: Transaction, caller: Caller, name: str, domains: list[str]) -> Place:
-    enforce(is_admin(caller))
+    enforce(is_admin_in_person(caller))
     client, before = places.client_named(tx, caller, name), ClientDomains(tx)
     making_places.check_domains(tx, client, domains)
     added, removed = sorted({*domains} - {*client.domains}), sorted({*client.domains} - {*domains})

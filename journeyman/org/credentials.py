@@ -48,12 +48,17 @@ def not_signed_in() -> Refused:
 
 
 def issue(
-    tx: Transaction, kind: CredentialKind, holder: str, lifetime: timedelta | None, invited_by: str | None = None
+    tx: Transaction,
+    kind: CredentialKind,
+    holder: str,
+    lifetime: timedelta | None,
+    invited_by: str | None = None,
+    **more: object,
 ) -> str:
     now = clock.real_now()
     expires = None if lifetime is None else now + lifetime
     blank = Credential(id=new_id("cr"), kind=kind, holder=holder, digest="", issued=now, expires=expires)
-    return _with_new_secret(tx, blank.but(invited_by=invited_by))
+    return with_new_secret(tx, blank.but(invited_by=invited_by, **more))
 
 
 def inviter_of(tx: Transaction, caller: Caller) -> str | None:
@@ -65,20 +70,20 @@ def issue_to_actor(tx: Transaction, kind: CredentialKind, holder: str, seat: int
     withdraw(tx, [each.id for each in tx.find(Credential, holder=holder) if each.seat == seat])
     now = clock.real_now()
     blank = Credential(id=new_id("cr"), kind=kind, holder=holder, digest="", issued=now, expires=now + ACTOR_LIFETIME)
-    return _with_new_secret(tx, blank.but(seat=seat))
+    return with_new_secret(tx, blank.but(seat=seat))
 
 
 def renew(tx: Transaction, caller: Caller, bearer: Bearer) -> str:
     enforce(is_a(caller, *ACTORS))
     shown = _digest(bearer.part("secret"))
     credential = tx.need(Credential, caller.credential)
-    return _with_new_secret(tx, credential.but(former_digest=shown, expires=clock.real_now() + ACTOR_LIFETIME))
+    return with_new_secret(tx, credential.but(former_digest=shown, expires=clock.real_now() + ACTOR_LIFETIME))
 
 
-def issue_for_scripts(tx: Transaction, caller: Caller, days: int) -> str:
+def issue_for_scripts(tx: Transaction, caller: Caller, days: int, *, may_assign: bool = False) -> str:
     enforce(is_in_person(caller))
-    token = issue(tx, "script", caller.id, timedelta(days=days), inviter_of(tx, caller))
-    audit.record(tx, caller.id, "token.issue", Bearer(token).part("id"))
+    token = issue(tx, "script", caller.id, timedelta(days=days), inviter_of(tx, caller), may_assign=may_assign)
+    audit.record(tx, caller.id, "token.issue", Bearer(token).part("id"), may_assign=int(may_assign))
     return token
 
 
@@ -136,7 +141,15 @@ def identify(tx: Transaction, bearer: Bearer) -> Caller:
     if person.left:
         raise not_signed_in()
     in_person = credential.kind in ("sign-in", "trial")
-    return Caller("person", person.id, credential.id, admin=person.admin, in_person=in_person, person=person.id)
+    return Caller(
+        "person",
+        person.id,
+        credential.id,
+        admin=person.admin,
+        in_person=in_person,
+        person=person.id,
+        assigns=credential.may_assign,
+    )
 
 
 def identify_only(kind: SinglePurpose, tx: Transaction, bearer: Bearer) -> Caller:
@@ -164,7 +177,7 @@ def _check(tx: Transaction, bearer: Bearer) -> Credential:
     return credential
 
 
-def _with_new_secret(tx: Transaction, credential: Credential) -> str:
+def with_new_secret(tx: Transaction, credential: Credential) -> str:
     secret = secrets.token_hex(24)
     tx.put(credential.but(digest=_digest(secret)))
     org = tx.get(Org, ORG)

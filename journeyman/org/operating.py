@@ -98,13 +98,24 @@ async def found_org(store: Store, session: Session, account: str, charter: Chart
 
 def let_admin_in(tx: Transaction, email: str | None) -> Invitation:
     """Works where a provider is set too, since that may be what is broken. It is in the org's own audit log."""
-    org = tx.get(Org, ORG)
-    if org is None:
-        raise Refused("unknown-org", "There is no org by that ID.", "See `journeyman org list`.")
+    org = _org(tx)
     admin = directory.person(tx, email) if email else tx.need(Person, org.first_admin)
     if not admin.admin:
         raise Refused("admins-only", f"{admin.email} is not an admin now.", "Name one with `--admin`.")
     return invitations.issue(tx, OPERATOR, tx.put(admin.but(subject=None)))
+
+
+def let_person_in(tx: Transaction, email: str, lifetime: timedelta) -> Invitation:
+    """For someone whom mail doesn't reach. It is in the org's own audit log."""
+    _org(tx)
+    invitations.check_are_used(tx)
+    return invitations.issue(tx, OPERATOR, directory.person(tx, email), lifetime)
+
+
+def _org(tx: Transaction) -> Org:
+    if org := tx.get(Org, ORG):
+        return org
+    raise Refused("unknown-org", "There is no org by that ID.", "See `journeyman org list`.")
 
 
 def check_no_trial(tx: Transaction) -> None:

@@ -8,7 +8,7 @@ from journeyman.graph.records.org import EVERYONE, MEMBER_OF, Person, Place, Rol
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
-from journeyman.org import audit, directory
+from journeyman.org import assignments, audit, directory
 from journeyman.org.readers import as_reader, reader_for
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin_in_person, is_admin_or
@@ -128,7 +128,8 @@ def listing(tx: Transaction, caller: Caller) -> list[PlaceView]:
 def add_member(tx: Transaction, caller: Caller, place_name: str, email: str, role: Role) -> PlaceView:
     place = named(tx, caller, place_name)
     enforce(is_admin_or(caller, leads_of(tx, [place.id]), f"a lead of {place.name}"))
-    join(tx, caller, place, directory.colleague(tx, email), role)
+    with assignments.watched(tx, caller):
+        join(tx, caller, place, directory.colleague(tx, email), role)
     return view(tx, place)
 
 

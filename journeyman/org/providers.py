@@ -8,7 +8,7 @@ from journeyman.graph.records.identity import PROVIDER, IdentityProvider
 from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.values import Domain, Sentence, Value, domain_of
 from journeyman.graph.store import Transaction
-from journeyman.org import audit, directory, invitations, sign_ins
+from journeyman.org import audit, directory, invitations, sign_in_notices, sign_ins
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
@@ -44,6 +44,8 @@ def register(tx: Transaction, caller: Caller, registration: Registration) -> Ide
         client_id=registration.client_id,
         domains=tuple(sorted(set(registration.domains))) or (tx.need(Org, ORG).domain,),
     )
+    if provider != before:
+        sign_in_notices.provider_changed(tx, caller, provider.issuer)
     invitations.end_what_stems_from_them(tx, caller)
     audit.record(tx, caller.id, "provider.set", PROVIDER, issuer=provider.issuer, client_id=provider.client_id)
     return tx.put(provider)
@@ -59,6 +61,7 @@ def remove(tx: Transaction, caller: Caller) -> None:
     if tx.get(IdentityProvider, PROVIDER):
         tx.delete([PROVIDER])
         audit.record(tx, caller.id, "provider.remove", PROVIDER)
+        sign_in_notices.provider_changed(tx, caller, None)
 
 
 def current(tx: Transaction) -> IdentityProvider:
@@ -79,4 +82,6 @@ def admit(tx: Transaction, provider: IdentityProvider, vouched: Vouched) -> sign
         and person.subject in (None, vouched.subject)
     ):
         raise Refused("sign-in", f"That account of {vouched.email} can't sign in to this org.", "Ask an admin.")
+    if person.subject is None:
+        sign_in_notices.account_tied(tx, person, provider.issuer)
     return sign_ins.admit(tx, tx.put(person.but(subject=vouched.subject)))

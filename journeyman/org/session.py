@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from journeyman.graph.records.credentials import SinglePurpose
 from journeyman.graph.store import Store, Transaction
+from journeyman.org import token_reach
 from journeyman.org.credentials import Bearer, identify, identify_only
 from journeyman.policy.authority import Caller
 
@@ -27,4 +28,9 @@ class Session:
         return await self._catalog.read(lambda tx: work(tx, self._identify(tx, self.bearer), *a, **k))
 
     async def write(self, work: Callable[Concatenate[Transaction, Caller, P], R], *a: P.args, **k: P.kwargs) -> R:
-        return await self._catalog.write(lambda tx: work(tx, self._identify(tx, self.bearer), *a, **k))
+        def checked(tx: Transaction) -> R:
+            caller = self._identify(tx, self.bearer)
+            with token_reach.unwidened(tx, caller):
+                return work(tx, caller, *a, **k)
+
+        return await self._catalog.write(checked)

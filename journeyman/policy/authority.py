@@ -23,6 +23,8 @@ class Caller:
     """The person it counts as. A worker and its bots count as nobody."""
     worker: str | None = None
     """The worker whose budget it spends."""
+    assigns: bool = False
+    """A script's token that was given the power to assign others to clients."""
 
 
 def is_a(caller: Caller, *kinds: str) -> Refused | None:
@@ -45,6 +47,13 @@ def is_in_person(caller: Caller) -> Refused | None:
 
 def is_admin_in_person(caller: Caller) -> Refused | None:
     return is_admin(caller) or is_in_person(caller)
+
+
+def may_assign(caller: Caller) -> Refused | None:
+    if caller.kind == "person" and (caller.in_person or caller.assigns):
+        return None
+    message = "Assigning someone to a client takes a sign-in, or a token that was given that power."
+    return Refused("in-person", message, "Sign in, or use a token from `journeyman token --may-assign`.")
 
 
 def counts_as_a_person(caller: Caller) -> Refused | None:

@@ -15,7 +15,7 @@ from journeyman.mailbox import conversations, holds
 from journeyman.org import audit, materials, places
 from journeyman.org.readers import ClientDomains, reader_at, reader_for
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_a
+from journeyman.policy.authority import Caller, is_a, is_in_person
 from journeyman.policy.seeing import Material, Reader, space_audience
 from journeyman.policy.verdict import enforce
 
@@ -51,6 +51,7 @@ def listing(tx: Transaction, caller: Caller) -> list[Held]:
 
 def release(tx: Transaction, caller: Caller, id: str, client: str | None) -> None:
     """A message is answered to its sender alone, apart from the thread. A thread becomes one client's."""
+    enforce(is_in_person(caller))  # either lets the lead read it
     for thread, clients in _threads(tx, caller):
         if thread.id == id:
             return _assign(tx, caller, thread, clients, client)

@@ -40,19 +40,16 @@ def found(visitor, pattern):
     return html.unescape(re.search(pattern, visitor.last.text)[1])
 
 
-async def test_a_person_is_added_once_and_invited_by_a_link_that_is_shown_once(firm, visit):
+async def test_a_person_is_added_once_and_invited_by_mail(firm, visit):
     ada = await visit("ada")
     await ada.open("/people")
     assert "already Bo Tester's" in await ada.post("/people", expect=400, name="Other", email="BO@acme.example")
     assert ada.value("name") == "Other" and "Other" not in await ada.open("/people")
     await ada.post("/people", name="Eve <b>", email=at("eve"))
     page = await person(firm, "eve")
-    await ada.post(f"{page}/invite")
-    link, token = ada.value("invitation"), ada.value("invitation").partition("token=")[2]
-    assert link.startswith("http://test/enter?token=") and ada.value("_page") == page
-    assert not ada.last.history and token not in str(ada.last.headers)
-    await ada.open(page)
-    assert token not in ada.last.text
+    assert "on its way" in await ada.post(f"{page}/invite") and "jm." not in ada.last.text
+    await firm.send()
+    token = re.search(r"jm\.[\w.]+", firm.told("eve"))[0]
     eve = await visit("bo")
     await eve.open(f"/enter?token={token}")
     assert "Eve <b>" in await eve.post("/enter", token=token)

@@ -39,7 +39,7 @@ async def test_a_link_needs_a_sign_in_that_still_stands(front):
 
 
 async def test_an_invitation_signs_in_and_leads_back_to_the_wanted_page(front):
-    invitation = (await front.ok(await front.token("ada"), "POST", "/invitations", {"email": at("lee")}))["invitation"]
+    invitation = await front.invitation("lee")
     lee = Visitor(front)
     await lee.open("/workers?state=paused")
     await lee.post("/enter", token=invitation, next=lee.value("next"))

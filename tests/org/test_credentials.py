@@ -13,7 +13,7 @@ from tests.office import at
 
 async def test_a_leads_script_may_add_a_person_and_no_worker_and_the_log_names_its_token(firm, front):
     await firm.spawn("finch", "Ops")
-    script = await front.token("di", "script")
+    script = await firm.do(credentials.issue_for_scripts, 1, may_assign=True, by="di")
     assert await front.rule(script, "POST", "/members/add", {"place": "Harbour", "email": at("finch")}) == "admins-only"
     admins = await front.token("ada", "script")
     assert await front.rule(admins, "POST", "/members/add", {"place": "Harbour", "email": at("finch")}) == "in-person"

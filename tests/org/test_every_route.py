@@ -11,6 +11,7 @@ from journeyman.org.credentials import Bearer
 from journeyman.org.founding import Charter, found
 from journeyman.org.session import Session
 from journeyman.outcomes import Refused
+from journeyman.settings import Settings
 from tests.office import DOCK, at
 from tests.org.routes import calls, everything, is_malformed
 
@@ -22,6 +23,7 @@ IN_A_RUN = {"POST /api/v1/runs", "POST /api/v1/manifest", "POST /mcp"}
 @pytest.fixture
 async def sweep(firm, front, monkeypatch):
     """Something of each kind in the first org, and the calls that name them."""
+    front.service.settings = Settings(failed_sign_in_rate=10**6)
     await firm.exchange("bo", DOCK)
     agent = await firm.do(agents.attach, agents.Attachment(app="Secret editor"), by="bo")
     bot = await firm.do(bots.launch, bots.Errand(task="Secret errand"), by="bo")

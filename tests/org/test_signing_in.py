@@ -59,10 +59,6 @@ async def come_back(front, provider, subject, **claims):
     return trip | {"attempt": started["attempt"], "state": answer["state"], "code": answer["code"]}
 
 
-async def invited(front, name):
-    return (await front.ok(await front.token("ada"), "POST", "/invitations", {"email": at(name)}))["invitation"]
-
-
 async def test_the_console_signs_in_through_the_provider_in_the_browser_that_began_it(front, provider):
     await register(front, provider)
     mia, other = Visitor(front), Visitor(front)
@@ -77,7 +73,7 @@ async def test_the_console_signs_in_through_the_provider_in_the_browser_that_beg
 
 
 async def test_an_invitation_works_once_and_for_nothing_else(front):
-    earlier, stale, invitation = await front.token("mia"), await invited(front, "mia"), await invited(front, "mia")
+    earlier, stale, invitation = await front.token("mia"), await front.invitation("mia"), await front.invitation("mia")
     assert await front.rule(invitation, "GET", "/people") == "credential"
     token = (await front.ok(invitation, "POST", "/sign-in/invitation"))["token"]
     await front.ok(token, "POST", "/tokens", {})
@@ -90,13 +86,13 @@ async def test_an_invitation_works_once_and_for_nothing_else(front):
 
 
 async def test_an_invitation_lapses_when_its_maker_is_no_longer_an_admin(front):
-    invitation = await invited(front, "mia")
+    invitation = await front.invitation("mia")
     await front.office.apply([{"email": at("lee"), "admin": True}, {"email": at("ada"), "admin": False}])
     assert await front.rule(invitation, "POST", "/sign-in/invitation") == "credential"
 
 
 async def test_an_invitation_expires(front, monkeypatch):
-    invitation, later = await invited(front, "mia"), clock.real_now() + timedelta(hours=73)
+    invitation, later = await front.invitation("mia"), clock.real_now() + timedelta(hours=73)
     monkeypatch.setattr(clock, "real_now", lambda: later)
     assert await front.rule(invitation, "POST", "/sign-in/invitation") == "credential"
 
@@ -179,10 +175,10 @@ async def test_a_provider_that_is_down_is_unavailable_and_not_a_refusal(front, p
 
 
 async def test_setting_a_provider_ends_all_that_an_inviter_could_hold(front, provider):
-    token = (await front.ok(await invited(front, "mia"), "POST", "/sign-in/invitation"))["token"]
+    token = (await front.ok(await front.invitation("mia"), "POST", "/sign-in/invitation"))["token"]
     orders = {"/tokens": {}, "/agents": {"app": "Editor"}, "/bots": {"task": "Look"}}
     made = [(await front.ok(token, "POST", path, body))["token"] for path, body in orders.items()]
-    waiting = await invited(front, "lee")
+    waiting = await front.invitation("lee")
     await register(front, provider)
     assert {await front.rule(each, "GET", "/places") for each in (token, *made)} == {"credential"}
     assert await front.rule(waiting, "POST", "/sign-in/invitation") == "credential"
@@ -191,8 +187,23 @@ async def test_setting_a_provider_ends_all_that_an_inviter_could_hold(front, pro
     assert (await front.ok(recovery.invitation, "POST", "/sign-in/invitation"))["email"] == at("ada")
 
 
+async def test_people_are_told_of_a_new_provider_and_of_the_first_account_that_signs_in_as_them(front, provider):
+    office = front.office
+    for _ in range(2):
+        await register(front, provider)
+    assert sorted(message["To"] for message in await office.send()) == [at("lee"), at("mia")]
+    assert str(provider.base_url).rstrip("/") in office.told("mia")
+    for _ in range(2):
+        await front.ok(None, "POST", "/sign-in/finish", await come_back(front, provider, "mia"))
+    assert [(each["To"], each["Subject"]) for each in await office.send()] == [
+        (at("mia"), "A new account signed in as you")
+    ]
+    await front.ok(await front.token("ada"), "DELETE", "/oidc")
+    assert len(await office.send()) == 2
+
+
 async def test_logging_in_and_out_of_a_remote_server(front, provider, tmp_path, monkeypatch):
-    laptop, invitation = Server(tmp_path), await invited(front, "ada")
+    laptop, invitation = Server(tmp_path), await front.invitation("ada")
     with front.listening() as url, ThreadPoolExecutor() as browser:
         assert laptop.run("login", "--url", url, "--invitation", input=f"{invitation}\n")["email"] == at("ada")
         issuer = str(provider.base_url).rstrip("/")

@@ -30,7 +30,8 @@ OPEN_TO = {
         memory.feeds.managing.may_add memory.feeds.managing.add memory.feeds.managing.identify
         memory.erasure.legal_holds.lift memory.erasure.retention.set_days memory.sessions.app_rules.change
         org.costs.set_limit org.invitations.invite org.people.rejoin org.people.empower org.providers.check_may_set
-        org.scim.tokens.issue org.spawning.spawn org.tools.check work.model_calls.approve""",
+        org.changing_places.set_domains org.scim.tokens.issue
+        org.spawning.spawn org.tools.check work.model_calls.approve""",
     ("admin", "admin's script"): """
         mailbox.connectors.listing mailbox.connectors.retry mailbox.mailboxes.send_probe mailbox.teams.bots.remove
         mailbox.teams.bots.profile mailbox.traffic.inbox mailbox.traffic.outbox mailbox.traffic.quarantine
@@ -38,7 +39,7 @@ OPEN_TO = {
         memory.erasure.legal_holds.place memory.erasure.legal_holds.listing memory.queues.readings.reextract
         memory.erasure.retention.listing ops.checklist.steps ops.doctor.examining._sign_in_the_log
         org.applying.apply org.applying.add_person org.audit_log.names org.audit_log.head
-        org.changing_places.set_domains org.changing_places.set_team org.costs.limits org.outlook.of
+        org.changing_places.set_team org.costs.limits org.outlook.of
         org.people.leave org.providers.show org.scim.tokens.revoke org.spawning.preview org.tenants.register
         org.tenants.listing org.tools.remove org.tools.servers work.inquiries.explain work.inquiries.trace
         work.kill_switch.stops work.model_calls.show""",

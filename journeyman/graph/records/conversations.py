@@ -193,6 +193,8 @@ class Outgoing(Leased):
     buttons: tuple[Button, ...] = ()
     page: str = ""
     """The path in the console that a notice links to."""
+    invitation: str | None = None
+    """The ID of the invitation that it carries. Only its permit holds the secret."""
     worker: str | None
     """Its author. A notice has none."""
     ref: str

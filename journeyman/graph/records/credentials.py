@@ -24,6 +24,10 @@ class Credential(Node):
     seat: int = 0
     """Tells apart the actors that work side by side for one holder, on one budget."""
     invited_by: str | None = None
-    """Who made the invitation that it stems from, and so could be the one who holds it."""
+    """Who made the invitation that it stems from."""
     stems_from: str | None = None
     """For a console link: the sign-in that asked for it."""
+    may_assign: bool = False
+    """For a script's token: it may assign others to clients."""
+    sent_to: str | None = None
+    """For an invitation that is mailed: the address."""

@@ -1,5 +1,6 @@
 """Erasing a source or a person on request, with a receipt."""
 
+import re
 from collections import Counter
 
 from journeyman import clock
@@ -119,7 +120,8 @@ def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
     for request in own:
         forgetting.blank_request(tx, request)
     for message in tx.find(Outgoing):
-        if addresses & set(message.recipients):
+        names_them = message.kind == "notice" and addresses & set(re.findall(r"[^\s(]+@[\w.-]*\w", message.text))
+        if names_them or addresses & set(message.recipients):
             forgetting.blank_reply(tx, message, redraft=False)
             message = tx.need(Outgoing, message.id)
             sent_to = [

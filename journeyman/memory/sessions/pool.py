@@ -11,13 +11,12 @@ from journeyman.graph.records.sessions import Memo, PoolDigest, memo_id
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Between, OneOf, Transaction
-from journeyman.mailbox import notices
 from journeyman.memory.knowing.knowledge import Knowledge
 from journeyman.memory.sessions import matching, memos
 from journeyman.memory.sessions.memos import Placed
 from journeyman.memory.sessions.reach import Reach
 from journeyman.memory.sessions.routing import Route
-from journeyman.org import audit
+from journeyman.org import audit, system_mail
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_in_person
 from journeyman.policy.seeing import Audience
@@ -109,7 +108,7 @@ def send_digests(tx: Transaction) -> None:
             "Your AI apps kept notes that have no space yet. Only you can see them. "
             "Share each with a space, keep it for yourself, or delete it.\n\nThey are in the console, under My apps."
         )
-        notices.send_to_person(tx, ("pool", digest.due), person, subject, text, "/pool")
+        system_mail.send(tx, ("pool", digest.due), person, subject, text, page="/pool")
         tx.put(digest.but(due=clock.now() + memos.WEEK))
 
 

@@ -37,6 +37,7 @@ from journeyman.ops.api import (
     workers,
 )
 from journeyman.ops.api.outcomes import FAILURES, translate_outcomes
+from journeyman.ops.api.rates import Limited
 from journeyman.ops.console.app import furnish
 from journeyman.ops.mcp.door import McpDoor
 from journeyman.ops.service import Service
@@ -49,6 +50,7 @@ def make_app(service: Service) -> FastAPI:
     app, console = _silent_app("/openapi.json"), _silent_app(None)
     app.state.service, app.router.lifespan_context = service, _looking_after
     translate_outcomes(app)
+    app.add_middleware(Limited)
     api = APIRouter(prefix="/api/v1", responses=FAILURES)
     for part in (
         org,

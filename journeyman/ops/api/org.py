@@ -17,6 +17,7 @@ router = APIRouter(tags=["org"])
 
 class TokenOrder(Value):
     days: int = Field(default=90, ge=1, le=366)
+    may_assign: bool = Field(default=False, description="It may assign others to clients, where its holder may")
 
 
 class Token(Value):
@@ -29,6 +30,7 @@ class TokenView(Value):
     issued: datetime
     expires: datetime | None
     invited_by: str | None
+    may_assign: bool
 
 
 class Tokens(Value):
@@ -56,7 +58,7 @@ async def get_status(service: Server, session: Signed) -> status.Status:
 @router.post("/tokens")
 async def issue_token(session: Signed, order: TokenOrder) -> Token:
     """A token for the caller's scripts and apps. It is not an in-person sign-in."""
-    return Token(token=await session.write(credentials.issue_for_scripts, order.days))
+    return Token(token=await session.write(credentials.issue_for_scripts, order.days, may_assign=order.may_assign))
 
 
 @router.get("/tokens")

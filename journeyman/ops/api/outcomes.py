@@ -37,7 +37,7 @@ class Outage(Value):
         return cls(message=f"The server failed ({type(error).__name__}). Its log has the cause.")
 
 
-FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal}, 503: {"model": Outage}}
+FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal}, 429: {"model": Outage}, 503: {"model": Outage}}
 """For the OpenAPI document."""
 
 

@@ -57,8 +57,8 @@ class ScimOrder(Value):
 
 
 @router.post("/invitations")
-async def invite(session: Signed, body: Inviting) -> invitations.Invitation:
-    """Takes an admin's own sign-in, in an org with no provider."""
+async def invite(session: Signed, body: Inviting) -> invitations.Mailed:
+    """Mails it to its person. Takes an admin's own sign-in, in an org with no provider."""
     return await session.write(invitations.invite, body.email, timedelta(hours=body.hours))
 
 

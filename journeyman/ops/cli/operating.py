@@ -69,6 +69,18 @@ def recover(
     cli.show(made, handing_over(made, home.url() or "URL"))
 
 
+@command(org, "invite")
+def print_invitation(
+    cli: Cli, id: str, email: str, hours: Annotated[int, Option(min=1, max=14 * 24, help="How long it lasts.")] = 72
+) -> None:
+    """Print an invitation for someone whom mail doesn't reach. It works only in the server's own home."""
+    from journeyman.ops import setup
+
+    home = Home.named()
+    made = setup.print_invitation(home, id, email, hours).model_dump(mode="json")
+    cli.show(made, handing_over(made, home.url() or "URL"))
+
+
 @command(operator, "renew")
 def renew(cli: Cli) -> None:
     """Save a new operator's credential in the server's own home, and end the earlier ones."""

@@ -62,10 +62,15 @@ def create_place(
 
 @token.callback()
 @with_shared_options
-def issue_token(cli: Cli, context: typer.Context, days: Annotated[int, Option(help="How long it lasts.")] = 90) -> None:
+def issue_token(
+    cli: Cli,
+    context: typer.Context,
+    days: Annotated[int, Option(help="How long it lasts.")] = 90,
+    may_assign: Annotated[bool, Option("--may-assign", help="Let it assign others to clients.")] = False,
+) -> None:
     """Print a new token of yours, for scripts and apps."""
     if context.invoked_subcommand is None:
-        issued = cli.api.post("/tokens", days=days)
+        issued = cli.api.post("/tokens", days=days, may_assign=may_assign)
         cli.show(issued, issued["token"])
 
 
@@ -74,7 +79,10 @@ def list_tokens(cli: Cli) -> None:
     """List your tokens and sign-ins."""
     found = cli.api.get("/tokens")
     cli.show(
-        found, display.table(found["tokens"], ["id", "kind", "issued", "expires", "invited_by"], "You have no tokens.")
+        found,
+        display.table(
+            found["tokens"], ["id", "kind", "issued", "expires", "invited_by", "may_assign"], "You have no tokens."
+        ),
     )
 
 

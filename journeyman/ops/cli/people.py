@@ -7,7 +7,8 @@ from typer import Option
 
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, group
-from journeyman.ops.cli.signing_in import handing_over
+from journeyman.ops.cli.operating import print_invitation
+from journeyman.ops.home import Home
 
 app = typer.Typer()
 person = group("Look after the org's people.")
@@ -44,5 +45,15 @@ def power(cli: Cli, email: str, make_places: Annotated[bool, Option("--make-plac
 
 @command(person, "invite")
 def invite(cli: Cli, email: str, hours: Annotated[int, Option(help="How long it lasts.")] = 72) -> None:
-    """Print a one-time invitation to sign in, where the org has no identity provider."""
-    cli.show(cli.api.post("/invitations", email=email, hours=hours), lambda made: handing_over(made, cli.api.url))
+    """Mail someone a one-time invitation to sign in, where the org has no identity provider.
+
+    While the org has no mailbox it waits for one, or is printed if this is the server's own home.
+    """
+    made = cli.api.post("/invitations", email=email, hours=hours)
+    if not made["waits_for_mailbox"]:
+        cli.show(made, f"An invitation is on its way to {made['email']}.")
+    elif cli.api.url == Home.named().url():
+        print_invitation(cli, made["org"], email, hours)
+    else:
+        remedy = f"The server's operator can print one with `journeyman org invite {made['org']} {made['email']}`."
+        cli.show(made, f"The invitation waits until a worker has a mailbox. {remedy}")

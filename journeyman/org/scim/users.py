@@ -5,7 +5,7 @@ from journeyman.graph.records.identity import Provisioned
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.values import Email, Name, Sentence
 from journeyman.graph.store import Transaction
-from journeyman.org import audit, directory, people
+from journeyman.org import audit, directory, people, sign_in_notices
 from journeyman.org.scim import filters
 from journeyman.org.scim.patching import patched
 from journeyman.org.scim.resources import CORE, Json, Sent, folded, note_on, notes_on, page, read, without_nulls
@@ -144,6 +144,7 @@ def _save(tx: Transaction, caller: Caller, before: Person, user: _User) -> Json:
     if person != before or not before.version:
         person = tx.put(person)
         audit.record(tx, caller.id, "person.update" if before.version else "person.add", person.id)
+    sign_in_notices.readdressed(tx, caller, before, person)
     if user.active is not None:
         person = (people.take_back if user.active else people.see_off)(tx, caller.id, person)
     names = {"user_name": user.user_name, "given_name": details.given, "family_name": details.family}

@@ -26,14 +26,20 @@ async def add_person(visit: Visiting) -> Response:
 
 @router.get("/{id}")
 async def show_person(visit: Visiting, id: str) -> Response:
-    return await _page(visit, id)
+    return visit.page(
+        "person",
+        person=await visit.session.read(rolls.person, id),
+        seats=await visit.session.read(rolls.seats_of, id),
+        invites=await visit.session.read(invitations.are_used),
+    )
 
 
 @router.post("/{id}/invite")
 async def invite_person(visit: Visiting, id: str) -> Response:
-    """No redirect follows, since the link would have to travel in an address or a cookie."""
     made = await visit.session.write(invitations.invite, await _address(visit, id))
-    return await _page(visit, id, f"{visit.service.public_url}/enter?token={made.invitation}")
+    if made.waits_for_mailbox:
+        return visit.done("The invitation waits until a worker has a mailbox. The server's operator can print one.")
+    return visit.done(f"An invitation is on its way to {made.email}.")
 
 
 @router.post("/{id}/powers")
@@ -57,16 +63,3 @@ async def record_rejoiner(visit: Visiting, id: str) -> Response:
 
 async def _address(visit: Visit, id: str) -> str:
     return (await visit.session.read(rolls.person, id)).email
-
-
-async def _page(visit: Visit, id: str, link: str | None = None) -> Response:
-    person = await visit.session.read(rolls.person, id)
-    return visit.page(
-        "person",
-        person=person,
-        seats=await visit.session.read(rolls.seats_of, id),
-        invites=await visit.session.read(invitations.are_used),
-        link=link,
-        hours=int(invitations.LIFETIME.total_seconds() // 3600),
-        here_with=lambda: f"/people/{person.id}",  # also where this answers a POST, its forms come back here
-    )
