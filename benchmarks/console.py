@@ -16,9 +16,9 @@ from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
 from journeyman.ops.api.app import make_app
 from journeyman.org import spawning
-from tests.console.conftest import Visitor
 from tests.front_desk import FrontDesk
 from tests.office import Office, at, papers
+from tests.visitor import Visitor
 
 PROJECTS, MASTERS, REPEATS = 100, 200, 5
 PAGES = ("/", "/workers", "/workers?whose=mine", "/workers?state=paused", "/spawn", "/places", "/workers.csv")

@@ -9,8 +9,8 @@ from journeyman.graph.records.credentials import Credential
 from journeyman.ops import setup
 from journeyman.ops.console.forms import local_path
 from journeyman.org.credentials import Bearer
-from tests.console.conftest import Visitor
 from tests.office import at, refused
+from tests.visitor import Visitor
 
 
 async def link_for(front, token):

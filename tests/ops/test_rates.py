@@ -9,7 +9,7 @@ import pytest
 from journeyman.ops import client
 from journeyman.outcomes import Unavailable
 from journeyman.settings import Settings
-from tests.console.conftest import Visitor
+from tests.visitor import Visitor
 
 ACCEPT = ("POST", "/sign-in/invitation")
 

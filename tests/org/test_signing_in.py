@@ -21,9 +21,9 @@ from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.identity import IdentityProvider
 from journeyman.ops import oidc
 from journeyman.org import operating, people
-from tests.console.conftest import Visitor
 from tests.office import at, refused
 from tests.server import Server
+from tests.visitor import Visitor
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(oidc_provider_mock|authlib)")
 

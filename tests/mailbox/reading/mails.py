@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parent / "mail_cases"
 """Invented, model-labelled mails, each of a kind that breaks mail tools."""
 
 
