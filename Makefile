@@ -45,7 +45,7 @@ mutants: .venv/installed
 neo4j: $(NEO4J)/resolved
 
 $(NEO4J)/resolved:
-	mvn -B -q -f tests/services/neo4j.pom.xml dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=$(NEO4J)
+	mvn -B -q -f harness/services/neo4j.pom.xml dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=$(NEO4J)
 	touch $@
 
 # The accessibility checker for the console's tests. It needs npm.

@@ -11,14 +11,14 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from harness.office import Office, at, papers
+from harness.visitor import Visitor
+from harness.web_service import WebService
 from journeyman import clock
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
 from journeyman.ops.api.app import make_app
-from journeyman.org import spawning
-from tests.front_desk import FrontDesk
-from tests.office import Office, at, papers
-from tests.visitor import Visitor
+from journeyman.org.workers import spawning
 
 PROJECTS, MASTERS, REPEATS = 100, 200, 5
 PAGES = ("/", "/workers", "/workers?whose=mine", "/workers?state=paused", "/spawn", "/places", "/workers.csv")
@@ -50,7 +50,7 @@ async def measure(store, folder, size):
     office = await Office(store, folder).open()
     await office.apply([f"m{n}" for n in range(MASTERS)], projects=[{"name": f"P{n}"} for n in range(PROJECTS)])
     await office.do(spawn_fleet, size)
-    front = FrontDesk(office, folder / "secrets", make_app(None))
+    front = WebService(office, folder / "secrets", make_app(None))
     for days, pages in ((0, PAGES), (80, ["/"]), (91, ["/"])):
         clock.set_ahead(days)
         admin, backup = await signed_in(front, "ada"), await signed_in(front, "mia")

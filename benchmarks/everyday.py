@@ -7,6 +7,7 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
+from harness.office import Office, at, plain
 from journeyman import clock
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
@@ -14,7 +15,6 @@ from journeyman.inference.embedder import Embedder
 from journeyman.inference.model_files import locate
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.settings import Settings
-from tests.office import Office, at, plain
 
 
 def address(email):

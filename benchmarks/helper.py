@@ -13,12 +13,12 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
+from harness.machines import Chat, Machine
+from harness.office import Office
+from harness.web_service import WebService
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
 from journeyman.ops.api.app import make_app
-from tests.front_desk import FrontDesk
-from tests.office import Office
-from tests.sessions.machines import Chat, Machine
 
 MEMORY_FILES = 50
 
@@ -55,7 +55,7 @@ def sessions(machine, repeats, title, settle):
 
 async def measure(store, folder, repeats):
     office = await Office(store, folder).open()
-    front = FrontDesk(office, folder / "secrets", make_app(None))
+    front = WebService(office, folder / "secrets", make_app(None))
     with front.listening() as url:
         machine = Machine(folder / "machine", url, await front.token("mia")).install()
         sessions(machine, repeats, "up", machine.settle)

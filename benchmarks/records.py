@@ -9,12 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from journeyman.language.passages import flat
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading.archives import read_archive
 from journeyman.mailbox.reading.cleaning import clean
-from journeyman.memory.noting.notes import Message, Note
-from journeyman.memory.noting.rules import note
-from journeyman.memory.text.passages import flat
+from journeyman.memory.extraction.notes import Message, Note
+from journeyman.memory.extraction.rules import note
 
 
 def threads(archive: Path) -> Iterator[list[Message]]:

@@ -7,21 +7,21 @@ from xdist.scheduler import LoadFileScheduling
 from journeyman import destinations
 
 pytest_plugins = [
-    "tests.services.neo4j",
-    "tests.services.chat",
-    "tests.services.tracker",
-    "tests.services.chromium",
-    "tests.services.dovecot",
-    "tests.services.bot_connector",
-    "tests.office",
-    "tests.front_desk",
-    "tests.server",
-    "tests.demo",
+    "harness.services.neo4j",
+    "harness.services.chat",
+    "harness.services.tracker",
+    "harness.services.chromium",
+    "harness.services.dovecot",
+    "harness.services.bot_connector",
+    "harness.office",
+    "harness.web_service",
+    "harness.server",
+    "harness.demo",
 ]
 SHARING = {
     "Neo4j": ("graph/", "memory/test_forgetting", "served/test_cluster", "served/test_real_mail"),
     "the trial and the demo": (
-        "console/test_console_in_a_browser",
+        "ops/console/test_console_in_a_browser",
         "served/test_apps_served",
         "served/test_interfaces",
         "served/test_manual",

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 import typer.main
 
+from harness.manual import BLOCK, NOT_RUN, PAGES, ROOT, RUN, blocks, script
 from journeyman.ops.cli.main import app
 from journeyman.settings import ChatModel, Settings
-from tests.manual import BLOCK, NOT_RUN, PAGES, ROOT, RUN, blocks, script
 
 CLI = typer.main.get_command(app)
 SPAN = re.compile(r"`([^`]+)`")

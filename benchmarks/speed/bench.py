@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from journeyman.ops.home import Home
-from tests.office import at
-from tests.server import Server
-from tests.services.neo4j import Neo4jServer
+from harness.office import at
+from harness.server import Server
+from harness.services.neo4j import Neo4jServer
+from journeyman.ops.server.home import Home
 
 
 class Bench:

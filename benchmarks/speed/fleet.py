@@ -5,8 +5,8 @@ import asyncio
 from benchmarks.speed.bench import Api, megabytes, ms, say, settle
 from benchmarks.speed.mail import ASKED, furnished
 from benchmarks.speed.post import round_trips
-from tests.office import papers
-from tests.server import until
+from harness.office import papers
+from harness.server import until
 
 
 def measure(bench):

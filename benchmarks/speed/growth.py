@@ -1,7 +1,7 @@
 """From 10,000 to 100,000 sources, in 100 projects: for a reader of one of them, and for a reader of all."""
 
 from benchmarks.speed.bench import Api, megabytes, ms, say, settle, timed
-from tests.server import until
+from harness.server import until
 
 PROJECTS, SIZES, QUESTIONS = 100, (10_000, 100_000), 200
 

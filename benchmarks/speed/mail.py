@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 
 from benchmarks.speed.bench import Api, ms, say, settle, timed
 from benchmarks.speed.post import Mailer, round_trips
-from tests.server import until
+from harness.server import until
 
 WORKERS, EACH, ASKED, WAKINGS, PAUSES = 20, 15, 60, 8, 100
 

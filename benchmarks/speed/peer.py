@@ -45,7 +45,7 @@ def opened():
     from fastembed import SparseTextEmbedding
     from mem0 import Memory
 
-    from journeyman.memory.text.terms import _STOP
+    from journeyman.language.terms import _STOP
 
     unused = {"provider": "openai", "config": {"api_key": "none", "openai_base_url": "http://127.0.0.1:9"}}
     store = {"provider": "qdrant", "config": {"path": str(folder / "qdrant"), "embedding_model_dims": 384}}

@@ -11,7 +11,7 @@ from email.message import EmailMessage
 import aioimaplib
 import aiosmtplib
 
-from tests.office import at, letter
+from harness.office import at, letter
 
 HOST = "127.0.0.1"
 logging.getLogger("aioimaplib").setLevel(logging.ERROR)

@@ -1,4 +1,4 @@
-from journeyman.actors.shell import Orders, Shell
+from journeyman.actors.shell import Shell, StartOptions
 from journeyman.connectors.mail import MailConnector
 from journeyman.graph.records.account import Account, Trust
 from journeyman.mailbox.transport.login import Login
@@ -7,7 +7,7 @@ from journeyman.mailbox.transport.login import Login
 class ConnectorActor(Shell):
     serves: MailConnector
 
-    def __init__(self, orders: Orders, account: Account, trust: Trust, secret: str, poll: float) -> None:
+    def __init__(self, orders: StartOptions, account: Account, trust: Trust, secret: str, poll: float) -> None:
         super().__init__(orders)
         self.serves = MailConnector(self.card, self.gate.mail, Login(account, secret), trust, poll)
 

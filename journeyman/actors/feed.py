@@ -1,13 +1,15 @@
-from journeyman.actors.shell import Orders, Shell
+from journeyman.actors.shell import Shell, StartOptions
 from journeyman.connectors import platforms
-from journeyman.connectors.feeds.connector import Doorbell, FeedConnector
+from journeyman.connectors.feeds.connector import FeedConnector, WebhookTarget
 from journeyman.connectors.feeds.platform import Setup
 
 
 class FeedActor(Shell):
     serves: FeedConnector
 
-    def __init__(self, orders: Orders, platform: str, setup: Setup, doorbell: Doorbell, every: float) -> None:
+    def __init__(
+        self, orders: StartOptions, platform: str, setup: Setup, doorbell: WebhookTarget, every: float
+    ) -> None:
         super().__init__(orders)
         self._every = every
         self.serves = FeedConnector(self.card, self.gate.feeds, platforms.named(platform)(setup), doorbell)

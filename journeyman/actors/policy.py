@@ -1,18 +1,18 @@
 from journeyman.actors import remote
-from journeyman.actors.shell import Orders, Shell
+from journeyman.actors.shell import Shell, StartOptions
 from journeyman.graph.configured import store_for
 from journeyman.settings import Settings
 from journeyman.work.gate.gate import Gate
 
 
 class PolicyActor(Shell):
-    def __init__(self, orders: Orders, settings: Settings) -> None:
+    def __init__(self, orders: StartOptions, settings: Settings) -> None:
         super().__init__(orders)
         self.store = store_for(settings)
         self.serves = self.gate = Gate(
             self.card,
             self.store,
-            remote.library(),
+            remote.memory(),
             settings.sender_rate,
             settings.chat_model,
             settings.public_url,

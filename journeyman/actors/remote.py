@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from journeyman.connectors.feeds.connector import FeedConnector
     from journeyman.connectors.mail import MailConnector
     from journeyman.connectors.teams import TeamsConnector
-    from journeyman.memory.library import Library
+    from journeyman.memory.service import MemoryService
     from journeyman.work.gate.gate import Gate
 
 NAMESPACE = "journeyman"
@@ -87,8 +87,8 @@ def gate() -> "Gate":
     )
 
 
-def library() -> "Library":
-    return cast("Library", Remote("memory"))
+def memory() -> "MemoryService":
+    return cast("MemoryService", Remote("memory"))
 
 
 def connector(name: str) -> "MailConnector | TeamsConnector":

@@ -11,10 +11,10 @@ from typing import Any
 from journeyman import clock, destinations, logs
 from journeyman.actors import remote
 from journeyman.graph.store import Store
-from journeyman.inference.chat import Chat
+from journeyman.inference.chat import ChatClient
 from journeyman.memory.metering import Meter, MeteredChat
-from journeyman.org.keycard import Keycard
-from journeyman.org.session import Session
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.session import Session
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import ChatModel
 from journeyman.tasks import first_to_end
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Orders:
+class StartOptions:
     token: str = field(repr=False)
     idle_seconds: float
     chat_model: ChatModel | None = None
@@ -38,17 +38,17 @@ class Shell:
     """The object whose methods other processes may call."""
     store: Store | None = None
 
-    def __init__(self, orders: Orders) -> None:
+    def __init__(self, orders: StartOptions) -> None:
         logs.set_up(orders.log_format, "%(levelname)s %(message)s")
         clock.set_ahead(orders.days_ahead)
         destinations.allow(lambda: orders.private_networks)
         self.orders = orders
-        self.card = Keycard(orders.token)
+        self.card = ActorCredential(orders.token)
         self.gate = remote.gate()
 
     def chat(self, meter: Meter) -> MeteredChat | None:
         model = self.orders.chat_model
-        return MeteredChat(Chat(model), meter, self.card) if model else None
+        return MeteredChat(ChatClient(model), meter, self.card) if model else None
 
     def work(self) -> Awaitable[object]:
         raise NotImplementedError

@@ -1,4 +1,4 @@
-from journeyman.actors.shell import Orders, Shell
+from journeyman.actors.shell import Shell, StartOptions
 from journeyman.connectors.teams import TeamsConnector
 from journeyman.graph.records.teams import TeamsBot
 from journeyman.mailbox.teams.cloud import Cloud
@@ -7,7 +7,7 @@ from journeyman.mailbox.teams.cloud import Cloud
 class TeamsActor(Shell):
     serves: TeamsConnector
 
-    def __init__(self, orders: Orders, cloud: Cloud, bot: TeamsBot, secret: str) -> None:
+    def __init__(self, orders: StartOptions, cloud: Cloud, bot: TeamsBot, secret: str) -> None:
         from journeyman.mailbox.teams.adapter import Adapter  # the server imports this shell, and needs no SDK
 
         super().__init__(orders)

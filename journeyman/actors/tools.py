@@ -1,9 +1,9 @@
-from journeyman.actors.shell import Orders, Shell
+from journeyman.actors.shell import Shell, StartOptions
 from journeyman.connectors.tools import ToolConnector
 
 
 class ToolsActor(Shell):
-    def __init__(self, orders: Orders, url: str, secret: str | None) -> None:
+    def __init__(self, orders: StartOptions, url: str, secret: str | None) -> None:
         super().__init__(orders)
         self._connector = ToolConnector(self.card, self.gate.tools, url, secret)
 

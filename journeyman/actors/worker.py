@@ -1,12 +1,12 @@
 from journeyman.actors import remote
-from journeyman.actors.shell import Orders, Shell
-from journeyman.work.desk import Desk
+from journeyman.actors.shell import Shell, StartOptions
+from journeyman.work.worker.loop import WorkerLoop
 
 
 class WorkerActor(Shell):
-    def __init__(self, orders: Orders) -> None:
+    def __init__(self, orders: StartOptions) -> None:
         super().__init__(orders)
-        self._desk = Desk(self.card, self.gate.workers, remote.library(), self.chat(self.gate.workers))
+        self._desk = WorkerLoop(self.card, self.gate.workers, remote.memory(), self.chat(self.gate.workers))
 
     async def work(self) -> None:
         await self._desk.run(self.orders.idle_seconds)

@@ -13,22 +13,22 @@ from journeyman.connectors.sends import CUT, VOIDED, Sends
 from journeyman.graph.records.account import Trust
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.mail import Cursor, Mailbox
-from journeyman.mailbox.composing import compose
-from journeyman.mailbox.inbox import Incoming
-from journeyman.mailbox.mailboxes import Unreadable
-from journeyman.mailbox.outbox import Attempt
-from journeyman.mailbox.permits import Permit
+from journeyman.mailbox.accounts.mailboxes import Unreadable
+from journeyman.mailbox.inbound.inbox import Incoming
+from journeyman.mailbox.outbound.composing import compose
+from journeyman.mailbox.outbound.outbox import Attempt
+from journeyman.mailbox.outbound.permits import Permit
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.mailbox.reading.parsing import MAX_BYTES, parse
 from journeyman.mailbox.reading.verification import verify
 from journeyman.mailbox.transport.imap import Folder, open_folder
-from journeyman.mailbox.transport.imap_syntax import Arrival
+from journeyman.mailbox.transport.imap_syntax import MessageInfo
 from journeyman.mailbox.transport.login import Login
 from journeyman.mailbox.transport.smtp import Relay, open_relay
-from journeyman.org.credentials import Bearer
-from journeyman.org.keycard import Keycard
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
 from journeyman.outcomes import Refused, Unavailable
-from journeyman.patience import patiently
+from journeyman.retry import retry_until_available
 from journeyman.tasks import first_to_end
 
 Side = Literal["reading", "sending"]
@@ -51,7 +51,7 @@ class MailGate(Protocol):
 
 
 class MailConnector:
-    def __init__(self, card: Keycard, gate: MailGate, login: Login, trust: Trust, poll: float) -> None:
+    def __init__(self, card: ActorCredential, gate: MailGate, login: Login, trust: Trust, poll: float) -> None:
         self._card = card
         self._gate = gate
         self._login = login
@@ -82,10 +82,10 @@ class MailConnector:
                 await asyncio.sleep(min(backoff, LONGEST_BACKOFF))
 
     async def _note(self, side: Side, fault: str | None) -> None:
-        await patiently(lambda: self._gate.note_fault(self._card.bearer, side, fault))
+        await retry_until_available(lambda: self._gate.note_fault(self._card.bearer, side, fault))
 
     async def _read(self) -> None:
-        mailbox = await patiently(lambda: self._gate.mailbox(self._card.bearer))
+        mailbox = await retry_until_available(lambda: self._gate.mailbox(self._card.bearer))
         async with open_folder(self._login) as folder:
             next_note = time.monotonic()
             # Under a new UIDVALIDITY the old numbers mean nothing. What is read again is recognised by its ID.
@@ -101,7 +101,7 @@ class MailConnector:
                 self._failures["reading"] = 0
                 await folder.wait(self._poll)
 
-    async def _take(self, folder: Folder, arrival: Arrival) -> None:
+    async def _take(self, folder: Folder, arrival: MessageInfo) -> None:
         at = Cursor(validity=folder.validity, uid=arrival.uid)
         if arrival.size > MAX_BYTES:
             return await self._set_aside(at, arrival, "too-large", f"It is over {MAX_BYTES >> 20} MB.")
@@ -116,22 +116,22 @@ class MailConnector:
             return None
         try:
             incoming = await to_thread.run_sync(self._understand, raw, arrival)
-            await patiently(lambda: self._gate.receive(self._card.bearer, at, incoming))
+            await retry_until_available(lambda: self._gate.receive(self._card.bearer, at, incoming))
         except Refused as refusal:
             await self._set_aside(at, arrival, refusal.rule, refusal.message)
         except Exception as error:  # one message must hold up no other
             log.exception("Could not take in message %s", arrival.uid)
             await self._set_aside(at, arrival, "unreadable", f"Reading it failed ({type(error).__name__}).")
 
-    def _understand(self, raw: bytes, arrival: Arrival) -> Incoming:
+    def _understand(self, raw: bytes, arrival: MessageInfo) -> Incoming:
         verification = verify(raw, self._trust)
         letter = parse(raw, open_enclosures=verification.verified)
         doubt = None if verification.verified else verification.reason
         return Incoming(letter, clean(letter.body, letter.sender).own, arrival.received, doubt)
 
-    async def _set_aside(self, at: Cursor, arrival: Arrival, rule: str, reason: str) -> None:
+    async def _set_aside(self, at: Cursor, arrival: MessageInfo, rule: str, reason: str) -> None:
         message = Unreadable(arrival.size, arrival.received, rule, reason)
-        await patiently(lambda: self._gate.quarantine(self._card.bearer, at, message))
+        await retry_until_available(lambda: self._gate.quarantine(self._card.bearer, at, message))
 
     async def _send(self) -> None:
         """Connects first, so that as little time as can be lies between a permit and its message."""
@@ -141,13 +141,13 @@ class MailConnector:
             self._failures["sending"] = 0
             await self._note("sending", None)
             while relay.usable:
-                if permit := await patiently(lambda: self._gate.next_permit(self._card.bearer)):
+                if permit := await retry_until_available(lambda: self._gate.next_permit(self._card.bearer)):
                     await self._deliver(relay, permit)
                 elif not await self._has_outgoing(KEEP_CONNECTION):
                     return
 
     async def _has_outgoing(self, wait: float) -> bool:
-        return await patiently(lambda: self._gate.has_outgoing(self._card.bearer, wait))
+        return await retry_until_available(lambda: self._gate.has_outgoing(self._card.bearer, wait))
 
     async def _deliver(self, relay: Relay, permit: Permit) -> None:
         attempts: Mapping[str, Attempt] = dict.fromkeys(permit.recipients, VOIDED)
@@ -155,7 +155,7 @@ class MailConnector:
             made = await self._sends.make(permit.lease, lambda: _transmit(relay, permit))
             cut = Attempt("unknown" if relay.in_doubt else "later", CUT)
             attempts = dict.fromkeys(permit.recipients, cut) if made is None else made
-        await patiently(lambda: self._gate.report(self._card.bearer, permit.lease, attempts))
+        await retry_until_available(lambda: self._gate.report(self._card.bearer, permit.lease, attempts))
 
 
 async def _transmit(relay: Relay, permit: Permit) -> Mapping[str, Attempt]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Coroutine
 from typing import Any, TypeVar
 
 from journeyman.graph.records.leases import Lease
-from journeyman.mailbox.outbox import Attempt
+from journeyman.mailbox.outbound.outbox import Attempt
 
 R = TypeVar("R")
 VOIDED = Attempt("later", "The permit was voided.")

@@ -10,19 +10,19 @@ from anyio import to_thread
 from journeyman.connectors.sends import CUT, VOIDED, Sends
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.teams import Chat, TeamsBot
-from journeyman.mailbox.outbox import Attempt
-from journeyman.mailbox.permits import Permit
+from journeyman.mailbox.outbound.outbox import Attempt
+from journeyman.mailbox.outbound.permits import Permit
 from journeyman.mailbox.teams import chats
 from journeyman.mailbox.teams.activities import Activity
+from journeyman.mailbox.teams.chat_messages import ChatMember, Press
+from journeyman.mailbox.teams.chat_tasks import ChatTask
 from journeyman.mailbox.teams.composing import compose
-from journeyman.mailbox.teams.errands import Errand
-from journeyman.mailbox.teams.posts import Member, Press
-from journeyman.mailbox.teams.setbacks import Setback
-from journeyman.org.credentials import Bearer
-from journeyman.org.keycard import Keycard
+from journeyman.mailbox.teams.failures import ChatFailure
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
 from journeyman.outcomes import Refused, Unavailable
-from journeyman.patience import patiently
 from journeyman.redacting import without_secrets
+from journeyman.retry import retry_until_available
 from journeyman.tasks import first_to_end
 
 if TYPE_CHECKING:  # only this connector's own process loads the SDK
@@ -36,15 +36,15 @@ log = logging.getLogger(__name__)
 
 class TeamsGate(Protocol):
     async def hear(self, bearer: Bearer, activity: Activity, words: str) -> None: ...
-    async def errands(self, bearer: Bearer, busy: Collection[str], wait: float) -> list[Errand]: ...
-    async def place(self, bearer: Bearer, errand: Errand, roster: Sequence[Member]) -> bool: ...
-    async def permit_in_chat(self, bearer: Bearer, errand: Errand, roster: Sequence[Member]) -> Permit | None: ...
-    async def note_setback(self, bearer: Bearer, chat: str, setback: Setback) -> None: ...
+    async def errands(self, bearer: Bearer, busy: Collection[str], wait: float) -> list[ChatTask]: ...
+    async def place(self, bearer: Bearer, errand: ChatTask, roster: Sequence[ChatMember]) -> bool: ...
+    async def permit_in_chat(self, bearer: Bearer, errand: ChatTask, roster: Sequence[ChatMember]) -> Permit | None: ...
+    async def note_setback(self, bearer: Bearer, chat: str, setback: ChatFailure) -> None: ...
     async def report(self, bearer: Bearer, lease: Lease, attempts: Mapping[str, Attempt]) -> None: ...
 
 
 class TeamsConnector:
-    def __init__(self, card: Keycard, gate: TeamsGate, bot: TeamsBot, adapter: "Adapter") -> None:
+    def __init__(self, card: ActorCredential, gate: TeamsGate, bot: TeamsBot, adapter: "Adapter") -> None:
         self._card = card
         self._gate = gate
         self._bot = bot
@@ -56,7 +56,7 @@ class TeamsConnector:
         activity = await self._adapter.verify(authorization, body)
         if activity.meaning == "pressed":
             roster = await self._adapter.roster(chats.of_activity(self._bot, activity))
-            member = next((each for each in roster if each.id == activity.sender), Member(activity.sender))
+            member = next((each for each in roster if each.id == activity.sender), ChatMember(activity.sender))
             return Press(
                 activity.notice or "", activity.verb or "", member, activity.digest or "", activity.typed or ""
             )
@@ -80,7 +80,7 @@ class TeamsConnector:
         busy: dict[str, asyncio.Task[None]] = {}
 
         async def take_on_more() -> None:
-            errands = await patiently(lambda: self._gate.errands(self._card.bearer, set(busy), LOOK_FOR))
+            errands = await retry_until_available(lambda: self._gate.errands(self._card.bearer, set(busy), LOOK_FOR))
             for errand in errands[: MOST_CHATS_AT_ONCE - len(busy)]:
                 busy[errand.chat.id] = asyncio.create_task(self.attend(errand))
 
@@ -97,7 +97,7 @@ class TeamsConnector:
                     task.cancel()
                 await asyncio.gather(*busy.values(), return_exceptions=True)
 
-    async def attend(self, errand: Errand) -> None:
+    async def attend(self, errand: ChatTask) -> None:
         """The gate gets one try with each roster. After an outage the errand starts over, with a fresh one."""
         chat = errand.chat
         try:
@@ -108,20 +108,20 @@ class TeamsConnector:
                     await self._show_typing(chat)
             elif permit := await self._gate.permit_in_chat(self._card.bearer, errand, roster):
                 await self._deliver(chat, permit)
-        except Setback as setback:
+        except ChatFailure as setback:
             await self._note(chat, setback)
         except Unavailable as outage:
-            await self._note(chat, Setback("later", str(outage)))
+            await self._note(chat, ChatFailure("later", str(outage)))
         except Exception as error:  # one chat must hold up no other
             if isinstance(error, Refused) and error.rule == "credential":
                 raise
             log.exception("Could not attend to chat %s", chat.id)
-            await self._note(chat, Setback("later", f"Attending to it failed ({type(error).__name__})."))
+            await self._note(chat, ChatFailure("later", f"Attending to it failed ({type(error).__name__})."))
 
     async def _show_typing(self, chat: Chat) -> None:
         try:
             await self._adapter.show_typing(chat)
-        except Setback as setback:
+        except ChatFailure as setback:
             log.warning("Could not show typing: %s", setback)
             if setback.wait:
                 await self._note(chat, setback)
@@ -132,17 +132,17 @@ class TeamsConnector:
             made = await self._sends.make(permit.lease, lambda: self._transmit(chat, permit))
             attempt = made or Attempt("unknown", CUT)
         attempts = dict.fromkeys(permit.recipients, attempt)
-        await patiently(lambda: self._gate.report(self._card.bearer, permit.lease, attempts))
+        await retry_until_available(lambda: self._gate.report(self._card.bearer, permit.lease, attempts))
 
     async def _transmit(self, chat: Chat, permit: Permit) -> Attempt:
         part, *more = compose(permit)[permit.message.parts_sent :]
         try:
             await self._adapter.send(chat, part)
-        except Setback as setback:
+        except ChatFailure as setback:
             if setback.wait:
                 await self._note(chat, setback)
             return Attempt(setback.kind if setback.kind in ("later", "unknown") else "never", setback.detail)
         return Attempt("part" if more else "sent", "")
 
-    async def _note(self, chat: Chat, setback: Setback) -> None:
-        await patiently(lambda: self._gate.note_setback(self._card.bearer, chat.id, setback))
+    async def _note(self, chat: Chat, setback: ChatFailure) -> None:
+        await retry_until_available(lambda: self._gate.note_setback(self._card.bearer, chat.id, setback))

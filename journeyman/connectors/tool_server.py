@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from journeyman import destinations
 from journeyman.graph.records.tools import ToolSpec
-from journeyman.org.tools import is_local
+from journeyman.org.workers.tools import is_local
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.redacting import without_keys
 
@@ -23,7 +23,7 @@ LARGEST_RESPONSE = 4 * 2**20
 MOST_TOOLS, LONGEST_DESCRIPTION, LONGEST_SCHEMA = 500, 1000, 8000
 
 
-class Connection:
+class ToolConnection:
     def __init__(self, client: "Client", secret: str | None) -> None:
         self._client = client
         self._secret = secret
@@ -67,7 +67,7 @@ class Connection:
 
 
 @asynccontextmanager
-async def connect(url: str, secret: str | None) -> AsyncIterator[Connection]:
+async def connect(url: str, secret: str | None) -> AsyncIterator[ToolConnection]:
     """The server is offered no sampling, roots or elicitation, and the SDK follows no redirect to another origin."""
     from mcp import Client  # the server imports this module, and seldom needs the SDK
     from mcp.client.streamable_http import streamable_http_client
@@ -81,7 +81,7 @@ async def connect(url: str, secret: str | None) -> AsyncIterator[Connection]:
     )
     transport = streamable_http_client(url, http_client=http)
     async with http, Client(transport, cache=None, validate_tool_results=False) as client:
-        yield Connection(client, secret)
+        yield ToolConnection(client, secret)
 
 
 async def list_tools(url: str, secret: str | None) -> list[ToolSpec]:

@@ -7,9 +7,9 @@ from typing import Literal, Protocol
 from pydantic import JsonValue
 
 from journeyman.connectors.tool_server import TIME_LIMIT, connect, kind_of
-from journeyman.org.credentials import Bearer
-from journeyman.org.keycard import Keycard
-from journeyman.patience import patiently
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
+from journeyman.retry import retry_until_available
 from journeyman.tasks import first_to_end
 
 AT_ONCE = 4
@@ -25,7 +25,9 @@ class ToolGate(Protocol):
 
 
 class ToolConnector:
-    def __init__(self, card: Keycard, gate: ToolGate, url: str, secret: str | None, limit: float = TIME_LIMIT) -> None:
+    def __init__(
+        self, card: ActorCredential, gate: ToolGate, url: str, secret: str | None, limit: float = TIME_LIMIT
+    ) -> None:
         self._card = card
         self._gate = gate
         self._url = url
@@ -40,11 +42,11 @@ class ToolConnector:
             await self.call_next(30)
 
     async def call_next(self, wait: float) -> bool:
-        id = await patiently(lambda: self._gate.take_tool_call(self._card.bearer, wait))
+        id = await retry_until_available(lambda: self._gate.take_tool_call(self._card.bearer, wait))
         if id is None:
             return False
         ending, result = await self._call(id)
-        await patiently(lambda: self._gate.report_tool_call(self._card.bearer, id, ending, result))
+        await retry_until_available(lambda: self._gate.report_tool_call(self._card.bearer, id, ending, result))
         return True
 
     async def _call(self, id: str) -> tuple[Ending, str]:
@@ -52,7 +54,7 @@ class ToolConnector:
         outcome: tuple[Ending, str] = ("not-made", "")
         try:
             async with asyncio.timeout(self._limit), connect(self._url, self._secret) as server:
-                if permit := await patiently(lambda: self._gate.begin_tool_call(self._card.bearer, id)):
+                if permit := await retry_until_available(lambda: self._gate.begin_tool_call(self._card.bearer, id)):
                     outcome = ("unknown", "")
                     outcome = ("done", await server.call(*permit))
         except Exception as error:  # noqa: BLE001 - the SDK raises many kinds, and each becomes the call's outcome

@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from journeyman.graph.read_cache import LONGEST_KEPT, ReadCache
 from journeyman.graph.rows import Key, Row, escape, fields_of, key_of, node_of, row_of, unescape
-from journeyman.graph.seen import LONGEST_KEPT, Seen
 from journeyman.graph.store import (
     Between,
     Condition,
@@ -133,7 +133,7 @@ class RowTransaction(Transaction):
         self._rows = rows
         self._kinds = kinds
         self._write = write
-        self._seen = Seen()
+        self._seen = ReadCache()
 
     def get_many(self, kind: type[N], ids: Iterable[str]) -> dict[str, N]:
         name, wanted = self._name(kind), _escaped(ids)

@@ -46,7 +46,7 @@ class ModelDown(Unavailable):
         self.maybe_paid = maybe_paid
 
 
-class Chat:
+class ChatClient:
     def __init__(self, settings: ChatModel) -> None:
         self.settings = settings
 

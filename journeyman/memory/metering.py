@@ -5,12 +5,12 @@ import secrets
 from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
 
-from journeyman.inference.chat import Chat, ModelDown, Prompt, Shape
+from journeyman.inference.chat import ChatClient, ModelDown, Prompt, Shape
 from journeyman.inference.tokens import Tokens
-from journeyman.org.credentials import Bearer
-from journeyman.org.keycard import Keycard
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
 from journeyman.outcomes import Refused
-from journeyman.patience import patiently
+from journeyman.retry import retry_until_available
 
 R = TypeVar("R")
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ class Meter(Protocol):
 
 
 class MeteredChat:
-    def __init__(self, chat: Chat, meter: Meter, card: Keycard) -> None:
+    def __init__(self, chat: ChatClient, meter: Meter, card: ActorCredential) -> None:
         self.name = chat.settings.name
         self.chat = chat
         self._meter = meter
@@ -42,7 +42,7 @@ class MeteredChat:
 
     async def paid_for(self, request: Callable[[], Awaitable[tuple[R, Tokens]]], most: Tokens, client: str | None) -> R:
         call = secrets.token_hex(8)
-        await patiently(lambda: self._meter.reserve_call(self._card.bearer, call, client, most))
+        await retry_until_available(lambda: self._meter.reserve_call(self._card.bearer, call, client, most))
         try:
             reply, used = await request()
         except ModelDown as outage:
@@ -52,4 +52,4 @@ class MeteredChat:
         return reply
 
     async def _settle(self, call: str, used: Tokens | None) -> None:
-        await patiently(lambda: self._meter.settle_call(self._card.bearer, call, used))
+        await retry_until_available(lambda: self._meter.settle_call(self._card.bearer, call, used))

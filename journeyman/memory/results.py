@@ -9,7 +9,7 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
-from journeyman.org import materials
+from journeyman.org.access import materials
 from journeyman.policy.seeing import Audience
 
 

@@ -14,11 +14,12 @@ from journeyman.graph.records.spaces import Space, Thread
 from journeyman.graph.records.teams import Heard
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import N, Node, Transaction
-from journeyman.memory.erasure import forgetting, legal_holds
-from journeyman.memory.pipeline import shelving
-from journeyman.memory.queues import chores, redraws
-from journeyman.memory.retrieval import indexing
+from journeyman.memory.erasure import forgetting
+from journeyman.memory.pipeline import index_state
+from journeyman.memory.queues import to_index, to_redraw
 from journeyman.memory.retrieval.categories import RECORD_KINDS
+from journeyman.memory.source_text import own_words
+from journeyman.org import legal_holds
 from journeyman.redacting import without_secrets
 
 WORDS: Mapping[type[Node], set[str]] = {
@@ -52,7 +53,7 @@ def redact_sources(tx: Transaction, sources: list[Source]) -> None:
             continue
         if _renew_derived(tx, source):
             source = source.but(noted_by=None)
-        chores.queue(tx, [tx.put(source.but(text=None, passages=()))], rebuilding=before.text is not None)
+        to_index.queue(tx, [tx.put(source.but(text=None, passages=()))], rebuilding=before.text is not None)
 
 
 def redact_others(tx: Transaction, nodes: list[Node]) -> None:
@@ -62,13 +63,13 @@ def redact_others(tx: Transaction, nodes: list[Node]) -> None:
                 legal_holds.seal(tx, before)
             if isinstance(before, Record):
                 for name in RECORD_KINDS:
-                    shelving.stamp(tx, name, "")
+                    index_state.stamp(tx, name, "")
             tx.put(node)
 
 
 def _renew_derived(tx: Transaction, source: Source) -> bool:
     """Returns whether a record went. One that quotes other words stays, with its approvals and confirmations."""
-    text, gone = indexing.own_words(source), []
+    text, gone = own_words(source), []
     for record in tx.find(Record, source=source.id):
         quote = without_secrets(record.quote)
         if (start := text.find(quote)) < 0:  # it holds a piece of a secret, which can't be told for one
@@ -81,7 +82,7 @@ def _renew_derived(tx: Transaction, source: Source) -> bool:
         tx.put(record.but(span=(start, end), lines=lines, about=about))
     pages = tx.get_many(Page, tx.reach([source.id], [DERIVED_FROM], "in"))
     forgetting.drop_derived(tx, [*gone, *pages])
-    redraws.soon(tx, (page.about for page in pages.values()))
+    to_redraw.soon(tx, (page.about for page in pages.values()))
     return bool(gone)
 
 

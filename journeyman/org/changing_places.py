@@ -3,8 +3,9 @@
 from journeyman.graph.records.org import WORKS_ON, Place
 from journeyman.graph.records.spaces import Thread
 from journeyman.graph.store import Link, Transaction
-from journeyman.org import audit, making_places, places
-from journeyman.org.readers import ClientDomains
+from journeyman.org import making_places, places
+from journeyman.org.access.readers import ClientDomains
+from journeyman.org.audit import audit
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce

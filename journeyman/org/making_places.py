@@ -9,14 +9,15 @@ from journeyman.graph.ids import name_key, new_id
 from journeyman.graph.records.org import ORG, Org, Person, Place
 from journeyman.graph.records.values import Domain, Name, Value
 from journeyman.graph.store import Transaction
-from journeyman.org import audit, places
-from journeyman.org.readers import reader_for
+from journeyman.org import places
+from journeyman.org.access.readers import reader_for
+from journeyman.org.audit import audit
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_admin, is_admin_or
 from journeyman.policy.verdict import enforce
 
 
-class Plan(Value):
+class NewPlace(Value):
     name: Name
     kind: Literal["team", "project", "client"] = "project"
     client: Name | None = None
@@ -29,7 +30,7 @@ class Plan(Value):
         return self
 
 
-def create(tx: Transaction, caller: Caller, plan: Plan) -> places.PlaceView:
+def create(tx: Transaction, caller: Caller, plan: NewPlace) -> places.PlaceView:
     enforce(is_a(caller, "person"))
     maker = tx.need(Person, caller.id)
     # A client's domains decide which mail is walled, so clients stay with admins.

@@ -8,8 +8,9 @@ from journeyman.graph.records.org import EVERYONE, MEMBER_OF, Person, Place, Rol
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
-from journeyman.org import assignments, audit, directory
-from journeyman.org.readers import as_reader, reader_for
+from journeyman.org.access.readers import as_reader, reader_for
+from journeyman.org.audit import audit
+from journeyman.org.people import assignments, directory
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin_in_person, is_admin_or
 from journeyman.policy.seeing import Reader

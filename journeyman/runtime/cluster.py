@@ -34,8 +34,8 @@ from journeyman.actors import RAY_SWITCHES, this_node
 from journeyman.actors.remote import NAMESPACE
 from journeyman.inference.model_files import ModelFiles
 from journeyman.outcomes import Refused, Unavailable
-from journeyman.runtime import leaving
-from journeyman.runtime.placement import Node, Role
+from journeyman.runtime import forced_exit
+from journeyman.runtime.placement import ClusterNode, Role
 from journeyman.settings import Settings
 
 # Actors inherit these alone, so no secret in the launcher's environment reaches them.
@@ -68,10 +68,10 @@ class _InstalledCodeOnly(JobConfig):
         return True
 
 
-class Launched:
+class LaunchedNode:
     """A node that this process runs."""
 
-    def __init__(self, node: RayNode, known_as: Node, folder: Path, others: set[psutil.Process]) -> None:
+    def __init__(self, node: RayNode, known_as: ClusterNode, folder: Path, others: set[psutil.Process]) -> None:
         self.node = known_as
         self.address: str = node.gcs_address
         self.cluster: str = node.cluster_id.hex()
@@ -108,7 +108,7 @@ class Launched:
             log.error("Ray has ended, so this process does too.")
             self.close()
             _clear_up(self.folder, self._others)
-            leaving.at_once(leaving.UNAVAILABLE)
+            forced_exit.at_once(forced_exit.UNAVAILABLE)
 
     def _head_answers(self) -> bool:
         try:
@@ -119,7 +119,7 @@ class Launched:
 
 
 @contextmanager
-def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[Launched]:
+def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[LaunchedNode]:
     """A private Ray on loopback, or a node in the cluster at `ray_address`, with this process as its driver."""
     with ray_node(settings, "service", model) as launched:
         if settings.log_format == "json":
@@ -139,11 +139,11 @@ def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[Launc
             yield launched
         finally:
             if launched.lost.is_set() or not _ends_within(2, ray.shutdown):
-                leaving.abandon_ray()
+                forced_exit.abandon_ray()
 
 
 @contextmanager
-def ray_node(settings: Settings, role: Role, model: ModelFiles | None, port: int = 0) -> Iterator[Launched]:
+def ray_node(settings: Settings, role: Role, model: ModelFiles | None, port: int = 0) -> Iterator[LaunchedNode]:
     """On the way out, none of its processes is left. They also die with the thread that called this."""
     private = role == "service" and not settings.ray_address
     joining = settings.ray_address if role != "head" else ""
@@ -173,7 +173,9 @@ def ray_node(settings: Settings, role: Role, model: ModelFiles | None, port: int
             if joining:
                 _reach_head(joining, settings.join_seconds)
             node = _started(parameters, head=not joining)
-        launched = Launched(node, Node(node.node_id, role, cores, model.fingerprint if model else None), folder, others)
+        launched = LaunchedNode(
+            node, ClusterNode(node.node_id, role, cores, model.fingerprint if model else None), folder, others
+        )
         try:
             yield launched
         finally:
@@ -182,11 +184,11 @@ def ray_node(settings: Settings, role: Role, model: ModelFiles | None, port: int
         _clear_up(folder, others)
 
 
-def live_nodes() -> list[Node]:
+def live_nodes() -> list[ClusterNode]:
     """Those that this launcher started, with this version of the code. No other node is given an actor."""
     labelled = {each["NodeID"]: each["Labels"] for each in ray.nodes() if each["Alive"]}  # type: ignore[no-untyped-call]
     return [
-        Node(id, labels["journeyman/role"], int(labels["journeyman/cores"]), labels["journeyman/model"])
+        ClusterNode(id, labels["journeyman/role"], int(labels["journeyman/cores"]), labels["journeyman/model"])
         for id, labels in labelled.items()
         if labels.get("journeyman/version") == _version()
     ]
@@ -236,7 +238,7 @@ def _reach_head(address: str, limit: float) -> None:
 
     if not _ends_within(limit, knock):
         answer.append(TimeoutError())
-        leaving.abandon_ray()
+        forced_exit.abandon_ray()
         raise Unavailable(f"No Ray head at {address} let this node in within {limit:g} seconds. Is its token the same?")
     if answer[0]:
         raise Refused("ray-token", f"The Ray head at {address} refused this node's token.", "Give it the head's.")

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 from journeyman.graph.records.conversations import Outgoing
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.store import Catalog
-from journeyman.org.leases import lease_on
+from journeyman.org.workers.leases import lease_on
 from journeyman.outcomes import Unavailable
-from journeyman.work import kill_switch
-from journeyman.work.kill_switch import Doubt, Stopping
+from journeyman.oversight import kill_switch
+from journeyman.oversight.kill_switch import Stopping, UncertainSend
 
 GRACE = 0.4
 CUT_LIMIT = 0.3
@@ -18,7 +18,7 @@ Cut = Callable[[str, list[Lease]], Awaitable[None]]
 End = Callable[[str], Awaitable[None]]
 
 
-async def halt_sends(catalog: Catalog, stopping: Stopping, cut: Cut, end: End) -> list[Doubt]:
+async def halt_sends(catalog: Catalog, stopping: Stopping, cut: Cut, end: End) -> list[UncertainSend]:
     """Waits briefly for sends under way, then has their connectors `cut` them, and `end`s one that won't.
 
     It needs no policy actor, so the switch works while that is down.

@@ -11,7 +11,7 @@ from journeyman.graph.store import Transaction
 
 
 @dataclass(frozen=True)
-class Candidate:
+class LeaderCandidate:
     home: str
     cluster: str
     term: timedelta
@@ -26,7 +26,7 @@ def has_lapsed(leader: Leader | None) -> bool:
     return leader is None or leader.until <= clock.real_now()
 
 
-def claim(tx: Transaction, candidate: Candidate, *, just_started: bool = False) -> Leader:
+def claim(tx: Transaction, candidate: LeaderCandidate, *, just_started: bool = False) -> Leader:
     """Returns whoever leads afterwards.
 
     A home has one server at a time. So one that has just started needn't wait for a lease taken from its own home.
@@ -47,22 +47,22 @@ def claim(tx: Transaction, candidate: Candidate, *, just_started: bool = False) 
     return tx.put(leader)
 
 
-def renew(tx: Transaction, candidate: Candidate, generation: int, roster: Sequence[RosterLine]) -> Leader | None:
+def renew(tx: Transaction, candidate: LeaderCandidate, generation: int, roster: Sequence[RosterLine]) -> Leader | None:
     """None once another has taken over. A lease that has only lapsed is still its holder's."""
     leader = _held(tx, candidate, generation)
     return leader and tx.put(leader.but(until=clock.real_now() + candidate.term, roster=tuple(roster)))
 
 
-def note_indexed_here(tx: Transaction, candidate: Candidate, generation: int) -> None:
+def note_indexed_here(tx: Transaction, candidate: LeaderCandidate, generation: int) -> None:
     if leader := _held(tx, candidate, generation):
         tx.put(leader.but(indexed_in=candidate.home))
 
 
-def resign(tx: Transaction, candidate: Candidate, generation: int) -> None:
+def resign(tx: Transaction, candidate: LeaderCandidate, generation: int) -> None:
     if leader := _held(tx, candidate, generation):
         tx.put(leader.but(until=clock.real_now(), roster=()))
 
 
-def _held(tx: Transaction, candidate: Candidate, generation: int) -> Leader | None:
+def _held(tx: Transaction, candidate: LeaderCandidate, generation: int) -> Leader | None:
     leader = current(tx)
     return leader if leader and (leader.replica, leader.generation) == (candidate.id, generation) else None

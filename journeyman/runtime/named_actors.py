@@ -10,7 +10,7 @@ from anyio import to_thread
 from ray.exceptions import RayActorError
 
 from journeyman.actors.remote import NAMESPACE
-from journeyman.runtime.posts import answers_to
+from journeyman.runtime.wanted_actors import answers_to
 
 R = TypeVar("R")
 

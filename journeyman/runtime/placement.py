@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from journeyman.outcomes import Refused
-from journeyman.runtime.posts import Post
+from journeyman.runtime.wanted_actors import WantedActor
 from journeyman.settings import Settings
 
 Role = Literal["head", "actors", "service"]
 
 
-class Node(NamedTuple):
+class ClusterNode(NamedTuple):
     id: str
     role: Role
     cores: int
@@ -22,14 +22,14 @@ class Node(NamedTuple):
 @dataclass
 class Placement:
     settings: Settings
-    own: Node
-    others: Sequence[Node] = ()
+    own: ClusterNode
+    others: Sequence[ClusterNode] = ()
 
-    def node_for(self, post: Post, placed: Iterable[tuple[Post, str | None]]) -> Node:
+    def node_for(self, post: WantedActor, placed: Iterable[tuple[WantedActor, str | None]]) -> ClusterNode:
         """The node with the fewest of its kind for each core, and then with the fewest actors."""
         placed = list(placed)
 
-        def load(node: Node) -> tuple[float, float]:
+        def load(node: ClusterNode) -> tuple[float, float]:
             there = [other for other, id in placed if id == node.id]
             return sum(other.kind == post.kind for other in there) / node.cores, len(there) / node.cores
 
@@ -43,12 +43,12 @@ class Placement:
         each = self.settings.extractors_per_node
         return sum(each or min(node.cores, 2) for node in self._nodes(embedding=True))
 
-    def _nodes(self, *, embedding: bool) -> list[Node]:
+    def _nodes(self, *, embedding: bool) -> list[ClusterNode]:
         """The head gets none, since all ends with it. Nor does another replica's node, which goes when that does."""
         able = [node for node in self.others if not embedding or self.own.model in (None, node.model)]
         return [node for node in able if node.role == "actors"] or [self.own]
 
-    def _opens_local_files(self, post: Post) -> bool:
+    def _opens_local_files(self, post: WantedActor) -> bool:
         if post.kind in ("policy", "memory") and self.settings.store_is_embedded:
             return True
         return post.keeps_files or (post.kind == "memory" and self.settings.index_is_embedded)

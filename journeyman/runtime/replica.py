@@ -10,16 +10,16 @@ from journeyman.graph.records.memory import IndexStamp
 from journeyman.graph.records.server import SERVER, Leader, RosterLine, Tenancy
 from journeyman.graph.store import Store, Transaction
 from journeyman.outcomes import Unavailable
-from journeyman.patience import patiently
+from journeyman.retry import retry_until_available
 from journeyman.runtime import leadership, named_actors
-from journeyman.runtime.leadership import Candidate
-from journeyman.runtime.posts import MEMORY, POLICY, Manned, Post
+from journeyman.runtime.leadership import LeaderCandidate
 from journeyman.runtime.supervisor import Supervisor
+from journeyman.runtime.wanted_actors import MEMORY, POLICY, ActorStatus, WantedActor
 from journeyman.tasks import first_to_end
 
 LOOK_EVERY = 0.5
 RESIGN_LIMIT = 2.0
-_SUPERVISION = Post("policy", SERVER, "supervisor", "supervision")
+_SUPERVISION = WantedActor("policy", SERVER, "supervisor", "supervision")
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ MayAct = Callable[[], Awaitable[object]]
 
 class Replica:
     def __init__(
-        self, store: Store, candidate: Candidate, appoint: Callable[[MayAct], Supervisor], *, own_index: bool
+        self, store: Store, candidate: LeaderCandidate, appoint: Callable[[MayAct], Supervisor], *, own_index: bool
     ) -> None:
         self._store = store
         self._catalog = store.catalog(SERVER)
@@ -49,18 +49,20 @@ class Replica:
         return self._leader.generation if self._leader else 0
 
     @property
-    def actors(self) -> list[Manned]:
+    def actors(self) -> list[ActorStatus]:
         if self.supervisor:
             return self.supervisor.actors
-        return [Manned(Post(**line.post), line.pid, line.node) for line in self._published if line.fault is None]
+        return [
+            ActorStatus(WantedActor(**line.post), line.pid, line.node) for line in self._published if line.fault is None
+        ]
 
     @property
-    def faults(self) -> dict[Post, str]:
+    def faults(self) -> dict[WantedActor, str]:
         if self.supervisor:
             return self.supervisor.faults
         if self._leader and self._leader.cluster != self._candidate.cluster:
             return {_SUPERVISION: "A server on another Ray cluster leads. Replicas need the same `ray_address`."}
-        return {Post(**line.post): line.fault for line in self._published if line.fault is not None}
+        return {WantedActor(**line.post): line.fault for line in self._published if line.fault is not None}
 
     @property
     def ready(self) -> bool:
@@ -96,14 +98,14 @@ class Replica:
 
     async def run(self, duties: Callable[[], Awaitable[object]]) -> None:
         """`duties` run beside the supervisor, for as long as this replica leads."""
-        self._leader = await patiently(
+        self._leader = await retry_until_available(
             lambda: self._catalog.write(leadership.claim, self._candidate, just_started=True)
         )
         while True:
             if self._leader and self._leader.replica == self._candidate.id:
                 await self._lead(self._leader, duties)
             await asyncio.sleep(LOOK_EVERY)
-            self._leader = await patiently(self._look)
+            self._leader = await retry_until_available(self._look)
 
     async def _look(self) -> Leader | None:
         leader = await self._catalog.read(leadership.current)
@@ -127,7 +129,7 @@ class Replica:
         await self._until_sure()
         await named_actors.end_all()  # a frozen leader's actors live on, and hold the names
         if self._own_index and lease.indexed_in != lease.home:
-            await patiently(lambda: self._disown_indexes(lease))
+            await retry_until_available(lambda: self._disown_indexes(lease))
         await supervisor.run()
 
     async def _disown_indexes(self, lease: Leader) -> None:

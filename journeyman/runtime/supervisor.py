@@ -17,16 +17,16 @@ from journeyman.actors import remote
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
 from journeyman.logs import Safe
-from journeyman.org import credentials
-from journeyman.org.credentials import Bearer
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import Bearer
 from journeyman.outcomes import Unavailable
-from journeyman.patience import patiently
-from journeyman.runtime import named_actors, posts
+from journeyman.retry import retry_until_available
+from journeyman.runtime import named_actors, wanted_actors
+from journeyman.runtime.actor_config import SHELLS, ActorConfig
 from journeyman.runtime.cluster import live_nodes
-from journeyman.runtime.outfitting import SHELLS, Outfitter
-from journeyman.runtime.placement import Node, Placement
-from journeyman.runtime.posts import MEMORY, POLICY, Manned, Post
-from journeyman.runtime.rota import Rota
+from journeyman.runtime.placement import ClusterNode, Placement
+from journeyman.runtime.wake_scheduler import WakeScheduler
+from journeyman.runtime.wanted_actors import MEMORY, POLICY, ActorStatus, WantedActor
 from journeyman.tasks import first_to_end
 
 LOOK_EVERY = 1.0
@@ -42,7 +42,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Running:
-    post: Post
+    post: WantedActor
     task: asyncio.Task[None] = field(init=False)
     handle: Any = None
     credential: str | None = None
@@ -58,7 +58,9 @@ class Running:
 
 
 class Supervisor:
-    def __init__(self, store: Store, outfitter: Outfitter, own: Node, may_act: Callable[[], Awaitable[object]]) -> None:
+    def __init__(
+        self, store: Store, outfitter: ActorConfig, own: ClusterNode, may_act: Callable[[], Awaitable[object]]
+    ) -> None:
         """`may_act` returns once it is certain that no other replica has taken over."""
         self._store = store
         self._outfitter = outfitter
@@ -68,12 +70,12 @@ class Supervisor:
         self._false_starts: dict[str, int] = {}
         self._nudged = asyncio.Event()
         self.placement = Placement(outfitter.settings, own)
-        self.rota = Rota(outfitter.settings.most_awake)
-        self.faults: dict[Post, str] = {}
+        self.rota = WakeScheduler(outfitter.settings.most_awake)
+        self.faults: dict[WantedActor, str] = {}
 
     @property
-    def actors(self) -> list[Manned]:
-        return [Manned(each.post, each.pid, each.node) for each in self._lives]
+    def actors(self) -> list[ActorStatus]:
+        return [ActorStatus(each.post, each.pid, each.node) for each in self._lives]
 
     @property
     def _lives(self) -> list[Running]:
@@ -102,7 +104,7 @@ class Supervisor:
 
     async def end(self, name: str) -> None:
         """When this returns, the actor does nothing more. If it is still wanted, another takes its place."""
-        if named := [each for each in self._lives if posts.answers_to(each.post.name, name)]:
+        if named := [each for each in self._lives if wanted_actors.answers_to(each.post.name, name)]:
             for running in named:
                 running.stop()
             await asyncio.wait([running.task for running in named])
@@ -111,7 +113,7 @@ class Supervisor:
         """Gives every actor this process's clock, and has the memory actor do the upkeep that falls due."""
         await asyncio.gather(*(self._set_clock(each) for each in self._lives if each.handle is not None))
         self.nudge()
-        await remote.library().do_upkeep()
+        await remote.memory().do_upkeep()
 
     async def _set_clock(self, running: Running) -> None:
         try:
@@ -124,7 +126,7 @@ class Supervisor:
     async def _keep_reconciling(self) -> None:
         while True:
             self._nudged.clear()
-            self._reconcile(await patiently(self._wanted))
+            self._reconcile(await retry_until_available(self._wanted))
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._nudged.wait(), LOOK_EVERY)
 
@@ -143,12 +145,14 @@ class Supervisor:
             await asyncio.sleep(LOOK_EVERY)
             self.placement.others = await named_actors.ask_ray(live_nodes)
 
-    async def _wanted(self) -> list[Post]:
+    async def _wanted(self) -> list[WantedActor]:
         wanted, orgs = [POLICY, MEMORY], await self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))
         for org in orgs:
-            supervision = Post("policy", org.id, "supervisor", "supervision")
+            supervision = WantedActor("policy", org.id, "supervisor", "supervision")
             try:
-                wanted += await self._store.catalog(org.id).read(posts.wanted, self.placement.room_for_extractors)
+                wanted += await self._store.catalog(org.id).read(
+                    wanted_actors.wanted, self.placement.room_for_extractors
+                )
                 self.faults.pop(supervision, None)
             except Exception as error:  # one org's fault must not stop the others, nor end its own actors
                 is_outage = isinstance(error, Unavailable)
@@ -159,7 +163,7 @@ class Supervisor:
                 wanted += [each.post for each in self.actors if each.post.org == org.id]
         return [replace(post, among_orgs=len(orgs) > 1) if post.goes_where_admins_say else post for post in wanted]
 
-    def _reconcile(self, wanted: list[Post]) -> None:
+    def _reconcile(self, wanted: list[WantedActor]) -> None:
         needed, lives = set(wanted), {each.post: each for each in self._lives}
         for post in [post for post in self.faults if post not in needed and post.holder != "supervisor"]:
             del self.faults[post]
@@ -245,7 +249,7 @@ class Supervisor:
             log.warning("The credential of %s is left to expire: %s", running.post.label, outage)
 
 
-async def _run(handle: Any, post: Post) -> None:
+async def _run(handle: Any, post: WantedActor) -> None:
     refusal = await handle.run.remote()
     # An org's actor loses its credential when it is stopped on purpose.
     if refusal and (post.org == SERVER or refusal.rule not in ("credential", "kill-switch")):

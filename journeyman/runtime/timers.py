@@ -6,12 +6,13 @@ from collections.abc import Awaitable, Callable
 
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
-from journeyman.mailbox import jobs
+from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.jobs import jobs
 from journeyman.memory.sessions import pool
-from journeyman.org import credentials
-from journeyman.patience import patiently
-from journeyman.work import approving, duties
-from journeyman.work.kill_switch import Stopping
+from journeyman.org.auth import credentials
+from journeyman.oversight import lifecycle_timers
+from journeyman.oversight.kill_switch import Stopping
+from journeyman.retry import retry_until_available
 
 LOOK_EVERY = 1.0
 
@@ -30,7 +31,7 @@ class Timers:
             await self.catch_up()
 
     async def catch_up(self) -> None:
-        for org in await patiently(lambda: self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))):
+        for org in await retry_until_available(lambda: self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))):
             try:
                 await self._catch_up(org.id)
             except Exception:  # one org's fault must not stop the others' timers
@@ -39,14 +40,14 @@ class Timers:
     async def _catch_up(self, org: str) -> None:
         catalog = self._store.catalog(org)
         async with self._turn:  # or a caller could return while another round's halt is under way
-            while await catalog.read(duties.any_due):
-                if paused := await catalog.write(duties.run_due):
+            while await catalog.read(lifecycle_timers.any_due):
+                if paused := await catalog.write(lifecycle_timers.run_due):
                     await self._halt(org, Stopping(paused))
             while await catalog.read(jobs.any_due):
                 await catalog.write(jobs.run_due)
             while await catalog.read(pool.digest_due):
                 await catalog.write(pool.send_digests)
-            while await catalog.read(approving.any_due):
-                await catalog.write(approving.run_due)
+            while await catalog.read(deciding.any_due):
+                await catalog.write(deciding.run_due)
             while await catalog.read(credentials.any_expired):
                 await catalog.write(credentials.clear_expired)

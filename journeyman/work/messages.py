@@ -10,7 +10,7 @@ from journeyman.graph.records.tools import ToolSpec
 from journeyman.memory.results import ClientName
 
 
-class Choice(NamedTuple):
+class ClientChoice(NamedTuple):
     """A question that waits for the asker to say which client it is about."""
 
     question: str
@@ -33,7 +33,7 @@ class Brief(NamedTuple):
     others_read: bool
     bound_to: str | None
     """The name of the thread's client, where everyone on the message may know it."""
-    open_choice: Choice | None
+    open_choice: ClientChoice | None
     asked_before: str
     """The thread's last question, which a follow-up may lean on."""
     about_client: str | None
@@ -54,7 +54,7 @@ class Brief(NamedTuple):
         return self.may_instruct and not (self.delegated or self.others_read)
 
 
-class Usage(NamedTuple):
+class AbilityUse(NamedTuple):
     """One use of an ability, as a worker asks the gate for it."""
 
     call: Call
@@ -80,7 +80,7 @@ class Draft(NamedTuple):
     room: Room
     text: str
     citations: Sequence[Citation] = ()
-    choice: Choice | None = None
+    choice: ClientChoice | None = None
     basis: Sequence[str] = ()
     carries: str | None = None
     offer: Call | None = None
@@ -88,7 +88,7 @@ class Draft(NamedTuple):
     found_nothing: bool = False
 
 
-class Outfit(NamedTuple):
+class AgentSetup(NamedTuple):
     """What a model is given for one request. None of it changes between one claim and the next by itself."""
 
     purpose: str
@@ -99,7 +99,7 @@ class Outfit(NamedTuple):
     outside: list[ToolSpec]
 
 
-class Recalled(NamedTuple):
+class RecalledStep(NamedTuple):
     response: str | None
     client: str | None
     """Whom a new request is charged to."""

@@ -15,15 +15,16 @@ from journeyman.graph.records.memory import DERIVED_FROM
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
-from journeyman.mailbox import conversations, job_reports, jobs, named_clients
-from journeyman.memory.knowing.knowledge import Knowledge
-from journeyman.org import directory
-from journeyman.org.client_names import places_named
+from journeyman.mailbox.conversations import conversations, named_clients
+from journeyman.mailbox.jobs import job_reports, jobs
+from journeyman.memory.knowledge.knowledge import Knowledge
+from journeyman.org.access.client_names import places_named
+from journeyman.org.people import directory
 from journeyman.outcomes import Refused
 from journeyman.policy.seeing import Audience
 from journeyman.policy.tool_use import may_hear_tools
 from journeyman.work.ability import Ability
-from journeyman.work.memory_reads import MemoryReads
+from journeyman.work.gate.memory_reads import MemoryReads
 
 MOST_OPEN_JOBS = 50
 LATE = timedelta(hours=1)

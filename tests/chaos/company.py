@@ -3,8 +3,8 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from tests.office import at
-from tests.server import TRAIN
+from harness.office import at
+from harness.server import TRAIN
 
 PLATFORM = "47B"
 CANARIES = {"Northwind": "QX7741", "Southgate": "ZK9052"}

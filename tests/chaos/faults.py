@@ -7,10 +7,10 @@ from functools import partial
 
 import psutil
 
+from harness.server import TRAIN
 from tests.chaos import company
 from tests.chaos.checks import Pause
 from tests.chaos.stage import PATIENCE, NeverError, wait_for
-from tests.server import TRAIN
 
 KINDS = ("policy", "memory", "connector", "worker", "extractor")
 

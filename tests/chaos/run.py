@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
+from harness.office import at
 from journeyman.outcomes import Refused
 from tests.chaos import company, faults
 from tests.chaos.stage import PATIENCE, NeverError, wait_for
 from tests.chaos.witnesses import Prober, mail_from
-from tests.office import at
 
 BETWEEN_MESSAGES = 0.08
 

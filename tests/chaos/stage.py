@@ -11,17 +11,17 @@ from pathlib import Path
 
 import psutil
 
-from journeyman.ops.client import Client
-from journeyman.ops.home import Home
+from harness.office import at, letter
+from harness.server import Server
+from harness.services.dovecot import Dovecot
+from harness.services.neo4j import Neo4jServer
+from journeyman.ops.client.client import Client
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Unavailable
 from tests.chaos import company
 from tests.chaos.checks import Outcome
 from tests.chaos.disk import SizeLimit, SmallDisk
 from tests.chaos.witnesses import WatchedMail, WatchedModel
-from tests.office import at, letter
-from tests.server import Server
-from tests.services.dovecot import Dovecot
-from tests.services.neo4j import Neo4jServer
 
 PATIENCE = 120
 

@@ -7,14 +7,14 @@ import json
 import threading
 import time
 
-from journeyman.ops.client import Client
+from harness.office import text_of
+from harness.server import TRAIN
+from harness.services.chat import ScriptedModel
+from harness.services.submission import MailServer
+from journeyman.ops.client.client import Client
 from journeyman.outcomes import Refused, Unavailable
 from tests.chaos import company
 from tests.chaos.checks import Mail, Probe
-from tests.office import text_of
-from tests.server import TRAIN
-from tests.services.chat import ScriptedModel
-from tests.services.submission import MailServer
 
 
 def mail_from(raw, recipient):

@@ -10,19 +10,19 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from harness.office import DOCK, NIA, Office, at, furnish
 from journeyman.graph.engines import open_store
 from journeyman.graph.migrations import FORMAT
 from journeyman.graph.records import all_kinds
-from journeyman.memory.erasure import legal_holds
-from journeyman.memory.feeds.changes import Found
-from journeyman.memory.knowing import approvals
+from journeyman.memory.feeds.changes import FoundSpace
+from journeyman.memory.knowledge import organizational
 from journeyman.memory.sessions import briefing, checkpoints, runs, work_items
-from journeyman.ops.backup import back_up
-from journeyman.ops.home import Home
-from journeyman.ops.setup import make_home
+from journeyman.ops.backup.backup import back_up
+from journeyman.ops.server.home import Home
+from journeyman.ops.server.setup import make_home
+from journeyman.org import legal_holds
 from tests.compat import interface
 from tests.connectors.test_spaces import CODE, Platform, link
-from tests.office import DOCK, NIA, Office, at, furnish
 
 HERE = Path(__file__).parent
 
@@ -30,8 +30,8 @@ HERE = Path(__file__).parent
 async def fill(office):
     await furnish(office)
     await office.note("ops", "Ops", "We decided to buy our pallets from Oakline.", author="di")
-    [decision] = await office.do(approvals.listing, "Ops", "collective", "decision", 9, by="di")
-    await office.do(approvals.approve, decision.id, by="di")
+    [decision] = await office.do(organizational.listing, "Ops", "collective", "decision", 9, by="di")
+    await office.do(organizational.approve, decision.id, by="di")
     await office.do(legal_holds.place, "harbour", "A dispute")
     for asker, text in (("bo", DOCK), (NIA, DOCK), ("cy", "Remind me in 300 days to order pallets.")):
         await office.exchange(asker, text)
@@ -40,7 +40,7 @@ async def fill(office):
     await office.do(checkpoints.remember, run, "The till listens on port 54917. I prefer tabs.", False, by="bo")
     await office.do(work_items.create, run, work_items.NewWork(kind="task", title="Oil the till"), by="bo")
     platform = await Platform.added(office)
-    [space] = await platform.lists(Found("channel", "c1", "gates"))
+    [space] = await platform.lists(FoundSpace("channel", "c1", "gates"))
     await link(office, space, "Ops")
     await platform.opens([at("cy")])
     await platform.says(CODE)

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import pytest
 
+from harness.office import DOCK, Office
 from journeyman import clock
 from journeyman.graph.configured import store_for
 from journeyman.graph.records import all_kinds, all_link_types
 from journeyman.graph.records.org import ORG
 from journeyman.memory.upgrading import upgrade_sources
-from journeyman.ops.backup import read_backup
-from journeyman.ops.documents import settings_of
-from journeyman.ops.home import Home
-from journeyman.ops.restore import restore
-from journeyman.org import audit_log, credentials
+from journeyman.ops.backup.backup import read_backup
+from journeyman.ops.backup.restore import restore
+from journeyman.ops.client.text_files import settings_of
+from journeyman.ops.server.home import Home
+from journeyman.org.audit import audit_log
+from journeyman.org.auth import credentials
 from tests.compat import interface
-from tests.office import DOCK, Office
 
 HERE = Path(__file__).parent
 RELEASED = sorted(int(folder.name.removeprefix("format-")) for folder in HERE.glob("format-*"))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.office import at
 from journeyman import clock
 from journeyman.connectors import platforms
 from journeyman.connectors.feeds import web
@@ -13,7 +14,6 @@ from journeyman.memory.feeds import overview
 from journeyman.runtime.feed_access import feed_access
 from journeyman.settings import Settings
 from tests.connectors.benches import all_benches
-from tests.office import at
 
 
 class Rig:

@@ -5,10 +5,10 @@ from base64 import urlsafe_b64encode
 from datetime import datetime, timedelta
 from urllib.parse import parse_qsl, urlencode
 
+from harness.office import at
 from journeyman import clock
 from journeyman.connectors.feeds.platform import Hook
 from tests.connectors.stand_in import Reply, WebBench
-from tests.office import at
 
 TENANT, APP, TEAM = (f"{digit * 8}-0000-0000-0000-{digit * 12}" for digit in "abc")
 GENERAL, DRIVE, PAGE = "19:general@thread.tacv2", "b!drive", 2

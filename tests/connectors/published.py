@@ -7,7 +7,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from tests.services.missing import missing
+from harness.services.missing import missing
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 OCTOKIT = CACHE / "journeyman/octokit-openapi-24.0.0/api.github.com.json"

@@ -2,9 +2,9 @@
 
 import pytest
 
+from harness.office import at
 from journeyman.graph.records.feeds import Circle
 from journeyman.graph.records.knowledge import Record
-from tests.office import at
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from harness.office import at, refused
 from journeyman import clock
 from journeyman.connectors import platforms
 from journeyman.connectors.feeds import syncing
@@ -12,7 +13,6 @@ from journeyman.graph.records.feeds import Feed
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
 from tests.connectors.benches import all_benches
-from tests.office import at, refused
 
 WORDS = ["alpaca", "bison", "camel", "dingo", "egret"]
 

@@ -9,6 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from harness.office import refused
+from harness.services.missing import missing
 from journeyman import destinations
 from journeyman.connectors.feeds.mirror import Mirror
 from journeyman.connectors.feeds.platform import Setup
@@ -20,12 +22,10 @@ from journeyman.mailbox.transport.imap import open_folder
 from journeyman.mailbox.transport.login import Login
 from journeyman.mailbox.transport.smtp import open_relay
 from journeyman.mailbox.transport.tokens import TokenRequest, redeem
-from journeyman.ops import oidc
+from journeyman.ops.signin import oidc
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import read_settings
 from tests.memory.test_redacting import BEGIN, END
-from tests.office import refused
-from tests.services.missing import missing
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,16 @@
 
 import pytest
 
+from harness.office import at
 from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.memory import Source
 from journeyman.memory.erasure import erasing
 from journeyman.memory.feeds import intake
-from journeyman.org import costs
-from journeyman.org.credentials import Bearer
-from journeyman.org.founding import Charter, found
-from tests.console.conftest import visit  # noqa: F401
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.budget import costs
+from journeyman.org.server.founding import OrgSpec, found
 from tests.memory.test_redacting import KEYS
-from tests.office import at
+from tests.ops.console.conftest import visit  # noqa: F401
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ async def test_odd_settings_are_refused(rig, options):
 async def test_a_folder_that_is_no_repository_and_one_outside_the_allowed_are_refused(rig, tmp_path):
     body = {"platform": "git", "options": {"path": str(tmp_path / "nothing")}}
     assert await rig.front.rule(rig.office.token, "POST", "/connectors", body) == "platform-access"
-    real = await found(rig.office.store, Charter(name="Globex", domain="globex.example", admin=at("ada")))
+    real = await found(rig.office.store, OrgSpec(name="Globex", domain="globex.example", admin=at("ada")))
     assert Bearer(real).org == "globex"
     assert (
         await rig.front.rule(real, "POST", "/connectors", body | {"options": rig.bench.options}) == "outside-git-folder"

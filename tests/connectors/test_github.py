@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from harness.office import at
 from journeyman.connectors.feeds.platform import Hook, Setup
 from journeyman.connectors.platforms.github import GitHub
 from journeyman.graph.records.feeds import Circle
@@ -17,7 +18,6 @@ from tests.connectors import published
 from tests.connectors.benches.github import user
 from tests.connectors.hosted import signing_key
 from tests.connectors.stand_in import Asked, Reply
-from tests.office import at
 
 
 @pytest.fixture

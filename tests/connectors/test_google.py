@@ -4,14 +4,14 @@ from datetime import timedelta
 
 import pytest
 
+from harness.office import at, letter
 from journeyman import clock
-from journeyman.connectors.feeds.connector import Doorbell
+from journeyman.connectors.feeds.connector import WebhookTarget
 from journeyman.graph.records.feeds import Feed
 from journeyman.graph.records.spaces import Sign, Space
 from journeyman.memory.feeds import choosing
 from tests.connectors.benches.google_drive import DRIVE
 from tests.connectors.google_workspace import error
-from tests.office import at, letter
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ async def test_a_person_chooses_among_their_own_labels(gmail):
     await own.sync()
     spaces = {space.name: space for space in await gmail.office.records(Space, kind="mailbox")}
     assert (spaces.keys(), gmail.bench.served) == ({"Inbox", "Crates"}, 0)
-    await gmail.office.do(choosing.choose, spaces["Crates"].id, choosing.Choice(use="mine"), by="cy")
+    await gmail.office.do(choosing.choose, spaces["Crates"].id, choosing.SpaceChoice(use="mine"), by="cy")
     await own.sync()
     assert (await seen_by(gmail, "alpaca"), await gmail.holds("bison")) == (["cy"], 0)
     gmail.bench.label(kept, "Label_1", "cy", on=False)
@@ -150,7 +150,7 @@ async def test_a_new_folder_lists_no_files_again_and_a_binned_one_takes_its_file
 async def test_a_watch_channel_is_made_once_and_replaced_before_it_ends(drive):
     google = drive.bench
     await drive.add()
-    drive.connector._doorbell = Doorbell("https://journeyman.example/hooks/1", drive.hook_secret)
+    drive.connector._doorbell = WebhookTarget("https://journeyman.example/hooks/1", drive.hook_secret)
     await drive.sync()
     await drive.sync()
     [first], [feed] = google.channels.values(), await drive.office.records(Feed)

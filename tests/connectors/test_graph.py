@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.office import at, refused
 from journeyman import clock
 from journeyman.connectors.feeds.platform import Hook
 from journeyman.connectors.platforms.graph.sharing import grantees
@@ -10,7 +11,6 @@ from journeyman.graph.records.memory import Source
 from journeyman.memory.feeds import choosing
 from tests.connectors.benches.graph_drive import OWNERS, grant, site_group
 from tests.connectors.graph_stand_in import DRIVE, GENERAL, TEAM, fault
-from tests.office import at, refused
 
 
 async def finders(rig, word):
@@ -90,7 +90,7 @@ async def test_a_person_gets_only_their_own_folders(rig_for):
     own = await rig.join("bo")
     await own.sync()
     assert [space.name for space in await own.live.spaces()] == ["Inbox", "Inbox/Work"]
-    await rig.office.do(choosing.choose, "Inbox/Work", choosing.Choice(use="mine"), by="bo")
+    await rig.office.do(choosing.choose, "Inbox/Work", choosing.SpaceChoice(use="mine"), by="bo")
     await own.sync()
     assert (await finders(rig, "alpaca"), await rig.holds("bison")) == (["bo"], 0)
     assert {each.path.split("/")[3] for each in rig.bench.asked if "$value" in each.path} == {"id-bo"}

@@ -2,12 +2,12 @@
 
 import pytest
 
+from harness.office import at
 from journeyman.connectors.platforms import imap
 from journeyman.graph.records.memory import Source
 from journeyman.mailbox.transport import imap_syntax
 from journeyman.memory.feeds import choosing
 from tests.connectors.benches.imap import LOGIN
-from tests.office import at
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ async def test_a_person_shares_only_the_folders_that_they_choose(rig):
     await own.sync()
     assert [space.name for space in await own.live.spaces()] == ["INBOX", "Work"]
     assert not await rig.office.records(Source)
-    await rig.office.do(choosing.choose, "Work", choosing.Choice(use="mine"), by="bo")
+    await rig.office.do(choosing.choose, "Work", choosing.SpaceChoice(use="mine"), by="bo")
     await own.sync()
     assert [await rig.finds("bo", "alpaca"), await rig.finds("cy", "alpaca"), await rig.holds("bison")] == [1, 0, 0]
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from harness.office import at, refused
+from harness.services.missing import missing
 from journeyman import clock
 from journeyman.connectors.feeds.platform import ShutOut
 from journeyman.connectors.platforms.jira.adf import text_of
@@ -15,8 +17,6 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.spaces import Sign
 from journeyman.memory.feeds import managing
 from tests.connectors.benches.jira import document, node, stamp
-from tests.office import at, refused
-from tests.services.missing import missing
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 SCHEMA = CACHE / "journeyman/adf-schema-57.7.22/full.json"

@@ -5,17 +5,17 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from harness.office import Office, at, letter, refused, text_of
+from harness.server import TRAIN
 from journeyman.connectors import mail
 from journeyman.connectors.mail import MailConnector
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.mail import Mailbox, Quarantined
-from journeyman.mailbox import mailboxes, traffic
+from journeyman.mailbox.accounts import mailboxes, traffic
 from journeyman.mailbox.transport.login import Login
-from journeyman.org import workers
+from journeyman.org.workers import workers
+from journeyman.oversight import kill_switch
 from journeyman.runtime.halting import halt_sends
-from journeyman.work import kill_switch
-from tests.office import Office, at, letter, refused, text_of
-from tests.server import TRAIN
 
 
 async def eventually(look):

@@ -2,12 +2,12 @@
 
 import pytest
 
+from harness.office import at, refused
 from journeyman.graph.records.feeds import Circle
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
 from journeyman.memory.feeds import choosing
 from tests.connectors.stand_in import Reply
-from tests.office import at, refused
 
 
 @pytest.fixture
@@ -159,6 +159,6 @@ async def test_direct_messages_take_ones_own_token_of_this_workspace(rig):
     await own.sync()
     assert await rig.holds("alpaca") == 0
     [space] = await rig.office.records(Space, key="cy")
-    await rig.office.do(choosing.choose, space.id, choosing.Choice(use="mine"), by="bo")
+    await rig.office.do(choosing.choose, space.id, choosing.SpaceChoice(use="mine"), by="bo")
     await own.sync()
     assert [await rig.finds(person, "alpaca") for person in ("bo", "cy")] == [1, 0]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from journeyman.graph import seen
+from journeyman.graph import read_cache
 from journeyman.graph.store import Between, Conflict, Link, Node, OneOf
 from tests.graph.kinds import Depot, Parcel
 
@@ -284,7 +284,7 @@ def test_a_transaction_that_has_read_before_sees_each_of_its_own_writes(write):
 
 
 def test_reading_every_records_links_as_a_backup_does_takes_little_memory(read, monkeypatch):
-    monkeypatch.setattr(seen, "MOST_LINK_ENDS", 100)
+    monkeypatch.setattr(read_cache, "MOST_LINK_ENDS", 100)
 
     def held_after_all_pages(tx):
         for page in range(10):

@@ -10,22 +10,22 @@ from pathlib import Path
 
 import psutil
 
+from harness.office import Office
+from harness.sample_documents import edited, pdf, word, workbook
+from harness.sample_mails import mail, multipart
+from harness.web_service import WebService
 from journeyman.connectors.platforms.jira import adf
+from journeyman.documents.formats import read_document
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
 from journeyman.mailbox.reading.archives import Failure, read_archive
-from journeyman.mailbox.reading.documents import read_document
 from journeyman.mailbox.reading.parsing import parse
 from journeyman.ops.api.app import make_app
-from journeyman.ops.backup import read_backup
-from journeyman.ops.documents import read_secret
-from journeyman.ops.org_files import read_roster
-from journeyman.org import credentials
+from journeyman.ops.backup.backup import read_backup
+from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.text_files import read_secret
+from journeyman.org.auth import credentials
 from journeyman.outcomes import Refused
-from tests.front_desk import FrontDesk
-from tests.mailbox.reading.mails import mail, multipart
-from tests.mailbox.reading.papers import edited, pdf, word, workbook
-from tests.office import Office
 
 MB = 2**20
 ROOM = 256 * MB
@@ -196,7 +196,7 @@ def attempt(name, read):
 
 async def main(folder):
     office = await Office(open_store(str(folder / "catalog.db"), all_kinds()), folder).open()
-    front = FrontDesk(office, folder, make_app(None))
+    front = WebService(office, folder, make_app(None))
     scim = await office.catalog.write(credentials.issue, "scim", "scim", None)
     tokens = {"person": office.token, "scim": scim, None: "none"}
     run = (await front.ok(office.token, "POST", "/runs", {"agent": "editor"}))["session"]

@@ -11,31 +11,31 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from journeyman.connectors.platforms.jira import adf
+from journeyman.documents.formats import read_document
 from journeyman.graph.records.account import Trust
 from journeyman.graph.records.server import SERVER
+from journeyman.language.dates import as_of, due_in
+from journeyman.language.questions import questions_in
+from journeyman.language.times import moment_in
 from journeyman.mailbox.letter import Letter
-from journeyman.mailbox.post_office import postmark
+from journeyman.mailbox.post_office import delivery_headers
 from journeyman.mailbox.reading.archives import read_archive
 from journeyman.mailbox.reading.cleaning import clean
-from journeyman.mailbox.reading.documents import read_document
+from journeyman.mailbox.reading.json_lines import read_note
 from journeyman.mailbox.reading.mbox import split_mbox
-from journeyman.mailbox.reading.notes import read_note
 from journeyman.mailbox.reading.parsing import parse
 from journeyman.mailbox.reading.verification import verify
 from journeyman.mailbox.teams import activities
 from journeyman.mailbox.transport import imap_syntax
-from journeyman.memory.noting.dates import as_of, due_in
 from journeyman.memory.sessions.splitting import LONGEST_ITEM, split
-from journeyman.ops.backup import read_backup
-from journeyman.ops.org_files import read_roster
+from journeyman.ops.backup.backup import read_backup
+from journeyman.ops.client.org_files import read_roster
 from journeyman.org.scim import filters
 from journeyman.org.scim.patching import patched
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.redacting import without_secrets
 from journeyman.settings import read_settings
-from journeyman.work.moments import moment_in
-from journeyman.work.questions import questions_in
-from journeyman.work.understanding import understand
+from journeyman.work.worker.understanding import understand
 from tests.inputs import examples
 
 NOW = datetime(2026, 3, 4, 9, tzinfo=UTC)
@@ -96,9 +96,11 @@ MAILS = st.builds(
 def test_mail(raw):
     for preset in ("postfix", "google", "microsoft"):
         verify(raw, Trust(preset=preset, server_name="mx"))
-    stamped = postmark.postmark(None, "wren@acme.example", bounce=False) + postmark.without_verdicts(raw)
-    assert not verify(stamped, postmark.TRUST).verified
-    assert not re.search(r"[\s;()]", postmark.author_of(raw) or "")
+    stamped = delivery_headers.postmark(None, "wren@acme.example", bounce=False) + delivery_headers.without_verdicts(
+        raw
+    )
+    assert not verify(stamped, delivery_headers.TRUST).verified
+    assert not re.search(r"[\s;()]", delivery_headers.author_of(raw) or "")
     with suppress(Refused):
         letter = parse(raw, open_enclosures=True)
         assert is_storable(letter)

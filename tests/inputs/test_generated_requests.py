@@ -17,13 +17,13 @@ from schemathesis import GenerationMode
 from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
+from harness.office import DOCK, at
 from journeyman.actors.remote import Remote
 from journeyman.graph.records.org import Person
 from journeyman.ops.cli.command import step
 from journeyman.ops.doctor import mail
-from journeyman.org import credentials
+from journeyman.org.auth import credentials
 from tests.inputs import EFFORT, examples
-from tests.office import DOCK, at
 from tests.org.routes import WORDS, everything
 
 CHECKS = [checks.status_code_conformance, checks.content_type_conformance, checks.response_schema_conformance]

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from harness.office import at
 from journeyman.graph.records.memory import Source
-from tests.office import at
 
 
 async def post(front, path, content):

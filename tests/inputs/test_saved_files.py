@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from journeyman.documents.formats import read_document
 from journeyman.mailbox.reading.archives import read_archive
-from journeyman.mailbox.reading.documents import read_document
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.ops.documents import read_secret, settings_of
-from journeyman.ops.home import Home
-from journeyman.ops.org_files import read_roster
+from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.text_files import read_secret, settings_of
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused
 
 SAVED = {

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.memory.shelf import Shelf
+from harness.imported_folder import ImportedFolder
 
 
 @pytest.fixture
 def shelf(firm, front, tmp_path_factory):
-    return Shelf(firm, front, tmp_path_factory.mktemp("shelf").resolve())
+    return ImportedFolder(firm, front, tmp_path_factory.mktemp("shelf").resolve())

@@ -4,16 +4,17 @@ from decimal import Decimal
 import openai
 import pytest
 
+from harness.office import DOCK, plain, refused
+from harness.server import TRAIN
+from harness.statements import MARCH, say
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.limits import Reservation
-from journeyman.memory.knowing import approvals
-from journeyman.memory.queues import readings
-from journeyman.org import costs, workers
-from journeyman.work import model_calls
-from tests.memory.knowing import MARCH, say
-from tests.office import DOCK, plain, refused
-from tests.server import TRAIN
+from journeyman.memory.knowledge import organizational
+from journeyman.memory.queues import to_extract
+from journeyman.org.budget import costs
+from journeyman.org.workers import workers
+from journeyman.work.gate import model_calls
 
 TEXT = f"After a long morning of comparing the three quotes, here is the outcome. {MARCH[0]}"
 NOTE = {"kind": "decision", "quote": MARCH[0], "about": "pallets", "statement": "Our pallets come from Oakline."}
@@ -81,7 +82,7 @@ async def test_a_model_that_is_not_local_gets_nothing_until_an_admin_approves_it
     await firm.do(model_calls.approve, firm.chat_model, True)
     assert len(await firm.records(AuditEntry, act="model.approve")) == 1
     assert not (await firm.do(model_calls.show, scripted.settings(local=False, name="another"))).allowed
-    await firm.do(readings.reextract, "model/1/scripted", "buying", None)
+    await firm.do(to_extract.reextract, "model/1/scripted", "buying", None)
     await firm.extract()
     [upgraded] = await firm.records(Record, space="sp_buying")
     assert (upgraded.id, upgraded.statement) == (by_rules.id, NOTE["statement"])
@@ -89,12 +90,12 @@ async def test_a_model_that_is_not_local_gets_nothing_until_an_admin_approves_it
 
 async def test_reextracting_keeps_what_a_lead_approved_word_for_word(firm, scripted):
     [record] = await say(firm, (TEXT, MARCH[1]))
-    await firm.do(approvals.approve, record.id, by="di")
+    await firm.do(organizational.approve, record.id, by="di")
     scripted.script = lambda _: {"notes": []}
     await use(firm, scripted)
-    assert (await firm.do(readings.reextract, "model/1/scripted", "buying", None))[0] == 1
+    assert (await firm.do(to_extract.reextract, "model/1/scripted", "buying", None))[0] == 1
     await firm.extract()
-    after = await firm.do(approvals.show, record.id, by="bo")
+    after = await firm.do(organizational.show, record.id, by="bo")
     assert (after.approved, after.statement, after.extractor) == (True, record.statement, "model/1/scripted")
 
 

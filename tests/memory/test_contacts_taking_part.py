@@ -2,11 +2,11 @@
 
 import pytest
 
+from harness.office import NIA, letter
 from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.spaces import Thread
 from journeyman.mailbox.reading.parsing import parse
 from journeyman.memory.upgrading import upgrade_sources
-from tests.office import NIA, letter
 
 SECRET, ATTACHED = "The Visby depot closes in June.", "The rebate is 23 percent."
 

@@ -3,15 +3,16 @@ from datetime import UTC, datetime
 
 import pytest
 
+from harness.office import at, letter
+from harness.sample_documents import pdf
 from journeyman.graph.records.erasure import Sealed, Tombstone
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory.erasure import erasing, legal_holds
+from journeyman.memory.erasure import erasing
 from journeyman.memory.pipeline import sources
-from tests.mailbox.reading.papers import pdf
+from journeyman.org import legal_holds
 from tests.memory.test_forgetting import backed_up, files_with, restored
-from tests.office import at, letter
 
 FIRST, SECOND = "We moved the archive to the Wibblequax depot.", "Its keys are with the night porter, Zorblat."
 TEXT = f"{FIRST} {SECOND}"

@@ -8,6 +8,9 @@ from datetime import timedelta
 
 import pytest
 
+from harness.office import Office, at, refused, text_of
+from harness.server import TRAIN
+from harness.statements import JANUARY, MARCH, WHO, say
 from journeyman import clock
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
@@ -19,18 +22,16 @@ from journeyman.graph.records.server import SERVER
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.workers import Worker
 from journeyman.mailbox.letter import Enclosure, Letter, Party
-from journeyman.memory.erasure import erasing, legal_holds, retention
-from journeyman.memory.knowing import approvals, cards, lessons
+from journeyman.memory.erasure import erasing, retention
+from journeyman.memory.knowledge import cards, lessons, organizational
 from journeyman.memory.pipeline import sources
-from journeyman.ops.backup import back_up
-from journeyman.ops.home import Home
-from journeyman.ops.restore import restore
-from journeyman.org import audit_log
-from journeyman.org.session import Session
-from journeyman.work import kill_switch
-from tests.memory.knowing import JANUARY, MARCH, WHO, say
-from tests.office import Office, at, refused, text_of
-from tests.server import TRAIN
+from journeyman.ops.backup.backup import back_up
+from journeyman.ops.backup.restore import restore
+from journeyman.ops.server.home import Home
+from journeyman.org import legal_holds
+from journeyman.org.audit import audit_log
+from journeyman.org.auth.session import Session
+from journeyman.oversight import kill_switch
 
 
 def files_with(folder, word):
@@ -160,7 +161,7 @@ async def test_a_restore_brings_back_everything_resends_nothing_and_starts_pause
                 SERVER, lambda tx: tx.delete(n.id for kind in all_kinds() for n in tx.find(kind)), write=True
             )
     [record] = await spread.records(Record, source=spread.source)
-    await spread.do(approvals.approve, record.id, by="di")
+    await spread.do(organizational.approve, record.id, by="di")
     file = await backed_up(tmp_path)
     with closing(sqlite3.connect(tmp_path / "catalog.db")) as raw:
         assert (
@@ -217,11 +218,11 @@ async def test_neither_a_duplicate_an_attachment_nor_a_later_quote_brings_erased
 async def test_erasing_an_earlier_message_costs_a_later_record_neither_approval_nor_confirmation(firm, tmp_path):
     await say(firm, ("Lunch is late for the wombat.", JANUARY[1]), thread="t", ref="lunch")
     [record] = await say(firm, MARCH, thread="t")
-    await firm.do(approvals.confirm, record.id, by="cy")
-    await firm.do(approvals.approve, record.id, by="di")
+    await firm.do(organizational.confirm, record.id, by="cy")
+    await firm.do(organizational.approve, record.id, by="di")
     await firm.do(erasing.delete_source, next(id for id in record.basis if id != record.source))
     await firm.extract()
-    after = await firm.do(approvals.show, record.id, by="bo")
+    after = await firm.do(organizational.show, record.id, by="bo")
     assert (after.approved, after.confirmations, after.statement) == (True, 1, MARCH[0])
 
 
@@ -233,7 +234,7 @@ async def test_a_hold_keeps_every_wording_and_an_edited_agreement_confirms_nothi
     await firm.catalog.write(
         lambda tx: sources.revise(tx, tx.need(Space, "sp_buying"), edited, "x", record.address.origin)
     )
-    assert (await firm.do(approvals.show, record.id, by="bo")).confirmations == 0
+    assert (await firm.do(organizational.show, record.id, by="bo")).confirmations == 0
     await firm.do(erasing.erase_person, at("cy"))
     sealed = str(await firm.records(Sealed))
     assert all(words in sealed for words in ("Agreed.", "No, I object."))

@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
+from harness.office import NIA, letter
+from harness.sample_documents import workbook
 from journeyman.graph.records.erasure import Sealed
-from journeyman.memory.erasure import legal_holds
+from journeyman.org import legal_holds
 from journeyman.outcomes import Refused
-from tests.mailbox.reading.papers import workbook
-from tests.office import NIA, letter
 
 OLD, NEW, OTHER = "The hotel limit is 120 euros.", "The hotel limit is 180 euros.", "Bluebell runs our canteen."
 

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harness.office import DOCK, at, refused
+from harness.server import TRAIN
 from journeyman.graph.engines import open_indexes
 from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.inference.model_files import locate
+from journeyman.language import passages
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.memory.pipeline import extractor, importing
-from journeyman.memory.text import passages
-from journeyman.org import spaces
+from journeyman.org.spaces import spaces
 from journeyman.outcomes import Unavailable
-from tests.office import DOCK, at, refused
-from tests.server import TRAIN
 
 
 async def test_an_import_accounts_for_every_message_and_can_be_repeated(firm):

@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from harness.office import DOCK, NIA, at
+from journeyman.language.terms import counted, terms
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory.text.terms import counted, terms
-from tests.office import DOCK, NIA, at
 
 START = datetime(2025, 3, 3, 9, tzinfo=UTC)
 

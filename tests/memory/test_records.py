@@ -2,18 +2,19 @@ from datetime import date, datetime, timedelta, timezone
 
 import pytest
 
+from harness.office import NIA, ZED, at, plain, refused
+from harness.statements import JANUARY, MARCH, WHO, say
 from journeyman import clock
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
 from journeyman.mailbox.letter import Enclosure, Letter, Party
-from journeyman.memory.knowing import approvals, cards, lessons
-from journeyman.memory.queues import readings, redraws
+from journeyman.memory.knowledge import cards, lessons, organizational
+from journeyman.memory.queues import to_extract, to_redraw
 from journeyman.memory.retrieval.categories import CATEGORIES
 from journeyman.memory.sessions import briefing, checkpoints, runs
-from journeyman.org import places, spaces
-from journeyman.org.session import Session
-from tests.memory.knowing import JANUARY, MARCH, WHO, say
-from tests.office import NIA, ZED, at, plain, refused
+from journeyman.org import places
+from journeyman.org.auth.session import Session
+from journeyman.org.spaces import spaces
 
 
 async def test_a_record_has_its_exact_quote_its_lines_and_its_extractor(firm):
@@ -79,7 +80,7 @@ async def test_such_a_record_retires_nothing_for_this_reader(firm, where):
     await firm.apply(teams=[{"name": "Far", "members": [at("cy")]}])
     [older] = await say(firm, JANUARY)
     await say(firm, MARCH, **where)
-    assert (await firm.do(approvals.show, older.id, by="cy")).replaced_by is None
+    assert (await firm.do(organizational.show, older.id, by="cy")).replaced_by is None
     assert "Birchmoor" in (await firm.ask("cy", WHO)).text
 
 
@@ -99,18 +100,18 @@ async def test_three_peoples_confirmations_propose_a_record_and_a_lead_approves_
     [record] = await say(firm, MARCH, thread="t")
 
     async def part(name):
-        return [each.id for each in await firm.do(approvals.listing, "Ops", name, "decision", 10, by="di")]
+        return [each.id for each in await firm.do(organizational.listing, "Ops", name, "decision", 10, by="di")]
 
     for number, author in enumerate(["cy", "bo", "wren", ZED, "mia"], 1):
         await say(firm, ("Agreed.", MARCH[1] + timedelta(minutes=number)), author=author, thread="t")
-    assert (await firm.do(approvals.confirm, record.id, by="cy")).confirmations == 2
+    assert (await firm.do(organizational.confirm, record.id, by="cy")).confirmations == 2
     assert await part("proposed") == []
-    await firm.do(approvals.confirm, record.id, by="di")
+    await firm.do(organizational.confirm, record.id, by="di")
     assert (await part("proposed"), await part("organizational")) == ([record.id], [])
     for person, rule in (("bo", "not-yours"), ("ada", "unknown-record")):
         with refused(rule):
-            await firm.do(approvals.approve, record.id, by=person)
-    await firm.do(approvals.approve, record.id, by="di")
+            await firm.do(organizational.approve, record.id, by=person)
+    await firm.do(organizational.approve, record.id, by="di")
     assert (await part("proposed"), await part("organizational")) == ([], [record.id])
     assert "(Bo Tester), confirmed by 3 people, approved by a lead." in (await firm.ask("cy", WHO)).text
 
@@ -118,7 +119,7 @@ async def test_three_peoples_confirmations_propose_a_record_and_a_lead_approves_
 async def test_approved_beats_unapproved(firm):
     await say(firm, ("The fire drill meeting point is the car park.", MARCH[1]), author=ZED, subject="")
     [official] = await say(firm, ("The fire drill meeting point is the gate.", JANUARY[1]), subject="")
-    await firm.do(approvals.approve, official.id, by="di")
+    await firm.do(organizational.approve, official.id, by="di")
     assert "gate" in (await firm.ask("bo", "Where is the fire drill meeting point?")).sources[0].quote
 
 
@@ -166,7 +167,7 @@ async def test_each_category_has_an_index_that_is_rebuilt_on_its_own_and_keeps_t
     experts = await firm.gate.people.whom_to_ask(firm.session("bo").bearer, "zircon", 5)
     assert [(each.email, each.wrote, each.answered) for each in experts.people] == [(at("bo"), 6, 0), (at("di"), 1, 1)]
     assert (await firm.gate.people.whom_to_ask(firm.session("cy").bearer, "zircon", 5)).outcome == "empty"
-    assert await firm.catalog.read(readings.waiting) == 0
+    assert await firm.catalog.read(to_extract.waiting) == 0
 
 
 async def lines(office, about, by, kind="card"):
@@ -222,7 +223,7 @@ async def test_a_newly_linked_place_gets_its_card_and_only_members_read_it(firm)
     await firm.apply(teams=[{"name": "Depot", "members": [at("lee")]}])
     await say(firm, MARCH)
     await firm.library.do_upkeep()
-    await firm.do(redraws.relink, "buying", "Depot", linked=True)
+    await firm.do(to_redraw.relink, "buying", "Depot", linked=True)
     assert MARCH[0] in str(await lines(firm, "Depot", "lee"))
     assert await lines(firm, "Ops", "lee") == []
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.office import at, letter
+from harness.services.tracker import TOKEN
 from journeyman import redacting
 from journeyman.connectors.tool_server import connect
 from journeyman.graph.records import all_kinds
@@ -9,14 +11,12 @@ from journeyman.graph.records.erasure import Sealed
 from journeyman.graph.records.knowledge import APPROVES, Record
 from journeyman.graph.records.org import ORG, Org
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.memory.erasure import legal_holds
-from journeyman.memory.knowing import approvals, cards
+from journeyman.memory.knowledge import cards, organizational
 from journeyman.memory.sessions import briefing, checkpoints, runs
 from journeyman.memory.upgrading import upgrade_sources
+from journeyman.org import legal_holds
 from journeyman.redacting import REMOVED
 from tests.memory.test_redacting import BEGIN, END, KEYS, made
-from tests.office import at, letter
-from tests.services.tracker import TOKEN
 
 KEY = KEYS["shopify"]
 WORDS = f"The storage key for staging is {KEY}, and it rotates in May."
@@ -84,7 +84,7 @@ async def test_an_upgrade_clears_sources_records_cards_mail_and_the_index(firm, 
     await stored_by_the_release(firm, monkeypatch, WORDS, decided)
     records = [each.id for each in await firm.records(Record, kind="decision")]
     for id in records:
-        await firm.do(approvals.approve, id, by="di")
+        await firm.do(organizational.approve, id, by="di")
     assert len(records) == 2
     assert await holders(firm) >= {"Source", "Record", "Page", "Thread", "Request", "Outgoing", "Conversation"}
     assert all([(await firm.search("cy", KEY, index=index)).hits for index in ("sources", "decisions")])

@@ -2,15 +2,15 @@
 
 from datetime import timedelta
 
+from harness.office import at
+from harness.statements import MARCH
 from journeyman.graph.records.knowledge import Record
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory.knowing import approvals
+from journeyman.memory.knowledge import organizational
 from journeyman.memory.pipeline import importing
 from journeyman.memory.pipeline.extractor import Extractor
-from journeyman.memory.queues import chores
-from journeyman.org.session import Session
-from tests.memory.knowing import MARCH
-from tests.office import at
+from journeyman.memory.queues import to_index
+from journeyman.org.auth.session import Session
 
 
 async def arrives(firm, text, time, thread, author="bo"):
@@ -29,10 +29,10 @@ async def hire(firm, name):
 async def test_a_reply_is_not_read_while_another_extractor_indexes_what_it_answers(firm):
     (one, as_one), (other, _) = await hire(firm, "one"), await hire(firm, "other")
     await arrives(firm, *MARCH, "t")
-    held = await as_one.write(chores.claim)
+    held = await as_one.write(to_index.claim)
     await arrives(firm, "Agreed.", MARCH[1] + timedelta(hours=1), "t", author="cy")
     await other.run(0)
     await one._index(held)
     await one.run(0)
     [record] = await firm.records(Record, space="sp_buying")
-    assert (await firm.do(approvals.show, record.id, by="bo")).confirmations == 1
+    assert (await firm.do(organizational.show, record.id, by="bo")).confirmations == 1

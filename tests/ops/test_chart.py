@@ -12,10 +12,10 @@ import pytest
 import typer
 import yaml
 
+from harness.services.missing import missing
 from journeyman.ops.cli.main import app
 from journeyman.runtime.placement import check_stores
 from journeyman.settings import Settings, read_settings
-from tests.services.missing import missing
 
 ROOT = Path(__file__).parents[2]
 FETCHED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "journeyman/helm-4.2.0/bin/helm"

@@ -6,9 +6,9 @@ import pytest
 import typer.main
 from typer.testing import CliRunner
 
+from harness.office import DOCK
 from journeyman.ops.cli import display
 from journeyman.ops.cli.main import app
-from tests.office import DOCK
 
 
 @pytest.fixture

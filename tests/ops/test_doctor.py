@@ -1,14 +1,14 @@
 """What the doctor says of parts that fail. `tests/served/test_teams_served.py` has it examine a healthy server."""
 
+from harness.office import DOCK
+from harness.server import Server
+from harness.services.tracker import TOKEN
 from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.graph.records.tools import ToolServer
 from journeyman.graph.records.workers import Worker
 from journeyman.ops.doctor import chat_model, examining
 from journeyman.outcomes import Unavailable
-from tests.office import DOCK
-from tests.server import Server
-from tests.services.tracker import TOKEN
 
 TRIP, VERIFIED = "mail through the post office", "verified senders at the post office"
 

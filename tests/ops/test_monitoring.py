@@ -5,10 +5,10 @@ import httpx
 import pytest
 from prometheus_client import generate_latest
 
+from harness.server import TRAIN
 from journeyman.logs import JsonLines, Safe, is_json_line
-from journeyman.ops.monitoring import Monitored
+from journeyman.ops.server.monitoring import Monitored
 from journeyman.outcomes import Unavailable
-from tests.server import TRAIN
 
 
 @pytest.fixture

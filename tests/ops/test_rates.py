@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from journeyman.ops import client
+from harness.visitor import Visitor
+from journeyman.ops.client import client
 from journeyman.outcomes import Unavailable
 from journeyman.settings import Settings
-from tests.visitor import Visitor
 
 ACCEPT = ("POST", "/sign-in/invitation")
 

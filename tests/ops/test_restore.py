@@ -3,14 +3,14 @@ import os
 import subprocess
 import sys
 
+from harness.office import refused
 from journeyman.memory.erasure import erasing
-from journeyman.ops.backup import back_up
-from journeyman.ops.home import Home
-from journeyman.ops.restore import restore
-from journeyman.ops.setup import make_home
-from journeyman.org.founding import Charter, found
+from journeyman.ops.backup.backup import back_up
+from journeyman.ops.backup.restore import restore
+from journeyman.ops.server.home import Home
+from journeyman.ops.server.setup import make_home
+from journeyman.org.server.founding import OrgSpec, found
 from tests.memory.test_forgetting import backed_up
-from tests.office import refused
 
 
 async def test_a_restore_takes_receipts_or_the_word_that_there_are_none(office, tmp_path):
@@ -26,7 +26,7 @@ async def test_a_restore_takes_receipts_or_the_word_that_there_are_none(office, 
 
 
 async def test_each_org_of_a_backup_needs_its_receipts(office, tmp_path):
-    await found(office.store, Charter(name="Globex", domain="globex.example", admin="gil@globex.example"))
+    await found(office.store, OrgSpec(name="Globex", domain="globex.example", admin="gil@globex.example"))
     file, receipts = await backed_up(tmp_path), tmp_path / "receipts.json"
     receipts.write_text((await office.do(erasing.since_the_start)).model_dump_json())
     with refused("receipts-needed"):

@@ -5,8 +5,8 @@ import pytest
 from journeyman import clock
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.org import ORG
-from journeyman.org import credentials
-from journeyman.org.founding import Charter, found
+from journeyman.org.auth import credentials
+from journeyman.org.server.founding import OrgSpec, found
 
 MOVE = ("POST", "/trial/clock")
 
@@ -44,5 +44,5 @@ async def test_a_real_org_and_a_moved_clock_never_share_a_server(firm, front, ho
     clock.set_ahead(-3)
     assert await front.rule(await front.operator(), "POST", "/orgs", globex | {"account": "Globex"}) == "trial-only"
     clock.set_ahead(0)
-    await found(firm.store, Charter(**globex))
+    await found(firm.store, OrgSpec(**globex))
     assert await front.rule(home, *MOVE, {"days_ahead": 1}) == "trial-only"

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from fastapi.routing import iter_route_contexts
 
+from harness.office import at
 from journeyman import clock
 from journeyman.graph.records import all_kinds
-from tests.office import at
 
 WORDS = {
     "name": ["wren", "Harbour"],

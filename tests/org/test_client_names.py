@@ -1,7 +1,7 @@
 import pytest
 
 from journeyman.graph.records.org import Place
-from journeyman.org.client_names import named_in
+from journeyman.org.access.client_names import named_in
 
 
 def is_named(text, name, **more):

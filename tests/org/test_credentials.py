@@ -2,13 +2,13 @@
 
 from datetime import timedelta
 
+from harness.office import at
 from journeyman import clock
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.credentials import Credential
-from journeyman.org import credentials
-from journeyman.org.credentials import Bearer
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import Bearer
 from journeyman.runtime.timers import Timers
-from tests.office import at
 
 
 async def test_a_leads_script_may_add_a_person_and_no_worker_and_the_log_names_its_token(firm, front):

@@ -4,13 +4,15 @@ from datetime import timedelta
 
 import pytest
 
+from harness.office import at, refused
 from journeyman import clock
 from journeyman.graph.records.workers import Worker
-from journeyman.org import agents, bots, people, places
-from journeyman.org.credentials import Bearer
-from journeyman.org.readers import reader_for
-from journeyman.org.session import Session
-from tests.office import at, refused
+from journeyman.org import places
+from journeyman.org.access.readers import reader_for
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
+from journeyman.org.people import people
+from journeyman.org.workers import agents, bots
 
 
 async def agent_of(firm, person, **options):
@@ -19,7 +21,7 @@ async def agent_of(firm, person, **options):
 
 
 async def bot_of(firm, launcher, **options):
-    launched = await launcher.write(bots.launch, bots.Errand(task="Find the code", **options))
+    launched = await launcher.write(bots.launch, bots.BotTask(task="Find the code", **options))
     return Session(firm.store, Bearer(launched.token))
 
 

@@ -5,14 +5,15 @@ from collections import defaultdict
 
 import pytest
 
+from harness.office import DOCK, at
 from journeyman.graph.records.org import Person, Place
-from journeyman.org import agents, bots, credentials
-from journeyman.org.credentials import Bearer
-from journeyman.org.founding import Charter, found
-from journeyman.org.session import Session
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
+from journeyman.org.server.founding import OrgSpec, found
+from journeyman.org.workers import agents, bots
 from journeyman.outcomes import Refused
 from journeyman.settings import Settings
-from tests.office import DOCK, at
 from tests.org.routes import calls, everything, is_malformed
 
 NAMED_IN_ROUTES = {"Person", "Place", "Space", "Source", "Worker", "Request", "Outgoing", "Conversation", "Credential"}
@@ -26,7 +27,7 @@ async def sweep(firm, front, monkeypatch):
     front.service.settings = Settings(failed_sign_in_rate=10**6)
     await firm.exchange("bo", DOCK)
     agent = await firm.do(agents.attach, agents.Attachment(app="Secret editor"), by="bo")
-    bot = await firm.do(bots.launch, bots.Errand(task="Secret errand"), by="bo")
+    bot = await firm.do(bots.launch, bots.BotTask(task="Secret errand"), by="bo")
     ids = defaultdict(list)
     for record in (await firm.catalog.read(everything))[0].values():
         ids[type(record).__name__].append(record.id)
@@ -47,7 +48,7 @@ async def sweep(firm, front, monkeypatch):
 
 
 async def test_another_orgs_admin_reads_and_changes_nothing(firm, front, sweep):
-    charter = Charter(name="Globex", domain="globex.example", admin="gil@globex.example")
+    charter = OrgSpec(name="Globex", domain="globex.example", admin="gil@globex.example")
     gil = await Session(firm.store, Bearer(await found(firm.store, charter))).caller()
     before = await firm.catalog.read(everything)
     sent = str([made for _, made in sweep]).lower()
@@ -70,7 +71,7 @@ async def test_another_orgs_admin_reads_and_changes_nothing(firm, front, sweep):
 
 
 async def test_a_token_renamed_to_another_org_and_the_operators_open_nothing(firm, front, sweep):
-    token = await found(firm.store, Charter(name="Globex", domain="globex.example", admin=at("ada")))
+    token = await found(firm.store, OrgSpec(name="Globex", domain="globex.example", admin=at("ada")))
     renamed, operator = token.replace(".globex.", f".{firm.catalog.org}."), await front.operator()
     for operation, made in sweep:
         if operation.get("security"):
@@ -85,7 +86,9 @@ async def test_rule_2_it_has_no_authority_on_any_route(firm, front, sweep):
 
 @pytest.mark.parametrize("kind", ["agent", "bot"])
 async def test_an_admins_agent_or_bot_has_no_authority_on_any_route(firm, front, sweep, kind):
-    order = (agents.attach, agents.Attachment(app="App")) if kind == "agent" else (bots.launch, bots.Errand(task="Job"))
+    order = (
+        (agents.attach, agents.Attachment(app="App")) if kind == "agent" else (bots.launch, bots.BotTask(task="Job"))
+    )
     allowed = READING | IN_A_RUN | ({"POST /api/v1/bots"} if kind == "agent" else set())
     await check_changes_nothing(firm, front, sweep, (await firm.do(*order)).token, allowed)
 

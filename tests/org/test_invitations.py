@@ -2,13 +2,15 @@
 
 import re
 
+from harness.office import at, refused
+from harness.server import Server
 from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.workers import Worker
-from journeyman.ops.home import Home
-from journeyman.org import invitations, operating, people
-from tests.office import at, refused
+from journeyman.ops.server.home import Home
+from journeyman.org.auth import invitations
+from journeyman.org.people import people
+from journeyman.org.server import operating
 from tests.org.routes import everything
-from tests.server import Server
 
 ACCEPT = ("POST", "/sign-in/invitation")
 

@@ -1,9 +1,9 @@
 """The operator makes accounts and orgs, and gets into none."""
 
+from harness.office import at
+from harness.server import Server
 from journeyman.graph.records.audit import AuditEntry
-from journeyman.org import credentials
-from tests.office import at
-from tests.server import Server
+from journeyman.org.auth import credentials
 
 GLOBEX = {"account": "Holding", "name": "Globex", "domain": "globex.example", "admin": "gil@globex.example"}
 

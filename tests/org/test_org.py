@@ -2,16 +2,18 @@ import json
 
 import pytest
 
+from harness.office import at, papers, refused
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.credentials import Credential
-from journeyman.ops.documents import settings_of
-from journeyman.ops.home import Home
-from journeyman.ops.org_files import read_roster
-from journeyman.org import credentials, places, spawning
-from journeyman.org.credentials import Bearer
-from journeyman.org.session import Session
+from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.text_files import settings_of
+from journeyman.ops.server.home import Home
+from journeyman.org import places
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
+from journeyman.org.workers import spawning
 from journeyman.outcomes import Refused
-from tests.office import at, papers, refused
 
 ORG_FILE = """people:
   - {email: zoe@acme.example, name: Zoë No, mobile: 0123}

@@ -1,14 +1,15 @@
 """Leavers, and the power to make places."""
 
+from harness.office import at, refused
 from journeyman import clock
 from journeyman.graph.records.workers import Worker
-from journeyman.org import making_places, people, places
-from journeyman.work import terms
-from tests.office import at, refused
+from journeyman.org import making_places, places
+from journeyman.org.people import people
+from journeyman.oversight import terms
 
 
 async def make(firm, name, by, **plan):
-    return await firm.do(making_places.create, making_places.Plan(name=name, **plan), by=by)
+    return await firm.do(making_places.create, making_places.NewPlace(name=name, **plan), by=by)
 
 
 async def test_only_an_admin_records_a_leaver_and_never_the_last_admin(firm):

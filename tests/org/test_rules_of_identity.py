@@ -5,15 +5,17 @@ from datetime import timedelta
 
 import pytest
 
+from harness.office import at, papers, refused
 from journeyman import clock
 from journeyman.graph.records.credentials import Credential
 from journeyman.graph.records.workers import Worker
-from journeyman.org import credentials, people, places
-from journeyman.org.credentials import ACTOR_LIFETIME
-from journeyman.org.session import Session
+from journeyman.org import places
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import ACTOR_LIFETIME
+from journeyman.org.auth.session import Session
+from journeyman.org.people import people
 from journeyman.outcomes import Unavailable
-from journeyman.work import kill_switch
-from tests.office import at, papers, refused
+from journeyman.oversight import kill_switch
 
 
 def let_pass(monkeypatch, time):

@@ -2,11 +2,11 @@
 
 import pytest
 
+from harness.office import at
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.workers import Worker
 from journeyman.org import places
-from tests.office import at
 
 ENTERPRISE = "urn:ietf:params:scim:schemas:extension:enterprise:2.0:User"
 EVE = {

@@ -16,14 +16,15 @@ from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from joserfc import jwt
 from joserfc.jwk import ECKey, KeySet, OctKey
 
+from harness.office import at, refused
+from harness.server import Server
+from harness.visitor import Visitor
 from journeyman import clock
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.identity import IdentityProvider
-from journeyman.ops import oidc
-from journeyman.org import operating, people
-from tests.office import at, refused
-from tests.server import Server
-from tests.visitor import Visitor
+from journeyman.ops.signin import oidc
+from journeyman.org.people import people
+from journeyman.org.server import operating
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(oidc_provider_mock|authlib)")
 

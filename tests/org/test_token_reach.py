@@ -2,12 +2,13 @@
 
 import pytest
 
+from harness.office import at
 from journeyman.graph.records.conversations import Outgoing
 from journeyman.graph.records.org import Person, Place
 from journeyman.memory.erasure import erasing
-from journeyman.org import places, spaces
-from journeyman.org.credentials import Bearer
-from tests.office import at
+from journeyman.org import places
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.spaces import spaces
 from tests.org.routes import everything
 
 ADA = at("ada")

@@ -26,50 +26,57 @@ PEOPLE = ("admin", "admin's script", "person", "script")
 
 OPEN_TO = {
     ("admin",): """
-        mailbox.mailboxes.check mailbox.teams.bots.check memory.erasure.erasing.erase_person
-        memory.feeds.managing.may_add memory.feeds.managing.add memory.feeds.managing.identify
-        memory.erasure.legal_holds.lift memory.erasure.retention.set_days memory.sessions.app_rules.change
-        org.costs.set_limit org.invitations.invite org.people.rejoin org.people.empower org.providers.check_may_set
-        org.changing_places.set_domains org.scim.tokens.issue
-        org.spawning.spawn org.tools.check work.model_calls.approve""",
+        mailbox.accounts.mailboxes.check mailbox.teams.bots.check memory.erasure.erasing.erase_person
+        memory.feeds.managing.may_add memory.feeds.managing.add memory.feeds.managing.identify org.legal_holds.lift
+        memory.erasure.retention.set_days memory.sessions.app_rules.change org.budget.costs.set_limit
+        org.auth.invitations.invite org.people.people.rejoin org.people.people.empower
+        org.auth.identity_providers.check_may_set org.changing_places.set_domains org.scim.tokens.issue
+        org.workers.spawning.spawn org.workers.tools.check work.gate.model_calls.approve""",
     ("admin", "admin's script"): """
-        mailbox.connectors.listing mailbox.connectors.retry mailbox.mailboxes.send_probe mailbox.teams.bots.remove
-        mailbox.teams.bots.profile mailbox.traffic.inbox mailbox.traffic.outbox mailbox.traffic.quarantine
-        mailbox.traffic.retry memory.erasure.erasing.since_the_start memory.feeds.registering.register
-        memory.erasure.legal_holds.place memory.erasure.legal_holds.listing memory.queues.readings.reextract
-        memory.erasure.retention.listing ops.checklist.steps ops.doctor.examining._sign_in_the_log
-        org.applying.apply org.applying.add_person org.audit_log.names org.audit_log.head
-        org.changing_places.set_team org.costs.limits org.outlook.of
-        org.people.leave org.providers.show org.scim.tokens.revoke org.spawning.preview org.tenants.register
-        org.tenants.listing org.tools.remove org.tools.servers work.inquiries.explain work.inquiries.trace
-        work.kill_switch.stops work.model_calls.show""",
+        mailbox.accounts.connector_status.listing mailbox.accounts.connector_status.retry
+        mailbox.accounts.mailboxes.send_probe mailbox.teams.bots.remove mailbox.teams.bots.profile
+        mailbox.accounts.traffic.inbox mailbox.accounts.traffic.outbox mailbox.accounts.traffic.quarantine
+        mailbox.accounts.traffic.retry memory.erasure.erasing.since_the_start memory.feeds.registering.register
+        org.legal_holds.place org.legal_holds.listing memory.queues.to_extract.reextract
+        memory.erasure.retention.listing ops.server.checklist.steps ops.doctor.examining._sign_in_the_log
+        org.people.applying.apply org.people.applying.add_person org.audit.audit_log.names org.audit.audit_log.head
+        org.changing_places.set_team org.budget.costs.limits org.access.reach_preview.of org.people.people.leave
+        org.auth.identity_providers.show org.scim.tokens.revoke org.workers.spawning.preview
+        org.spaces.tenants.register org.spaces.tenants.listing org.workers.tools.remove org.workers.tools.servers
+        oversight.explaining.explain oversight.explaining.trace oversight.kill_switch.stops
+        work.gate.model_calls.show""",
     ("admin", "person"): """
         memory.feeds.choosing.choose memory.feeds.managing.to_join memory.feeds.managing.remove
-        memory.knowing.lessons.correct memory.knowing.lessons.remove memory.sessions.pool.place org.agents.attach
-        org.console_links.issue org.credentials.issue_for_scripts""",
+        memory.knowledge.lessons.correct memory.knowledge.lessons.remove memory.sessions.pool.place
+        org.workers.agents.attach org.auth.console_links.issue org.auth.credentials.issue_for_scripts""",
     PEOPLE: """
-        mailbox.transcripts.listing mailbox.transcripts.show memory.feeds.managing.kept_by
-        memory.feeds.overview.companys memory.sessions.app_rules.show memory.sessions.linking.own_spaces
-        memory.sessions.pool.listing org.agents.listing org.agents.remove org.costs.report org.credentials.held_by
-        org.making_places.create org.people.listing org.people.to_pick_from org.rolls.of_people org.rolls.person
-        org.sign_ins.sign_out work.approving.listing work.approving.show work.held.listing work.own_jobs.listing
-        work.own_jobs.cancel work.ratings.rate work.reviews.due""",
-    (*PEOPLE, "agent", "person's bot"): "memory.knowing.cards.known_to memory.sessions.reach.Reach",
-    (*PEOPLE, *WORKERS, "agent"): "org.bots.launch",
+        mailbox.conversations.transcripts.listing mailbox.conversations.transcripts.show
+        memory.feeds.managing.kept_by memory.feeds.overview.companys memory.sessions.app_rules.show
+        memory.sessions.linking.own_spaces memory.sessions.pool.listing org.workers.agents.listing
+        org.workers.agents.remove org.budget.costs.report org.auth.credentials.held_by org.making_places.create
+        org.people.people.listing org.people.people.to_pick_from org.people.listings.of_people
+        org.people.listings.person org.auth.sign_ins.sign_out mailbox.approvals.deciding.listing
+        mailbox.approvals.deciding.show oversight.held_threads.listing oversight.own_jobs.listing
+        oversight.own_jobs.cancel mailbox.conversations.ratings.rate oversight.reviews.due""",
+    (*PEOPLE, "agent", "person's bot"): """
+        memory.knowledge.cards.known_to memory.sessions.reach.AppReach""",
+    (*PEOPLE, *WORKERS, "agent"): "org.workers.bots.launch",
     (*PEOPLE, *WORKERS, "agent", "person's bot", "worker's bot"): """
-        org.bots.listing org.bots.finish org.readers.reader_for""",
-    WORKERS: "memory.knowing.lessons.learn",
+        org.workers.bots.listing org.workers.bots.finish org.access.readers.reader_for""",
+    WORKERS: "memory.knowledge.lessons.learn",
     ("connector",): """
-        mailbox.mailboxes.own mailbox.outbox.any_due mailbox.outbox.report mailbox.teams.bots.own
-        memory.feeds.rounds.own work.tool_calls.take""",
+        mailbox.accounts.mailboxes.own mailbox.outbound.outbox.any_due mailbox.outbound.outbox.report
+        mailbox.teams.bots.own memory.feeds.rounds.own work.gate.tool_calls.take""",
     ("extractor",): """
-        memory.queues.chores.any_waiting memory.queues.chores.claim memory.queues.readings.any_due
-        memory.queues.readings.claim memory.pipeline.recording.plan memory.pipeline.shelving._current""",
-    (*WORKERS, "connector", "extractor", "policy", "memory"): "org.credentials.renew",
+        memory.queues.to_index.any_waiting memory.queues.to_index.claim memory.queues.to_extract.any_due
+        memory.queues.to_extract.claim memory.pipeline.recording.plan memory.pipeline.index_state._current""",
+    (*WORKERS, "connector", "extractor", "policy", "memory"): "org.auth.credentials.renew",
     ("scim",): """
         org.scim.users.listing org.scim.users.create org.scim.users.show org.scim.groups.listing
         org.scim.groups.create org.scim.groups.show""",
-    ("operator",): "org.operating.open_account org.operating.accounts org.operating.orgs org.operating._check",
+    ("operator",): """
+        org.server.operating.open_account org.server.operating.accounts org.server.operating.orgs
+        org.server.operating._check""",
 }
 
 

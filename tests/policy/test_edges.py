@@ -8,10 +8,10 @@ import pytest
 from journeyman.policy.answering import ECHOES, Arrival, no_endless_exchange
 from journeyman.policy.autonomy import who_is_asked
 from journeyman.policy.instructing import Use, needs_a_yes
+from journeyman.policy.running import GRACE, RUNNING, Tenure
 from journeyman.policy.seeing import Audience, Material, Reader, all_may_see
 from journeyman.policy.sending import Send, opens_inside_the_wall
 from journeyman.policy.spending import SPENDING, Budget
-from journeyman.policy.standing import GRACE, RUNNING, Tenure
 from journeyman.policy.tool_use import Outflow, Reach, only_its_places
 from journeyman.policy.verdict import verdict
 

@@ -2,19 +2,22 @@
 
 from datetime import UTC, datetime
 
+from harness.agent_scripts import TRAIN, thinking
+from harness.office import COL, NIA, at
+from harness.services.chat import repeat, use
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Place
-from journeyman.memory.feeds.changes import Found
+from journeyman.mailbox.approvals import deciding
+from journeyman.memory.feeds.changes import FoundSpace
 from journeyman.memory.sessions import briefing, checkpoints, runs
-from journeyman.org import agents, places, spaces
-from journeyman.org.credentials import Bearer
+from journeyman.org import places
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.spaces import spaces
+from journeyman.org.workers import agents
+from journeyman.oversight import explaining, terms
 from journeyman.policy import answering
-from journeyman.work import approving, inquiries, terms
 from tests.connectors.test_spaces import Platform, link
-from tests.office import COL, NIA, at
-from tests.services.chat import repeat, use
-from tests.work.reasoning import TRAIN, thinking
 
 __all__ = ["thinking"]
 
@@ -34,14 +37,14 @@ async def test_a_company_space_shared_with_one_client_is_closed_to_another(firm)
     for contact in (NIA, COL):
         await firm.exchange(contact, TRAIN)
     assert ["47B" in firm.told(each) for each in (NIA, COL)] == [True, False]
-    assert (await firm.do(inquiries.explain, "wren", "sp_ops", COL)).rule == "space-audience"
+    assert (await firm.do(explaining.explain, "wren", "sp_ops", COL)).rule == "space-audience"
 
 
 async def test_a_lead_who_may_not_see_a_draft_is_not_asked(firm):
     await firm.do(terms.amend, "wren", terms.Change(autonomy="drafts-only"))
     await firm.apply(["eve"], projects=[{"name": "Pier", "client": "Northwind", "leads": [at("eve")]}])
     await firm.exchange("bo", "What is the door code for the loading dock?")
-    assert [len(await firm.do(approving.listing, 10, by=lead)) for lead in ("di", "eve")] == [1, 0]
+    assert [len(await firm.do(deciding.listing, 10, by=lead)) for lead in ("di", "eve")] == [1, 0]
 
 
 async def test_a_question_about_a_day_leaves_out_what_was_written_after_it(firm):
@@ -71,7 +74,7 @@ async def test_one_request_leads_to_four_exchanges_at_most(thinking, scripted):
 async def test_the_catalog_lets_a_reader_into_a_note_only_through_one_of_its_spaces(firm):
     await firm.apply(["eve", "flo"], teams=[{"name": "Gates", "members": [at("bo"), at("eve"), at("flo")]}])
     slack = await Platform.added(firm)
-    [space] = await slack.lists(Found("repo", "c1", "gates"))
+    [space] = await slack.lists(FoundSpace("repo", "c1", "gates"))
     await link(firm, space, "Gates")
     await slack.opens([at("bo"), at("eve"), at("lee")])
     run = (await firm.do(briefing.start, runs.Start(agent="App"), by="bo")).session
@@ -80,7 +83,7 @@ async def test_the_catalog_lets_a_reader_into_a_note_only_through_one_of_its_spa
     [source] = [each for each in await firm.records(Source) if each.also_in]
     # Flo is in the place and not on the platform's list, and Lee the other way round.
     allowed = {
-        name: await firm.do(inquiries.explain, at(name), source.id, None) for name in ("cy", "eve", "flo", "lee")
+        name: await firm.do(explaining.explain, at(name), source.id, None) for name in ("cy", "eve", "flo", "lee")
     }
     assert [name for name, explained in allowed.items() if explained.allowed] == ["cy", "eve"]
 
@@ -89,15 +92,15 @@ async def test_a_note_that_may_hold_two_clients_material_closes_when_its_person_
     run = (await firm.do(briefing.start, runs.Start(agent="App", space="sp_harbour"), by="di")).session
     await firm.do(checkpoints.remember, run, "I prefer the Contoso cranes to the Northwind ones.", False, by="di")
     source = next(each for each in await firm.records(Source) if each.may_hold)
-    assert (await firm.do(inquiries.explain, at("di"), source.id, None)).allowed
+    assert (await firm.do(explaining.explain, at("di"), source.id, None)).allowed
     [second] = await firm.records(Place, kind="project", client=source.may_hold[0])
     await firm.do(places.remove_member, second.name, at("di"))
-    assert (await firm.do(inquiries.explain, at("di"), source.id, None)).rule == "client-wall"
+    assert (await firm.do(explaining.explain, at("di"), source.id, None)).rule == "client-wall"
 
 
 async def test_a_narrowed_agent_is_known_to_a_platform_as_its_person(firm):
     slack = await Platform.added(firm)
-    await link(firm, (await slack.lists(Found("channel", "c1", "gates")))[0], "Ops")
+    await link(firm, (await slack.lists(FoundSpace("channel", "c1", "gates")))[0], "Ops")
     await slack.opens([at("bo")])
     await slack.says("The gate code is 7731.")
     for person, outcome in (("bo", True), ("cy", False)):
@@ -107,8 +110,8 @@ async def test_a_narrowed_agent_is_known_to_a_platform_as_its_person(firm):
 
 async def test_a_space_whose_readers_were_never_read_is_closed_to_workers_too(firm):
     slack = await Platform.added(firm)
-    [space] = await slack.lists(Found("channel", "c1", "gates"))
+    [space] = await slack.lists(FoundSpace("channel", "c1", "gates"))
     await link(firm, space, "Ops")
-    assert (await firm.do(inquiries.explain, "wren", space.id, None)).rule == "platform-permissions"
+    assert (await firm.do(explaining.explain, "wren", space.id, None)).rule == "platform-permissions"
     await slack.opens([at("bo")])
-    assert (await firm.do(inquiries.explain, "wren", space.id, None)).allowed
+    assert (await firm.do(explaining.explain, "wren", space.id, None)).allowed

@@ -1,12 +1,12 @@
 """Each condition of the sending rules, met by a worker that hands in what it shouldn't."""
 
+from harness.agent_scripts import TRAIN
+from harness.office import DOCK, at
 from journeyman.graph.records.conversations import Outgoing
-from journeyman.memory.queues import redraws
+from journeyman.memory.queues import to_redraw
 from journeyman.memory.results import ClientName
 from journeyman.org import places
-from journeyman.work.messages import Choice, Draft
-from tests.office import DOCK, at
-from tests.work.reasoning import TRAIN
+from journeyman.work.messages import ClientChoice, Draft
 
 
 async def hand_in(firm, **parts):
@@ -24,7 +24,7 @@ async def client(firm, name):
 async def test_a_draft_may_not_name_or_carry_a_client_that_a_reader_lacks_or_rest_on_a_lost_source(firm):
     contoso, northwind = await client(firm, "Contoso"), await client(firm, "Northwind")
     await firm.mail("bo", "wren", TRAIN)
-    for parts in ({"carries": contoso.id}, {"choice": Choice("Which?", [contoso])}, {"basis": ["src_gone"]}):
+    for parts in ({"carries": contoso.id}, {"choice": ClientChoice("Which?", [contoso])}, {"basis": ["src_gone"]}):
         assert await hand_in(firm, **parts) == "everyone-may-see", parts
     assert await hand_in(firm, carries=northwind.id) is None
 
@@ -43,7 +43,7 @@ async def test_a_reply_is_withheld_when_one_of_its_sources_becomes_another_clien
     citations = [*(await firm.ask("di", DOCK, "Northwind")).sources, *(await firm.ask("di", TRAIN)).sources]
     await firm.mail("di", "wren", DOCK)
     assert await hand_in(firm, citations=citations) is None
-    await firm.do(redraws.relink, "ops", "Summit", linked=True)
+    await firm.do(to_redraw.relink, "ops", "Summit", linked=True)
     assert await firm.send() == []
     assert [each.reason for each in await firm.records(Outgoing, state="withheld")] == ["client-wall"]
 

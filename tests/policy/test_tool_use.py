@@ -2,14 +2,15 @@
 
 import pytest
 
+from harness.agent_scripts import thinking
+from harness.office import NIA, at, refused
+from harness.services.chat import use
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.conversations import Call
 from journeyman.graph.records.tools import ToolCall
-from journeyman.org import places, spaces
-from journeyman.work import terms
-from tests.office import NIA, at, refused
-from tests.services.chat import use
-from tests.work.reasoning import thinking
+from journeyman.org import places
+from journeyman.org.spaces import spaces
+from journeyman.oversight import terms
 from tests.work.test_outside_tools import CREATE, SEARCH, TASK, crash_mid_call, shop
 
 __all__ = ["shop", "thinking"]

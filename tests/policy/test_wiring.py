@@ -1,20 +1,24 @@
 """Rules that a service asks only once it has found what the call is about."""
 
+from harness.agent_scripts import TRAIN, thinking
+from harness.office import ZED, at, refused
 from journeyman.graph.records.conversations import Call
 from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.graph.records.tools import ToolCall
 from journeyman.inference.tokens import Tokens
-from journeyman.org import applying, bots, credentials, places, spaces, tools
-from journeyman.org.credentials import Bearer
-from journeyman.org.roster import Roster
-from journeyman.org.session import Session
+from journeyman.org import places
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
+from journeyman.org.people import applying
+from journeyman.org.people.org_file import OrgFile
+from journeyman.org.spaces import spaces
+from journeyman.org.workers import bots, tools
+from journeyman.oversight import retirement, terms
 from journeyman.policy.authority import Caller, is_one_of
 from journeyman.policy.seeing import Material, Reader, platform_allows
-from journeyman.work import retiring, terms
-from journeyman.work.messages import Usage
-from tests.console.conftest import visit
-from tests.office import ZED, at, refused
-from tests.work.reasoning import TRAIN, thinking
+from journeyman.work.messages import AbilityUse
+from tests.ops.console.conftest import visit
 from tests.work.test_outside_tools import TASK, shop
 
 __all__ = ["shop", "thinking", "visit"]
@@ -23,7 +27,7 @@ __all__ = ["shop", "thinking", "visit"]
 async def test_only_its_master_or_an_admin_changes_or_retires_a_worker(firm, front):
     narrower = terms.Change(call_limit=1)
     for person in ("di", "lee"):  # a lead of its places, and its backup while the master is there
-        for service, *arguments in ((terms.amend, narrower), (retiring.will_of, None), (retiring.retire,)):
+        for service, *arguments in ((terms.amend, narrower), (retirement.plan_handover, None), (retirement.retire,)):
             with refused("not-yours"):
                 await firm.do(service, "wren", *arguments, by=person)
     with refused("in-person"):
@@ -57,7 +61,7 @@ async def test_a_models_calls_stop_at_the_days_limit(shop):
     lease = (await office.gate.workers.claim_request(bearer, 0)).lease
     with refused("call-limit"):
         await office.gate.workers.use(
-            bearer, lease, Usage(Call(ability="ask_memory", arguments={"question": TRAIN}), by_model=True)
+            bearer, lease, AbilityUse(Call(ability="ask_memory", arguments={"question": TRAIN}), by_model=True)
         )
     with refused("call-limit"):
         await office.gate.workers.call_tool(bearer, lease, Call(ability="tracker__search", arguments={"query": "gate"}))
@@ -69,7 +73,7 @@ async def test_the_gate_refuses_a_strangers_use_of_what_only_colleagues_may_look
     _, bearer = await firm.desk("wren")
     lease = (await firm.gate.workers.claim_request(bearer, 0)).lease
     with refused("text-is-data"):
-        await firm.gate.workers.use(bearer, lease, Usage(Call(ability="status", arguments={})))
+        await firm.gate.workers.use(bearer, lease, AbilityUse(Call(ability="status", arguments={})))
 
 
 async def test_an_actor_cannot_do_anothers_work(firm, front):
@@ -81,7 +85,7 @@ async def test_an_actor_cannot_do_anothers_work(firm, front):
     ):
         with refused("no-authority"):
             await attempt()
-    bot = await Session(firm.store, worker).write(bots.launch, bots.Errand(task="Look"))
+    bot = await Session(firm.store, worker).write(bots.launch, bots.BotTask(task="Look"))
     assert await front.rule(worker.token, "DELETE", f"/bots/{bot.id}") == "no-authority"
 
 
@@ -113,7 +117,7 @@ async def test_importing_takes_a_member_of_the_place_and_rebuilding_an_admin(fir
 async def test_a_script_cannot_give_a_person_another_address(firm, front):
     script = Session(firm.store, Bearer(await front.token("ada", "script")))
     with refused("in-person"):
-        await script.write(applying.apply, Roster(people=[{"email": at("bo"), "aliases": [at("bob")]}]))
+        await script.write(applying.apply, OrgFile(people=[{"email": at("bo"), "aliases": [at("bob")]}]))
 
 
 async def test_a_worker_launches_no_bot_over_http(firm, front):

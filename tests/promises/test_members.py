@@ -4,18 +4,19 @@ import re
 
 import pytest
 
+from harness.agent_scripts import TRAIN
+from harness.office import NIA, ZED, at, papers, refused
 from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.spaces import Space
 from journeyman.memory.feeds import choosing, managing
-from journeyman.memory.feeds.changes import Found
+from journeyman.memory.feeds.changes import FoundSpace
 from journeyman.memory.sessions import briefing, checkpoints, pool, runs
-from journeyman.org import agents, bots, places, spawning
-from journeyman.org.readers import reader_for
-from journeyman.org.session import Session
+from journeyman.org import places
+from journeyman.org.access.readers import reader_for
+from journeyman.org.auth.session import Session
+from journeyman.org.workers import agents, bots, spawning
 from tests.connectors.test_spaces import Platform
-from tests.office import NIA, ZED, at, papers, refused
-from tests.work.reasoning import TRAIN
 
 
 async def places_of(office, person):
@@ -32,7 +33,7 @@ async def test_a_person_has_an_address_aliases_a_name_a_mobile_and_an_id(office)
 async def test_only_people_and_workers_are_members(firm):
     await firm.apply(groups=[{"email": at("all"), "members": [at("mia")]}])
     agent = await firm.do(agents.attach, agents.Attachment(app="Editor"), by="mia")
-    bot = await firm.do(bots.launch, bots.Errand(task="Look"), by="mia")
+    bot = await firm.do(bots.launch, bots.BotTask(task="Look"), by="mia")
     for other in (agent.id, bot.id, at("all"), NIA):
         with refused("unknown-person"):
             await firm.do(places.add_member, "Ops", other, "member")
@@ -43,9 +44,9 @@ async def test_spawning_needs_every_term(office):
     whole = papers("finch", "Ops").model_dump()
     for term in ("purpose", "master", "backup", "places", "until", "spend_limit", "call_limit"):
         with refused("bad-input") as refusal:
-            await office.do(spawning.spawn, spawning.Papers(**{k: v for k, v in whole.items() if k != term}))
+            await office.do(spawning.spawn, spawning.WorkerSpec(**{k: v for k, v in whole.items() if k != term}))
         assert f"- {term[:4]}" in refusal.value.message
-    await office.do(spawning.spawn, spawning.Papers(**whole))
+    await office.do(spawning.spawn, spawning.WorkerSpec(**whole))
 
 
 async def test_a_work_pool_is_closed_to_workers(firm):
@@ -110,11 +111,11 @@ async def test_a_viewer_reads_a_member_also_writes_and_a_lead_also_staffs(firm, 
 
 async def test_every_space_has_an_address_and_a_short_id_that_name_no_person(firm):
     await firm.exchange("lee", TRAIN)
-    await (await Platform.added(firm)).lists(Found("channel", "c1", "Ship API"))
+    await (await Platform.added(firm)).lists(FoundSpace("channel", "c1", "Ship API"))
     [parent] = await firm.records(Connector)
     await firm.do(managing.join, parent.but(id="cn_own", version=0, parent=parent.id), by="lee")
-    await Platform(firm, "cn_own").lists(Found("mailbox", at("lee"), at("lee")))
-    await firm.do(choosing.choose, at("lee"), choosing.Choice(use="mine"), by="lee")
+    await Platform(firm, "cn_own").lists(FoundSpace("mailbox", at("lee"), at("lee")))
+    await firm.do(choosing.choose, at("lee"), choosing.SpaceChoice(use="mine"), by="lee")
     folder = {"kind": "project", "path": "/home/lee/shop"}
     run = (
         await firm.do(briefing.start, runs.Start(agent="Editor", path="/home/lee/shop", declare=folder), by="lee")

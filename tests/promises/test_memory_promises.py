@@ -1,13 +1,13 @@
 """What memory holds, and what a reader's doings leave in it."""
 
+from harness.office import COL, DOCK, NIA, at, plain, text_of
+from harness.statements import MARCH, WHO, say
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.knowledge import Page, Record
 from journeyman.graph.records.memory import Source
-from journeyman.memory.knowing import approvals, cards
-from journeyman.memory.queues import redraws
+from journeyman.memory.knowledge import cards, organizational
+from journeyman.memory.queues import to_redraw
 from journeyman.org import places
-from tests.memory.knowing import MARCH, WHO, say
-from tests.office import COL, DOCK, NIA, at, plain, text_of
 from tests.org.routes import everything
 
 
@@ -60,18 +60,18 @@ async def test_a_mail_thread_stays_its_first_clients_after_the_contact_is_droppe
 async def test_a_change_of_permissions_reaches_all_that_was_derived(firm):
     await firm.apply(teams=[{"name": "Side", "members": [at("di")]}])
     [record] = await say(firm, MARCH)
-    await firm.do(approvals.approve, record.id, by="di")
+    await firm.do(organizational.approve, record.id, by="di")
 
     async def layers(reader):
         await firm.library.do_upkeep()
         seen = [await firm.search(reader, "Oakline", index=name) for name in ("sources", "decisions", "syntheses")]
         seen += [await firm.do(cards.read, at("bo"), "card", by=reader), await firm.ask(reader, WHO)]
-        seen += [await firm.do(approvals.listing, "Ops", "organizational", None, 9, by=reader)]
+        seen += [await firm.do(organizational.listing, "Ops", "organizational", None, 9, by=reader)]
         return ["Oakline" in str(each) for each in seen]
 
     assert await layers("cy") == [True] * 6
-    await firm.do(redraws.relink, "buying", "Side", linked=True)
-    await firm.do(redraws.relink, "buying", "Ops", linked=False)
+    await firm.do(to_redraw.relink, "buying", "Side", linked=True)
+    await firm.do(to_redraw.relink, "buying", "Ops", linked=False)
     assert await layers("cy") == [False] * 6
     await firm.do(places.add_member, "Side", at("cy"), "viewer")
     assert (await layers("cy"))[:2] == [True, True]

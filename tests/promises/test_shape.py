@@ -6,18 +6,19 @@ from pathlib import Path
 import pytest
 
 import journeyman
+from harness.agent_scripts import thinking
+from harness.office import DOCK, Office, at
 from journeyman.graph.records.account import Account, Server, Trust
 from journeyman.graph.records.spaces import Space
-from journeyman.mailbox import mailboxes
+from journeyman.mailbox.accounts import mailboxes
 from journeyman.memory.retrieval import tags
 from journeyman.memory.sessions import briefing, checkpoints, runs
-from journeyman.org import places, tools
-from journeyman.runtime import posts
-from journeyman.runtime.outfitting import Outfitter
+from journeyman.org import places
+from journeyman.org.workers import tools
+from journeyman.runtime import wanted_actors
+from journeyman.runtime.actor_config import ActorConfig
 from journeyman.runtime.secrets import Secrets
 from journeyman.settings import ChatModel, Settings
-from tests.office import DOCK, Office, at
-from tests.work.reasoning import thinking
 
 __all__ = ["thinking"]
 
@@ -56,7 +57,7 @@ def test_nothing_runs_code_that_it_is_given(names):
     assert users(names, "eval", "exec", "compile", "pickle", "runpy", "mcp.client.stdio") == set()
     for command in ("npx some-server", "stdio:some-server", "file:///usr/bin/some-server"):
         with pytest.raises(ValueError, match="https"):
-            tools.Registration(server="local", url=command)
+            tools.ServerRegistration(server="local", url=command)
 
 
 async def test_each_actor_gets_its_own_credential_and_only_its_own_secret(store, tmp_path):
@@ -69,9 +70,12 @@ async def test_each_actor_gets_its_own_credential_and_only_its_own_secret(store,
         await office.do(mailboxes.bind, name, binding)
         secrets.save(org, binding.mailbox, f"HUSH-{name}")
     model = ChatModel(url="http://127.0.0.1:1", name="some", key="key")
-    outfitter = Outfitter(Settings(store_password="store", chat_model=model), secrets, None, None)
-    wanted = await office.catalog.read(posts.wanted)
-    wanted += [posts.Post("worker", org, worker.id, "robin"), posts.Post("extractor", org, "extractor", "extractor")]
+    outfitter = ActorConfig(Settings(store_password="store", chat_model=model), secrets, None, None)
+    wanted = await office.catalog.read(wanted_actors.wanted)
+    wanted += [
+        wanted_actors.WantedActor("worker", org, worker.id, "robin"),
+        wanted_actors.WantedActor("extractor", org, "extractor", "extractor"),
+    ]
     given = {post.label: await office.catalog.write(outfitter.arguments, post) for post in wanted}
 
     assert len({orders.token for orders, *_ in given.values()}) == len({post.name for post in wanted}) == 4
@@ -88,7 +92,7 @@ async def test_each_actor_gets_its_own_credential_and_only_its_own_secret(store,
 async def test_an_idle_worker_is_not_started_and_calls_no_model(thinking, scripted):
     await (await thinking.desk("wren"))[0].run(0)
     await thinking.on_day(30)
-    assert "worker" not in {post.kind for post in await thinking.catalog.read(posts.wanted)}
+    assert "worker" not in {post.kind for post in await thinking.catalog.read(wanted_actors.wanted)}
     assert scripted.prompts == scripted.talks == []
 
 

@@ -5,14 +5,14 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from harness.agent_scripts import TRAIN
+from harness.office import plain
 from journeyman.memory.retrieval import tags
 from journeyman.ops.cli.main import app as cli
-from journeyman.ops.process import find_model
+from journeyman.ops.server.process import find_model
 from journeyman.outcomes import Unavailable
 from journeyman.settings import Settings
-from tests.console.conftest import visit
-from tests.office import plain
-from tests.work.reasoning import TRAIN
+from tests.ops.console.conftest import visit
 
 __all__ = ["visit"]
 

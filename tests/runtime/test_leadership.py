@@ -5,20 +5,20 @@ from datetime import timedelta
 
 import pytest
 
+from harness.office import refused
 from journeyman.graph.records.memory import IndexStamp
 from journeyman.graph.records.server import SERVER
-from journeyman.org import credentials
-from journeyman.org.credentials import Bearer
-from journeyman.org.session import Session
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
 from journeyman.outcomes import Unavailable
 from journeyman.runtime import leadership, named_actors, replica
-from journeyman.runtime.leadership import Candidate
-from journeyman.runtime.posts import MEMORY, POLICY, Manned, Post
+from journeyman.runtime.leadership import LeaderCandidate
 from journeyman.runtime.replica import Replica
-from tests.office import refused
+from journeyman.runtime.wanted_actors import MEMORY, POLICY, ActorStatus, WantedActor
 
 LONG, SHORT = timedelta(hours=1), timedelta(seconds=0.5)
-MAILBOX = Post("connector", "acme", "mb_1", "wren@acme.example", 2)
+MAILBOX = WantedActor("connector", "acme", "mb_1", "wren@acme.example", 2)
 
 
 class Overseer:
@@ -27,7 +27,7 @@ class Overseer:
 
     async def run(self):
         await self.may_act()
-        self.actors = [Manned(POLICY, 11, "n"), Manned(MEMORY, 12, "n")]
+        self.actors = [ActorStatus(POLICY, 11, "n"), ActorStatus(MEMORY, 12, "n")]
         self.faults = {MAILBOX: "There is no secret."}
         await asyncio.Event().wait()
 
@@ -62,7 +62,7 @@ async def start(store, monkeypatch):
 
     def start(home, term=LONG, cluster="ray"):
         line = Line(store)
-        made = Replica(line, Candidate(home, cluster, term), Overseer, own_index=True)
+        made = Replica(line, LeaderCandidate(home, cluster, term), Overseer, own_index=True)
         made.line, made.task = line, asyncio.create_task(made.run(asyncio.Event().wait))
         tasks.append(made.task)
         return made
@@ -111,7 +111,7 @@ async def test_a_lone_server_keeps_its_actors_through_an_outage_longer_than_its_
 
 
 async def test_only_a_restart_in_the_same_home_need_not_wait_for_the_lease(start, store):
-    crashed = Candidate("one", "old ray", LONG)
+    crashed = LeaderCandidate("one", "old ray", LONG)
     await store.catalog(SERVER).write(leadership.claim, crashed)
     stranger = start("two")
     await until(lambda: stranger.faults)

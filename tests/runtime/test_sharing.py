@@ -5,21 +5,25 @@ from datetime import timedelta
 
 import pytest
 
+from harness.server import TRAIN, Server
 from journeyman import clock
 from journeyman.actors.precedence import Precedence
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Chore
-from journeyman.runtime import posts
-from journeyman.runtime.placement import Node, Placement
-from journeyman.runtime.posts import MEMORY, POLICY, Post
-from journeyman.runtime.rota import PATIENCE, TURN, Rota
+from journeyman.runtime import wanted_actors
+from journeyman.runtime.placement import ClusterNode, Placement
+from journeyman.runtime.wake_scheduler import PATIENCE, TURN, WakeScheduler
+from journeyman.runtime.wanted_actors import MEMORY, POLICY, WantedActor
 from journeyman.settings import Settings
-from tests.server import TRAIN, Server
 
-A, B, C, D = (Post("worker", "acme", name, name) for name in "abcd")
+A, B, C, D = (WantedActor("worker", "acme", name, name) for name in "abcd")
 SERVERS = {"store": "bolt://neo4j:7687", "index": "http://qdrant:6333"}
-OWN, HEAD, PEER = Node("own", "service", 2, "m"), Node("head", "head", 8, "none"), Node("peer", "service", 8, "m")
-EAST, WEST = Node("east", "actors", 4, "m"), Node("west", "actors", 2, "m")
+OWN, HEAD, PEER = (
+    ClusterNode("own", "service", 2, "m"),
+    ClusterNode("head", "head", 8, "none"),
+    ClusterNode("peer", "service", 8, "m"),
+)
+EAST, WEST = ClusterNode("east", "actors", 4, "m"), ClusterNode("west", "actors", 2, "m")
 
 
 async def test_a_flood_for_one_worker_hides_no_other(firm):
@@ -30,7 +34,7 @@ async def test_a_flood_for_one_worker_hides_no_other(firm):
     await firm.catalog.write(lambda tx: tx.put_many([first.but(id=f"rq_{n}", version=0) for n in range(700)]))
     for name in ("finch", "robin"):
         await firm.mail("bo", name, TRAIN)
-    wanted = [each.label for each in await firm.catalog.read(posts.wanted) if each.kind == "worker"]
+    wanted = [each.label for each in await firm.catalog.read(wanted_actors.wanted) if each.kind == "worker"]
     assert wanted[0] == "wren" and sorted(wanted) == ["finch", "robin", "wren"]
 
 
@@ -45,7 +49,7 @@ async def test_a_worker_that_gives_way_finishes_the_request_in_hand_and_no_more(
 
 
 def test_flooded_workers_take_turns_and_none_waits_long():
-    rota, awake, seen = Rota(2), [], {each: [] for each in (A, B, C, D)}
+    rota, awake, seen = WakeScheduler(2), [], {each: [] for each in (A, B, C, D)}
     for second in range(120):
         plan = rota.plan(second, [A, B, C, D], awake)
         awake = [each for each in awake if each not in plan.give_way] + plan.wake
@@ -57,7 +61,7 @@ def test_flooded_workers_take_turns_and_none_waits_long():
 
 
 def test_an_idle_worker_goes_first_and_a_busy_one_only_when_another_has_waited():
-    rota = Rota(2)
+    rota = WakeScheduler(2)
     assert rota.plan(0, [A, B], []).wake == [A, B]
     assert rota.plan(100, [A, B], [A, B]) == ([], [], [])
     assert rota.plan(101, [A, B, C], [A, B]) == ([], [], [])
@@ -65,7 +69,7 @@ def test_an_idle_worker_goes_first_and_a_busy_one_only_when_another_has_waited()
 
 
 def test_one_that_is_deep_in_a_long_request_doesnt_hold_up_the_queue():
-    rota = Rota(2)
+    rota = WakeScheduler(2)
     rota.plan(0, [A, B, C], [])
     assert [rota.plan(now, [A, B, C], [A, B]).give_way for now in (TURN, TURN + 1, 2 * TURN)] == [[A], [], [B]]
 
@@ -75,20 +79,22 @@ async def test_a_long_backlog_gets_as_many_extractors_as_there_is_room_for(offic
         due = clock.real_now() - timedelta(seconds=1)
         chores = [Chore(id=f"ch_{backlog}_{n}", source="s", space="p", due=due) for n in range(backlog)]
         await office.catalog.write(lambda tx: tx.put_many(chores))
-        return [each.name for each in await office.catalog.read(posts.wanted, room) if each.kind == "extractor"]
+        return [each.name for each in await office.catalog.read(wanted_actors.wanted, room) if each.kind == "extractor"]
 
     assert await names(0, 3) == []
     [name] = await names(10, 3)
     several = await names(1000, 3)
-    assert len(set(several)) == 3 and all(posts.answers_to(each, name) for each in several)
+    assert len(set(several)) == 3 and all(wanted_actors.answers_to(each, name) for each in several)
     assert await names(0, 1) == [name]
 
 
 def test_extractors_spread_over_the_nodes_that_have_the_model():
-    placement = Placement(Settings(**SERVERS), OWN, [OWN, HEAD, PEER, EAST, WEST, Node("odd", "actors", 64, "other")])
+    placement = Placement(
+        Settings(**SERVERS), OWN, [OWN, HEAD, PEER, EAST, WEST, ClusterNode("odd", "actors", 64, "other")]
+    )
     placed = []
     for seat in range(placement.room_for_extractors):
-        post = Post("extractor", "acme", "extractor", "", seat=seat)
+        post = WantedActor("extractor", "acme", "extractor", "", seat=seat)
         placed.append((post, placement.node_for(post, placed).id))
     assert sorted(node for _, node in placed) == ["east", "east", "east", "west"]
     alone = [Placement(Settings(), OWN._replace(cores=cores)).room_for_extractors for cores in (1, 2, 4)]

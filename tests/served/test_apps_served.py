@@ -5,8 +5,8 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.office import at
-from tests.sessions.machines import Machine
+from harness.machines import Machine
+from harness.office import at
 
 QUESTION = "Which port does the kiosk's staging database listen on?"
 PREFERENCE = "I prefer the kiosk's staging database in a marmalade theme."

@@ -12,8 +12,8 @@ import httpx
 import psutil
 import pytest
 
-from tests.office import at, letter, plain
-from tests.server import TRAIN, Server, until
+from harness.office import at, letter, plain
+from harness.server import TRAIN, Server, until
 
 
 def free_port():

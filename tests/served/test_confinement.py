@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from tests.office import at
+from harness.office import at
+from harness.server import TRAIN, until
+from harness.services.tracker import TOKEN
 from tests.served.test_real_mail import connect, submit
-from tests.server import TRAIN, until
-from tests.services.tracker import TOKEN
 
 
 def test_no_actor_imports_from_the_folder_in_which_the_server_was_started(server, monkeypatch):

@@ -1,8 +1,8 @@
 import httpx
 import pytest
 
-from tests.office import at, letter
-from tests.server import TRAIN, Server
+from harness.office import at, letter
+from harness.server import TRAIN, Server
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from tests import manual
-from tests.office import at, letter, plain
-from tests.server import Server, until
-from tests.services.tracker import TOKEN
+from harness import manual
+from harness.office import at, letter, plain
+from harness.server import Server, until
+from harness.services.tracker import TOKEN
 
 DECIDED = "We decided to release on Thursdays from now on."
 

@@ -6,8 +6,8 @@ import smtplib
 
 import pytest
 
-from tests.office import at, letter, plain
-from tests.server import until
+from harness.office import at, letter, plain
+from harness.server import until
 
 THREAD = [
     ("cy", "Where should we buy pallets? The old ones keep cracking."),

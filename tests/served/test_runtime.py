@@ -6,20 +6,20 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
+from harness.office import at, text_of
+from harness.server import TRAIN, until
+from harness.services.missing import missing
 from journeyman import clock
 from journeyman.graph.records.conversations import Outgoing, Request
-from journeyman.mailbox import traffic
-from journeyman.memory.knowing import approvals, cards
+from journeyman.mailbox.accounts import traffic
+from journeyman.memory.knowledge import cards, organizational
 from journeyman.ops.demo import company, script
-from journeyman.ops.setup import store_in
-from journeyman.org import workers
-from journeyman.org.credentials import Bearer
-from journeyman.org.session import Session
+from journeyman.ops.server.setup import store_in
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
+from journeyman.org.workers import workers
+from journeyman.oversight import held_threads, own_jobs, review_pack, reviews
 from journeyman.runtime.cluster import environment_for
-from journeyman.work import held, own_jobs, review_pack, reviews
-from tests.office import at, text_of
-from tests.server import TRAIN, until
-from tests.services.missing import missing
 
 
 def answers(person, asked):
@@ -136,12 +136,12 @@ async def test_the_demo_leaves_something_for_every_page(harbourline):
     assert {"Wren's review is due", "Finch is near its call limit"} <= notices
 
     async def decisions(part):
-        return await harbourline("mia", approvals.listing, "Operations", part, "decision", 50)
+        return await harbourline("mia", organizational.listing, "Operations", part, "decision", 50)
 
     assert ["Swiftpost" in each.quote for each in await decisions("collective") if each.replaced_by] == [True]
     assert len(await decisions("proposed")) == len(await decisions("organizational")) == 1
     assert (await harbourline("mia", cards.read, "Operations", "digest", False))[0].lines
-    assert [each.clients for each in await harbourline("di", held.listing)] == [["Contoso", "Northwind"]]
+    assert [each.clients for each in await harbourline("di", held_threads.listing)] == [["Contoso", "Northwind"]]
     assert pack.approvals == {"approved": 1, "edited": 1, "waiting": 1} and pack.lessons
     assert sorted(job.state for job in await harbourline("ada", own_jobs.listing, True)) == ["done", "waiting"]
     assert [each.rule for each in await harbourline("ada", traffic.quarantine, 50)] == ["mail-limit"]

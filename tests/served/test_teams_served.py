@@ -4,8 +4,8 @@ import zipfile
 import httpx
 import psutil
 
-from tests.server import TRAIN, Server, until
-from tests.services.bot_connector import APP, SECRET, TENANT
+from harness.server import TRAIN, Server, until
+from harness.services.bot_connector import APP, SECRET, TENANT
 
 
 def test_a_served_worker_answers_in_teams_and_the_doctor_finds_all_well(tmp_path, model, microsoft):

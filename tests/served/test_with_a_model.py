@@ -3,11 +3,11 @@
 import json
 import threading
 
-from tests.memory.knowing import MARCH, WHO
-from tests.office import at, text_of
-from tests.server import TRAIN, until
-from tests.services.chat import repeat, use
-from tests.services.tracker import TOKEN
+from harness.office import at, text_of
+from harness.server import TRAIN, until
+from harness.services.chat import repeat, use
+from harness.services.tracker import TOKEN
+from harness.statements import MARCH, WHO
 
 NOTE = {"kind": "decision", "quote": MARCH[0], "about": "pallets", "statement": "Our pallets come from Oakline."}
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.office import NIA, at, plain, text_of
-from tests.server import TRAIN, Server, until
+from harness.office import NIA, at, plain, text_of
+from harness.server import TRAIN, Server, until
 
 
 @pytest.fixture(scope="module")

@@ -7,17 +7,20 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from harness.office import DOCK, NIA, ZED, at, plain, refused
 from journeyman import clock
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Job, Step
 from journeyman.graph.records.memory import Lesson, Source
-from journeyman.mailbox import jobs
+from journeyman.language import times
+from journeyman.mailbox.jobs import jobs
 from journeyman.memory.erasure import forgetting
-from journeyman.org import people, places
-from journeyman.work import abilities, kill_switch, moments, own_jobs, retiring, review_pack
+from journeyman.org import places
+from journeyman.org.people import people
+from journeyman.oversight import kill_switch, own_jobs, retirement, review_pack
+from journeyman.work import abilities
 from journeyman.work.ability import every_ability
-from journeyman.work.understanding import understand
-from tests.office import DOCK, NIA, ZED, at, plain, refused
+from journeyman.work.worker.understanding import understand
 
 OSLO = ZoneInfo("Europe/Oslo")
 
@@ -95,13 +98,13 @@ def test_one_sentence_may_hold_two_requests():
     ],
 )
 def test_a_time_is_read_on_the_writers_clock(words, meant):
-    moment = moments.moment_in(words, datetime(2026, 3, 25, 11, tzinfo=OSLO))
+    moment = times.moment_in(words, datetime(2026, 3, 25, 11, tzinfo=OSLO))
     assert (moment and f"{moment:%F %H:%M}") == meant
 
 
 def test_a_weekly_hour_survives_summer_time():
     assert (
-        clock.next_on(0, moments.MORNING, datetime(2026, 3, 23, 9, tzinfo=OSLO)).isoformat()
+        clock.next_on(0, times.MORNING, datetime(2026, 3, 23, 9, tzinfo=OSLO)).isoformat()
         == "2026-03-30T09:00:00+02:00"
     )
 
@@ -165,7 +168,7 @@ async def test_runs_that_a_pause_missed_happen_once_and_say_so(firm):
 async def test_a_job_that_fails_tells_whoever_asked(firm, cause):
     await firm.exchange("bo", "Chase this if nobody has answered by tomorrow.", Cc=at("cy"))
     if cause == "retired":
-        await firm.do(retiring.retire, "wren")
+        await firm.do(retirement.retire, "wren")
     elif cause == "erased":
         [request] = await firm.records(Request)
         await firm.catalog.write(forgetting.blank_request, request)
@@ -182,9 +185,9 @@ async def test_a_job_that_fails_tells_whoever_asked(firm, cause):
 async def test_retiring_counts_open_jobs_and_names_each_to_its_asker_until_it_is_erased(firm):
     for matter in ("oil the gate", "ring the bank"):
         await firm.exchange("bo", f"Remind me tomorrow to {matter}.")
-    will = await firm.do(retiring.will_of, "wren", None)
+    will = await firm.do(retirement.plan_handover, "wren", None)
     assert will.open_jobs == 2 and "gate" not in will.model_dump_json()
-    await firm.do(retiring.retire, "wren")
+    await firm.do(retirement.retire, "wren")
     told = [plain(notice) for notice in await firm.send()]
     assert sorted(("the gate" in text, "the bank" in text) for text in told) == [(False, True), (True, False)]
     for request in await firm.records(Request):

@@ -2,15 +2,16 @@
 
 import pytest
 
+from harness.office import DOCK, NIA, Office, at, furnish, plain
 from journeyman import clock
 from journeyman.graph.records.jobs import Job
+from journeyman.language.questions import context_of
+from journeyman.language.typos import respelled
 from journeyman.memory.results import Asked
-from journeyman.memory.text.slips import respelled
-from journeyman.work import desk, review_pack, wording
+from journeyman.oversight import review_pack
 from journeyman.work.ability import every_ability
-from journeyman.work.questions import context_of
-from journeyman.work.understanding import understand
-from tests.office import DOCK, NIA, Office, at, furnish, plain
+from journeyman.work.worker import loop, reply_text
+from journeyman.work.worker.understanding import understand
 
 NOTHING = "I found nothing on that"
 NOTES = {
@@ -57,7 +58,7 @@ async def test_the_subject_and_the_sentence_before_a_question_say_what_it_is_abo
 async def test_words_around_a_question_do_not_hide_its_answer(firm):
     text = "My daughter had her violin recital in Bergen yesterday. Which platform does the release train leave from?"
     answer = await reply(firm, text, Subject="Greetings from the mountains")
-    assert "47B" in answer and wording.NEAREST not in answer
+    assert "47B" in answer and reply_text.NEAREST not in answer
 
 
 async def test_a_subject_can_name_the_client_and_the_question_overrules_it(firm):
@@ -84,7 +85,7 @@ def test_context_is_left_out_where_it_says_nothing_or_could_be_for_another_quest
 
 async def test_what_stands_beside_a_question_is_not_answered_in_its_place(firm):
     answer = await reply(firm, "The forklift's battery is charged overnight in bay 4. Who has the spare key?")
-    assert NOTHING in answer or wording.NEAREST in answer
+    assert NOTHING in answer or reply_text.NEAREST in answer
     assert "1,800" not in await reply(firm, "The forklift is broken. How much may the goods lift lift?")
 
 
@@ -126,7 +127,7 @@ async def test_a_quote_without_the_figure_that_was_asked_for_is_no_answer(firm):
 async def test_a_near_miss_is_marked_as_one_and_counts_as_nothing_found(firm):
     flu = "I have caught the flu. Whom must I notify of my absence?"
     answer = await reply(firm, flu)
-    assert answer.index(wording.NEAREST) < answer.index("phone the front office") < answer.index("Shall I ask")
+    assert answer.index(reply_text.NEAREST) < answer.index("phone the front office") < answer.index("Shall I ask")
     assert (await firm.ask("bo", flu)).sources == []
     pack = await firm.do(review_pack.pack, "wren", by="mia")
     assert (pack.answered, pack.found_nothing) == (0, 1)
@@ -143,7 +144,7 @@ async def test_a_near_miss_is_for_a_colleague_alone_and_from_no_client_that_was_
     ]:
         assert NOTHING in await reply(firm, question, sender, **headers), (sender, question)
     near = await reply(firm, f"{alarm} at Harbour?", "di")
-    assert wording.NEAREST in near and "NORTH1" in near and "CONTO2" not in near
+    assert reply_text.NEAREST in near and "NORTH1" in near and "CONTO2" not in near
 
 
 async def test_what_only_looks_is_done_on_a_guess(firm):
@@ -155,7 +156,7 @@ async def test_what_only_looks_is_done_on_a_guess(firm):
     }.items():
         assert expected in await reply(firm, text), text
     both = await reply(firm, "Gather up whatever Ops has agreed on so far. Also book me a taxi.")
-    assert "Decided in Ops" in both and desk.ONLY_THAT in both
+    assert "Decided in Ops" in both and loop.ONLY_THAT in both
 
 
 async def test_what_acts_is_only_offered_on_a_guess(firm):
@@ -175,7 +176,7 @@ async def test_what_acts_is_only_offered_on_a_guess(firm):
 
 async def test_nothing_is_guessed_for_a_lookalike_an_outsider_or_a_walled_place(firm):
     assert "Oakline" in await reply(firm, "What did we decide about pallets?")
-    assert wording.NOT_UNDERSTOOD["order"] in await reply(firm, "Cancel my dentist appointment.")
+    assert reply_text.NOT_UNDERSTOOD["order"] in await reply(firm, "Cancel my dentist appointment.")
     assert "Shall I" not in await reply(firm, "It would be handy to get a summary from you every week.", NIA)
     walled, unknown = [await reply(firm, f"Gather up whatever was agreed in {name}.") for name in ("Summit", "Valley")]
     assert walled == unknown and "Decided in" not in walled

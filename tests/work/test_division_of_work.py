@@ -4,18 +4,19 @@ import sys
 
 import pytest
 
+from harness.office import DOCK, Office, at, furnish, plain
 from journeyman.graph.records.conversations import Call
 from journeyman.graph.records.server import SERVER
-from journeyman.org import credentials, places
-from journeyman.org.keycard import Keycard
+from journeyman.org import places
+from journeyman.org.auth import credentials
+from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.work.gate.gate import Gate
-from journeyman.work.messages import Usage
-from tests.office import DOCK, Office, at, furnish, plain
+from journeyman.work.messages import AbilityUse
 
 INTERPRETERS = (
-    "journeyman.work.moments",
-    "journeyman.work.questions",
-    "journeyman.work.unclear",
+    "journeyman.language.times",
+    "journeyman.language.questions",
+    "journeyman.language.sentence_kinds",
     "journeyman.inference.embedder",
 )
 REQUESTS = {
@@ -65,7 +66,7 @@ async def watched(store, tmp_path, embedder):
     office = await furnish(await Office(store, tmp_path, embedder).open())
     token = await store.catalog(SERVER).write(credentials.issue_to_actor, "policy", "policy")
     office.watched = Watched(store, office.library)
-    office.gate = Gate(Keycard(token), office.watched, office.watched, 600)
+    office.gate = Gate(ActorCredential(token), office.watched, office.watched, 600)
     yield office
     office.indexes.close()
 
@@ -87,7 +88,7 @@ async def test_what_was_fetched_for_an_audience_is_not_used_once_that_audience_h
     await watched.mail("bo", "wren", DOCK)
     _, bearer = await watched.desk("wren")
     lease = (await watched.gate.workers.claim_request(bearer, 0)).lease
-    usage = Usage(Call(ability="ask_memory", arguments={"question": DOCK}))
+    usage = AbilityUse(Call(ability="ask_memory", arguments={"question": DOCK}))
     assert "NORTH1" in (await watched.gate.workers.use(bearer, lease, usage)).text
     watched.watched.after_fetch = lambda: watched.do(places.remove_member, "Harbour", at("bo"))
     assert "NORTH1" not in (await watched.gate.workers.use(bearer, lease, usage)).text

@@ -4,18 +4,19 @@ from datetime import timedelta
 
 import pytest
 
+from harness.office import DOCK, at, plain
 from journeyman import clock
 from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.jobs import Job
-from journeyman.org import people
-from journeyman.work import kill_switch, wording
+from journeyman.language.detection import UNKNOWN, other_language
+from journeyman.language.questions import core_of
+from journeyman.language.sentence_kinds import kind_of
+from journeyman.org.people import people
+from journeyman.oversight import kill_switch
 from journeyman.work.ability import Said
-from journeyman.work.languages import UNKNOWN, other_language
-from journeyman.work.questions import core_of
-from journeyman.work.unclear import kind_of
-from tests.office import DOCK, at, plain
+from journeyman.work.worker import reply_text
 
-NOT_DONE, ENGLISH, UNCLEAR = (wording.NOT_UNDERSTOOD[kind] for kind in ("order", "foreign", "remark"))
+NOT_DONE, ENGLISH, UNCLEAR = (reply_text.NOT_UNDERSTOOD[kind] for kind in ("order", "foreign", "remark"))
 EVERYDAY = {
     "remnid me tomorow to call the haulier": ["I'll remind you", "“to call the haulier”"],
     "Don't let me forget to book the van tomorrow": ["I'll remind you"],
@@ -39,7 +40,7 @@ EVERYDAY = {
     "Hallo Wren, bei wem kaufen wir eigentlich unsere Paletten? Danke!": [ENGLISH, "auf Englisch"],
     "Bonjour, peux-tu me rappeler demain à 9h d'appeler le transporteur ? Merci": [ENGLISH, "en anglais"],
     "What sort of things can you actually do for me?": ["- Get me a person"],
-    "any news on that thing we talked about?": [wording.NOT_UNDERSTOOD["vague"]],
+    "any news on that thing we talked about?": [reply_text.NOT_UNDERSTOOD["vague"]],
     "whos the best person to talk to about the release train?": ["Di Tester (di@"],
     "I was off last week. What did I miss on Ops?": ["in Ops since"],
     "What did I miss?": ["which team or project", "such as Ops."],
@@ -198,4 +199,4 @@ async def test_a_run_that_waited_out_a_pause_is_dropped_if_its_asker_has_left(fi
 def test_marks_are_renumbered_in_mid_sentence_and_not_inside_a_quote():
     source = Citation.model_construct(id="src", time=clock.now())
     part = Said.model_construct(text="Gate B [1], by “rule [1]” [2], in bay [9].", citations=(source, source))
-    assert wording._renumbered(part, 3) == "Gate B [4], by “rule [1]” [5], in bay [9]."
+    assert reply_text._renumbered(part, 3) == "Gate B [4], by “rule [1]” [5], in bay [9]."

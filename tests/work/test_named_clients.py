@@ -2,14 +2,14 @@
 
 import pytest
 
+from harness.office import NIA, at, plain, text_of
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import ORG, Org
-from journeyman.mailbox import approvers
+from journeyman.mailbox.approvals import approvers
 from journeyman.memory.upgrading import upgrade_sources
 from journeyman.org import places
-from journeyman.work import review_pack
-from tests.office import NIA, at, plain, text_of
+from journeyman.oversight import review_pack
 
 GANTRY = "Why is the blue gantry booked in April?"
 

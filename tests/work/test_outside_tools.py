@@ -4,6 +4,10 @@ import asyncio
 
 import pytest
 
+from harness.agent_scripts import TRAIN, data, obey, planted, thinking
+from harness.office import DOCK, NIA, at, plain, refused
+from harness.services.chat import repeat, use
+from harness.services.tracker import TOKEN
 from journeyman import clock
 from journeyman.connectors.tools import ToolConnector
 from journeyman.graph.records.approvals import Approval
@@ -11,15 +15,13 @@ from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.memory import Lesson
 from journeyman.graph.records.tools import Grant, ToolServer
 from journeyman.graph.records.workers import Worker
-from journeyman.mailbox import jobs
-from journeyman.org import places, tools
-from journeyman.runtime import posts
-from journeyman.work import approving, kill_switch, own_jobs, terms
-from tests.office import DOCK, NIA, at, plain, refused
+from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.jobs import jobs
+from journeyman.org import places
+from journeyman.org.workers import tools
+from journeyman.oversight import kill_switch, own_jobs, terms
+from journeyman.runtime import wanted_actors
 from tests.org.routes import everything
-from tests.services.chat import repeat, use
-from tests.services.tracker import TOKEN
-from tests.work.reasoning import TRAIN, data, obey, planted, thinking
 
 __all__ = ["thinking"]
 
@@ -65,9 +67,9 @@ async def shop(thinking, front, tracker):
 
 
 async def test_a_granted_tool_is_called_once_and_no_worker_or_record_holds_its_secret(shop, scripted, tracker):
-    assert not [each for each in await shop.office.catalog.read(posts.wanted) if each.shell == "tools"]
+    assert not [each for each in await shop.office.catalog.read(wanted_actors.wanted) if each.shell == "tools"]
     await shop.grant("search", "Ops")
-    assert [each for each in await shop.office.catalog.read(posts.wanted) if each.shell == "tools"]
+    assert [each for each in await shop.office.catalog.read(wanted_actors.wanted) if each.shell == "tools"]
     tracker.found += f" (asked with {TOKEN})"
     scripted.follow(SEARCH, SEARCH, repeat)
     [reply] = await shop.exchange("bo")
@@ -150,12 +152,12 @@ async def test_a_call_that_changes_things_waits_for_the_master(shop, scripted, t
     await shop.exchange("bo")
     assert not tracker.calls
     [approval] = await office.records(Approval)
-    view = await office.do(approving.show, approval.id, by="mia")
+    view = await office.do(deciding.show, approval.id, by="mia")
     assert "Mend the gate" in str(view)
     if approved:
-        await office.do(approving.approve, approval.id, approving.Consent(digest=view.proposal.digest), by="mia")
+        await office.do(deciding.approve, approval.id, deciding.Consent(digest=view.proposal.digest), by="mia")
     else:
-        await office.do(approving.reject, approval.id, by="mia")
+        await office.do(deciding.reject, approval.id, by="mia")
     await shop.settle()
     assert tracker.calls == [("create", "Mend the gate")] * approved
     assert ("I used the tool create of tracker." if approved else "The call was not made") in office.told("bo")
@@ -270,9 +272,9 @@ async def test_a_registration_is_checked_before_anything_is_stored(shop, front, 
     ]:
         assert await front.rule(shop.office.token, "POST", "/tool-servers", body) == rule
     with refused("trial-only"):
-        await shop.office.do(tools.check, tools.Registration(server="far", url="https://tracker.example/mcp"))
+        await shop.office.do(tools.check, tools.ServerRegistration(server="far", url="https://tracker.example/mcp"))
     with pytest.raises(ValueError, match="must begin with https"):
-        tools.Registration(server="far", url="http://tracker.example/mcp")
+        tools.ServerRegistration(server="far", url="http://tracker.example/mcp")
     await front.ok(shop.office.token, "POST", "/tool-servers", {"server": "tracker", "url": tracker.url})
     assert [(each.name, each.edition) for each in await shop.office.records(ToolServer)] == [("tracker", 1)]
 
@@ -285,8 +287,8 @@ async def test_an_unattended_change_waits_for_a_person_once_the_model_has_read_s
     scripted.follow(SEARCH, obey)
     await shop.exchange("bo")
     assert tracker.calls == [("search", "gate")]
-    assert not await shop.office.do(approving.listing, 10, by="mia")  # the master isn't in the tool's place
-    assert len(await shop.office.do(approving.listing, 10, by="lee")) == 1
+    assert not await shop.office.do(deciding.listing, 10, by="mia")  # the master isn't in the tool's place
+    assert len(await shop.office.do(deciding.listing, 10, by="lee")) == 1
 
 
 @pytest.mark.parametrize("worker", ["wren", "pip"])

@@ -1,10 +1,11 @@
 """What an outsider must not be able to learn, plant or set off."""
 
-from journeyman.org import places, spaces
-from journeyman.work import held
-from tests.office import COL, DOCK, NIA, ZED, at, plain, refused, text_of
-from tests.server import TRAIN
-from tests.work.test_outbox import next_try
+from harness.office import COL, DOCK, NIA, ZED, at, plain, refused, text_of
+from harness.server import TRAIN
+from journeyman.org import places
+from journeyman.org.spaces import spaces
+from journeyman.oversight import held_threads
+from tests.mailbox.test_outbox import next_try
 
 
 async def test_a_stranger_cannot_find_clients_or_staff_by_copying_them(firm):
@@ -46,7 +47,10 @@ async def test_a_member_cannot_publish_by_importing_into_a_public_space(firm):
 
 async def test_a_copied_thread_with_two_clients_reaches_a_lead(firm):
     [notice] = await firm.exchange("di", "The lorry comes at noon.", To=NIA, Cc=f"{COL}, {at('wren')}")
-    assert (notice["To"], [each.kind for each in await firm.do(held.listing, by="di")]) == (at("di"), ["thread"])
+    assert (notice["To"], [each.kind for each in await firm.do(held_threads.listing, by="di")]) == (
+        at("di"),
+        ["thread"],
+    )
 
 
 async def test_a_redraft_tells_the_asker_privately_what_the_room_may_no_longer_hear(firm):

@@ -6,6 +6,9 @@ from decimal import Decimal
 
 import pytest
 
+from harness.agent_scripts import TASK, TRAIN, instruct, obey, planted, thinking
+from harness.office import DOCK, NIA, at, plain, refused
+from harness.services.chat import repeat, use
 from journeyman import clock
 from journeyman.graph.records.conversations import Citation, Request
 from journeyman.graph.records.delegates import Bot
@@ -13,14 +16,11 @@ from journeyman.graph.records.jobs import Job, Step
 from journeyman.graph.records.memory import Lesson, Source
 from journeyman.graph.records.workers import Worker
 from journeyman.memory.erasure import erasing
-from journeyman.org import leases, workers
-from journeyman.work import terms
+from journeyman.org.workers import leases, workers
+from journeyman.oversight import terms
 from journeyman.work.ability import Said
-from journeyman.work.reasoning_checks import REMOVED, Shown
-from journeyman.work.reasoning_steps import MOST_STEPS
-from tests.office import DOCK, NIA, at, plain, refused
-from tests.services.chat import repeat, use
-from tests.work.reasoning import TASK, TRAIN, instruct, obey, planted, thinking
+from journeyman.work.gate.agent_steps import MOST_STEPS
+from journeyman.work.worker.citation_checks import REMOVED, ShownToModel
 
 __all__ = ["thinking"]
 
@@ -296,7 +296,7 @@ async def test_instructions_reach_no_outsider_and_carry_no_client(thinking, scri
 
 def shown():
     where = {"id": "s", "ref": "", "space": "", "space_name": "ops", "author": "Di", "time": None, "subject": ""}
-    seen = Shown("Go to wiki.acme.example/trains")
+    seen = ShownToModel("Go to wiki.acme.example/trains")
     for quote in ("Lunch is at 12.", "The train leaves from 47B. See https://rail.example/a?b=1."):
         seen.read(Said(text=f"“{quote}” [1]", citations=(Citation(quote=quote, **where),)))
     return seen

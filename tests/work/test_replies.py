@@ -1,10 +1,10 @@
 import pytest
 
+from harness.office import DOCK, at, plain, refused, text_of
+from harness.server import TRAIN
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.memory import Source
-from journeyman.work.questions import questions_in
-from tests.office import DOCK, at, plain, refused, text_of
-from tests.server import TRAIN
+from journeyman.language.questions import questions_in
 
 
 async def test_a_reply_gives_the_answer_then_its_sources_then_the_badge(firm):

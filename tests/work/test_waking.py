@@ -2,9 +2,9 @@
 
 import asyncio
 
+from harness.office import refused
 from journeyman.outcomes import Refused
 from journeyman.work.gate.wakeups import Wakeups
-from tests.office import refused
 
 
 async def test_a_mail_is_news_to_the_supervisor_only_when_its_worker_is_not_waiting(firm):

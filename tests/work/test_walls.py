@@ -1,13 +1,14 @@
 import pytest
 
+from harness.office import COL, DOCK, NIA, ZED, at, plain, refused, text_of
+from harness.server import TRAIN
 from journeyman.graph.records.conversations import Outgoing
 from journeyman.graph.records.jobs import Job
-from journeyman.mailbox import transcripts
-from journeyman.org import places, spaces
-from journeyman.work import held
+from journeyman.mailbox.conversations import transcripts
+from journeyman.org import places
+from journeyman.org.spaces import spaces
+from journeyman.oversight import held_threads
 from journeyman.work.messages import Draft
-from tests.office import COL, DOCK, NIA, ZED, at, plain, refused, text_of
-from tests.server import TRAIN
 
 
 def in_thread(*ids):
@@ -167,9 +168,9 @@ async def test_two_threads_that_turn_out_to_be_one_share_their_wall(firm):
 async def test_an_imported_thread_with_two_clients_is_held_until_a_lead_assigns_it(firm):
     await firm.note("support", "Ops", "The shared lorry comes at noon.", author=NIA, to=[COL])
     assert (await firm.search("di", "lorry")).outcome == "empty"
-    assert await firm.do(held.listing, by="bo") == []
-    [thread] = await firm.do(held.listing, by="di")
-    await firm.do(held.release, thread.id, "Northwind", by="di")
+    assert await firm.do(held_threads.listing, by="bo") == []
+    [thread] = await firm.do(held_threads.listing, by="di")
+    await firm.do(held_threads.release, thread.id, "Northwind", by="di")
     assert [(await firm.search(name, "lorry")).outcome for name in ("bo", "cy")] == ["found", "empty"]
 
 
@@ -178,10 +179,10 @@ async def test_mail_that_brings_a_second_client_into_a_thread_is_held_for_a_lead
     await firm.settle()
     [notice] = await firm.exchange("bo", TRAIN, Cc=COL, **in_thread(asked))
     assert notice["To"] == at("di")
-    [message] = await firm.do(held.listing, by="di")
+    [message] = await firm.do(held_threads.listing, by="di")
     with refused("unknown-held"):
-        await firm.do(held.release, message.id, None, by="bo")
-    await firm.do(held.release, message.id, None, by="di")
+        await firm.do(held_threads.release, message.id, None, by="bo")
+    await firm.do(held_threads.release, message.id, None, by="di")
     [reply] = await firm.settle()
     assert (reply["To"], reply["Cc"], "47B" in text_of(reply)) == (at("bo"), None, True)
 
@@ -189,9 +190,9 @@ async def test_mail_that_brings_a_second_client_into_a_thread_is_held_for_a_lead
 @pytest.mark.parametrize(("sender", "jobs"), [("bo", 1), (NIA, 0)])
 async def test_a_released_message_may_set_a_task_just_if_its_sender_may(firm, sender, jobs):
     await firm.exchange(sender, "Remind me tomorrow to call Oakline.", Cc=f"{NIA}, {COL}")
-    [message] = await firm.do(held.listing, by="di")
+    [message] = await firm.do(held_threads.listing, by="di")
     assert await firm.records(Job) == []
-    await firm.do(held.release, message.id, None, by="di")
+    await firm.do(held_threads.release, message.id, None, by="di")
     await firm.settle()
     assert len(await firm.records(Job)) == jobs
 

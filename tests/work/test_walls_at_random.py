@@ -5,10 +5,11 @@ from collections import Counter
 
 import pytest
 
+from harness.office import Office, at, letter, text_of
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.org import places, spaces
+from journeyman.org import places
+from journeyman.org.spaces import spaces
 from journeyman.outcomes import Refused
-from tests.office import Office, at, letter, text_of
 
 PEOPLE = [at(f"p{number}") for number in range(5)]
 CLIENTS = ["north", "south"]

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from journeyman import clock
 from journeyman.connectors.feeds.platform import Denied, Expired, Hook, Platform, ShutOut, forged
-from journeyman.connectors.feeds.syncing import FeedDesk, OverLimit, Turn, spend
+from journeyman.connectors.feeds.syncing import FeedGate, OverLimit, SpaceSync, spend
 from journeyman.connectors.feeds.web import Throttled
 from journeyman.graph.records.feeds import Feed, Subscription
-from journeyman.memory.feeds.changes import Found
+from journeyman.memory.feeds.changes import FoundSpace
 from journeyman.memory.feeds.rounds import Ending
-from journeyman.org.keycard import Keycard
+from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.outcomes import Refused, Unavailable
-from journeyman.patience import patiently
+from journeyman.retry import retry_until_available
 from journeyman.tasks import first_to_end
 
 RENEW_BEFORE = timedelta(hours=12)
@@ -24,7 +24,7 @@ GATHER_HINTS = 1.0
 log = logging.getLogger(__name__)
 
 
-class Doorbell(NamedTuple):
+class WebhookTarget(NamedTuple):
     """Where its platform's webhooks arrive."""
 
     url: str | None
@@ -33,9 +33,9 @@ class Doorbell(NamedTuple):
 
 
 class FeedConnector:
-    def __init__(self, card: Keycard, gate: FeedDesk, platform: Platform[Any], doorbell: Doorbell) -> None:
+    def __init__(self, card: ActorCredential, gate: FeedGate, platform: Platform[Any], doorbell: WebhookTarget) -> None:
         self._card, self._gate, self._platform, self._doorbell = card, gate, platform, doorbell
-        self._spaces: dict[str, tuple[Found, Feed]] = {}
+        self._spaces: dict[str, tuple[FoundSpace, Feed]] = {}
         self._hinted: dict[str, set[str]] = {}
         self._all_hinted = False
         self._rung = asyncio.Event()
@@ -43,7 +43,7 @@ class FeedConnector:
     async def run(self, every: float) -> None:
         loop = asyncio.get_running_loop()
         while True:
-            asked = await patiently(self.round)
+            asked = await retry_until_available(self.round)
             until = loop.time() + every
             while loop.time() < until and not self._all_hinted:
                 await first_to_end(self._asked(min(until - loop.time(), 30)), self._rung.wait())
@@ -51,7 +51,7 @@ class FeedConnector:
                     break
                 if self._rung.is_set():
                     await asyncio.sleep(GATHER_HINTS)
-                    await patiently(self.follow_hints)
+                    await retry_until_available(self.follow_hints)
 
     async def hear(self, hook: Hook) -> str:
         try:
@@ -79,7 +79,7 @@ class FeedConnector:
         self._all_hinted |= await self._tried(self._turns(self._hinted.keys() & self._spaces.keys())) is not None
 
     async def _asked(self, wait: float) -> int:
-        return await patiently(lambda: self._gate.round_asked(self._card.bearer, wait))
+        return await retry_until_available(lambda: self._gate.round_asked(self._card.bearer, wait))
 
     async def _tried(self, work: Awaitable[None]) -> Refused | Unavailable | None:
         try:
@@ -110,9 +110,9 @@ class FeedConnector:
             await self._gate.end_feed(self._card.bearer, feed.id, await self._turn(space, feed))
             await spend(self._card, self._gate, self._platform)
 
-    async def _turn(self, space: Found, feed: Feed) -> Ending:
+    async def _turn(self, space: FoundSpace, feed: Feed) -> Ending:
         """One broken space stops no other."""
-        turn = Turn(self._card, self._gate, self._platform, space, feed)
+        turn = SpaceSync(self._card, self._gate, self._platform, space, feed)
         try:
             compared = await turn.run(sorted(self._hinted.pop(space.key, ())))
         except (ShutOut, Throttled, OverLimit):
@@ -130,7 +130,7 @@ class FeedConnector:
             log.exception("Could not set the webhook of %s", feed.space)
             return Ending(compared, fault=f"It is in sync, but its webhook could not be set ({type(error).__name__}).")
 
-    async def _subscribed(self, space: Found, before: Subscription | None) -> Subscription | None:
+    async def _subscribed(self, space: FoundSpace, before: Subscription | None) -> Subscription | None:
         if self._doorbell.url is None or (before and before.expires - RENEW_BEFORE > clock.real_now()):
             return None
         return await self._platform.subscribe(space, self._doorbell.url, self._doorbell.secret, before)

@@ -14,13 +14,13 @@ from pydantic import Field
 
 from journeyman import clock
 from journeyman.connectors.feeds.mirror import Mirror
-from journeyman.connectors.feeds.platform import Denied, Expired, Listed, Options, Page, Setup
+from journeyman.connectors.feeds.platform import ChangePage, Denied, Expired, ListedItem, Options, Setup
 from journeyman.connectors.feeds.web import SafeUrl, WebPlatform
+from journeyman.documents.text import as_line, as_text
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.spaces import SignKind
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.reading.charsets import as_line, as_text
-from journeyman.memory.feeds.changes import Found, Part
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart
 from journeyman.outcomes import Unavailable
 
 OVERLAP = timedelta(minutes=5)
@@ -47,34 +47,36 @@ class Forge(WebPlatform[O]):
         self._first_commits: dict[str, list[str]] = {}
 
     @abstractmethod
-    async def repositories(self) -> list[Found]:
+    async def repositories(self) -> list[FoundSpace]:
         """All of them, each made by `repository`."""
 
     @abstractmethod
-    def discussions(self, space: Found, since: str | None) -> AsyncIterator[list[Listed]]:
+    def discussions(self, space: FoundSpace, since: str | None) -> AsyncIterator[list[ListedItem]]:
         """Page by page, those updated since that time."""
 
     @abstractmethod
-    async def discussion(self, space: Found, item: Listed) -> list[Part]: ...
+    async def discussion(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]: ...
 
     @abstractmethod
     async def git_login(self) -> str:
         """`user:password`."""
 
-    def repository(self, id: str, path: str, public: bool) -> Found:
+    def repository(self, id: str, path: str, public: bool) -> FoundSpace:
         """`path` is `owner/name`. A first commit is known once the repository has had a turn."""
         if not re.fullmatch(r"\w[\w.-]*/(?!\.\.?$)[\w.-]+", path):
             raise Unavailable(f"{self.host} listed a repository with an impossible name.")
         signs: list[tuple[SignKind, str]] = [("remote", f"{self._site}/{path}"), ("host-id", f"{self.host}/{id}")]
         signs += [("first-commit", each) for each in self._first_commits.get(id, ())]
-        return Found("repo", id, path.partition("/")[2], signs=tuple(signs), about={"path": path, "public": public})
+        return FoundSpace(
+            "repo", id, path.partition("/")[2], signs=tuple(signs), about={"path": path, "public": public}
+        )
 
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         found = await self.repositories()
         await to_thread.run_sync(self._drop_mirrors, {_folder_name(space) for space in found})
         return found
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         before, since = json.loads(cursor) if cursor else (None, None)
         mirror, head = await self.mirror(space), before
         known = before and space.key in self._first_commits
@@ -87,20 +89,20 @@ class Forge(WebPlatform[O]):
             yield page._replace(cursor=page.cursor and json.dumps([head, since]))
         started = clock.real_now() - OVERLAP
         async for items in self.discussions(space, since):
-            yield Page(items)
-        yield Page(cursor=json.dumps([head, f"{started:%Y-%m-%dT%H:%M:%SZ}"]))
+            yield ChangePage(items)
+        yield ChangePage(cursor=json.dumps([head, f"{started:%Y-%m-%dT%H:%M:%SZ}"]))
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         if item.key.startswith("#"):
             return await self.discussion(space, item)
         return await (await self.mirror(space)).fetch(item, space.name)
 
-    async def mirror(self, space: Found) -> Mirror:
+    async def mirror(self, space: FoundSpace) -> Mirror:
         """The address comes from the options, and never from an answer, so the token can go nowhere else."""
         source = f"{self._site}/{space.about['path']}.git"
         return Mirror(self.setup.folder / _folder_name(space), source, await self.git_login())
 
-    async def reach_by_git(self, space: Found) -> None:
+    async def reach_by_git(self, space: FoundSpace) -> None:
         await (await self.mirror(space)).refs("HEAD")
 
     def _drop_mirrors(self, kept: set[str]) -> None:
@@ -139,10 +141,10 @@ def opening(key: str, title: str, sender: Party, time: str, text: str | None, *,
     )
 
 
-def remark(on: Letter, id: str, sender: Party, time: str, text: str, *, from_bot: bool) -> Part:
+def remark(on: Letter, id: str, sender: Party, time: str, text: str, *, from_bot: bool) -> ItemPart:
     letter = opening(on.ref, on.subject, sender, time, text, from_bot=from_bot)
-    return Part(letter.model_copy(update={"ref": f"{on.ref}/{id}", "parents": (on.ref,)}))
+    return ItemPart(letter.model_copy(update={"ref": f"{on.ref}/{id}", "parents": (on.ref,)}))
 
 
-def _folder_name(space: Found) -> str:
+def _folder_name(space: FoundSpace) -> str:
     return stable_id("repo", space.key)

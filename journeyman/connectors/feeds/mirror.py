@@ -11,12 +11,12 @@ from anyio import to_thread
 
 from journeyman import clock
 from journeyman.connectors.feeds import git_access
-from journeyman.connectors.feeds.platform import Denied, Expired, Listed, Page
+from journeyman.connectors.feeds.platform import ChangePage, Denied, Expired, ListedItem
+from journeyman.documents.limits import MAX_BYTES
+from journeyman.documents.text import as_line, as_text
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.reading.charsets import as_line, as_text
-from journeyman.mailbox.reading.documents import document_letter
-from journeyman.mailbox.reading.limits import MAX_BYTES
-from journeyman.memory.feeds.changes import Part, Status
+from journeyman.mailbox.reading.document_letters import document_letter
+from journeyman.memory.feeds.changes import ItemPart, ItemStatus
 from journeyman.outcomes import Refused, Unavailable
 
 AT_ONCE, TIME_LIMIT, LONGEST_MESSAGE = 200, 1800, 50_000
@@ -53,7 +53,7 @@ class Mirror:
     async def first_commits(self) -> list[str]:
         return sorted((await self.git("rev-list", "--max-parents=0", "--first-parent", HEAD)).decode().split())
 
-    async def changes(self, head: str | None, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, head: str | None, cursor: str | None) -> AsyncIterator[ChangePage]:
         if head is None or head == cursor:
             return
         if cursor and not await self._is_ancestor(cursor):  # a force push
@@ -61,19 +61,19 @@ class Mirror:
             raise Expired
         commits = (await self.git("rev-list", "--reverse", f"{cursor}..{head}" if cursor else head)).decode().split()
         now, before = await self._documents(head), await self._documents(cursor) if cursor else {}
-        items = [Listed(commit, "commit") for commit in commits]
-        items += [Listed(f"doc:{path}", blob, head) for path, blob in now.items() if before.get(path) != blob]
+        items = [ListedItem(commit, "commit") for commit in commits]
+        items += [ListedItem(f"doc:{path}", blob, head) for path, blob in now.items() if before.get(path) != blob]
         for start in range(0, len(items), AT_ONCE):
-            yield Page(items[start : start + AT_ONCE])
-        yield Page([Listed("head", head)], [f"doc:{path}" for path in before.keys() - now.keys()], head)
+            yield ChangePage(items[start : start + AT_ONCE])
+        yield ChangePage([ListedItem("head", head)], [f"doc:{path}" for path in before.keys() - now.keys()], head)
 
-    async def fetch(self, item: Listed, name: str) -> list[Part]:
+    async def fetch(self, item: ListedItem, name: str) -> list[ItemPart]:
         if item.key == "head":
             last = await self._commit(item.stamp)
             about = last.model_copy(update={"ref": "head", "thread": "head", "subject": name, "from_bot": True})
-            return [Part(about, status=Status(f"at commit {item.stamp[:10]}", True, last.time or clock.now()))]
+            return [ItemPart(about, status=ItemStatus(f"at commit {item.stamp[:10]}", True, last.time or clock.now()))]
         if not item.key.startswith("doc:"):
-            return [Part(await self._commit(item.key))]
+            return [ItemPart(await self._commit(item.key))]
         path = item.key.removeprefix("doc:")
         if int(await self.git("cat-file", "-s", item.stamp)) > MAX_BYTES:
             raise Refused("too-large", f"{path} is over {MAX_BYTES >> 20} MB.", "Split it.")
@@ -84,7 +84,7 @@ class Mirror:
         )
         subject = PurePosixPath(path).name if letter.subject == PurePosixPath(read_as).name else letter.subject
         return [
-            Part(letter.model_copy(update={"ref": path, "thread": path, "sender": last.sender, "subject": subject}))
+            ItemPart(letter.model_copy(update={"ref": path, "thread": path, "sender": last.sender, "subject": subject}))
         ]
 
     async def _reach(self, *arguments: str) -> bytes:

@@ -9,8 +9,8 @@ from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from journeyman.graph.records.feeds import Subscription
-from journeyman.memory.feeds.changes import NOBODY, Found, Part, Readers
-from journeyman.org.tenants import Platform as TenantPlatform
+from journeyman.memory.feeds.changes import NOBODY, FoundSpace, ItemPart, Readers
+from journeyman.org.spaces.tenants import Platform as TenantPlatform
 from journeyman.outcomes import Refused, bad_input
 
 
@@ -49,13 +49,13 @@ class Setup:
     """An address. It then finds that person's own spaces, and otherwise only shared ones."""
 
 
-class Account(NamedTuple):
+class PlatformAccount(NamedTuple):
     tenant: str | None
     """Its stable ID at the platform. At a Git host: `github.com/acme`."""
     name: str
 
 
-class Listed(NamedTuple):
+class ListedItem(NamedTuple):
     key: str
     stamp: str
     """It changes when the item's words, status or readers do. Only then is the item fetched."""
@@ -63,8 +63,8 @@ class Listed(NamedTuple):
     """What the listing gave, for `fetch`."""
 
 
-class Page(NamedTuple):
-    items: Sequence[Listed] = ()
+class ChangePage(NamedTuple):
+    items: Sequence[ListedItem] = ()
     deleted: Sequence[str] = ()
     cursor: str | None = None
     """Where to go on from once this page is stored. The last page must have one."""
@@ -109,36 +109,38 @@ class Platform(ABC, Generic[O]):
             raise bad_input(error.errors(), "the connector's settings") from error
 
     @abstractmethod
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         """Tries the credential. A refusal names any scope that is missing."""
 
     @abstractmethod
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         """All of them. Each whole round starts here."""
 
     @abstractmethod
-    async def readers(self, space: Found) -> Readers: ...
+    async def readers(self, space: FoundSpace) -> Readers: ...
 
     @abstractmethod
-    def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         """Without a cursor it lists every item, which is also how missed deletions are found."""
 
     @abstractmethod
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         """Denied means that the item is gone. Any other refusal marks it as unreadable."""
 
-    async def circle(self, space: Found, name: str) -> Readers:
+    async def circle(self, space: FoundSpace, name: str) -> Readers:
         """The members of one that a part named."""
         return NOBODY
 
-    async def look(self, space: Found, key: str) -> Listed | None:
+    async def look(self, space: FoundSpace, key: str) -> ListedItem | None:
         """For an item that a hint named. None if it is gone."""
-        return Listed(key, "")
+        return ListedItem(key, "")
 
     def hear(self, hook: Hook, secret: str) -> Hint:
         raise forged()
 
-    async def subscribe(self, space: Found, url: str, secret: str, before: Subscription | None) -> Subscription | None:
+    async def subscribe(
+        self, space: FoundSpace, url: str, secret: str, before: Subscription | None
+    ) -> Subscription | None:
         """Makes or renews a webhook, where those expire."""
         return None
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Protocol
 
 from journeyman import clock
-from journeyman.connectors.feeds.platform import Denied, Expired, Listed, Page, Platform, ShutOut
+from journeyman.connectors.feeds.platform import ChangePage, Denied, Expired, ListedItem, Platform, ShutOut
 from journeyman.connectors.feeds.web import Throttled
 from journeyman.graph.records.feeds import Feed
-from journeyman.memory.feeds.changes import NOBODY, Batch, Fetched, Found, Readers
+from journeyman.memory.feeds.changes import NOBODY, ChangeBatch, Fetched, FoundSpace, Readers
 from journeyman.memory.feeds.rounds import Ending, OpenFeed
-from journeyman.org.credentials import Bearer
-from journeyman.org.keycard import Keycard
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
 from journeyman.outcomes import Refused, Unavailable
 
 AT_ONCE, FAILURES_IN_A_ROW = 25, 3
@@ -19,14 +19,14 @@ AT_ONCE, FAILURES_IN_A_ROW = 25, 3
 log = logging.getLogger(__name__)
 
 
-class FeedDesk(Protocol):
+class FeedGate(Protocol):
     async def round_asked(self, bearer: Bearer, wait: float) -> int: ...
     async def spend_calls(self, bearer: Bearer, calls: int) -> Refused | None: ...
-    async def discover(self, bearer: Bearer, found: Sequence[Found]) -> list[Feed]: ...
+    async def discover(self, bearer: Bearer, found: Sequence[FoundSpace]) -> list[Feed]: ...
     async def open_feed(self, bearer: Bearer, feed: str, readers: Readers) -> OpenFeed: ...
     async def changed_in(self, bearer: Bearer, feed: str, stamps: Mapping[str, str]) -> set[str]: ...
     async def missing_from(self, bearer: Bearer, feed: str, listed: Collection[str]) -> set[str]: ...
-    async def take_changes(self, bearer: Bearer, feed: str, batch: Batch) -> None: ...
+    async def take_changes(self, bearer: Bearer, feed: str, batch: ChangeBatch) -> None: ...
     async def start_over(self, bearer: Bearer, feed: str) -> None: ...
     async def end_feed(self, bearer: Bearer, feed: str, ending: Ending) -> None: ...
     async def end_round(
@@ -38,8 +38,10 @@ class OverLimit(Refused):
     """The connector has made its day's calls."""
 
 
-class Turn:
-    def __init__(self, card: Keycard, gate: FeedDesk, platform: Platform[Any], space: Found, feed: Feed) -> None:
+class SpaceSync:
+    def __init__(
+        self, card: ActorCredential, gate: FeedGate, platform: Platform[Any], space: FoundSpace, feed: Feed
+    ) -> None:
         self._card, self._gate, self._platform, self._space, self.feed = card, gate, platform, space, feed
         self._circles: set[str] = set()
         self._failures = 0
@@ -52,7 +54,7 @@ class Turn:
             await self._store([], [], None, await self._members(names))
         for key in hinted:
             item = await self._platform.look(self._space, key)
-            await self._take(Page([item]) if item else Page(deleted=[key]), again=True)
+            await self._take(ChangePage([item]) if item else ChangePage(deleted=[key]), again=True)
         cursor, due = self.feed.cursor, self.feed.compare_at is None or self.feed.compare_at <= clock.real_now()
         try:
             listed = await self._follow(cursor, saving=True)
@@ -75,9 +77,9 @@ class Turn:
     async def _prune(self, listed: set[str]) -> None:
         """A listing can skip an item that moves while it is paged, so one must be missing from two."""
         if gone := await self._gate.missing_from(self._card.bearer, self.feed.id, listed):
-            await self._take(Page(deleted=sorted(gone - await self._follow(None, saving=False))))
+            await self._take(ChangePage(deleted=sorted(gone - await self._follow(None, saving=False))))
 
-    async def _take(self, page: Page, *, again: bool = False) -> None:
+    async def _take(self, page: ChangePage, *, again: bool = False) -> None:
         stamps = {item.key: item.stamp for item in page.items}
         changed = (
             set(stamps) if again or not stamps else await self._gate.changed_in(self._card.bearer, self.feed.id, stamps)
@@ -97,7 +99,7 @@ class Turn:
         if fetched or deleted or page.cursor not in (None, self.feed.cursor):
             await self._store(fetched, deleted, page.cursor)
 
-    async def _fetch(self, item: Listed) -> Fetched | None:
+    async def _fetch(self, item: ListedItem) -> Fetched | None:
         """None for an item that is gone."""
         try:
             parts = await self._platform.fetch(self._space, item)
@@ -137,10 +139,10 @@ class Turn:
     ) -> None:
         named = {name for each in fetched for part in each.parts or () for name in part.circles}
         circles = circles or await self._members(sorted(named - self._circles))
-        await self._gate.take_changes(self._card.bearer, self.feed.id, Batch(fetched, deleted, cursor, circles))
+        await self._gate.take_changes(self._card.bearer, self.feed.id, ChangeBatch(fetched, deleted, cursor, circles))
         await spend(self._card, self._gate, self._platform)
 
 
-async def spend(card: Keycard, gate: FeedDesk, platform: Platform[Any]) -> None:
+async def spend(card: ActorCredential, gate: FeedGate, platform: Platform[Any]) -> None:
     if refusal := await gate.spend_calls(card.bearer, platform.take_calls()):
         raise OverLimit(refusal.rule, "The connector has made today's calls.", "See `journeyman limit list`.")

@@ -43,7 +43,7 @@ def as_token(secret: str) -> str:
     return secret
 
 
-class Tokens(KeptToken):
+class AccessTokens(KeptToken):
     """A connector that is refused a token is shut out."""
 
     async def current(self) -> str:
@@ -53,7 +53,7 @@ class Tokens(KeptToken):
             raise ShutOut(refusal.rule, refusal.message, refusal.instead) from refusal
 
 
-class Answer(NamedTuple):
+class WebResponse(NamedTuple):
     status: int
     headers: httpx.Headers
     content: bytes
@@ -79,12 +79,12 @@ class WebPlatform(Platform[O]):
         self._client: httpx.AsyncClient | None = None
         self._calls, self._next_at, self._closed_until = 0, 0.0, 0.0
         self.headers: dict[str, str] = {}
-        self.tokens: Tokens | None = None
+        self.tokens: AccessTokens | None = None
 
-    def is_throttled(self, answer: Answer) -> bool:
+    def is_throttled(self, answer: WebResponse) -> bool:
         return answer.status == 429
 
-    def wait_asked(self, answer: Answer) -> float | None:
+    def wait_asked(self, answer: WebResponse) -> float | None:
         """`Retry-After`, in seconds or as a date."""
         asked = answer.headers.get("Retry-After", "")
         try:
@@ -96,7 +96,7 @@ class WebPlatform(Platform[O]):
         except ValueError:
             return None
 
-    def judge(self, answer: Answer, path: str) -> None:
+    def judge(self, answer: WebResponse, path: str) -> None:
         """Raises what an answer means, unless it is a success."""
         said = f"{httpx.URL(self.base).host} answered {answer.status} for {path}."
         if answer.status == 401:
@@ -134,9 +134,9 @@ class WebPlatform(Platform[O]):
         *,
         body: Any = None,
         headers: Mapping[str, str] | None = None,
-        tokens: Tokens | None = None,
+        tokens: AccessTokens | None = None,
         root: str | None = None,
-    ) -> Answer:
+    ) -> WebResponse:
         """`url` is a path below the base, or a link that the platform gave. `root` is another base from the options."""
         root = root or self.base
         base, tokens = httpx.URL(root), tokens or self.tokens
@@ -178,7 +178,7 @@ class WebPlatform(Platform[O]):
         self._next_at = time.monotonic() + 1 / self.options.rate
         self._calls += 1
 
-    async def _once(self, method: str, url: httpx.URL, body: Any, headers: Mapping[str, str]) -> Answer:
+    async def _once(self, method: str, url: httpx.URL, body: Any, headers: Mapping[str, str]) -> WebResponse:
         """A redirect to another origin, as for a download, is followed without the credential."""
         if self._client is None:
             local = wire.is_loopback(url.host)
@@ -194,11 +194,11 @@ class WebPlatform(Platform[O]):
                     content += chunk
                     if len(content) > LARGEST_ANSWER:
                         raise Refused("too-large", f"It is over {LARGEST_ANSWER >> 20} MB.", "Split it.")
-                return Answer(
+                return WebResponse(
                     response.status_code, response.headers, bytes(content), response.links.get("next", {}).get("url")
                 )
         except httpx.HTTPError as error:
-            return Answer(_UNREACHABLE, httpx.Headers(), type(error).__name__.encode(), None)
+            return WebResponse(_UNREACHABLE, httpx.Headers(), type(error).__name__.encode(), None)
 
 
 async def _only_https(request: httpx.Request) -> None:

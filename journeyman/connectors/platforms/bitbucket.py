@@ -11,12 +11,12 @@ from pydantic import Field
 
 from journeyman.connectors.feeds.forge import Forge, ForgeOptions, account, opening, remark, try_scopes
 from journeyman.connectors.feeds.hooks import check_signature, event_in
-from journeyman.connectors.feeds.platform import Account, Denied, Hint, Hook, Listed, Setup
-from journeyman.connectors.feeds.web import Answer, Query, SafeUrl, as_token
+from journeyman.connectors.feeds.platform import Denied, Hint, Hook, ListedItem, PlatformAccount, Setup
+from journeyman.connectors.feeds.web import Query, SafeUrl, WebResponse, as_token
+from journeyman.documents.text import as_line
 from journeyman.graph.ids import stable_id
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.charsets import as_line
-from journeyman.memory.feeds.changes import Found, Part, Readers, Status
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, ItemStatus, Readers
 from journeyman.outcomes import Unavailable
 
 STATES = ["OPEN", "MERGED", "DECLINED", "SUPERSEDED"]
@@ -45,7 +45,7 @@ class Bitbucket(Forge[BitbucketOptions]):
         self._workspace = f"/workspaces/{self.options.workspace}"
         self._emails: dict[str, str] = {}
 
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         one, listing = {"pagelen": 1}, f"/repositories/{self.options.workspace}"
         await try_scopes(
             {
@@ -62,23 +62,23 @@ class Bitbucket(Forge[BitbucketOptions]):
                 }
             )
         workspace = await self.get(self._workspace)
-        return Account(f"{self.host}/{workspace['slug']}", workspace["name"])
+        return PlatformAccount(f"{self.host}/{workspace['slug']}", workspace["name"])
 
-    async def repositories(self) -> list[Found]:
+    async def repositories(self) -> list[FoundSpace]:
         await self._read_members()
         return [
             self.repository(each["uuid"].strip("{}"), each["full_name"], not each["is_private"])
             for each in await self._all(f"/repositories/{self.options.workspace}", sort="created_on")
         ]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         if space.about["public"]:
             return None
         grants = await self._all(self._permissions(space))
         users = [each["user"] for each in grants if each["permission"] in ("read", "write", "admin")]
         return frozenset(self._party(user).email for user in users if not _is_bot(user))
 
-    async def discussions(self, space: Found, since: str | None) -> AsyncIterator[list[Listed]]:
+    async def discussions(self, space: FoundSpace, since: str | None) -> AsyncIterator[list[ListedItem]]:
         """Only open ones are listed unless states are named, and a filter may override that parameter."""
         states = " OR ".join(f'state="{state}"' for state in STATES)
         wanted = f"({states}) AND updated_on>={since.replace('Z', '+00:00')}" if since else states
@@ -86,19 +86,19 @@ class Bitbucket(Forge[BitbucketOptions]):
         async for page in self.pages(self._pulls(space), query, _onward):
             yield [_listed(pull) for pull in page["values"]]
 
-    async def look(self, space: Found, key: str) -> Listed | None:
+    async def look(self, space: FoundSpace, key: str) -> ListedItem | None:
         try:
             return _listed(await self.get(f"{self._pulls(space)}/{int(key[1:])}"))
         except Denied:
             await self.get(self._pulls(space), {"pagelen": 1})  # it is a deletion only while the rest can be read
             return None
 
-    async def discussion(self, space: Found, item: Listed) -> list[Part]:
+    async def discussion(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         pull, author = item.data, item.data.get("author")
         title, closed = f"Pull request {item.key}: {pull['title']}", pull["state"] != "OPEN"
         first = opening(item.key, title, self._party(author), pull["created_on"], _text(pull), from_bot=_is_bot(author))
         state = "draft" if pull.get("draft") and not closed else pull["state"].lower()
-        parts = [Part(first, status=Status(state, closed, datetime.fromisoformat(pull["updated_on"])))]
+        parts = [ItemPart(first, status=ItemStatus(state, closed, datetime.fromisoformat(pull["updated_on"])))]
         for each in await self._all(f"{self._pulls(space)}/{pull['id']}/comments"):
             # A pending comment is for its author alone.
             if not (each.get("deleted") or each.get("pending")) and (text := each["content"]["raw"]):
@@ -117,7 +117,7 @@ class Bitbucket(Forge[BitbucketOptions]):
         keys = [f"#{int(event['pullrequest']['id'])}"] if "pullrequest" in event else []
         return Hint({event["repository"]["uuid"].strip("{}"): keys} if "repository" in event else {})
 
-    def judge(self, answer: Answer, path: str) -> None:
+    def judge(self, answer: WebResponse, path: str) -> None:
         if answer.status == 410:
             raise Unavailable(f"Bitbucket has retired {path}.")
         super().judge(answer, path)
@@ -139,10 +139,10 @@ class Bitbucket(Forge[BitbucketOptions]):
         name = as_line(user.get("display_name") or "")
         return Party(self._emails.get(user["uuid"]) or account(name, user["uuid"].strip("{}")), name)
 
-    def _pulls(self, space: Found) -> str:
+    def _pulls(self, space: FoundSpace) -> str:
         return f"/repositories/{self.options.workspace}/{{{space.key}}}/pullrequests"
 
-    def _permissions(self, space: Found) -> str:
+    def _permissions(self, space: FoundSpace) -> str:
         return f"{self._workspace}/permissions/repositories/{{{space.key}}}"
 
     async def _all(self, path: str, **query: str) -> list[Json]:
@@ -157,9 +157,9 @@ def _text(pull: Json) -> str:
     return str((pull.get("summary") or {}).get("raw") or pull.get("description") or "")
 
 
-def _listed(pull: Json) -> Listed:
+def _listed(pull: Json) -> ListedItem:
     shown = [pull.get(field) for field in ("updated_on", "title", "state", "draft", "comment_count")]
-    return Listed(f"#{pull['id']}", stable_id("st", shown, _text(pull)), pull)
+    return ListedItem(f"#{pull['id']}", stable_id("st", shown, _text(pull)), pull)
 
 
 def _is_bot(user: Json | None) -> bool:

@@ -9,10 +9,10 @@ from anyio import to_thread
 from pydantic import Field, model_validator
 
 from journeyman.connectors.feeds.mirror import Mirror
-from journeyman.connectors.feeds.platform import Account, Listed, Options, Page, Platform, Setup
+from journeyman.connectors.feeds.platform import ChangePage, ListedItem, Options, Platform, PlatformAccount, Setup
 from journeyman.graph.records.spaces import SignKind
-from journeyman.memory.feeds.changes import Found, Part, Readers
-from journeyman.org.remotes import plain_remote
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
+from journeyman.org.spaces.git_remotes import plain_remote
 from journeyman.outcomes import Refused
 
 
@@ -41,28 +41,28 @@ class Git(Platform[GitOptions]):
         self._mirror = Mirror(setup.folder / "mirror", self._source, setup.secret)
         self._head: str | None = None
 
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         if not await self._mirror.refs(self.options.branch) and self.options.branch != "HEAD":
             raise Refused("bad-input", f"The repository has no branch {self.options.branch}.", "Name another.")
-        return Account(None, plain_remote(self._source).rpartition("/")[2])
+        return PlatformAccount(None, plain_remote(self._source).rpartition("/")[2])
 
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         self._head, remote = await self._mirror.update(self.options.branch), plain_remote(self._source)
         first = await self._mirror.first_commits() if self._head else []
         remotes = [remote, *await to_thread.run_sync(_origin_of, self.options.path)]
         signs: list[tuple[SignKind, str]] = [("remote", each) for each in remotes]
         signs += [("first-commit", each) for each in first]
         # Git has no ID of its own, and forks share a first commit. So the connector's stands in.
-        return [Found("repo", self.setup.id, remote.rpartition("/")[2], signs=tuple(signs), has_readers=False)]
+        return [FoundSpace("repo", self.setup.id, remote.rpartition("/")[2], signs=tuple(signs), has_readers=False)]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         """Git knows of none: the admin who added it chose its place."""
         return None
 
-    def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         return self._mirror.changes(self._head, cursor)
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         return await self._mirror.fetch(item, space.name)
 
 

@@ -14,12 +14,12 @@ from pydantic import Field
 
 from journeyman.connectors.feeds.forge import Forge, ForgeOptions, account, opening, remark, try_scopes
 from journeyman.connectors.feeds.hooks import check_signature, event_in
-from journeyman.connectors.feeds.platform import Account, Denied, Hint, Hook, Listed, Setup
-from journeyman.connectors.feeds.web import Answer, Query, SafeUrl, Throttled, Tokens, as_token
+from journeyman.connectors.feeds.platform import Denied, Hint, Hook, ListedItem, PlatformAccount, Setup
+from journeyman.connectors.feeds.web import AccessTokens, Query, SafeUrl, Throttled, WebResponse, as_token
 from journeyman.graph.ids import stable_id
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.transport.tokens import Grant
-from journeyman.memory.feeds.changes import Found, Part, Readers, Status
+from journeyman.mailbox.transport.tokens import TokenResponse
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, ItemStatus, Readers
 from journeyman.outcomes import Refused, Unavailable
 
 PROFILE_LASTS = 24 * 3600
@@ -42,11 +42,11 @@ class GitHub(Forge[GitHubOptions]):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
-        self.tokens = self._tokens = Tokens(self._grant)
+        self.tokens = self._tokens = AccessTokens(self._grant)
         self._verified: dict[int, list[str]] = {}
         self._profiles: dict[int, tuple[float, list[str]]] = {}
 
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         answer = await self.send("GET", f"/orgs/{self.options.owner}")
         # Only a classic token has this header. Without `repo`, it would just see no private repository.
         granted = answer.headers.get("x-oauth-scopes")
@@ -64,13 +64,13 @@ class GitHub(Forge[GitHubOptions]):
             if not space.about["public"]:
                 trials["access to collaborators"] = partial(self.get, f"{path}/collaborators", one)
         await try_scopes(trials)
-        return Account(f"{self.host}/{answer.json()['login']}", answer.json()["login"])
+        return PlatformAccount(f"{self.host}/{answer.json()['login']}", answer.json()["login"])
 
-    async def repositories(self) -> list[Found]:
+    async def repositories(self) -> list[FoundSpace]:
         await self._read_members()
         return await self._repositories()
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         if space.about["public"]:
             return None
         users = [each for each in await self._all(f"{_path(space)}/collaborators") if not _is_bot(each)]
@@ -78,7 +78,7 @@ class GitHub(Forge[GitHubOptions]):
             await self._read_profile(user)
         return frozenset(address for user in users for address in self._addresses(user))
 
-    async def discussions(self, space: Found, since: str | None) -> AsyncIterator[list[Listed]]:
+    async def discussions(self, space: FoundSpace, since: str | None) -> AsyncIterator[list[ListedItem]]:
         """An edit of a comment need not touch its issue's time, so comments are listed too."""
         query: Query = {"per_page": 100, "sort": "created", "direction": "asc", **({"since": since} if since else {})}
         touched: dict[int, str] = {}
@@ -93,7 +93,7 @@ class GitHub(Forge[GitHubOptions]):
             if item := await self.look(space, f"#{number}"):
                 yield [_listed(item.data, at)]
 
-    async def look(self, space: Found, key: str) -> Listed | None:
+    async def look(self, space: FoundSpace, key: str) -> ListedItem | None:
         try:
             issue = await self.get(f"{_path(space)}/issues/{int(key[1:])}")
         except Denied:
@@ -104,7 +104,7 @@ class GitHub(Forge[GitHubOptions]):
         here = home.endswith(_path(space)) or home == (await self.get(_path(space)))["url"]
         return _listed(issue, "") if here else None
 
-    async def discussion(self, space: Found, item: Listed) -> list[Part]:
+    async def discussion(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         issue, path, number = item.data, _path(space), item.data["number"]
         is_pull, author = "pull_request" in issue, issue["user"]
         title = f"{'Pull request' if is_pull else 'Issue'} {item.key}: {issue['title']}"
@@ -113,7 +113,7 @@ class GitHub(Forge[GitHubOptions]):
         )
         lists = {"comment": f"issues/{number}/comments"} if issue["comments"] else {}
         lists |= {"review": f"pulls/{number}/reviews", "line": f"pulls/{number}/comments"} if is_pull else {}
-        parts = [Part(first, status=self._status(issue))]
+        parts = [ItemPart(first, status=self._status(issue))]
         pending: set[int] = set()  # a review that is not yet submitted is for its author alone
         for kind, tail in lists.items():
             for each in await self._all(f"{path}/{tail}"):
@@ -137,38 +137,40 @@ class GitHub(Forge[GitHubOptions]):
         keys = [f"#{int(about['number'])}"] if about else []
         return Hint({str(event["repository"]["id"]): keys} if "repository" in event else {})
 
-    def is_throttled(self, answer: Answer) -> bool:
+    def is_throttled(self, answer: WebResponse) -> bool:
         spent = answer.headers.get("x-ratelimit-remaining") == "0" or "retry-after" in answer.headers
         return answer.status == 429 or (answer.status == 403 and (spent or b"rate limit" in answer.content))
 
-    def wait_asked(self, answer: Answer) -> float | None:
+    def wait_asked(self, answer: WebResponse) -> float | None:
         if "retry-after" in answer.headers or not self.is_throttled(answer):
             return super().wait_asked(answer)
         if answer.headers.get("x-ratelimit-remaining") == "0" and "x-ratelimit-reset" in answer.headers:
             return float(answer.headers["x-ratelimit-reset"]) - time.time()
         return 60
 
-    def judge(self, answer: Answer, path: str) -> None:
+    def judge(self, answer: WebResponse, path: str) -> None:
         """410 is for a deleted issue, and 451 for a repository that was taken down."""
         super().judge(answer._replace(status=404) if answer.status in (410, 451) else answer, path)
 
-    async def _grant(self) -> Grant:
+    async def _grant(self) -> TokenResponse:
         if not self.options.app_id:
-            return Grant(access_token=as_token(self.setup.secret), expires_in=3600)
-        as_app = Tokens(lambda: to_thread.run_sync(self._app_grant))
+            return TokenResponse(access_token=as_token(self.setup.secret), expires_in=3600)
+        as_app = AccessTokens(lambda: to_thread.run_sync(self._app_grant))
         installation = await self.get(f"/orgs/{self.options.owner}/installation", tokens=as_app)
         made = (await self.send("POST", f"/app/installations/{installation['id']}/access_tokens", tokens=as_app)).json()
         left = datetime.fromisoformat(made["expires_at"]).timestamp() - time.time()
-        return Grant(access_token=made["token"], expires_in=max(left, 0))
+        return TokenResponse(access_token=made["token"], expires_in=max(left, 0))
 
-    def _app_grant(self) -> Grant:
+    def _app_grant(self) -> TokenResponse:
         claims = {"iss": self.options.app_id, "iat": int(time.time()) - 60, "exp": int(time.time()) + 480}
         try:
-            return Grant(access_token=jwt.encode({"alg": "RS256"}, claims, RSAKey.import_key(self.setup.secret)))
+            return TokenResponse(
+                access_token=jwt.encode({"alg": "RS256"}, claims, RSAKey.import_key(self.setup.secret))
+            )
         except (ValueError, TypeError, JoseError):
             raise Refused("bad-input", "The secret is not an app's private key.", "Give the whole PEM file.") from None
 
-    async def _repositories(self) -> list[Found]:
+    async def _repositories(self) -> list[FoundSpace]:
         listed = await self._all(f"/orgs/{self.options.owner}/repos", sort="created", direction="asc")
         return [self.repository(str(each["id"]), each["full_name"], not each["private"]) for each in listed]
 
@@ -205,7 +207,7 @@ class GitHub(Forge[GitHubOptions]):
     def _party(self, user: Json | None) -> Party:
         return Party(self._addresses(user)[0], user["login"]) if user else Party("", "ghost")
 
-    def _status(self, issue: Json) -> Status:
+    def _status(self, issue: Json) -> ItemStatus:
         closed, assignees = issue["state"] == "closed", issue.get("assignees") or []
         if issue.get("pull_request", {}).get("merged_at"):
             state = "merged"
@@ -214,7 +216,7 @@ class GitHub(Forge[GitHubOptions]):
         else:
             state = "draft" if issue.get("draft") and not closed else issue["state"]
         due = (issue.get("milestone") or {}).get("due_on")
-        return Status(
+        return ItemStatus(
             state,
             closed,
             datetime.fromisoformat((closed and issue.get("closed_at")) or issue["updated_at"]),
@@ -226,15 +228,15 @@ class GitHub(Forge[GitHubOptions]):
         return [each async for page in self.pages(path, {"per_page": 100, **query}) for each in page]
 
 
-def _path(space: Found) -> str:
+def _path(space: FoundSpace) -> str:
     return f"/repos/{space.about['path']}"
 
 
-def _listed(issue: Json, commented: str) -> Listed:
+def _listed(issue: Json, commented: str) -> ListedItem:
     """Times are whole seconds, and two edits can share one."""
     shown = [issue.get(field) for field in ("title", "body", "state", "comments")]
     due = (issue.get("milestone") or {}).get("due_on")
-    return Listed(f"#{issue['number']}", stable_id("st", max(issue["updated_at"], commented), shown, due), issue)
+    return ListedItem(f"#{issue['number']}", stable_id("st", max(issue["updated_at"], commented), shown, due), issue)
 
 
 def _is_bot(user: Json | None) -> bool:

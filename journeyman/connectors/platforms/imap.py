@@ -15,24 +15,24 @@ from anyio import to_thread
 from pydantic import Field
 
 from journeyman.connectors.feeds.platform import (
-    Account,
+    ChangePage,
     Denied,
-    Listed,
+    ListedItem,
     Options,
-    Page,
     Platform,
+    PlatformAccount,
     Setup,
     Several,
     ShutOut,
 )
 from journeyman.connectors.feeds.web import SafeUrl
+from journeyman.documents.limits import MAX_BYTES, within
 from journeyman.graph.records import account
-from journeyman.mailbox.reading.limits import MAX_BYTES, within
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.mailbox.transport.imap import Mailbox, open_mailbox
-from journeyman.mailbox.transport.imap_syntax import Listing
+from journeyman.mailbox.transport.imap import ImapMailbox, open_mailbox
+from journeyman.mailbox.transport.imap_syntax import FolderInfo
 from journeyman.mailbox.transport.login import Login
-from journeyman.memory.feeds.changes import NOBODY, Found, Part, Readers
+from journeyman.memory.feeds.changes import NOBODY, FoundSpace, ItemPart, Readers
 from journeyman.outcomes import Refused, Unavailable
 
 PAGE = 200
@@ -70,10 +70,10 @@ class Imap(Platform[ImapOptions]):
         )
         self._login = Login(account.Account(imap=self._server, smtp=self._server, ca=options.ca, **who), setup.secret)
         self._name = options.folder.rpartition("/")[2] if options.folder else options.login
-        self._mailbox: Mailbox | None = None
+        self._mailbox: ImapMailbox | None = None
         self._calls, self._next_at = 0, 0.0
 
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         spaces = await self.spaces()
         if not self.setup.person:
             await self.readers(spaces[0])
@@ -81,17 +81,17 @@ class Imap(Platform[ImapOptions]):
                 raise Refused("bad-input", "The server's ACL says who reads it.", "Leave `readers` out.")
         # One host may serve many companies.
         domain = self.options.login.partition("@")[2]
-        return Account(f"{self._server.host}/{domain}".rstrip("/"), self._name)
+        return PlatformAccount(f"{self._server.host}/{domain}".rstrip("/"), self._name)
 
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         await self.close()  # the server may have dropped it since the last round
         if self.setup.person:
-            return [Found("mailbox", name, name, about={"top": name}) for name in await self._folders(None)]
+            return [FoundSpace("mailbox", name, name, about={"top": name}) for name in await self._folders(None)]
         async with self._asking():
             # A folder has no ID that outlasts a rename or a restore. So the connector's stands in.
-            return [Found("mailbox", self.setup.id, self._name, about={"top": self.options.folder or "INBOX"})]
+            return [FoundSpace("mailbox", self.setup.id, self._name, about={"top": self.options.folder or "INBOX"})]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         top = space.about["top"]
         async with self._asking() as mailbox:
             await mailbox.folder(top)
@@ -107,13 +107,13 @@ class Imap(Platform[ImapOptions]):
             )
         return frozenset(self.options.readers)
 
-    async def circle(self, space: Found, name: str) -> Readers:
+    async def circle(self, space: FoundSpace, name: str) -> Readers:
         """A folder below the top one."""
         if (rights := await self._rights(name)) is not None:
             return readers_by(rights, self.options.domain)
         return None if self.options.readers else NOBODY
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         """The cursor holds every UID, so expunges and renumbering show on any server."""
         top, now = space.about["top"], dict[str, set[int]]()
         before = {folder: _expanded(runs) for folder, runs in json.loads(cursor or "{}").items()}
@@ -127,10 +127,10 @@ class Imap(Platform[ImapOptions]):
                     raise
         new = _only_in(now, before)
         for start in range(0, len(new), PAGE):
-            yield Page([Listed(key, "mail") for key in new[start : start + PAGE]])
-        yield Page((), _only_in(before, now), json.dumps({folder: _runs(uids) for folder, uids in now.items()}))
+            yield ChangePage([ListedItem(key, "mail") for key in new[start : start + PAGE]])
+        yield ChangePage((), _only_in(before, now), json.dumps({folder: _runs(uids) for folder, uids in now.items()}))
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         uid, validity, name = item.key.split(":", 2)
         async with self._asking() as mailbox:
             folder = await mailbox.folder(name)
@@ -140,7 +140,7 @@ class Imap(Platform[ImapOptions]):
         if raw is None:
             raise Denied("platform-access", "The message was expunged.", "Go on with the next.")
         letter = await to_thread.run_sync(partial(parse, raw, open_enclosures=True))
-        return [Part(letter, circles=() if name == space.about["top"] else (name,))]
+        return [ItemPart(letter, circles=() if name == space.about["top"] else (name,))]
 
     def take_calls(self) -> int:
         calls, self._calls = self._calls, 0
@@ -172,7 +172,7 @@ class Imap(Platform[ImapOptions]):
         )
 
     @asynccontextmanager
-    async def _asking(self) -> AsyncIterator[Mailbox]:
+    async def _asking(self) -> AsyncIterator[ImapMailbox]:
         await asyncio.sleep(max(self._next_at - time.monotonic(), 0))
         self._calls, self._next_at = self._calls + 1, time.monotonic() + 1 / self.options.rate
         try:
@@ -209,7 +209,7 @@ def _is_many(identifier: str) -> bool:
     return identifier in _EVERYONE or identifier.startswith(("$", "!", "group:"))
 
 
-def _is_unwanted(folder: Listing) -> bool:
+def _is_unwanted(folder: FolderInfo) -> bool:
     last = folder.name.rpartition(folder.separator or "/")[2]
     return bool(folder.flags & {"\\trash", "\\junk", "\\drafts"} or _UNSENT_OR_UNWANTED.fullmatch(last))
 

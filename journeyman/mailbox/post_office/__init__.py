@@ -1,6 +1,6 @@
 """A mail server for trials: SMTP and IMAP on loopback, from which nothing is relayed."""
 
-from journeyman.mailbox.post_office.office import PostOffice
-from journeyman.mailbox.post_office.postmark import TRUST
+from journeyman.mailbox.post_office.delivery_headers import TRUST
+from journeyman.mailbox.post_office.server import PostOffice
 
 __all__ = ["TRUST", "PostOffice"]

@@ -11,7 +11,7 @@ from pymap.listtree import ListTree
 from pymap.parsing.specials import ObjectId
 
 from journeyman.mailbox.post_office import disk
-from journeyman.mailbox.post_office.tray import Tray
+from journeyman.mailbox.post_office.imap_folder import ImapFolder
 
 INBOX = "INBOX"
 
@@ -24,7 +24,7 @@ class _Listing(BaseModel):
     last_validity: int = 0
 
 
-class Box(MailboxSetInterface[Tray]):
+class Box(MailboxSetInterface[ImapFolder]):
     """As pymap expects, a missing folder is a `KeyError`, and a name that is taken is a `ValueError`."""
 
     def __init__(self, directory: Path, spool: Path) -> None:
@@ -32,20 +32,20 @@ class Box(MailboxSetInterface[Tray]):
         self._directory = directory
         self._spool = spool
         self._file = directory / "folders.json"
-        self._trays: dict[int, Tray] = {}
+        self._trays: dict[int, ImapFolder] = {}
         self._listing = _Listing.model_validate_json(self._file.read_bytes()) if self._file.exists() else _Listing()
         if INBOX not in self._listing.folders:
             self._create(INBOX)
 
     @property
-    def inbox(self) -> Tray:
+    def inbox(self) -> ImapFolder:
         return self._tray(INBOX)
 
     @property
     def delimiter(self) -> str:
         return "/"
 
-    async def get_mailbox(self, name: str) -> Tray:
+    async def get_mailbox(self, name: str) -> ImapFolder:
         return self._tray(INBOX if name.upper() == INBOX else name)
 
     async def list_mailboxes(self) -> ListTree:
@@ -84,10 +84,10 @@ class Box(MailboxSetInterface[Tray]):
     def _tree(self) -> ListTree:
         return ListTree(self.delimiter).update(*self._listing.folders)
 
-    def _tray(self, name: str) -> Tray:
+    def _tray(self, name: str) -> ImapFolder:
         validity = self._listing.folders[name]
         if validity not in self._trays:
-            self._trays[validity] = Tray(self._directory / str(validity), validity, self._spool)
+            self._trays[validity] = ImapFolder(self._directory / str(validity), validity, self._spool)
         return self._trays[validity]
 
     def _create(self, name: str) -> None:

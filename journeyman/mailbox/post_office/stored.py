@@ -11,7 +11,7 @@ from pymap.mime import MessageContent
 from pymap.parsing.specials import FetchRequirement
 from pymap.parsing.specials.flag import Answered, Deleted, Draft, Flag, Flagged, Seen
 
-from journeyman.mailbox.post_office.postmark import head_length
+from journeyman.mailbox.post_office.delivery_headers import head_length
 
 _LETTERS = {"D": Draft, "F": Flagged, "R": Answered, "S": Seen, "T": Deleted}
 

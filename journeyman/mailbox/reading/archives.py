@@ -12,17 +12,18 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from journeyman.documents.formats import MARKDOWN, PAGES, is_document
+from journeyman.documents.limits import MAX_BYTES
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading import unwanted
-from journeyman.mailbox.reading.charsets import wide_codec
-from journeyman.mailbox.reading.documents import MARKDOWN, PAGES, document_letter, is_document
+from journeyman.mailbox.reading.charsets import wide_encoding
+from journeyman.mailbox.reading.document_letters import document_letter
 from journeyman.mailbox.reading.enclosures import unsupported_in
 from journeyman.mailbox.reading.folders import File, files_in, printable, why
 from journeyman.mailbox.reading.headers import FIELD
-from journeyman.mailbox.reading.limits import MAX_BYTES
+from journeyman.mailbox.reading.json_lines import read_note
 from journeyman.mailbox.reading.mbox import split_mbox
 from journeyman.mailbox.reading.mime import read_tree
-from journeyman.mailbox.reading.notes import read_note
 from journeyman.mailbox.reading.parsing import parse
 from journeyman.outcomes import Refused
 
@@ -172,7 +173,7 @@ def _lines(file: io.BufferedReader) -> Iterator[bytes]:
     """Unpacked, and out of UTF-16. A line over the size limit is cut just over it."""
     stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
     head = stream.peek(4096)
-    wide = wide_codec(head)
+    wide = wide_encoding(head)
     # Latin-1 gives every byte back as it was. Line ends are split on a lone CR only if the file has no others.
     newline = None if b"\r" in head[:-1] and b"\n" not in head else "\n"
     with io.TextIOWrapper(stream, wide or "latin_1", errors="replace", newline=newline) as text:

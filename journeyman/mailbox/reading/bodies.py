@@ -3,10 +3,11 @@
 import re
 from itertools import groupby
 
-from journeyman.mailbox.reading.charsets import as_text, decode, label_in_page
+from journeyman.documents.html_text import html_to_text
+from journeyman.documents.limits import MAX_BODY_CHARS, MAX_BODY_LINES, MAX_HTML_CHARS, MAX_HTML_TAGS, within
+from journeyman.documents.text import as_text
+from journeyman.mailbox.reading.charsets import decode
 from journeyman.mailbox.reading.headers import words
-from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, MAX_BODY_LINES, MAX_HTML_CHARS, MAX_HTML_TAGS, within
-from journeyman.mailbox.reading.markup import html_to_text
 from journeyman.mailbox.reading.mime import Part
 from journeyman.mailbox.reading.quotes import ATTACHED_MARK, mark_forward
 
@@ -75,7 +76,6 @@ class _Reading:
     def _leaf(self, part: Part, forwarding: bool) -> str:
         data, label = part.content(), part.headers.parameter("content-type", "charset")
         if part.type == "text/html":
-            label = label or label_in_page(data)
             # Pictures written into the page are most of its size, and none of its text.
             source = decode(re.sub(rb";base64,[A-Za-z0-9+/=\r\n]{200,}+", b"", data), label)
             self._html_chars += len(source) - source.count("\r\n")

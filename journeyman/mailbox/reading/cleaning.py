@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from journeyman.documents.text import as_text
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.charsets import as_text
 from journeyman.mailbox.reading.footers import without_footers
 from journeyman.mailbox.reading.quotes import RULE, separate, unquote
 from journeyman.mailbox.reading.signatures import without_signature

@@ -1,11 +1,13 @@
 """The documents attached to a message. One that can't be read never costs the message."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from journeyman.documents.formats import is_document, read_document
+from journeyman.documents.limits import MAX_BODY_CHARS, MAX_ENCLOSURES
+from journeyman.documents.text import as_line, decode
 from journeyman.mailbox.letter import Enclosure
-from journeyman.mailbox.reading.charsets import as_line
-from journeyman.mailbox.reading.documents import is_document, read_document
-from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, MAX_ENCLOSURES
+from journeyman.mailbox.reading import charsets
 from journeyman.mailbox.reading.mime import Part
 from journeyman.outcomes import Refused
 
@@ -22,7 +24,10 @@ def enclosures_of(message: Part) -> tuple[Enclosure, ...]:
             fault = f"The message has more than {MAX_ENCLOSURES} documents attached."
         else:
             try:
-                document = read_document(name, part.content(), part.headers.parameter("content-type", "charset"))
+                label = part.headers.parameter("content-type", "charset")
+                document = read_document(
+                    name, part.content(), partial(charsets.decode, label=label) if label else decode
+                )
                 text, hidden = document.text, document.hidden
             except Refused as refusal:
                 fault = str(refusal)

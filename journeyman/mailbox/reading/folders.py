@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from journeyman.documents.formats import is_document
 from journeyman.mailbox.reading import unwanted
-from journeyman.mailbox.reading.documents import is_document
 from journeyman.mailbox.reading.headers import FIELD
 
 _MAILDIR_INDEX = re.compile(r"dovecot[-.].*|courier.*|maildirfolder|maildirsize|subscriptions|tmp")

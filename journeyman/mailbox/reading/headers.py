@@ -7,14 +7,13 @@ import binascii
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from itertools import groupby
 from typing import Literal
 from urllib.parse import unquote_to_bytes
 
-from journeyman.mailbox.reading.charsets import as_line, decode
-from journeyman.mailbox.reading.limits import MAX_HEADER_BYTES, within
+from journeyman.documents.limits import MAX_HEADER_BYTES, within
+from journeyman.documents.text import as_line
+from journeyman.mailbox.reading.charsets import decode
 
 FIELD = re.compile(rb"([!-9;-~]{1,200}+)[ \t]*+:")
 _BLANK_LINE = re.compile(rb"(?:\A|\n)\r?\n")
@@ -60,7 +59,7 @@ class Headers:
                 label, _, value = value.split("'", 2)
             data = value.encode(errors="ignore")
             sections[number] = unquote_to_bytes(data) if found[3] else data
-        return decode(b"".join(sections[n] for n in sorted(sections)), label, guess=False) or plain
+        return decode(b"".join(sections[n] for n in sorted(sections)), label) or plain
 
 
 def split(data: bytes) -> tuple[Headers, bytes]:
@@ -93,7 +92,7 @@ def split(data: bytes) -> tuple[Headers, bytes]:
 
 
 def _value(data: bytes, label: str) -> str:
-    return data.decode() if data.isascii() and b"\x1b" not in data else decode(data, label, guess=False)
+    return data.decode() if data.isascii() and b"\x1b" not in data else decode(data, label)
 
 
 def words(value: str) -> str:
@@ -111,7 +110,7 @@ def words(value: str) -> str:
     chunks.append((None, value[at:].encode(errors="ignore")))
     # Neighbours are joined before they are decoded, since senders split them in the middle of a character.
     runs = groupby(chunks, key=lambda chunk: chunk[0])
-    return as_line("".join(decode(b"".join(data for _, data in run), label or "", guess=False) for label, run in runs))
+    return as_line("".join(decode(b"".join(data for _, data in run), label or "") for label, run in runs))
 
 
 _NOT_BASE64 = bytes(n for n in range(256) if not re.match(rb"[A-Za-z0-9+/]", bytes([n])))
@@ -151,19 +150,3 @@ def refs(value: str) -> list[str]:
     found = re.findall(r"<([^<>]++)>", value) or [word for word in re.split(r"[\s,<>]+", value) if "@" in word]
     whole = (as_line(ref).replace(" ", "") for ref in found)
     return [ref for ref in whole if 0 < len(ref) <= 900]  # a longer one wouldn't fit a header line of the reply
-
-
-def moment(value: str) -> datetime | None:
-    """A date with no zone is taken as UTC. One that makes no sense is no date."""
-    value = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)", "", as_line(value[:100]))
-    for read, text in (
-        (datetime.fromisoformat, value),
-        (parsedate_to_datetime, re.sub(r"( [+-]\d\d):(\d\d)", r"\1\2", value)),
-    ):
-        try:
-            time = read(text)
-        except (ValueError, OverflowError, IndexError):
-            continue
-        if 1971 <= time.year <= 2200:
-            return time if time.tzinfo else time.replace(tzinfo=UTC)
-    return None

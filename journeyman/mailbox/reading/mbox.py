@@ -4,8 +4,8 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator
 
+from journeyman.documents.limits import MAX_BYTES
 from journeyman.mailbox.reading.headers import FIELD
-from journeyman.mailbox.reading.limits import MAX_BYTES
 
 # Many programs don't escape "From " in a body, so a separator must have its date, and a header after it.
 _SEPARATOR = re.compile(rb"From (?:.{0,400}\d:\d\d.{0,30}\d{4}.{0,40}|.{0,400}\d{4} \d\d?:\d\d.{0,20}|\S{0,320})\s*+")

@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from journeyman.mailbox.reading.charsets import wide_codec
-from journeyman.mailbox.reading.headers import FIELD, Headers, from_base64, split, words
-from journeyman.mailbox.reading.limits import (
+from journeyman.documents.limits import (
     MAX_BODY_LINES,
     MAX_BYTES,
     MAX_FROM_CHARS,
@@ -18,6 +16,8 @@ from journeyman.mailbox.reading.limits import (
     unreadable,
     within,
 )
+from journeyman.mailbox.reading.charsets import wide_encoding
+from journeyman.mailbox.reading.headers import FIELD, Headers, from_base64, split, words
 
 _MESSAGES = ("message/rfc822", "message/global")
 _MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received", "return-path")
@@ -61,7 +61,7 @@ class Part:
 
 def open_message(raw: bytes) -> tuple[Headers, bytes]:
     within(len(raw), MAX_BYTES, "bytes")
-    if wide := wide_codec(raw):  # saved again by a Windows editor
+    if wide := wide_encoding(raw[:4096]):  # saved again by a Windows editor
         raw = raw.decode(wide, "replace").encode()
     raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
     if b"\n" not in raw.rstrip():

@@ -4,15 +4,16 @@ import hashlib
 import re
 from datetime import datetime
 
+from journeyman.documents.limits import MAX_BYTES, MAX_RECIPIENTS, within
+from journeyman.documents.text import as_line
+from journeyman.documents.timestamps import moment
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.reading import participants
 from journeyman.mailbox.reading.bodies import attachments_of, body_of
-from journeyman.mailbox.reading.charsets import as_line
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.mailbox.reading.enclosures import enclosures_of
-from journeyman.mailbox.reading.headers import Headers, moment, refs, words
+from journeyman.mailbox.reading.headers import Headers, refs, words
 from journeyman.mailbox.reading.kinds import is_bounce, kind_of, via_list
-from journeyman.mailbox.reading.limits import MAX_BYTES, MAX_RECIPIENTS, within
 from journeyman.mailbox.reading.mime import open_message, read_tree
 from journeyman.mailbox.reading.parties import parties, written
 

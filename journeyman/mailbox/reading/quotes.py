@@ -3,21 +3,14 @@
 import re
 from typing import NamedTuple
 
+from journeyman.language.forward_marks import is_forward_mark
+
 FORWARD_MARK = "---------- Forwarded message ----------"
 ATTACHED_MARK = "---------- Attached message ----------"
 _LONGEST_MARK = 400
 """No pattern is tried on a longer line, which bounds their cost."""
 
 _QUOTED = re.compile(r"[ \t]{0,8}>")
-_FORWARD = re.compile(
-    r"-{2,}+ ?(?:forwarded (?:message|by\b.*)|attached message|weitergeleitete nachricht|message transféré"
-    r"|mensaje reenviado"
-    r"|messaggio inoltrato|mensagem encaminhada|doorgestuurd bericht|vidarebefordrat meddelande|videresendt \w+"
-    r"|пересылаемое сообщение|転送メッセージ|转发的?邮件)(?: from .*)? ?-*+"
-    r"|(?:begin forwarded message|anfang der weitergeleiteten nachricht|début du message (?:réexpédié|transféré)"
-    r"|inicio del mensaje reenviado|inizio messaggio inoltrato|begin doorgestuurd bericht) ?:",
-    re.I,
-)
 _ORIGINAL = re.compile(
     r"[-_=]{2,}+ ?(?:original (?:message|appointment|e-?mail)(?: follows)?|reply (?:message|separator)"
     r"|ursprüngliche nachricht|original-?nachricht|message d['’]origine|message original|mensaje original"
@@ -60,10 +53,6 @@ class Split(NamedTuple):
     runs: list[list[str]]
     """The sender's lines. A new run starts after each quote."""
     forwarded: list[str]
-
-
-def is_forward_mark(line: str) -> bool:
-    return len(line) <= _LONGEST_MARK and _FORWARD.fullmatch(line.strip()) is not None
 
 
 def field_of(line: str) -> str | None:

@@ -11,7 +11,7 @@ from journeyman.graph.records.account import Trust
 from journeyman.mailbox.reading.headers import Headers, pieces
 from journeyman.mailbox.reading.mime import open_message
 from journeyman.mailbox.reading.parties import parties
-from journeyman.mailbox.reading.stamps import Hop, Report, read_hop, read_report
+from journeyman.mailbox.reading.server_headers import AuthenticationReport, Hop, read_hop, read_report
 from journeyman.outcomes import Refused
 
 _RESULTS = "authentication-results"
@@ -58,7 +58,7 @@ def _is_plain(value: str, address: str) -> bool:
     return all(kind != "unclosed" for kind, _ in parts) and "@" not in outside.replace(address, "")
 
 
-def _top_report(headers: Headers) -> tuple[Report | None, list[Hop]]:
+def _top_report(headers: Headers) -> tuple[AuthenticationReport | None, list[Hop]]:
     """The topmost report, and the hops that stand above it."""
     hops: list[Hop] = []
     for name, value in headers.fields:
@@ -141,7 +141,7 @@ def _login(login: str, address: str) -> Verification:
     )
 
 
-def _judge(report: Report, address: str) -> Verification:
+def _judge(report: AuthenticationReport, address: str) -> Verification:
     domain = address.rpartition("@")[2]
     logins, dmarc = report.of("auth"), report.of("dmarc")
     if len(logins) > 1 or len(dmarc) > 1:
@@ -151,7 +151,7 @@ def _judge(report: Report, address: str) -> Verification:
         return _login(logins[0].properties.get("smtp.auth", ""), address)
     if logins:
         # A message that opens with an indented line lengthens the header put on top of it. The login ends our part.
-        report = Report(report.server, report.results[: report.results.index(logins[0])])
+        report = AuthenticationReport(report.server, report.results[: report.results.index(logins[0])])
         dmarc = report.of("dmarc")
     if dmarc and dmarc[0].outcome in ("fail", "unreadable"):
         return Verification(False, "it failed the DMARC check for its From address")

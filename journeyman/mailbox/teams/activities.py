@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import AliasPath, AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
+from journeyman.documents.html_text import html_to_text
 from journeyman.graph.records.teams import ChatKind
-from journeyman.mailbox.reading.markup import html_to_text
 from journeyman.outcomes import Refused
 
 LARGEST_ACTIVITY = 512 * 1024

@@ -28,12 +28,12 @@ from msrest.pipeline.universal import RawDeserializer
 from msrest.universal_http import HTTPClientResponse
 
 from journeyman.graph.records.teams import Chat, TeamsBot
-from journeyman.mailbox.teams import activities, setbacks
+from journeyman.mailbox.teams import activities, failures
 from journeyman.mailbox.teams.activities import Activity
+from journeyman.mailbox.teams.chat_messages import ChatMember, ChatMessage
 from journeyman.mailbox.teams.cloud import Cloud
+from journeyman.mailbox.teams.failures import ChatFailure
 from journeyman.mailbox.teams.keys import CHANNEL, Keyring
-from journeyman.mailbox.teams.posts import Member, Post
-from journeyman.mailbox.teams.setbacks import Setback
 from journeyman.mailbox.teams.tokens import bot_token
 from journeyman.mailbox.transport.tokens import KeptToken
 from journeyman.outcomes import Refused, Unavailable
@@ -105,7 +105,7 @@ class Adapter:
         await self._token.current()
         await self._keyring.refresh()
 
-    async def roster(self, chat: Chat) -> list[Member]:
+    async def roster(self, chat: Chat) -> list[ChatMember]:
         """All of it, or a setback. A thread is read by its whole channel."""
         room, members, more = (chat.ref or "").partition(";messageid=")[0], [], None
         for _ in range(MOST_PAGES):
@@ -117,7 +117,7 @@ class Adapter:
                 if members:
                     return members
                 break
-        raise Setback("later", "Teams gave a roster that is empty or incomplete.")
+        raise ChatFailure("later", "Teams gave a roster that is empty or incomplete.")
 
     async def open(self, chat: Chat) -> str:
         """Teams' ID for a one-to-one chat."""
@@ -130,13 +130,13 @@ class Adapter:
         )
         opened = await self._call(chat, "create_conversation", parameters)
         if not (opened and opened.id):
-            raise Setback("later", "Teams did not name the chat that it opened.")
+            raise ChatFailure("later", "Teams did not name the chat that it opened.")
         return str(opened.id)
 
     async def show_typing(self, chat: Chat) -> None:
         await self._send(chat, SdkActivity(type="typing"))
 
-    async def send(self, chat: Chat, post: Post) -> None:
+    async def send(self, chat: Chat, post: ChatMessage) -> None:
         if post.card:
             activity = MessageFactory.attachment(CardFactory.adaptive_card(post.card))
         else:
@@ -151,13 +151,13 @@ class Adapter:
 
     async def _call(self, chat: Chat, operation: str, *arguments: object) -> Any:
         if not self._cloud.serves_at(chat.service_url):
-            raise Setback("later", "The chat's service URL is no longer among `teams_services`.")
+            raise ChatFailure("later", "The chat's service URL is no longer among `teams_services`.")
         if chat.service_url not in self._clients:
             self._clients[chat.service_url] = await asyncio.to_thread(self._client, chat.service_url)
         try:
             return await getattr(self._clients[chat.service_url].conversations, operation)(*arguments)
         except (ClientException, ValueError) as error:
-            raise Setback("unknown", f"Teams' answer can't be read ({type(error).__name__}).") from error
+            raise ChatFailure("unknown", f"Teams' answer can't be read ({type(error).__name__}).") from error
 
     def _client(self, service_url: str) -> Any:
         """Slow, as the SDK looks up the platform's name."""
@@ -166,10 +166,10 @@ class Adapter:
         return ConnectorClient(self._token, custom_configuration=configuration)
 
 
-def _member(account: Any) -> Member:
+def _member(account: Any) -> ChatMember:
     fields = ("id", "aad_object_id", "email", "user_principal_name", "tenant_id", "user_role")
     id, *rest = (getattr(account, field, None) or "" for field in fields)
-    return Member(id, *(each.lower() for each in rest))
+    return ChatMember(id, *(each.lower() for each in rest))
 
 
 class _Label(Entity):  # type: ignore[misc]
@@ -222,13 +222,13 @@ class _Wire(AsyncHTTPSender[Any, Any]):
             headers = {**made.headers, "Authorization": f"Bearer {await self._token.current()}"}
             response = await client.request(made.method, made.url, headers=headers, content=made.data)
         except (Refused, Unavailable) as no_token:
-            raise Setback("later", str(no_token)) from no_token
+            raise ChatFailure("later", str(no_token)) from no_token
         except httpx.HTTPError as error:
-            raise setbacks.of_error(error) from error
+            raise failures.of_error(error) from error
         if response.status_code == 401:
             self._token.drop()
         if not response.is_success:
-            raise setbacks.of_response(response)
+            raise failures.of_response(response)
         return Response(request, _Answer(made, response))
 
 

@@ -10,10 +10,13 @@ from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.teams import Chat, Heard, TeamsBot
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Between, OneOf, Transaction
-from journeyman.mailbox import holds, outbox, permits
+from journeyman.mailbox.inbound import holds
+from journeyman.mailbox.outbound import outbox, permits
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.teams.package import Profile
-from journeyman.org import audit, credentials, workers
+from journeyman.org.audit import audit
+from journeyman.org.auth import credentials
+from journeyman.org.workers import workers
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
@@ -21,7 +24,7 @@ from journeyman.policy.verdict import enforce
 REMOVED = "The worker's bot was removed."
 
 
-class Registration(Value):
+class BotRegistration(Value):
     app_id: UUID
     tenant: UUID
     secret: SecretStr | None = Field(default=None, description="Left out, the one that the server has is used")
@@ -31,7 +34,7 @@ def id_for(app_id: str) -> str:
     return stable_id("teams", app_id)
 
 
-def check(tx: Transaction, caller: Caller, name: str, registration: Registration, cloud: Cloud) -> TeamsBot:
+def check(tx: Transaction, caller: Caller, name: str, registration: BotRegistration, cloud: Cloud) -> TeamsBot:
     """The bot as it would be stored."""
     enforce(is_admin_in_person(caller))
     if tx.need(Org, ORG).trial and not cloud.is_local:
@@ -52,7 +55,7 @@ def taken() -> Refused:
     return Refused("teams-app", "That app is already a worker's bot.", "Register an app for each worker.")
 
 
-def bind(tx: Transaction, caller: Caller, name: str, registration: Registration, cloud: Cloud) -> Profile:
+def bind(tx: Transaction, caller: Caller, name: str, registration: BotRegistration, cloud: Cloud) -> Profile:
     bot = tx.put(check(tx, caller, name, registration, cloud))
     forget_setbacks(tx, bot)
     audit.record(tx, caller.id, "worker.teams", bot.worker, app=bot.app_id, tenant=bot.tenant)

@@ -7,10 +7,10 @@ from html import escape
 from typing import Any
 
 from journeyman.graph.records.conversations import Citation, Outgoing
-from journeyman.mailbox.composing import OPEN, describe
-from journeyman.mailbox.permits import Permit
-from journeyman.mailbox.proposals import Proposal
-from journeyman.mailbox.teams.posts import Post
+from journeyman.mailbox.approvals.proposals import Proposal
+from journeyman.mailbox.outbound.composing import OPEN, describe
+from journeyman.mailbox.outbound.permits import Permit
+from journeyman.mailbox.teams.chat_messages import ChatMessage
 
 LONGEST_PART = 20_000
 """UTF-16 units of markup. With twenty citations and the badge, a part stays under 80 kB."""
@@ -27,16 +27,16 @@ BUTTONS = {
 _MARK = re.compile(r"\[(\d{1,4})\]")
 
 
-def compose(permit: Permit) -> list[Post]:
+def compose(permit: Permit) -> list[ChatMessage]:
     """Always the same parts for one message, so that a successor can carry on where another stopped."""
     message = permit.message
     if message.kind == "notice":
-        return [Post(card=_card(permit))]
+        return [ChatMessage(card=_card(permit))]
     numbered = dict(enumerate(message.citations, 1))
     unmarked = [f"[{number}]" for number in numbered if number not in _marks(message.text)]
     parts = _parts("\n\n".join(filter(None, [message.text, " ".join(unmarked)])), set(numbered))
     return [
-        Post(
+        ChatMessage(
             f"{_markup(part.strip())}<br><br><i>{_markup(permit.badge)}</i>",
             _label([_claim(n, numbered[n], permit.links.to_source(n)) for n in sorted(_marks(part) & set(numbered))]),
         )

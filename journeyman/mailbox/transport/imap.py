@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import partial
 
 from journeyman.mailbox.transport import imap_syntax, wire
-from journeyman.mailbox.transport.imap_connection import Answer, Connection, connect, examine, quoted_folder
-from journeyman.mailbox.transport.imap_syntax import Arrival, Listing
+from journeyman.mailbox.transport.imap_connection import ImapConnection, ImapResponse, connect, examine, quoted_folder
+from journeyman.mailbox.transport.imap_syntax import FolderInfo, MessageInfo
 from journeyman.mailbox.transport.login import Login
 from journeyman.outcomes import Unavailable
 
@@ -20,19 +20,19 @@ _BATCH = 200  # The library's work on one answer grows with the square of its li
 class Folder:
     """An open folder. After an `Unavailable`, open it again. A cancelled call leaves it fit for use."""
 
-    def __init__(self, connection: Connection, validity: int) -> None:
+    def __init__(self, connection: ImapConnection, validity: int) -> None:
         self._connection = connection
         self.validity = validity
         """UIDVALIDITY. UIDs that were seen under another one mean nothing."""
 
-    async def newer_than(self, uid: int, since: datetime | None = None) -> list[Arrival]:
+    async def newer_than(self, uid: int, since: datetime | None = None) -> list[MessageInfo]:
         """In ascending order. `since` passes over older mail, give or take two days' worth that it keeps."""
         await self._catch_up()
         self._connection.news = False
         dates = ("SINCE", imap_syntax.day_before(since)) if since else ()
         # The range `n:*` always takes in the newest message, even one below n.
         uids = sorted(found for found in await self._search(f"{uid + 1}:*", *dates) if found > uid)
-        arrivals: list[Arrival] = []
+        arrivals: list[MessageInfo] = []
         for start in range(0, len(uids), _BATCH):
             arrivals += await self._describe(uids[start : start + _BATCH])
         return arrivals
@@ -78,7 +78,7 @@ class Folder:
         lines = await self._connection.demand("SEARCH", "UID", uids, *criteria, uid=True)
         return {int(word) for line in lines for word in line.split() if word.isdigit()}
 
-    async def _describe(self, uids: list[int]) -> list[Arrival]:
+    async def _describe(self, uids: list[int]) -> list[MessageInfo]:
         answer = await self._connection.ask("FETCH", _listed(uids), "(UID RFC822.SIZE INTERNALDATE)", uid=True)
         try:
             found = imap_syntax.arrivals_in(answer.lines)
@@ -89,7 +89,7 @@ class Folder:
             raise self._withheld(min(remaining), answer)
         return [found[uid] for uid in uids if uid in found]
 
-    def _withheld(self, uid: int, answer: Answer) -> Unavailable:
+    def _withheld(self, uid: int, answer: ImapResponse) -> Unavailable:
         """A message that the server failed to hand over must not pass for an expunged one, and be skipped."""
         return Unavailable(f"{wire.name_of(self._connection.server)} did not hand over message {uid} ({answer.code}).")
 
@@ -98,14 +98,14 @@ class Folder:
         return await self._search(_listed(uids)) & set(uids)
 
 
-class Mailbox:
+class ImapMailbox:
     """All that a login can reach, one folder at a time. After an `Unavailable`, open it again."""
 
-    def __init__(self, connection: Connection, login: Login) -> None:
+    def __init__(self, connection: ImapConnection, login: Login) -> None:
         self._connection, self._login = connection, login
         self._open: tuple[str, Folder] | None = None
 
-    async def folders(self) -> list[Listing]:
+    async def folders(self) -> list[FolderInfo]:
         return imap_syntax.listings_in(await self._connection.demand("LIST", '""', '"*"'))
 
     async def foreign_prefixes(self) -> list[str]:
@@ -134,8 +134,8 @@ class Mailbox:
         self._connection.leave()
 
 
-async def open_mailbox(login: Login) -> Mailbox:
-    return Mailbox(await login.present(partial(connect, login, wire.TIME_LIMIT)), login)
+async def open_mailbox(login: Login) -> ImapMailbox:
+    return ImapMailbox(await login.present(partial(connect, login, wire.TIME_LIMIT)), login)
 
 
 @asynccontextmanager

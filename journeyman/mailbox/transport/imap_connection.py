@@ -27,7 +27,7 @@ _NEW_MAIL = re.compile(rb"\* \d+ (EXISTS|RECENT)", re.I)
 _VALIDITY = re.compile(rb"\* OK \[UIDVALIDITY (\d+)]", re.I)
 
 
-class Answer(NamedTuple):
+class ImapResponse(NamedTuple):
     result: str
     lines: list[Line]
     text: Line
@@ -41,7 +41,7 @@ class Answer(NamedTuple):
         return imap_syntax.status_code(self.result, self.text)
 
 
-class Connection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
+class ImapConnection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
     """One command at a time. A command whose caller was cancelled is seen to its end before the next."""
 
     def __init__(self, server: Server, time_limit: float) -> None:
@@ -58,7 +58,7 @@ class Connection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
         self._turn = asyncio.Lock()
         self._running: asyncio.Task[Any] | None = None
 
-    async def ask(self, name: str, *args: str, uid: bool = False, steps: int = 1) -> Answer:
+    async def ask(self, name: str, *args: str, uid: bool = False, steps: int = 1) -> ImapResponse:
         async with self.limit(steps), self._turn:
             await self._settle()
             build = aioimaplib.FetchCommand if name == "FETCH" else partial(aioimaplib.Command, name)
@@ -68,7 +68,7 @@ class Connection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
             self._running = asyncio.create_task(self._run(command))
             await self._settle()
         result, lines = command.response
-        return Answer(result, lines[:-1], lines[-1])
+        return ImapResponse(result, lines[:-1], lines[-1])
 
     async def demand(self, name: str, *args: str, uid: bool = False) -> list[Line]:
         """For a command that a working server has no reason to turn down."""
@@ -174,9 +174,9 @@ class Connection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
             self.send(self.sasl_responses.pop() if self.sasl_responses else "")
 
 
-async def connect(login: Login, time_limit: float, credential: str) -> Connection:
+async def connect(login: Login, time_limit: float, credential: str) -> ImapConnection:
     mute(aioimaplib.log.name)
-    connection = Connection(login.account.imap, time_limit)
+    connection = ImapConnection(login.account.imap, time_limit)
     try:
         await _dial(connection, login.account.ca)
         await _log_in(connection, login, credential)
@@ -186,7 +186,7 @@ async def connect(login: Login, time_limit: float, credential: str) -> Connectio
     return connection
 
 
-async def _dial(connection: Connection, ca: str | None) -> None:
+async def _dial(connection: ImapConnection, ca: str | None) -> None:
     server, loop = connection.server, asyncio.get_running_loop()
     context = await wire.tls_context(server, ca)
     async with connection.limit():
@@ -211,7 +211,7 @@ async def _dial(connection: Connection, ca: str | None) -> None:
         await _learn_capabilities(connection)
 
 
-async def _log_in(connection: Connection, login: Login, credential: str) -> None:
+async def _log_in(connection: ImapConnection, login: Login, credential: str) -> None:
     server, user, offered = connection.server, login.account.login, connection.capabilities
     wire.check_private(server, connection.transport)
     if login.uses_token:
@@ -232,7 +232,7 @@ async def _log_in(connection: Connection, login: Login, credential: str) -> None
     await _learn_capabilities(connection)
 
 
-async def _authenticate(connection: Connection, mechanism: str, response: str) -> Answer:
+async def _authenticate(connection: ImapConnection, mechanism: str, response: str) -> ImapResponse:
     encoded = b64encode(response.encode()).decode()
     if "SASL-IR" in connection.capabilities:
         return await connection.ask("AUTHENTICATE", mechanism, encoded)
@@ -240,12 +240,12 @@ async def _authenticate(connection: Connection, mechanism: str, response: str) -
     return await connection.ask("AUTHENTICATE", mechanism)
 
 
-async def _learn_capabilities(connection: Connection) -> None:
+async def _learn_capabilities(connection: ImapConnection) -> None:
     lines = await connection.demand("CAPABILITY")
     connection.capabilities = set(b" ".join(lines).decode("ascii", "replace").upper().split())
 
 
-async def examine(connection: Connection, login: Login, name: str) -> int:
+async def examine(connection: ImapConnection, login: Login, name: str) -> int:
     server = wire.name_of(connection.server)
     answer = await connection.ask("EXAMINE", quoted_folder(name))
     if not answer.ok and not imap_syntax.is_temporary(answer.text):

@@ -20,14 +20,14 @@ _WORD = re.compile(rb'([()])|"((?:[^"\\]|\\.)*)"|\{\d+}$|([^\s()]+)')
 _QUOTED_BODY = re.compile(rb'BODY\[\w*\](?:<\d+>)? "((?:[^"\\]|\\.)*)"', re.I)
 
 
-class Arrival(NamedTuple):
+class MessageInfo(NamedTuple):
     uid: int
     size: int
     received: datetime
     """By the server's clock, in whole seconds."""
 
 
-class Listing(NamedTuple):
+class FolderInfo(NamedTuple):
     name: str
     separator: str
     """Empty where folders don't nest."""
@@ -47,13 +47,13 @@ def folder_name(name: str) -> str:
     return re.sub(r"[^ -~]+", shifted, name.replace("&", "&-"))
 
 
-def listings_in(lines: Iterable[Line]) -> list[Listing]:
+def listings_in(lines: Iterable[Line]) -> list[FolderInfo]:
     words, found = _words(lines), []
     for at in range(0, len(words), 3):
         match words[at : at + 3]:
             case [list(flags), str(separator), str(name)] if _are_text(flags):
                 separator = "" if separator == "NIL" else separator
-                found.append(Listing(plain_name(name), separator, frozenset(map(str.lower, flags))))
+                found.append(FolderInfo(plain_name(name), separator, frozenset(map(str.lower, flags))))
             case _:
                 raise _garbled("list of folders")
     return found
@@ -116,7 +116,7 @@ def day_before(moment: datetime) -> str:
     return f"{day.day}-{_MONTHS[day.month - 1]}-{day.year}"
 
 
-def arrivals_in(lines: Iterable[Line]) -> dict[int, Arrival]:
+def arrivals_in(lines: Iterable[Line]) -> dict[int, MessageInfo]:
     """Passes over other lines, such as notices that another client changed a flag."""
     found = {}
     for line in lines:
@@ -124,7 +124,7 @@ def arrivals_in(lines: Iterable[Line]) -> dict[int, Arrival]:
         if uid and size and date:
             day, month, rest = (part.decode() for part in date.groups())
             received = datetime.strptime(f"{day} {_MONTHS.index(month.title()) + 1} {rest}", "%d %m %Y %H:%M:%S %z")
-            found[int(uid[1])] = Arrival(int(uid[1]), int(size[1]), received)
+            found[int(uid[1])] = MessageInfo(int(uid[1]), int(size[1]), received)
     return found
 
 

@@ -23,7 +23,7 @@ _FAULTS = (SMTPException, OSError)
 _ADDRESS = re.compile(r'(?:"[ !#-;=?-\[\]-~]+"|[^\s<>()\[\]\\,;:@"]+)@(?:[^\s<>()\[\]\\,;:@"]+|\[[\w.:]+])')
 
 
-class Result(NamedTuple):
+class SmtpResult(NamedTuple):
     state: Literal["sent", "later", "never", "unknown"]
     """`unknown`: the connection ended after the message began and before the server's answer, so it may arrive."""
     detail: str
@@ -45,35 +45,37 @@ class Relay:
     def usable(self) -> bool:
         return self._client.is_connected
 
-    async def send(self, sender: str, recipients: Sequence[str], raw: bytes) -> dict[str, Result]:
+    async def send(self, sender: str, recipients: Sequence[str], raw: bytes) -> dict[str, SmtpResult]:
         """Send `raw` as it is, with a result for every recipient. An empty sender asks for no bounces.
 
         Cancelling resets the connection, and discards whatever has not yet left this machine.
         """
-        results: dict[str, Result] = {}
+        results: dict[str, SmtpResult] = {}
         async with self._turn:
             self.in_doubt = False
             try:
                 rest = await self._transact(sender, recipients, raw, results)
             except _FAULTS as error:
                 _abort(self._client)
-                rest = Result("unknown" if self.in_doubt else "later", str(wire.explain(self._server, error)))
+                rest = SmtpResult("unknown" if self.in_doubt else "later", str(wire.explain(self._server, error)))
             except BaseException:
                 _abort(self._client)
                 raise
         return {recipient: results.get(recipient, rest) for recipient in recipients}
 
-    async def _transact(self, sender: str, recipients: Sequence[str], raw: bytes, refused: dict[str, Result]) -> Result:
+    async def _transact(
+        self, sender: str, recipients: Sequence[str], raw: bytes, refused: dict[str, SmtpResult]
+    ) -> SmtpResult:
         """Note in `refused` those who drop out on the way, and return the result for the rest."""
         if not self.usable:
             raise SMTPServerDisconnected("closed")
         if sender and (flaw := self._flaw(sender)):
-            return Result("never", f"The sender's address {flaw}.")
+            return SmtpResult("never", f"The sender's address {flaw}.")
         for recipient in recipients:
             if flaw := self._flaw(recipient):
-                refused[recipient] = Result("never", f"The address {flaw}.")
+                refused[recipient] = SmtpResult("never", f"The address {flaw}.")
         wanted = [recipient for recipient in dict.fromkeys(recipients) if recipient not in refused]
-        nobody = Result("never", "No recipient was accepted.")
+        nobody = SmtpResult("never", "No recipient was accepted.")
         if not wanted:
             return nobody
         if self._mid_transaction and (await self._command("RSET")).code != 250:
@@ -94,7 +96,7 @@ class Relay:
         if answer.code != 354:
             return _refusal(answer, _words(answer))
         answer = await self._hand_over(message)
-        return Result("sent", _codes(answer)) if _accepted(answer) else _refusal(answer, _codes(answer))
+        return SmtpResult("sent", _codes(answer)) if _accepted(answer) else _refusal(answer, _codes(answer))
 
     async def _hand_over(self, message: bytes) -> SMTPResponse:
         # The library's own `data` doesn't tell a failure before the message from one after it.
@@ -234,8 +236,8 @@ def _accepted(answer: SMTPResponse) -> bool:
     return 200 <= answer.code < 300
 
 
-def _refusal(answer: SMTPResponse, detail: str) -> Result:
-    return Result("never" if answer.code >= 500 else "later", detail)
+def _refusal(answer: SMTPResponse, detail: str) -> SmtpResult:
+    return SmtpResult("never" if answer.code >= 500 else "later", detail)
 
 
 def _words(answer: SMTPResponse) -> str:

@@ -36,7 +36,7 @@ RENEW_EARLY = 120.0
 """Seconds before its end at which a token is no longer used."""
 
 
-class Grant(BaseModel):
+class TokenResponse(BaseModel):
     access_token: str = Field(pattern=r"^[!-~]+$", repr=False)
     expires_in: float = Field(default=300, ge=0)
 
@@ -49,7 +49,7 @@ class TokenRequest(NamedTuple):
 class KeptToken:
     """An access token, fetched again when it runs out or is dropped. Callers that wait share one fetch."""
 
-    def __init__(self, obtain: Callable[[], Awaitable[Grant]]) -> None:
+    def __init__(self, obtain: Callable[[], Awaitable[TokenResponse]]) -> None:
         self._obtain, self._token, self._renew_at = obtain, "", 0.0
         self._fetching = asyncio.Lock()
 
@@ -89,13 +89,13 @@ def google_request(user: str, key_file: str, url: str, scope: str) -> TokenReque
     return TokenRequest(url, {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": assertion})
 
 
-async def obtain(account: Account, secret: str) -> Grant:
+async def obtain(account: Account, secret: str) -> TokenResponse:
     # Loading an RSA key and the system's certificates takes long enough to stall other connections.
     request = await asyncio.to_thread(token_request, account, secret)
     return await redeem(request, account.ca, "mail-token", REMEDIES[account.auth])
 
 
-async def redeem(request: TokenRequest, ca: str | None, rule: str, remedy: str) -> Grant:
+async def redeem(request: TokenRequest, ca: str | None, rule: str, remedy: str) -> TokenResponse:
     url, form = request
     context = await asyncio.to_thread(wire.https_context, ca)
     host = httpx.URL(url).host
@@ -124,7 +124,7 @@ async def redeem(request: TokenRequest, ca: str | None, rule: str, remedy: str) 
     if not response.is_success:
         raise Refused(rule, f"{host} refused to issue a token ({_reason(response)}).", remedy)
     try:
-        return Grant.model_validate_json(response.content)
+        return TokenResponse.model_validate_json(response.content)
     except ValidationError:
         raise Unavailable(f"{host} answered with something other than a token.") from None
 

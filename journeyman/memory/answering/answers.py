@@ -12,14 +12,14 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
 from journeyman.graph.store import Transaction
 from journeyman.inference.embedder import Embedder
+from journeyman.language.dates import as_of
+from journeyman.language.passages import flat, overlap
+from journeyman.memory.answering.choosing import CONSIDERED, Inquiry
 from journeyman.memory.answering.evidence import Evidence
-from journeyman.memory.answering.inquiry import CONSIDERED, Inquiry
-from journeyman.memory.knowing.knowledge import Knowledge, Standing, backing
-from journeyman.memory.noting.dates import as_of
+from journeyman.memory.knowledge.knowledge import Knowledge, Standing, backing
 from journeyman.memory.results import Answer, Asked, ClientName, citation
 from journeyman.memory.retrieval import search
-from journeyman.memory.text.passages import flat, overlap
-from journeyman.org.client_names import places_named
+from journeyman.org.access.client_names import places_named
 from journeyman.policy.seeing import Audience
 
 NOTHING = Answer(outcome="empty", text="I found nothing on that in what I can share here.")

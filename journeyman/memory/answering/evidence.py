@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from journeyman.graph.records.org import Place
-from journeyman.memory.answering.asking import Ask
+from journeyman.language.passages import Span, flat, is_question, sentences
+from journeyman.language.terms import counted
+from journeyman.memory.answering.question_terms import Ask
 from journeyman.memory.answering.quoting import SHORT, Sentences, substance, without_links
 from journeyman.memory.retrieval.indexing import heading
 from journeyman.memory.retrieval.search import Found
-from journeyman.memory.text.passages import Span, flat, is_question, sentences
-from journeyman.memory.text.terms import counted
 
 SENTENCES_COMPARED = 2
 """The embedder reads this many sentences of each source that is read closely, which is most of an answer's time."""
@@ -37,7 +37,7 @@ class Evidence:
     """From 0 to 1."""
 
 
-class Reading:
+class SourceReading:
     """One source, read with a question in mind."""
 
     def __init__(self, ask: Ask, found: Found, named: list[Place]) -> None:

@@ -6,11 +6,11 @@ from pydantic import BaseModel, Field
 
 from journeyman.graph.records.conversations import Citation
 from journeyman.inference.chat import Prompt
+from journeyman.language.grounding import follows_from
+from journeyman.language.passages import flat
+from journeyman.language.terms import terms
 from journeyman.memory.metering import MeteredChat
 from journeyman.memory.results import Answer
-from journeyman.memory.text.grounding import follows_from
-from journeyman.memory.text.passages import flat
-from journeyman.memory.text.terms import terms
 
 _INSTRUCTIONS = (
     "Answer the question in one or two plain sentences, using only the numbered sources. For each sentence, give the "

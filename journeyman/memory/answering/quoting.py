@@ -2,8 +2,8 @@
 
 import re
 
-from journeyman.memory.text.passages import Span, is_question, sentences
-from journeyman.memory.text.terms import terms
+from journeyman.language.passages import Span, is_question, sentences
+from journeyman.language.terms import terms
 
 QUOTE_LENGTH = 420
 SLIGHT = 0.8

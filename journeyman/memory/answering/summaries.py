@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from journeyman.memory.noting import rules
-from journeyman.memory.noting.notes import Message
-from journeyman.memory.text.passages import flat, is_question, sentences
-from journeyman.memory.text.terms import terms
+from journeyman.language.passages import flat, is_question, sentences
+from journeyman.language.terms import terms
+from journeyman.memory.extraction import rules
+from journeyman.memory.extraction.notes import Message
 
 MOST_SENTENCES, LONGEST_TEXT = 8, 60_000
 _WEIGHTS = {"decision": 3.0, "commitment": 2.0}

@@ -16,10 +16,11 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import ORG
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import OneOf, Transaction
+from journeyman.language.passages import sentences
 from journeyman.mailbox.reading.cleaning import clean
-from journeyman.memory.erasure import forgetting, legal_holds
-from journeyman.memory.retrieval import indexing
-from journeyman.memory.text.passages import sentences
+from journeyman.memory.erasure import forgetting
+from journeyman.memory.source_text import own_words
+from journeyman.org import legal_holds
 
 CUT = "[erased]"
 TELLING = 5
@@ -82,7 +83,7 @@ def _store(tx: Transaction, source: Source, body: str | None, by: str) -> Counte
     if body is None and not tx.find(Source, attached_to=source.id, limit=1):
         return forgetting.forget(tx, [source.id], by)
     after = source.but(body=body or CUT)
-    if indexing.own_words(after) == source.text:  # nothing was made from a reply's quote
+    if own_words(after) == source.text:  # nothing was made from a reply's quote
         legal_holds.seal(tx, source)
         tx.put(after)
     else:
@@ -104,7 +105,7 @@ def _said_it_first(source: Source, erased: Source, match: _Match) -> bool:
 
 
 def _sentences(source: Source, everywhere: bool) -> Iterator[ErasedSentence]:
-    text, pieces = indexing.own_words(source), list[list[str]]()
+    text, pieces = own_words(source), list[list[str]]()
     for words in (_words(text[start:end]) for start, end in sentences(text)):
         if pieces and min(len(words), len(pieces[-1])) < 2:  # one word has no anchor
             pieces[-1] += words

@@ -17,11 +17,15 @@ from journeyman.graph.records.spaces import Sign, Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory.erasure import erased_names, erased_words, forgetting, legal_holds
+from journeyman.memory.erasure import erased_names, erased_words, forgetting
 from journeyman.memory.erasure.forgetting import NOBODY
-from journeyman.memory.queues import redraws
-from journeyman.org import audit, directory, materials, people, places, spaces
-from journeyman.org.readers import reader_for
+from journeyman.memory.queues import to_redraw
+from journeyman.org import legal_holds, places
+from journeyman.org.access import materials
+from journeyman.org.access.readers import reader_for
+from journeyman.org.audit import audit
+from journeyman.org.people import directory, people
+from journeyman.org.spaces import spaces
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin, is_admin_in_person, is_admin_or
 from journeyman.policy.verdict import enforce
@@ -202,7 +206,7 @@ def _anonymise(tx: Transaction, by: str, person: Person) -> None:
     about_them += [*tx.find(FolderGroup, person=person.id), *tx.find(Run, person=person.id)]
     own = tx.put_many([each.but(name="Erased", key="erased") for each in tx.find(Space, person=person.id)])
     about_them += tx.find(Sign, space=OneOf([space.id for space in own]))
-    tx.delete([redraws.id_for(person.id), *(each.id for each in about_them)])
+    tx.delete([to_redraw.id_for(person.id), *(each.id for each in about_them)])
 
 
 def _all_addresses(tx: Transaction) -> set[str]:

@@ -13,12 +13,15 @@ from journeyman.graph.records.memory import DERIVED_FROM, IMPORT, FileCopy, Less
 from journeyman.graph.records.sessions import memo_id
 from journeyman.graph.records.spaces import Thread, ThreadKey
 from journeyman.graph.store import Between, Link, OneOf, Transaction
-from journeyman.mailbox import approvals, holds, jobs, outbox
-from journeyman.memory.erasure import legal_holds
-from journeyman.memory.queues import chores, readings, redraws
-from journeyman.memory.retrieval import indexing
-from journeyman.memory.text.passages import flat
-from journeyman.org import audit
+from journeyman.language.passages import flat
+from journeyman.mailbox.approvals import approvals
+from journeyman.mailbox.inbound import holds
+from journeyman.mailbox.jobs import jobs
+from journeyman.mailbox.outbound import outbox
+from journeyman.memory.queues import to_extract, to_index, to_redraw
+from journeyman.memory.source_text import own_words
+from journeyman.org import legal_holds
+from journeyman.org.audit import audit
 from journeyman.outcomes import Refused
 
 NOBODY = "erased@erased.invalid"
@@ -37,14 +40,14 @@ def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: b
         bar(tx, [id for source in sources.values() for id in (source.id, *source.twins)], by_content=True)
         bar(tx, contents_of(tx, sources.values()))
     copies = [each.id for each in tx.find(FileCopy, source=OneOf(sources))]
-    tx.delete([*sources, *map(chores.id_for, sources), *map(memo_id, sources), *copies])
+    tx.delete([*sources, *map(to_index.id_for, sources), *map(memo_id, sources), *copies])
     _sweep(tx, sources)
     for thread in {source.thread for source in sources.values()}:
         _clear_thread(tx, thread)
     for source in sources.values():
         if request := tx.get(Request, source.address.origin.run):
             blank_request(tx, request)
-        redraws.after_change(tx, source.space, source.author)
+        to_redraw.after_change(tx, source.space, source.author)
     audit.record_all(tx, [audit.act_now(by, "source.erase", id, {}) for id in sources])
     return removed
 
@@ -86,9 +89,9 @@ def rewrite(tx: Transaction, before: Source, after: Source) -> None:
     legal_holds.seal(tx, before)
     forget_derived(tx, [before.id])
     tx.unlink(tx.neighbours([before.id], REPEATS))
-    redraws.after_change(tx, before.space, before.author)
+    to_redraw.after_change(tx, before.space, before.author)
     stored = tx.need(Source, before.id)
-    chores.queue(tx, [tx.put(after.but(version=stored.version, text=None, passages=(), noted_by=None))])
+    to_index.queue(tx, [tx.put(after.but(version=stored.version, text=None, passages=(), noted_by=None))])
 
 
 def forget_derived(tx: Transaction, sources: Collection[str]) -> Counter[str]:
@@ -104,7 +107,7 @@ def forget_derived(tx: Transaction, sources: Collection[str]) -> Counter[str]:
     others = [records.pop(id) for id in list(records) if records[id].source not in sources]
     _read_again_without(tx, others, sources)
     drop_derived(tx, [*records, *pages, *lessons, *fixes])
-    redraws.soon(tx, (page.about for page in pages.values()))
+    to_redraw.soon(tx, (page.about for page in pages.values()))
     return Counter(records=len(records), pages=len(pages), lessons=len(lessons), replies=len(replies))
 
 
@@ -119,7 +122,7 @@ def _read_again_without(tx: Transaction, records: list[Record], sources: Collect
         words, basis = flat(record.quote), [id for id in record.basis if id not in sources]
         tx.put(record.but(basis=basis, statement=words, about=words[:80], question=None, owner=None))
     reread = tx.get_many(Source, {record.source for record in records}).values()
-    readings.queue(tx, [each.thread for each in tx.put_many([source.but(noted_by=None) for source in reread])])
+    to_extract.queue(tx, [each.thread for each in tx.put_many([source.but(noted_by=None) for source in reread])])
 
 
 def drop_derived(tx: Transaction, ids: Collection[str]) -> None:
@@ -174,7 +177,7 @@ def without_the_erased(tx: Transaction, source: Source, parents: Sequence[str]) 
     if not is_barred(tx, *parents, *map(digest_of, source.parties)):
         return source
     parties = [NOBODY if is_barred(tx, digest_of(party)) else party for party in source.parties]
-    return source.but(parties=parties, body=indexing.own_words(source), is_mail=False)
+    return source.but(parties=parties, body=own_words(source), is_mail=False)
 
 
 def digest_of(email: str) -> str:
@@ -213,11 +216,11 @@ def _clear_thread(tx: Transaction, thread: str) -> None:
     quoting = [source for source in left if source.is_mail]
     for source in quoting:
         legal_holds.seal(tx, source)
-    tx.put_many([source.but(body=source.text or indexing.own_words(source), is_mail=False) for source in quoting])
+    tx.put_many([source.but(body=source.text or own_words(source), is_mail=False) for source in quoting])
     if left:
         tx.put(tx.need(Thread, thread).but(subject=left[0].subject))
     else:
-        tx.delete([thread, readings.id_for(thread), *(key.id for key in tx.find(ThreadKey, thread=thread))])
+        tx.delete([thread, to_extract.id_for(thread), *(key.id for key in tx.find(ThreadKey, thread=thread))])
 
 
 def _tombstone(id: str) -> str:

@@ -10,7 +10,8 @@ from journeyman.graph.records.org import ORG
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Between, OneOf, Transaction
 from journeyman.memory.erasure import forgetting
-from journeyman.org import audit, spaces
+from journeyman.org.audit import audit
+from journeyman.org.spaces import spaces
 from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 

@@ -14,7 +14,7 @@ NOBODY: Readers = frozenset()
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundSpace:
     """A space at a platform."""
 
     kind: SharedKind
@@ -32,7 +32,7 @@ class Found:
     """For the platform's own use. It is not stored."""
 
 
-class Status(NamedTuple):
+class ItemStatus(NamedTuple):
     """Of an issue or a pull request. It is trusted as it is."""
 
     state: str
@@ -42,7 +42,7 @@ class Status(NamedTuple):
     due: date | None = None
 
 
-class Part(NamedTuple):
+class ItemPart(NamedTuple):
     """One source of an item, such as an issue's text or one of its comments."""
 
     letter: Letter
@@ -50,18 +50,18 @@ class Part(NamedTuple):
     """Only where they are fewer than its space's."""
     circles: tuple[str, ...] = ()
     """Groups or levels that a reader must be in, all of them. The platform is asked for their members on each round."""
-    status: Status | None = None
+    status: ItemStatus | None = None
 
 
 class Fetched(NamedTuple):
     key: str
     stamp: str
-    parts: list[Part] | None
+    parts: list[ItemPart] | None
     """All of them. None where they could not be fetched just now, so that those from before are closed, and kept."""
     fault: str | None = None
 
 
-class Batch(NamedTuple):
+class ChangeBatch(NamedTuple):
     fetched: list[Fetched]
     deleted: list[str]
     cursor: str | None

@@ -8,21 +8,23 @@ from journeyman.graph.records.feeds import Connector, Feed
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory.feeds import losses
-from journeyman.memory.queues import redraws
-from journeyman.memory.sessions.reach import Reach
-from journeyman.org import audit, places, spaces
+from journeyman.memory.feeds import lost_access
+from journeyman.memory.queues import to_redraw
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org import places
+from journeyman.org.audit import audit
+from journeyman.org.spaces import spaces
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_in_person
 from journeyman.policy.verdict import enforce
 
 
-class Choice(Value):
+class SpaceChoice(Value):
     use: Literal["off", "mine", "shared"]
     place: Name | None = Field(default=None, description="For `shared`")
 
 
-def choose(tx: Transaction, caller: Caller, name: str, choice: Choice) -> None:
+def choose(tx: Transaction, caller: Caller, name: str, choice: SpaceChoice) -> None:
     """Turning one off erases what came from it."""
     enforce(is_in_person(caller))
     feeds = {
@@ -42,14 +44,14 @@ def choose(tx: Transaction, caller: Caller, name: str, choice: Choice) -> None:
             "bad-input", "Sharing takes a place, and nothing else does.", "Name a project or team, or leave it out."
         )
     place = places.named(tx, caller, choice.place) if choice.place else None
-    if place and place.id not in Reach(tx, caller).places_to_write:
+    if place and place.id not in AppReach(tx, caller).places_to_write:
         raise Refused("not-yours", f"You can't add a space to {place.name}.", "Choose a project or team of your own.")
-    redraws.after_change(tx, space.id)
+    to_redraw.after_change(tx, space.id)
     space = tx.put(space.but(person=None if place else caller.id, private=place is None))
-    redraws.after_change(tx, spaces.set_links(tx, caller.id, space, [place.id] if place else []).id)
+    to_redraw.after_change(tx, spaces.set_links(tx, caller.id, space, [place.id] if place else []).id)
     feed = tx.put(feed.but(on=choice.use != "off"))
     if choice.use == "off":
-        losses.close(tx, feed, "It is turned off.", grace=False)
+        lost_access.close(tx, feed, "It is turned off.", grace=False)
     connector = tx.need(Connector, feed.connector)
     tx.put(connector.but(asked=connector.asked + 1))
     audit.record(tx, caller.id, f"account.{choice.use}", space.id)

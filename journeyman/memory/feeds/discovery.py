@@ -7,27 +7,29 @@ from journeyman.graph.records.feeds import Connector, Feed
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import READS, Space, Tenant
 from journeyman.graph.store import Link, Transaction
-from journeyman.memory.feeds import circles, losses
-from journeyman.memory.feeds.changes import Found
-from journeyman.memory.queues import redraws
+from journeyman.memory.feeds import lost_access, platform_readers
+from journeyman.memory.feeds.changes import FoundSpace
+from journeyman.memory.queues import to_redraw
 from journeyman.memory.sessions import linking
-from journeyman.org import audit, materials, signs, spaces, tenants
+from journeyman.org.access import materials
+from journeyman.org.audit import audit
+from journeyman.org.spaces import signs, spaces, tenants
 
 
-def discover(tx: Transaction, connector: Connector, found: Sequence[Found]) -> list[Feed]:
+def discover(tx: Transaction, connector: Connector, found: Sequence[FoundSpace]) -> list[Feed]:
     """`found` is the whole list. Leaves out a space that another connector keeps."""
     before = {feed.id: feed for feed in tx.find(Feed, connector=connector.id)}
     feeds = {each.key: feed for each in found if (feed := _feed_for(tx, connector, each))}
     for feed in before.values():
         if feed.key not in feeds:
-            losses.close(tx, feed, losses.DROPPED)
+            lost_access.close(tx, feed, lost_access.DROPPED)
     for each in sorted(found, key=lambda each: each.follows is not None):
         if each.key in feeds and not connector.person:
             _link(tx, connector, each, tx.need(Space, feeds[each.key].space), feeds.get(each.follows or ""))
     return list(feeds.values())
 
 
-def _feed_for(tx: Transaction, connector: Connector, found: Found) -> Feed | None:
+def _feed_for(tx: Transaction, connector: Connector, found: FoundSpace) -> Feed | None:
     id = stable_id("fd", connector.tenant or connector.platform, found.key, connector.person)
     feed = tx.get(Feed, id)
     if feed and feed.connector != connector.id:
@@ -38,7 +40,7 @@ def _feed_for(tx: Transaction, connector: Connector, found: Found) -> Feed | Non
         space = _registered(tx, connector, found) or _create(tx, connector, found)
         feed = tx.put(Feed(id=id, connector=connector.id, space=space.id, key=found.key, on=not connector.person))
     space = tx.need(Space, feed.space)
-    now = space.but(name=found.name[:120], key=name_key(found.name[:120]), circle=circles.of_space(feed))
+    now = space.but(name=found.name[:120], key=name_key(found.name[:120]), circle=platform_readers.of_space(feed))
     now = now if connector.person else now.but(private=found.private)
     if now != space:
         tx.put(now)
@@ -47,7 +49,7 @@ def _feed_for(tx: Transaction, connector: Connector, found: Found) -> Feed | Non
     return feed
 
 
-def _create(tx: Transaction, connector: Connector, found: Found) -> Space:
+def _create(tx: Transaction, connector: Connector, found: FoundSpace) -> Space:
     tenant, client = tx.get(Tenant, connector.tenant or ""), _client_of(tx, connector, found)
     id = spaces.free_id(tx, found.kind if connector.person else found.name, plain=False)
     # No person is part of an address, and a personal space's key may be their mailbox.
@@ -69,14 +71,14 @@ def _create(tx: Transaction, connector: Connector, found: Found) -> Space:
     return space
 
 
-def _client_of(tx: Transaction, connector: Connector, found: Found) -> str | None:
+def _client_of(tx: Transaction, connector: Connector, found: FoundSpace) -> str | None:
     hosts = [tenants.of_remote(tx, signs.spelled(kind, value)) for kind, value in found.signs if kind == "remote"]
     return next(
         (each.client for each in (tx.get(Tenant, connector.tenant or ""), *hosts) if each and each.client), None
     )
 
 
-def _registered(tx: Transaction, connector: Connector, found: Found) -> Space | None:
+def _registered(tx: Transaction, connector: Connector, found: FoundSpace) -> Space | None:
     """A space that was registered, or linked from an app, with one of its signs. It must have no wider audience."""
     for space in _alike(tx, connector, found):
         facts = materials.of_spaces(tx, [space.id])[space.id]
@@ -87,7 +89,7 @@ def _registered(tx: Transaction, connector: Connector, found: Found) -> Space | 
     return None
 
 
-def _alike(tx: Transaction, connector: Connector, found: Found, *, by_first_commit: bool = False) -> list[Space]:
+def _alike(tx: Transaction, connector: Connector, found: FoundSpace, *, by_first_commit: bool = False) -> list[Space]:
     client = _client_of(tx, connector, found)
     wanted = [(kind, value) for kind, value in found.signs if (kind == "first-commit") == by_first_commit]
     shared = [sign for kind, value in wanted for sign in signs.matching(tx, kind, value) if not sign.person]
@@ -98,7 +100,7 @@ def _alike(tx: Transaction, connector: Connector, found: Found, *, by_first_comm
     return [] if connector.person else [tx.need(Space, id) for id in same_side]
 
 
-def _link(tx: Transaction, connector: Connector, found: Found, space: Space, followed: Feed | None) -> None:
+def _link(tx: Transaction, connector: Connector, found: FoundSpace, space: Space, followed: Feed | None) -> None:
     """Only a space that has never been linked: after that, its links are its leads' to change."""
     if space.link_history:
         return
@@ -110,7 +112,7 @@ def _link(tx: Transaction, connector: Connector, found: Found, space: Space, fol
     places, *rivals = next((sorted(rung) for rung in rungs if rung), [()])
     clients = {place.client for place in tx.get_many(Place, places).values()} | {space.client}
     if places and not rivals and len(clients - {None}) <= 1:
-        redraws.after_change(tx, spaces.set_links(tx, connector.id, space, places).id)
+        to_redraw.after_change(tx, spaces.set_links(tx, connector.id, space, places).id)
         linking.welcome(tx, space.id)
 
 

@@ -11,11 +11,11 @@ from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Link, OneOf, Transaction
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.memory.erasure import forgetting
-from journeyman.memory.feeds import circles, statuses
-from journeyman.memory.feeds.changes import Batch, Fetched, Part
+from journeyman.memory.feeds import platform_readers, statuses
+from journeyman.memory.feeds.changes import ChangeBatch, Fetched, ItemPart
 from journeyman.memory.pipeline import sources
 from journeyman.memory.pipeline.identities import id_of
-from journeyman.memory.queues import chores
+from journeyman.memory.queues import to_index
 
 TRY_AGAIN = timedelta(minutes=30)
 
@@ -29,17 +29,17 @@ def missing(tx: Transaction, feed: Feed, listed: Collection[str]) -> set[str]:
     return {each.key for each in tx.find(Synced, feed=feed.id)} - set(listed)
 
 
-def take(tx: Transaction, connector: Connector, feed: Feed, batch: Batch) -> None:
+def take(tx: Transaction, connector: Connector, feed: Feed, batch: ChangeBatch) -> None:
     if batch.fetched:
-        chores.check_room(tx)
-    circles.set_named(tx, connector, feed, batch.circles)
+        to_index.check_room(tx)
+    platform_readers.set_named(tx, connector, feed, batch.circles)
     space = tx.need(Space, feed.space)
     items = [_id(feed, key) for key in (*batch.deleted, *(each.key for each in batch.fetched))]
     before = tx.neighbours(items, SYNCED_AS)
     # What changed may be who reads it, so an item that could not be fetched is closed until it can.
     unread = {_id(feed, each.key) for each in batch.fetched if each.parts is None}
     tx.unlink(before)
-    tx.link(link._replace(role=circles.NOBODYS) for link in before if link.start in unread)
+    tx.link(link._replace(role=platform_readers.NOBODYS) for link in before if link.start in unread)
     tx.delete(_id(feed, key) for key in batch.deleted)
     for fetched in batch.fetched:
         _keep(tx, connector, feed, space, fetched)
@@ -70,11 +70,11 @@ def _keep(tx: Transaction, connector: Connector, feed: Feed, space: Space, fetch
         )
     )
     for part in fetched.parts or ():
-        limits = " ".join(circles.of_part(tx, connector, feed, part))
+        limits = " ".join(platform_readers.of_part(tx, connector, feed, part))
         tx.link(Link(id, SYNCED_AS, source.id, limits) for source in _sources_of(tx, connector, space, part))
 
 
-def _sources_of(tx: Transaction, connector: Connector, space: Space, part: Part) -> Iterable[Source]:
+def _sources_of(tx: Transaction, connector: Connector, space: Space, part: ItemPart) -> Iterable[Source]:
     sender = part.letter.sender
     email = connector.accounts.get(sender.email, sender.email).lower()
     letter = part.letter.model_copy(update={"sender": Party(email if "@" in email else "", sender.name or email)})

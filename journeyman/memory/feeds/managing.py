@@ -9,9 +9,12 @@ from journeyman.graph.records.limits import Allowance
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.spaces import Tenant
 from journeyman.graph.store import Transaction
-from journeyman.memory.feeds import losses
-from journeyman.org import audit, credentials, places, tenants
-from journeyman.org.readers import as_reader
+from journeyman.memory.feeds import lost_access
+from journeyman.org import places
+from journeyman.org.access.readers import as_reader
+from journeyman.org.audit import audit
+from journeyman.org.auth import credentials
+from journeyman.org.spaces import tenants
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_admin_in_person, is_in_person
 from journeyman.policy.verdict import enforce
@@ -28,7 +31,7 @@ def may_add(tx: Transaction, caller: Caller, place: str | None, client: str | No
     return chosen.id if chosen else None
 
 
-def add(tx: Transaction, caller: Caller, new: Connector, tenant: tenants.Registration | None) -> Connector:
+def add(tx: Transaction, caller: Caller, new: Connector, tenant: tenants.TenantRegistration | None) -> Connector:
     """Adding the same one again replaces its secret."""
     enforce(is_admin_in_person(caller))
     if tenant:
@@ -103,7 +106,7 @@ def remove(tx: Transaction, caller: Caller, name: str) -> list[str]:
 def end(tx: Transaction, by: str, connector: Connector) -> str:
     for feed in tx.find(Feed, connector=connector.id):
         ended = tx.put(feed.but(on=False)) if connector.person else feed
-        losses.close(tx, ended, "Its connector was removed.", grace=not connector.person)
+        lost_access.close(tx, ended, "Its connector was removed.", grace=not connector.person)
     tx.delete([connector.id, f"al_{connector.id}"])
     credentials.revoke_all(tx, connector.id)
     audit.record(tx, by, "connector.remove", connector.id)

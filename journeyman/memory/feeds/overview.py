@@ -12,10 +12,11 @@ from journeyman.graph.records.org import MEMBER_OF, Person, Place
 from journeyman.graph.records.spaces import Space, Tenant
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory.feeds import circles, losses, managing
-from journeyman.memory.queues import readings
-from journeyman.memory.text.terms import terms
-from journeyman.org import places, spaces
+from journeyman.language.terms import terms
+from journeyman.memory.feeds import lost_access, managing, platform_readers
+from journeyman.memory.queues import to_extract
+from journeyman.org import places
+from journeyman.org.spaces import spaces
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.verdict import enforce
 
@@ -94,7 +95,7 @@ def _view(tx: Transaction, connector: Connector, actor_fault: str | None) -> Syn
         feed
         for feed in feeds
         if feed.fault and not connector.fault
-        if feed.lost_at or feed.cursor or not (feed.synced_at or feed.fault == losses.DROPPED)
+        if feed.lost_at or feed.cursor or not (feed.synced_at or feed.fault == lost_access.DROPPED)
     ]
     faults = [
         *filter(None, [actor_fault, connector.fault]),
@@ -106,7 +107,7 @@ def _view(tx: Transaction, connector: Connector, actor_fault: str | None) -> Syn
         own=connector.person is not None,
         state="failing" if faults else "syncing" if in_round else "running",
         faults=faults + [f"and {len(failing) - MOST_FAULTS} more spaces"] * (len(failing) > MOST_FAULTS),
-        failed=bool(actor_fault or connector.fault) or any(feed.fault != losses.DROPPED for feed in failing),
+        failed=bool(actor_fault or connector.fault) or any(feed.fault != lost_access.DROPPED for feed in failing),
         refused_by=connector.fault_rule,
         in_round=in_round,
         stalled=actor_fault is not None,
@@ -114,7 +115,7 @@ def _view(tx: Transaction, connector: Connector, actor_fault: str | None) -> Syn
         unlinked=sum(map(_needs_link, held.values())),
         items=tx.count(Synced, feed=ids),
         unreadable=tx.count(Synced, feed=ids, broken=True),
-        to_extract=tx.count(Chore, space=OneOf(held)) + readings.waiting(tx, OneOf(held)),
+        to_extract=tx.count(Chore, space=OneOf(held)) + to_extract.waiting(tx, OneOf(held)),
     )
 
 
@@ -123,7 +124,7 @@ def _needs_link(space: Space) -> bool:
 
 
 def _space(tx: Transaction, caller: Caller, space: Space, feed: Feed, known: list[Place]) -> SyncedSpace:
-    circle, linked = tx.get(Circle, circles.of_space(feed)), spaces.linked_places(space)
+    circle, linked = tx.get(Circle, platform_readers.of_space(feed)), spaces.linked_places(space)
     standing = "linked" if linked else "private" if space.private else "unlinked"
     return SyncedSpace(
         id=space.id,

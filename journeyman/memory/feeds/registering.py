@@ -7,23 +7,25 @@ from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.spaces import SharedKind, Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Transaction
-from journeyman.memory.queues import redraws
+from journeyman.memory.queues import to_redraw
 from journeyman.memory.sessions import linking
-from journeyman.org import audit, places, signs, spaces
+from journeyman.org import places
+from journeyman.org.audit import audit
+from journeyman.org.spaces import signs, spaces
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin
 from journeyman.policy.verdict import enforce
 
 
-class Fact(Value):
+class RegisteredSpace(Value):
     name: Name
     kind: SharedKind
     places: list[Name] = Field(min_length=1, max_length=20, description="Its project and its team")
     client: Name | None = Field(default=None, description="Its owner, if not the company")
-    known_by: list[signs.Shown] = Field(min_length=1, max_length=20)
+    known_by: list[signs.SignView] = Field(min_length=1, max_length=20)
 
 
-def register(tx: Transaction, caller: Caller, fact: Fact) -> spaces.SpaceView:
+def register(tx: Transaction, caller: Caller, fact: RegisteredSpace) -> spaces.SpaceView:
     enforce(is_admin(caller))
     taken = {
         sign.space
@@ -51,6 +53,6 @@ def register(tx: Transaction, caller: Caller, fact: Fact) -> spaces.SpaceView:
     signs.register(tx, space.id, fact.known_by)
     signs.check_side(tx, space.id)
     audit.record(tx, caller.id, "space.register", space.id)
-    redraws.after_change(tx, space.id)
+    to_redraw.after_change(tx, space.id)
     linking.welcome(tx, space.id)
     return spaces.view(tx, caller, space)

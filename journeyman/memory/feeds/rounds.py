@@ -7,9 +7,9 @@ from typing import NamedTuple
 from journeyman import clock
 from journeyman.graph.records.feeds import Connector, Feed, Subscription
 from journeyman.graph.store import Transaction
-from journeyman.memory.feeds import circles, discovery, intake, losses, managing
-from journeyman.memory.feeds.changes import Batch, Found, Readers
-from journeyman.org import ledger
+from journeyman.memory.feeds import discovery, intake, lost_access, managing, platform_readers
+from journeyman.memory.feeds.changes import ChangeBatch, FoundSpace, Readers
+from journeyman.org.budget import ledger
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.verdict import enforce
@@ -45,7 +45,7 @@ def spend(tx: Transaction, caller: Caller, calls: int) -> Refused | None:
     return ledger.refusal_for(tx, caller.id)
 
 
-def discover(tx: Transaction, caller: Caller, found: Sequence[Found]) -> list[Feed]:
+def discover(tx: Transaction, caller: Caller, found: Sequence[FoundSpace]) -> list[Feed]:
     if managing.is_stranded(tx, connector := own(tx, caller)):
         return []
     return [feed for feed in discovery.discover(tx, connector, found) if feed.on]
@@ -54,8 +54,8 @@ def discover(tx: Transaction, caller: Caller, found: Sequence[Found]) -> list[Fe
 def open_feed(tx: Transaction, caller: Caller, id: str, readers: Readers) -> OpenFeed:
     connector, feed = _own_feed(tx, caller, id)
     # A person decides who sees what they share of their own.
-    circles.set_for_space(tx, connector, feed, None if connector.person else readers)
-    names = circles.names_in(tx, feed)
+    platform_readers.set_for_space(tx, connector, feed, None if connector.person else readers)
+    names = platform_readers.names_in(tx, feed)
     limited = not connector.person and (readers is not None or names)
     return OpenFeed(tx.put(feed.but(lost_at=None, opened_at=clock.real_now() if limited else None)), names)
 
@@ -68,7 +68,7 @@ def missing(tx: Transaction, caller: Caller, id: str, listed: Collection[str]) -
     return intake.missing(tx, _own_feed(tx, caller, id)[1], listed)
 
 
-def take(tx: Transaction, caller: Caller, id: str, batch: Batch) -> None:
+def take(tx: Transaction, caller: Caller, id: str, batch: ChangeBatch) -> None:
     intake.take(tx, *_own_feed(tx, caller, id), batch)
 
 
@@ -81,7 +81,7 @@ def end_feed(tx: Transaction, caller: Caller, id: str, ending: Ending) -> None:
     if feed.connector != own(tx, caller).id or not feed.on:
         return
     if ending.lost:
-        losses.close(tx, feed, ending.fault or "")
+        lost_access.close(tx, feed, ending.fault or "")
         return
     sooner = feed.compare_at if feed.compare_at and feed.compare_at > now else None
     tx.put(
@@ -98,7 +98,7 @@ def end_round(tx: Transaction, caller: Caller, asked: int, fault: Refused | Unav
     connector = own(tx, caller)
     if shut_out:  # permissions can no longer be read
         for feed in tx.find(Feed, connector=connector.id):
-            losses.close(tx, feed, "The connector is shut out.")
+            lost_access.close(tx, feed, "The connector is shut out.")
     tx.put(
         connector.but(
             answered=asked,

@@ -8,18 +8,18 @@ from anyio import to_thread
 
 from journeyman.graph.records.leases import Lease
 from journeyman.inference.embedder import Embedder
+from journeyman.language.passages import sentences
+from journeyman.memory.extraction import by_model, rules
+from journeyman.memory.extraction.notes import Message, Note
+from journeyman.memory.extraction.topics import phrase_of
 from journeyman.memory.metering import MeteredChat
-from journeyman.memory.noting import by_model, rules
-from journeyman.memory.noting.notes import Message, Note
-from journeyman.memory.noting.topics import phrase_of
-from journeyman.memory.queues import chores, readings
-from journeyman.memory.queues.claiming import Work
-from journeyman.memory.queues.readings import Unread
+from journeyman.memory.queues import to_extract, to_index
+from journeyman.memory.queues.claiming import ExtractorWork
+from journeyman.memory.queues.to_extract import Unread
 from journeyman.memory.retrieval.indexing import Passage, read
-from journeyman.memory.text.passages import sentences
-from journeyman.org.credentials import Bearer
-from journeyman.org.keycard import Keycard
-from journeyman.patience import patiently
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
+from journeyman.retry import retry_until_available
 
 BY_RULES_AT_ONCE, BY_MODEL_AT_ONCE = 100, 4
 
@@ -43,18 +43,23 @@ class Noted(NamedTuple):
     agrees: bool = False
 
 
-class WorkDesk(Protocol):
-    async def claim_sources(self, bearer: Bearer, wait: float, messages: int) -> Work | None: ...
+class ExtractorGate(Protocol):
+    async def claim_sources(self, bearer: Bearer, wait: float, messages: int) -> ExtractorWork | None: ...
 
 
-class Keeper(Protocol):
+class MemoryWriter(Protocol):
     async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None: ...
     async def keep_notes(self, bearer: Bearer, threads: Sequence[tuple[Lease, list[Noted]]]) -> None: ...
 
 
 class Extractor:
     def __init__(
-        self, card: Keycard, gate: WorkDesk, memory: Keeper, embedder: Embedder | None, chat: MeteredChat | None = None
+        self,
+        card: ActorCredential,
+        gate: ExtractorGate,
+        memory: MemoryWriter,
+        embedder: Embedder | None,
+        chat: MeteredChat | None = None,
     ) -> None:
         self._card = card
         self._gate = gate
@@ -65,18 +70,18 @@ class Extractor:
     async def run(self, idle: float) -> None:
         """Returns once there has been nothing to do for `idle` seconds."""
         messages = BY_MODEL_AT_ONCE if self._chat else BY_RULES_AT_ONCE
-        while work := await patiently(lambda: self._gate.claim_sources(self._card.bearer, idle, messages)):
+        while work := await retry_until_available(lambda: self._gate.claim_sources(self._card.bearer, idle, messages)):
             await (self._index(work.sources) if work.sources else self._read(work.threads))
 
-    async def _index(self, claims: list[chores.ClaimedSource]) -> None:
+    async def _index(self, claims: list[to_index.ClaimedSource]) -> None:
         extracts = await to_thread.run_sync(lambda: [self._extract(claim) for claim in claims])
-        await patiently(lambda: self._memory.keep(self._card.bearer, extracts))
+        await retry_until_available(lambda: self._memory.keep(self._card.bearer, extracts))
 
-    async def _read(self, claims: list[readings.ClaimedThread]) -> None:
+    async def _read(self, claims: list[to_extract.ClaimedThread]) -> None:
         threads = [(claim.lease, [await self._note(each) for each in claim.unread]) for claim in claims]
-        await patiently(lambda: self._memory.keep_notes(self._card.bearer, threads))
+        await retry_until_available(lambda: self._memory.keep_notes(self._card.bearer, threads))
 
-    def _extract(self, claim: chores.ClaimedSource) -> Extract:
+    def _extract(self, claim: to_index.ClaimedSource) -> Extract:
         try:
             return Extract(claim.lease, *read(claim.source, self._embedder))
         except Exception:  # the source is marked as failed, and must hold up no other
@@ -87,7 +92,7 @@ class Extractor:
         message, earlier = unread.message, unread.earlier
         context, version = [each.id for each in earlier], rules.VERSION
         if message.kept_as:
-            return Noted(message.id, [], readings.AS_KEPT, _as_kept(message))
+            return Noted(message.id, [], to_extract.AS_KEPT, _as_kept(message))
         if self._chat and unread.for_model:
             by_this_model = by_model.version_for(self._chat.name)
             if by_model.is_one_line(message.text):

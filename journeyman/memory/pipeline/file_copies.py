@@ -12,24 +12,24 @@ from journeyman.graph.records.memory import IMPORT, FileCopy, Source
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import OneOf, Transaction
+from journeyman.language.terms import terms
 from journeyman.mailbox.letter import Letter
 from journeyman.memory.pipeline.identities import id_of, ids_by_path, is_document
-from journeyman.memory.pipeline.sources import Held
-from journeyman.memory.text.terms import terms
-from journeyman.org import materials
-from journeyman.org.readers import reader_for
+from journeyman.memory.pipeline.sources import TakenLetter
+from journeyman.org.access import materials
+from journeyman.org.access.readers import reader_for
 from journeyman.policy.authority import Caller
 from journeyman.redacting import without_secrets
 
 Text = Annotated[str, Field(max_length=4096)]
 
 
-class File(Value):
+class ImportedFile(Value):
     path: Text = Field(description="In full, with `/` between its parts")
     alone: bool = Field(default=True, description="The letter is all that the file holds")
 
 
-class Run(NamedTuple):
+class ImportRun(NamedTuple):
     """One import."""
 
     caller: Caller
@@ -38,7 +38,7 @@ class Run(NamedTuple):
     machine: str
 
 
-def note(tx: Transaction, run: Run, files: Sequence[File], held: Sequence[Held]) -> list[str]:
+def note(tx: Transaction, run: ImportRun, files: Sequence[ImportedFile], held: Sequence[TakenLetter]) -> list[str]:
     """Returns the caller's other files that hold the same sources."""
     sources, now = tx.get_many(Source, (each.source for each in held)), clock.real_now()
     copies: dict[str, FileCopy] = {}
@@ -61,7 +61,7 @@ def note(tx: Transaction, run: Run, files: Sequence[File], held: Sequence[Held])
     return sorted({each.path for each in others if (each.by, each.machine) == (run.caller.id, run.machine)})
 
 
-def copy_of(run: Run, path: str, source: str, slot: str, ref: str, seen: datetime) -> FileCopy:
+def copy_of(run: ImportRun, path: str, source: str, slot: str, ref: str, seen: datetime) -> FileCopy:
     return FileCopy(
         id=stable_id("fc", run.caller.id, path, source),
         space=run.space.id,
@@ -77,26 +77,26 @@ def copy_of(run: Run, path: str, source: str, slot: str, ref: str, seen: datetim
     )
 
 
-def adopted(run: Run, path: str, source: Source, slot: str) -> FileCopy:
+def adopted(run: ImportRun, path: str, source: Source, slot: str) -> FileCopy:
     """For a source that was stored without its file's path: as if an earlier import had found it there."""
     return copy_of(
         run._replace(id=""), path, source.id, slot, source.ref, datetime.fromtimestamp(0, source.time.tzinfo)
     )
 
 
-def without_a_file(tx: Transaction, run: Run, ids: Sequence[str]) -> list[Source]:
+def without_a_file(tx: Transaction, run: ImportRun, ids: Sequence[str]) -> list[Source]:
     """Those that an older release or a script imported, and that the caller may replace."""
     found = [each for each in tx.get_many(Source, ids).values() if each.address.origin.app == IMPORT]
     placed = {each.source for each in tx.find(FileCopy, source=OneOf([each.id for each in found]))} if found else ()
     return [each for each in found if each.id not in placed and may_replace(tx, run, each.address.made_for, each.id)]
 
 
-def may_replace(tx: Transaction, run: Run, imported_by: str, source: str) -> bool:
+def may_replace(tx: Transaction, run: ImportRun, imported_by: str, source: str) -> bool:
     caller = run.caller
     return caller.admin or caller.id == imported_by or materials.sees_all(tx, reader_for(tx, caller), [source])
 
 
-def _earlier_version(tx: Transaction, run: Run, path: str, held: Held) -> Source | None:
+def _earlier_version(tx: Transaction, run: ImportRun, path: str, held: TakenLetter) -> Source | None:
     """A name alone doesn't tell an edit from another file, so the words must be alike."""
     ids = ids_by_path(run.space, path) if is_document(held.letter) else [id_of(run.space, held.letter)]
     candidates = without_a_file(tx, run, [id for id in ids if id != held.source])

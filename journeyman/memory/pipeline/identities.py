@@ -10,7 +10,7 @@ from journeyman.graph.store import Between, Transaction
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.memory.erasure import forgetting
-from journeyman.org import directory
+from journeyman.org.people import directory
 
 
 def id_of(space: Space, letter: Letter, ref: str | None = None) -> str:

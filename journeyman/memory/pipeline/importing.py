@@ -13,11 +13,15 @@ from journeyman.graph.records.values import Email, Name, Value
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
 from journeyman.memory.pipeline import file_copies, outdating, sources
-from journeyman.memory.pipeline.file_copies import File, Run, Text
-from journeyman.memory.pipeline.outdating import Listing
-from journeyman.memory.queues import chores, readings
-from journeyman.org import audit, directory, materials, places, spaces
-from journeyman.org.readers import reader_for
+from journeyman.memory.pipeline.file_copies import ImportedFile, ImportRun, Text
+from journeyman.memory.pipeline.outdating import FilesRead
+from journeyman.memory.queues import to_extract, to_index
+from journeyman.org import places
+from journeyman.org.access import materials
+from journeyman.org.access.readers import reader_for
+from journeyman.org.audit import audit
+from journeyman.org.people import directory
+from journeyman.org.spaces import spaces
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin_or
 from journeyman.policy.verdict import enforce
@@ -29,7 +33,9 @@ class Batch(Value):
     only: list[Email] = Field(default=[], description="Makes a new space private to these people and workers")
     run: Name = Field(description="The same for all the batches of one import")
     letters: list[Letter] = Field(max_length=500)
-    files: list[File] = Field(default=[], description="Where each letter was read, so that edits can replace it")
+    files: list[ImportedFile] = Field(
+        default=[], description="Where each letter was read, so that edits can replace it"
+    )
     machine: Text = Field(default="", description="Where those files are")
 
     @model_validator(mode="after")
@@ -46,7 +52,7 @@ class Imported(sources.Tally):
     also_at: list[str] = Field(description="Your other files on this machine that held the same, and may have moved")
 
 
-class Ending(Listing):
+class ImportEnd(FilesRead):
     space: Name
     place: Name
 
@@ -59,34 +65,36 @@ class Backlog(Value):
 def import_batch(tx: Transaction, caller: Caller, batch: Batch) -> Imported:
     space = _space_for(tx, caller, batch)
     waiting = tx.count(Chore)
-    if batch.letters and waiting >= chores.MOST_WAITING:  # some may be a rebuild's, which don't count there
-        chores.check_room(tx)
+    if batch.letters and waiting >= to_index.MOST_WAITING:  # some may be a rebuild's, which don't count there
+        to_index.check_room(tx)
     now, paths = clock.real_now(), [file.path for file in batch.files]
     tally, held = sources.take(tx, space, batch.letters, caller.id, Origin(app=IMPORT, run=batch.run), paths)
-    also_at = file_copies.note(tx, Run(caller, space, batch.run, batch.machine), batch.files, held) if paths else []
+    also_at = (
+        file_copies.note(tx, ImportRun(caller, space, batch.run, batch.machine), batch.files, held) if paths else []
+    )
     if tally.kept:
         audit.record(tx, caller.id, "source.import", space.id, kept=tally.kept)
-    crowded = 2 * (waiting + tally.kept + tally.attachments) > chores.MOST_WAITING
+    crowded = 2 * (waiting + tally.kept + tally.attachments) > to_index.MOST_WAITING
     return Imported(space=space.id, crowded=crowded, time=now, also_at=also_at, **tally.model_dump())
 
 
-def outdated(tx: Transaction, caller: Caller, ending: Ending) -> list[outdating.Outdated]:
+def outdated(tx: Transaction, caller: Caller, ending: ImportEnd) -> list[outdating.Outdated]:
     """What the files that an import has read no longer hold."""
     _place_for(tx, caller, ending.place)
     if spaces.lookup(tx, caller, ending.space) is None:
         return []
     space = _space_for(tx, caller, Batch(space=ending.space, place=ending.place, run=ending.run, letters=[]))
-    return outdating.find(tx, Run(caller, space, ending.run, ending.machine), ending)
+    return outdating.find(tx, ImportRun(caller, space, ending.run, ending.machine), ending)
 
 
 def backlog(tx: Transaction, caller: Caller, name: str) -> Backlog:
     space = spaces.named(tx, caller, name)
-    waiting = tx.count(Chore, space=space.id) + readings.waiting(tx, space.id)
+    waiting = tx.count(Chore, space=space.id) + to_extract.waiting(tx, space.id)
     failed = tx.count(Source, space=space.id, failed=True)
     if (waiting or failed) and not caller.admin:
         walled = materials.walled_threads(tx, reader_for(tx, caller), space.id)
         sources = tx.find(Source, thread=OneOf(walled))
-        waiting -= chores.waiting_among(tx, sources) + readings.waiting_among(tx, walled)
+        waiting -= to_index.waiting_among(tx, sources) + to_extract.waiting_among(tx, walled)
         failed -= sum(each.failed for each in sources)
     return Backlog(waiting=waiting, failed=failed)
 

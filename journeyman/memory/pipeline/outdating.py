@@ -14,9 +14,9 @@ from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Between, OneOf, Transaction
 from journeyman.memory.erasure import forgetting
 from journeyman.memory.pipeline import file_copies
-from journeyman.memory.pipeline.file_copies import Run, Text
+from journeyman.memory.pipeline.file_copies import ImportRun, Text
 from journeyman.memory.pipeline.identities import ids_by_path
-from journeyman.memory.queues import chores
+from journeyman.memory.queues import to_index
 from journeyman.policy.authority import Caller
 
 AT_ONCE, LISTED = 200, 50
@@ -28,7 +28,7 @@ class Unwanted(Value):
     thread: str | None = None
 
 
-class Listing(Value):
+class FilesRead(Value):
     run: Name
     machine: Text = ""
     root: Text = Field(min_length=1, description="The file or folder that was imported, in full")
@@ -59,7 +59,7 @@ class Outdated(NamedTuple):
     """Only the note of its file goes."""
 
 
-def find(tx: Transaction, run: Run, listing: Listing) -> list[Outdated]:
+def find(tx: Transaction, run: ImportRun, listing: FilesRead) -> list[Outdated]:
     root = listing.root.rstrip("/")
     below = Between(f"{root}/", f"{root}/\U0010ffff")
     copies = [each for path in (root, below) for each in tx.find(FileCopy, space=run.space.id, path=path)]
@@ -118,7 +118,7 @@ def remove(tx: Transaction, caller: Caller, found: Sequence[Outdated]) -> Remove
     return Removed(replaced=len(gone) - len(missing), removed=len(missing), removed_from=missing)
 
 
-def _is_theirs(tx: Transaction, run: Run, copy: FileCopy) -> bool:
+def _is_theirs(tx: Transaction, run: ImportRun, copy: FileCopy) -> bool:
     """The same path on a colleague's own machine is another file."""
     if copy.by == run.caller.id:
         return True
@@ -130,10 +130,10 @@ def _rename(tx: Transaction, source: Source, refs: list[str]) -> None:
     if refs and source.ref not in refs and forgetting.stands_alone(tx, source):
         untitled = source.subject == PurePosixPath(source.ref).name
         subject = PurePosixPath(refs[0]).name if untitled else source.subject
-        chores.queue(tx, [tx.put(source.but(ref=refs[0], subject=subject))])
+        to_index.queue(tx, [tx.put(source.but(ref=refs[0], subject=subject))])
 
 
-def _imported_beside(tx: Transaction, run: Run, root: str, now: list[FileCopy]) -> Iterator[FileCopy]:
+def _imported_beside(tx: Transaction, run: ImportRun, root: str, now: list[FileCopy]) -> Iterator[FileCopy]:
     """Places documents that were stored without their paths, where half of their import has turned up in one folder."""
     paths = OneOf([each.path for each in now if not each.slot])
     copies = [each for each in tx.find(FileCopy, space=run.space.id, path=paths) if each.run in (run.id, "")]

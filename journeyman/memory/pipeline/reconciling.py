@@ -7,10 +7,10 @@ from journeyman.graph.records.knowledge import REPEATS, REPLACES, Record
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Link, Transaction
-from journeyman.memory.noting.likeness import relation
-from journeyman.memory.noting.notes import Claim
-from journeyman.memory.queues import redraws
-from journeyman.org import materials
+from journeyman.memory.extraction.likeness import relation
+from journeyman.memory.extraction.notes import Claim
+from journeyman.memory.queues import to_redraw
+from journeyman.org.access import materials
 
 CANDIDATES = 15
 
@@ -35,7 +35,7 @@ def relate(tx: Transaction, records: Sequence[Record], others: Mapping[str, set[
             link for link in links if facts[ends[link.start].source].clients == facts[ends[link.end].source].clients
         )
         for each in ends.values():
-            redraws.after_change(tx, each.space, each.author)
+            to_redraw.after_change(tx, each.space, each.author)
 
 
 def _link(one: Record, other: Record) -> Link | None:

@@ -11,12 +11,13 @@ from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import domain_of
 from journeyman.graph.store import Link, OneOf, Transaction
+from journeyman.language.passages import flat, overlap
 from journeyman.memory.erasure import forgetting
-from journeyman.memory.noting.notes import Note
+from journeyman.memory.extraction.notes import Note
 from journeyman.memory.pipeline.extractor import Noted
-from journeyman.memory.queues import redraws
-from journeyman.memory.text.passages import flat, overlap
-from journeyman.org import leases, spaces
+from journeyman.memory.queues import to_redraw
+from journeyman.org.spaces import spaces
+from journeyman.org.workers import leases
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.verdict import enforce
 
@@ -56,7 +57,7 @@ def store(tx: Transaction, caller: Caller, threads: Threads) -> list[Record]:
         if noted.agrees:
             _agree(tx, source, noted.context)
         if records or outdated or noted.agrees:
-            redraws.after_change(tx, source.space, source.author)
+            to_redraw.after_change(tx, source.space, source.author)
     for lease, _ in threads:
         if (reading := tx.get(Reading, lease.work)) and leases.is_held(reading, caller, lease):
             unread = any(each.text is not None for each in tx.find(Source, thread=reading.thread, noted_by=None))

@@ -14,8 +14,10 @@ from journeyman.mailbox.reading import participants
 from journeyman.memory.erasure import erased_names, erased_words, forgetting
 from journeyman.memory.pipeline import threads
 from journeyman.memory.pipeline.identities import Identities, author_of, digest_of, id_of, in_own_thread
-from journeyman.memory.queues import chores
-from journeyman.org import audit, directory, spaces
+from journeyman.memory.queues import to_index
+from journeyman.org.audit import audit
+from journeyman.org.people import directory
+from journeyman.org.spaces import spaces
 from journeyman.redacting import without_secrets
 
 
@@ -26,7 +28,7 @@ class Tally(Value):
     attachments: int
 
 
-class Held(NamedTuple):
+class TakenLetter(NamedTuple):
     """The source that a letter or one of its attachments became, or is a duplicate of."""
 
     number: int
@@ -38,7 +40,7 @@ class Held(NamedTuple):
 
 class Taken(NamedTuple):
     tally: Tally
-    held: list[Held]
+    held: list[TakenLetter]
 
 
 def take(
@@ -47,8 +49,8 @@ def take(
     """`paths` names the file of each letter, in an import."""
     letters = [letter.redacted() for letter in letters]
     dropped: Counter[str] = Counter()
-    held: list[Held] = []
-    new: dict[str, tuple[Held, str]] = {}
+    held: list[TakenLetter] = []
+    new: dict[str, tuple[TakenLetter, str]] = {}
     identities = Identities(tx, space, letters, by_content=origin.app == IMPORT)
 
     def admit(number: int, letter: Letter, attached_to: str | None) -> str | None:
@@ -60,10 +62,10 @@ def take(
             elif (body := erased_words.without(tx, space.id, letter.body)) is None and not letter.enclosures:
                 rule = "erased"
             else:
-                new[id] = Held(number, letter, id, attached_to), body or ""
+                new[id] = TakenLetter(number, letter, id, attached_to), body or ""
                 identities.give(id, letter)
         if id and not rule:
-            held.append(Held(number, letter, id, attached_to))
+            held.append(TakenLetter(number, letter, id, attached_to))
             return id
         dropped.update([] if attached_to else [rule or ""])
         return None
@@ -80,7 +82,7 @@ def take(
         )
     ]
     stored, twins = _keep(tx, made)
-    chores.queue(tx, stored)
+    to_index.queue(tx, stored)
     kept = sum(source.attached_to is None for source in stored)
     duplicates = len(letters) - kept - dropped.total()
     tally = Tally(kept=kept, duplicates=duplicates, dropped_by=dropped, attachments=len(stored) - kept)
@@ -151,7 +153,7 @@ def _parties(tx: Transaction, letter: Letter) -> list[str]:
 def _source(
     tx: Transaction,
     space: Space,
-    held: Held,
+    held: TakenLetter,
     body: str,
     parties: list[str],
     thread: str,

@@ -10,7 +10,9 @@ from journeyman.graph.store import Transaction
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.memory.pipeline import sources
 from journeyman.memory.pipeline.identities import id_of
-from journeyman.org import audit, client_names, materials, spaces
+from journeyman.org.access import client_names, materials
+from journeyman.org.audit import audit
+from journeyman.org.spaces import spaces
 from journeyman.outcomes import Refused
 
 APP = "teaching"

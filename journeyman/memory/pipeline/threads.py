@@ -11,8 +11,8 @@ from journeyman.graph.records.values import domain_of
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading import participants
-from journeyman.memory.queues import readings, redraws
-from journeyman.org import directory
+from journeyman.memory.queues import to_extract, to_redraw
+from journeyman.org.people import directory
 
 NEAREST_PARENTS = 50
 
@@ -33,7 +33,7 @@ def add_participants(tx: Transaction, thread: str, addresses: Iterable[str]) -> 
     if (after := _with_domains(tx, before, _domains(tx, addresses))) != before:
         tx.put(after)
         for source in tx.find(Source, thread=thread):
-            redraws.after_change(tx, source.space, source.author)
+            to_redraw.after_change(tx, source.space, source.author)
 
 
 def wall_stored(tx: Transaction, sources: list[Source]) -> None:
@@ -79,5 +79,5 @@ def _absorb(tx: Transaction, thread: Thread, other: Thread) -> None:
     records = tx.find(Record, source=OneOf([source.id for source in moved]))
     tx.put_many([record.but(thread=thread.id) for record in records])
     tx.put_many([key.but(thread=thread.id) for key in tx.find(ThreadKey, thread=other.id)])
-    tx.delete([other.id, readings.id_for(other.id)])
-    readings.queue(tx, [thread.id])
+    tx.delete([other.id, to_extract.id_for(other.id)])
+    to_extract.queue(tx, [thread.id])

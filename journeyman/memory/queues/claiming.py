@@ -3,20 +3,20 @@
 from typing import NamedTuple
 
 from journeyman.graph.store import Transaction
-from journeyman.memory.queues import chores, readings
+from journeyman.memory.queues import to_extract, to_index
 from journeyman.policy.authority import Caller
 
 
-class Work(NamedTuple):
-    sources: list[chores.ClaimedSource]
-    threads: list[readings.ClaimedThread]
+class ExtractorWork(NamedTuple):
+    sources: list[to_index.ClaimedSource]
+    threads: list[to_extract.ClaimedThread]
 
 
 def any_waiting(tx: Transaction, caller: Caller) -> bool:
-    return chores.any_waiting(tx, caller) or readings.any_due(tx, caller)
+    return to_index.any_waiting(tx, caller) or to_extract.any_due(tx, caller)
 
 
-def claim(tx: Transaction, caller: Caller, messages: int) -> Work:
-    if chores.any_waiting(tx, caller):
-        return Work(chores.claim(tx, caller), [])
-    return Work([], readings.claim(tx, caller, messages))
+def claim(tx: Transaction, caller: Caller, messages: int) -> ExtractorWork:
+    if to_index.any_waiting(tx, caller):
+        return ExtractorWork(to_index.claim(tx, caller), [])
+    return ExtractorWork([], to_extract.claim(tx, caller, messages))

@@ -11,12 +11,14 @@ from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
-from journeyman.memory.knowing import cards
-from journeyman.memory.knowing.knowledge import Knowledge, backing
+from journeyman.memory.knowledge import cards
+from journeyman.memory.knowledge.knowledge import Knowledge, backing
 from journeyman.memory.results import Hit, citation
 from journeyman.memory.retrieval import tags
-from journeyman.org import materials, places, spaces
-from journeyman.org.readers import as_reader
+from journeyman.org import places
+from journeyman.org.access import materials
+from journeyman.org.access.readers import as_reader
+from journeyman.org.spaces import spaces
 from journeyman.policy.seeing import Audience
 
 COLLEAGUES = "colleagues"

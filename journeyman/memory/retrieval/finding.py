@@ -6,13 +6,13 @@ from journeyman.graph.index import Index
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.org import Person
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory.knowing.knowledge import Knowledge
+from journeyman.language.passages import flat
+from journeyman.language.terms import number, terms
+from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.results import Expert, Experts, Hit, Hits
 from journeyman.memory.retrieval import search, tags
 from journeyman.memory.retrieval.categories import CATEGORIES, COLLEAGUES
 from journeyman.memory.retrieval.search import Found, Query
-from journeyman.memory.text.passages import flat
-from journeyman.memory.text.terms import number, terms
 from journeyman.policy.seeing import Audience
 
 LEAST_MEANING = 0.3

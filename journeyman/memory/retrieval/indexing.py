@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 from journeyman.graph.records.memory import Source
 from journeyman.inference.embedder import Embedder
-from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.cleaning import clean
-from journeyman.memory.text.passages import Span, passages
-from journeyman.memory.text.terms import passage_weights
+from journeyman.language.passages import Span, passages
+from journeyman.language.terms import passage_weights
+from journeyman.memory.source_text import own_words
 
 VERSION = "2"
 """Goes up when cleaning, passages or terms change, which rebuilds the indexes."""
@@ -35,8 +34,3 @@ def read(source: Source, embedder: Embedder | None) -> tuple[str, list[Passage]]
 def heading(source: Source) -> str:
     """What each passage of a source can be found by, besides its own words."""
     return f"{source.subject} {source.author_name} " + (f"{source.time:%B %Y}" if source.dated else "")
-
-
-def own_words(source: Source) -> str:
-    sender = Party(source.parties[0] if source.parties else "", source.author_name)
-    return (clean(source.body, sender).text if source.is_mail else source.body).strip()

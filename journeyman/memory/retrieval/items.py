@@ -11,11 +11,11 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Lesson, Source
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
-from journeyman.memory.knowing import approvals, lessons
-from journeyman.memory.knowing.cards import known_to
-from journeyman.memory.knowing.knowledge import Knowledge
+from journeyman.language.passages import Span, located
+from journeyman.memory.knowledge import lessons, organizational
+from journeyman.memory.knowledge.cards import known_to
+from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.retrieval.provenance import Event, Linked, PlainAddress, Provenance
-from journeyman.memory.text.passages import Span, located
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 
@@ -38,7 +38,7 @@ class Item(Value):
     client: str | None
     text: str | None = Field(description="None for a source that the extractor has not read")
     marked: Span | None = None
-    record: approvals.RecordView | None = None
+    record: organizational.RecordView | None = None
     address: PlainAddress
     history: list[Event]
     links: list[Linked]
@@ -68,7 +68,7 @@ def show(tx: Transaction, caller: Caller, id: str, quoted: Quoted | None = None)
             "author": item.author_name,
             "time": item.time,
             "text": item.statement,
-            "record": approvals.show(tx, caller, id),
+            "record": organizational.show(tx, caller, id),
         }
     elif (lesson := tx.get(Lesson, id)) and lessons.is_open(known, lesson):
         item, behind = lesson, list(lesson.address.origin.sources)

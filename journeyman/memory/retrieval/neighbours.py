@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from journeyman.graph.records.memory import Source
 from journeyman.graph.store import Transaction
-from journeyman.org import materials
+from journeyman.org.access import materials
 from journeyman.policy.seeing import Audience, Material
 
 REACH = 2

@@ -13,13 +13,14 @@ from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory.knowing import lessons
-from journeyman.memory.knowing.knowledge import Knowledge
+from journeyman.language.passages import flat
+from journeyman.memory.knowledge import lessons
+from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.retrieval.neighbours import EARLIER, LATER, Neighbourhood
-from journeyman.memory.text.passages import flat
-from journeyman.org import materials, places
-from journeyman.org.readers import reader_for
-from journeyman.org.workers import display_name
+from journeyman.org import places
+from journeyman.org.access import materials
+from journeyman.org.access.readers import reader_for
+from journeyman.org.workers.workers import display_name
 from journeyman.policy.authority import Caller
 from journeyman.policy.seeing import Audience
 

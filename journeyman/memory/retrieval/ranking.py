@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from journeyman.graph.index import Match
 from journeyman.graph.records.memory import Source
+from journeyman.language.terms import counted, saturated, terms
 from journeyman.memory.retrieval.indexing import heading
-from journeyman.memory.text.terms import counted, saturated, terms
 
 CONTEXT = {-1: 0.8, 1: 0.5, -2: 0.5, 2: 0.3}
 """What a word counts for in the turn before or after. A reply seldom repeats the words of what it answers."""

@@ -8,12 +8,12 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Transaction
+from journeyman.language.passages import Span
+from journeyman.language.terms import number, rarity, terms
 from journeyman.memory.retrieval import tags
 from journeyman.memory.retrieval.neighbours import Neighbourhood
 from journeyman.memory.retrieval.ranking import Candidate, Ranking
-from journeyman.memory.text.passages import Span
-from journeyman.memory.text.terms import number, rarity, terms
-from journeyman.org import materials
+from journeyman.org.access import materials
 from journeyman.policy.seeing import Audience
 
 CANDIDATES = 40

@@ -7,7 +7,7 @@ from journeyman.graph.index import Narrowing
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Transaction
-from journeyman.org.materials import spaces_seen_by
+from journeyman.org.access.materials import spaces_seen_by
 from journeyman.policy.seeing import Audience, Reader
 
 

@@ -8,7 +8,8 @@ from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.sessions import APP_RULES, AppRules
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Transaction
-from journeyman.org import audit, places
+from journeyman.org import places
+from journeyman.org.audit import audit
 from journeyman.policy.authority import Caller, is_a, is_admin_in_person
 from journeyman.policy.verdict import enforce
 

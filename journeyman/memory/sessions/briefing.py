@@ -13,14 +13,16 @@ from journeyman.graph.records.sessions import Run
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory.knowing import cards
-from journeyman.memory.knowing.knowledge import Knowledge
-from journeyman.memory.sessions import manifest, matching, memos, pool, runs
-from journeyman.memory.sessions.manifest import Changes, Listed
+from journeyman.language.passages import flat
+from journeyman.memory.knowledge import cards
+from journeyman.memory.knowledge.knowledge import Knowledge
+from journeyman.memory.sessions import kept_items, manifest, matching, pool, runs
+from journeyman.memory.sessions.manifest import ManifestChanges, ManifestSpace
 from journeyman.memory.sessions.matching import Sighting
-from journeyman.memory.sessions.reach import Reach
-from journeyman.memory.text.passages import flat
-from journeyman.org import audit, materials, spaces
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org.access import materials
+from journeyman.org.audit import audit
+from journeyman.org.spaces import spaces
 from journeyman.policy.authority import Caller
 
 PERSON_ROOM, PLACE_ROOM, MANIFEST_ROOM, LONGEST_LINE = 90, 210, 150, 60
@@ -28,7 +30,7 @@ PERSON_ROOM, PLACE_ROOM, MANIFEST_ROOM, LONGEST_LINE = 90, 210, 150, 60
 _TOKEN = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|\S")
 
 
-class Brief(Value):
+class Briefing(Value):
     outcome: Literal["started"] = "started"
     session: str
     space: str | None = Field(description="The ID of the space that it works in, which tags its notes")
@@ -41,12 +43,12 @@ class Brief(Value):
     edition: int = 0
 
 
-def start(tx: Transaction, caller: Caller, wanted: runs.Start) -> Brief:
-    reach = Reach(tx, caller)
+def start(tx: Transaction, caller: Caller, wanted: runs.Start) -> Briefing:
+    reach = AppReach(tx, caller)
     run = runs.begin(reach, wanted)
     pool.place_waiting(reach)
     known = Knowledge.of(tx, runs.audience(reach, run))
-    own = [(source.body, [source.id]) for _, source in memos.kept_in(tx, known, reach.own_id("own"))]
+    own = [(source.body, [source.id]) for _, source in kept_items.kept_in(tx, known, reach.own_id("own"))]
     person = _told(reach, run, [*own, *_card(reach, known, reach.person.id)], PERSON_ROOM)
     brief = _arrival(reach, run)
     listed = _manifest(reach, run, 0)
@@ -54,19 +56,19 @@ def start(tx: Transaction, caller: Caller, wanted: runs.Start) -> Brief:
     return brief.model_copy(update={"person": person, "manifest": listed, "edition": edition})
 
 
-def move(tx: Transaction, caller: Caller, id: str, seen: Sighting) -> Brief:
+def move(tx: Transaction, caller: Caller, id: str, seen: Sighting) -> Briefing:
     """For the helper, when the app changes folder or touches a file elsewhere."""
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     return _arrival(reach, runs.enter(reach, runs.own(reach, id), matching.space_for(reach, seen)))
 
 
-def memory_here(reach: Reach, run: Run) -> list[str]:
+def memory_here(reach: AppReach, run: Run) -> list[str]:
     tx, known = reach.tx, Knowledge.of(reach.tx, runs.audience(reach, run))
     if (space := runs.current(reach, run)) is None:
         return []
     kept = [
         (memo, source)
-        for memo, source in memos.kept_in(tx, known, space.id)
+        for memo, source in kept_items.kept_in(tx, known, space.id)
         if not memo.editions or memo.editions[-1].state == "open"
     ][:12]
     records = known.visible(tx.find(Record, source=OneOf([source.id for _, source in kept])))
@@ -78,23 +80,27 @@ def memory_here(reach: Reach, run: Run) -> list[str]:
     return _told(reach, run, [*latest[:3], *lines[:4], *latest[3:], *lines[4:]], PLACE_ROOM)
 
 
-def manifest_news(reach: Reach, run: Run) -> list[str]:
+def manifest_news(reach: AppReach, run: Run) -> list[str]:
     return _manifest(reach, run, run.manifest) or []
 
 
-def _arrival(reach: Reach, run: Run) -> Brief:
+def _arrival(reach: AppReach, run: Run) -> Briefing:
     if (space := runs.current(reach, run)) is None:
-        return Brief(session=run.id, space=None, where="No space. Notes that name none wait in the person's work pool.")
+        return Briefing(
+            session=run.id, space=None, where="No space. Notes that name none wait in the person's work pool."
+        )
     where, must = _line(manifest.describe(reach, [space])[0], signs=False), matching.must_answer(reach, space)
     if run.clients and run.clients != (reach.facts(space).client,):
         where += f". {runs.walled_off(reach, run)} Notes for here wait in the person's work pool."
     ask = _question(reach, run, space, must) if must or space.answer == "unasked" else None
     if space.answer == "unasked":
         reach.tx.put(space.but(answer="asked"))
-    return Brief(session=run.id, space=space.id, where=where, ask=ask, must_answer=must, place=memory_here(reach, run))
+    return Briefing(
+        session=run.id, space=space.id, where=where, ask=ask, must_answer=must, place=memory_here(reach, run)
+    )
 
 
-def _question(reach: Reach, run: Run, space: Space, must: bool) -> str:
+def _question(reach: AppReach, run: Run, space: Space, must: bool) -> str:
     alike = ", ".join(
         each.id for each in within_wall(reach, run, manifest.describe(reach, matching.alike(reach, space)))[:3]
     )
@@ -108,22 +114,22 @@ def _question(reach: Reach, run: Run, space: Space, must: bool) -> str:
     )
 
 
-def _card(reach: Reach, known: Knowledge, about: str) -> list[tuple[str, list[str]]]:
+def _card(reach: AppReach, known: Knowledge, about: str) -> list[tuple[str, list[str]]]:
     pages = reach.tx.find(Page, about=about, kind="card", current=True)
     lines = [line for page in pages for line in cards.lines_for(known, page)]
     wanted = [line for line in lines if about != reach.person.id or line.section == "Commitments"]
     return [(f"{line.section}: {line.text}", list(line.sources)) for line in wanted]
 
 
-def _told(reach: Reach, run: Run, lines: list[tuple[str, list[str]]], room: int) -> list[str]:
+def _told(reach: AppReach, run: Run, lines: list[tuple[str, list[str]]], room: int) -> list[str]:
     told = _fitting((text for text, _ in lines), room)
     if sources := sorted({id for _, ids in lines[: len(told)] for id in ids}):
         audit.record(reach.tx, reach.caller.id, "read.page", run.id, sources=sources)
     return told
 
 
-def _manifest(reach: Reach, run: Run, since: int) -> list[str] | None:
-    changes: Changes | None = manifest.changes_since(reach, since)
+def _manifest(reach: AppReach, run: Run, since: int) -> list[str] | None:
+    changes: ManifestChanges | None = manifest.changes_since(reach, since)
     if changes is None:
         return None
     if changes.edition != run.manifest:
@@ -137,18 +143,18 @@ def _manifest(reach: Reach, run: Run, since: int) -> list[str] | None:
     return told + [f"and {len(lines) - len(told)} more: call `manifest_read`"] * (len(told) < len(lines))
 
 
-def within_wall(reach: Reach, run: Run, listed: list[Listed]) -> list[Listed]:
+def within_wall(reach: AppReach, run: Run, listed: list[ManifestSpace]) -> list[ManifestSpace]:
     """Once a run works for one client, its prompt doesn't get the names of another's spaces."""
     names = {place.name for place in reach.tx.get_many(Place, run.clients[:1]).values()}
     return [each for each in listed if not run.clients or each.client in (None, *names)]
 
 
-def removed_within_wall(reach: Reach, run: Run, ids: list[str]) -> list[str]:
+def removed_within_wall(reach: AppReach, run: Run, ids: list[str]) -> list[str]:
     facts = materials.of_spaces(reach.tx, ids)
     return [id for id in ids if not run.clients or facts[id].client in (None, run.clients[0])]
 
 
-def _line(listed: Listed, signs: bool = True) -> str:
+def _line(listed: ManifestSpace, signs: bool = True) -> str:
     known_by = [value for kind, values in listed.signs.items() if kind != "first-commit" for value in values[:1]]
     where = ", ".join(listed.places) or "the person's own"
     return f"{listed.id}: {listed.name} ({'; '.join([where, *known_by * signs])})"

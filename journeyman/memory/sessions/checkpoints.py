@@ -14,12 +14,12 @@ from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Sentence, Value
 from journeyman.graph.store import Transaction
 from journeyman.memory.erasure import forgetting
-from journeyman.memory.knowing.knowledge import Knowledge
-from journeyman.memory.queues.readings import AS_KEPT
-from journeyman.memory.sessions import app_rules, briefing, matching, memos, runs
+from journeyman.memory.knowledge.knowledge import Knowledge
+from journeyman.memory.queues.to_extract import AS_KEPT
+from journeyman.memory.sessions import app_rules, briefing, kept_items, matching, runs
+from journeyman.memory.sessions.kept_items import Placed
 from journeyman.memory.sessions.matching import Sighting
-from journeyman.memory.sessions.memos import Placed
-from journeyman.memory.sessions.reach import Reach
+from journeyman.memory.sessions.reach import AppReach
 from journeyman.memory.sessions.routing import Route, Router
 from journeyman.memory.sessions.splitting import LONGEST_ITEM, split
 from journeyman.outcomes import Refused
@@ -35,14 +35,14 @@ _LOCATOR = re.compile(
 )
 
 
-class Note(Value):
+class AppNote(Value):
     text: Text
     stretch: list[Name | Sighting] = Field(default=[], max_length=10, description="The spaces that the work was in")
     about_me: bool = Field(default=False, description="It is about the person, and for them alone")
 
 
 class Checkpoint(Value):
-    notes: list[Note] = Field(default=[], max_length=100)
+    notes: list[AppNote] = Field(default=[], max_length=100)
     transcript: Annotated[str, StringConstraints(max_length=2_000_000)] | None = None
 
 
@@ -61,15 +61,15 @@ class Kept(Value):
 
 
 def remember(tx: Transaction, caller: Caller, id: str, text: str, about_me: bool) -> Kept:
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     space = runs.current(reach, runs.own(reach, id))
     return post(
-        tx, caller, id, Checkpoint(notes=[Note(text=text, stretch=[space.id] if space else [], about_me=about_me)])
+        tx, caller, id, Checkpoint(notes=[AppNote(text=text, stretch=[space.id] if space else [], about_me=about_me)])
     )
 
 
 def post(tx: Transaction, caller: Caller, id: str, checkpoint: Checkpoint) -> Kept:
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     run = runs.working(reach, id)
     texts, pieces = [], []
     for note in checkpoint.notes:  # counted as they are split, since the org's other writes wait for this one
@@ -86,14 +86,14 @@ def post(tx: Transaction, caller: Caller, id: str, checkpoint: Checkpoint) -> Ke
             route = (
                 router.to_own_memory(part.text) if note.about_me or part.personal else router.route(part.text, spaces)
             )
-            kept.append(memos.keep(reach, run, "memory", part.text, route, copy=copy))
+            kept.append(kept_items.keep(reach, run, "memory", part.text, route, copy=copy))
     wanted = checkpoint.transcript if app_rules.of(tx).transcripts else None
     transcript = _copy(reach, run, "Transcript", without_secrets(wanted)) if wanted else None
     return _told(reach, run, kept).model_copy(update={"transcript_kept": transcript is not None})
 
 
 def record_fact(tx: Transaction, caller: Caller, id: str, fact: Fact) -> Kept:
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     run, known = runs.working(reach, id), Knowledge.of(tx, Audience((reach.reader,)))
     if not fact.evidence:
         remedy = "Give an item's ID, a URL, a file or a commit. Without any, use `remember`."
@@ -104,11 +104,11 @@ def record_fact(tx: Transaction, caller: Caller, id: str, fact: Fact) -> Kept:
     outside = [each for each, ids in cited.items() if not ids]
     text = without_secrets(fact.text) + f" (Evidence: {'; '.join(outside)})" * bool(outside)
     route = Router(reach, run).route(text, tagged(reach, run, fact.stretch, here=True))
-    memo = memos.keep(reach, run, "fact", text, route, rests_on=behind)
+    memo = kept_items.keep(reach, run, "fact", text, route, rests_on=behind)
     return _told(reach, run, [memo and tx.put(memo.but(evidence=memo.evidence or tuple(cited)))])
 
 
-def tagged(reach: Reach, run: Run, stretch: Sequence[str | Sighting], *, here: bool = False) -> list[Space]:
+def tagged(reach: AppReach, run: Run, stretch: Sequence[str | Sighting], *, here: bool = False) -> list[Space]:
     """An untagged note of a run that has been in several spaces could be from any of them."""
     if not stretch:
         space = runs.current(reach, run)
@@ -130,20 +130,20 @@ def _sources_of(tx: Transaction, known: Knowledge, evidence: str) -> list[str]:
     return [id for source, _ in known.sources(ids).values() for id in (source.id, *source.rests_on)]
 
 
-def _copy(reach: Reach, run: Run, subject: str, text: str) -> str | None:
+def _copy(reach: AppReach, run: Run, subject: str, text: str) -> str | None:
     """It is its person's alone, and no search finds it. None once it has been erased."""
     id = stable_id("src", run.id, subject, text)
     if forgetting.is_barred(reach.tx, id):
         return None
     if not reach.tx.get(Source, id):
         route = Route([reach.own("journal")], run.clients)
-        copy = memos.source_for(reach, id, text, route, Origin(app=run.app, run=run.id))
+        copy = kept_items.source_for(reach, id, text, route, Origin(app=run.app, run=run.id))
         reach.tx.put(copy.but(subject=subject, text=text, noted_by=AS_KEPT))
     return id
 
 
-def _told(reach: Reach, run: Run, kept: Sequence[Memo | None]) -> Kept:
-    items = [memos.view(reach, memo) for memo in {memo.id: memo for memo in kept if memo}.values()]
+def _told(reach: AppReach, run: Run, kept: Sequence[Memo | None]) -> Kept:
+    items = [kept_items.view(reach, memo) for memo in {memo.id: memo for memo in kept if memo}.values()]
     return Kept(
         items=items, memory=briefing.memory_here(reach, run), manifest_changes=briefing.manifest_news(reach, run)
     )

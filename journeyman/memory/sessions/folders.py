@@ -9,8 +9,8 @@ from journeyman.graph.records.sessions import FolderGroup
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.memory.sessions.paths import below, is_root, plain_path, project_name
-from journeyman.memory.sessions.reach import Reach
-from journeyman.org import audit
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org.audit import audit
 from journeyman.outcomes import Refused
 
 Path = Annotated[str, StringConstraints(min_length=1, max_length=4096)]
@@ -31,7 +31,7 @@ def undeclared(path: str) -> Refused:
     )
 
 
-def declare(reach: Reach, declared: Declaration, working_in: str) -> None:
+def declare(reach: AppReach, declared: Declaration, working_in: str) -> None:
     """Declaring a folder again, also as the other kind, keeps its spaces."""
     path = plain_path(declared.path)
     if is_root(path):
@@ -48,21 +48,21 @@ def declare(reach: Reach, declared: Declaration, working_in: str) -> None:
     audit.record(reach.tx, reach.caller.id, "folder.declare", group.id)
 
 
-def recognised(reach: Reach, path: str, space: Space) -> None:
+def recognised(reach: AppReach, path: str, space: Space) -> None:
     """So that an app which knows only the path starts unasked there."""
     group = _group_at(reach, path)
     if group.recognised != space.id and not is_root(path):
         reach.tx.put(group.but(recognised=space.id))
 
 
-def unrecognised(reach: Reach, path: str) -> None:
+def unrecognised(reach: AppReach, path: str) -> None:
     """The helper has found no known repository or marker at this path or above it, so what was there is gone."""
     stale = [group for group in _above(reach, path) if group.recognised]
     reach.tx.put_many([group.but(recognised=None) for group in stale if group.declared])
     reach.tx.delete(group.id for group in stale if not group.declared)
 
 
-def space_at(reach: Reach, path: str, *, declared: bool = False) -> Space | None:
+def space_at(reach: AppReach, path: str, *, declared: bool = False) -> Space | None:
     for group in _above(reach, path):
         steps = below(path, group.path)
         subfolder = "" if group.single or not steps else steps[0]
@@ -73,12 +73,12 @@ def space_at(reach: Reach, path: str, *, declared: bool = False) -> Space | None
     return None
 
 
-def is_project(reach: Reach, path: str) -> bool:
+def is_project(reach: AppReach, path: str) -> bool:
     group = next((each for each in _above(reach, path) if each.declared), None)
     return group is not None and len(below(path, group.path) or ()) == (0 if group.single else 1)
 
 
-def repoint(reach: Reach, before: str, after: str) -> None:
+def repoint(reach: AppReach, before: str, after: str) -> None:
     for group in reach.tx.find(FolderGroup, person=reach.person.id):
         if before in (*group.projects.values(), group.recognised):
             projects = {name: after if id == before else id for name, id in group.projects.items()}
@@ -87,14 +87,14 @@ def repoint(reach: Reach, before: str, after: str) -> None:
             )
 
 
-def _above(reach: Reach, path: str) -> list[FolderGroup]:
+def _above(reach: AppReach, path: str) -> list[FolderGroup]:
     """At this path or above it, the closest first."""
     steps = path.split("/")
     ids = [_id(reach, "/".join(steps[:length])) for length in range(1, len(steps) + 1)]
     return sorted(reach.tx.get_many(FolderGroup, ids).values(), key=lambda group: -len(group.path))
 
 
-def _project(reach: Reach, group: FolderGroup, subfolder: str) -> Space:
+def _project(reach: AppReach, group: FolderGroup, subfolder: str) -> Space:
     """A folder whose space has been closed to the person becomes their own again."""
     if space := reach.space(group.projects.get(subfolder, "")):
         return space
@@ -113,10 +113,10 @@ def _subfolder(group: str, given: str) -> str:
     return steps[0]
 
 
-def _group_at(reach: Reach, path: str) -> FolderGroup:
+def _group_at(reach: AppReach, path: str) -> FolderGroup:
     blank = FolderGroup(id=_id(reach, path), person=reach.person.id, path=path, single=True, declared=False)
     return reach.tx.get(FolderGroup, blank.id) or blank
 
 
-def _id(reach: Reach, path: str) -> str:
+def _id(reach: AppReach, path: str) -> str:
     return stable_id("fg", reach.person.id, path)

@@ -10,29 +10,31 @@ from journeyman.graph.records.sessions import KEPT_IN, Memo
 from journeyman.graph.records.spaces import LINKED_TO, READS, Sign, Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Link, OneOf, Transaction
-from journeyman.memory.queues import redraws
-from journeyman.memory.sessions import folders, manifest, matching, memos, pool
-from journeyman.memory.sessions.manifest import Listed
-from journeyman.memory.sessions.reach import Reach
+from journeyman.memory.queues import to_redraw
+from journeyman.memory.sessions import folders, kept_items, manifest, matching, pool
+from journeyman.memory.sessions.manifest import ManifestSpace
+from journeyman.memory.sessions.reach import AppReach
 from journeyman.memory.sessions.routing import Route
-from journeyman.org import audit, places, signs, spaces
+from journeyman.org import places
+from journeyman.org.audit import audit
+from journeyman.org.spaces import signs, spaces
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.verdict import enforce
 
 
-class Choice(Value):
+class LinkChoice(Value):
     answer: Literal["link", "private", "later"]
     to: Name | None = Field(default=None, description="For `link`: a project or team, or the space that it is")
 
 
 class Answered(Value):
     outcome: Literal["kept"] = "kept"
-    space: Listed
+    space: ManifestSpace
     shared: int = Field(description="How many of the person's notes others can now see")
 
 
-class OwnSpace(Listed):
+class OwnSpace(ManifestSpace):
     notes: int
     must_answer: bool
     alike: list[str]
@@ -40,7 +42,7 @@ class OwnSpace(Listed):
 
 def own_spaces(tx: Transaction, caller: Caller) -> list[OwnSpace]:
     enforce(is_a(caller, "person"))
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     held = {each.id: (each, _count(tx, each.id)) for each in reach.workplaces() if each.person}
     own = [space for space, notes in held.values() if notes or matching.successor(reach, space) == space]
     return [
@@ -54,8 +56,8 @@ def own_spaces(tx: Transaction, caller: Caller) -> list[OwnSpace]:
     ]
 
 
-def answer(tx: Transaction, caller: Caller, name: str, choice: Choice) -> Answered:
-    reach = Reach(tx, caller)
+def answer(tx: Transaction, caller: Caller, name: str, choice: LinkChoice) -> Answered:
+    reach = AppReach(tx, caller)
     space = matching.named(reach, name)
     if space.person is None or space.kind not in ("folder", "repo"):
         raise Refused(
@@ -73,10 +75,12 @@ def answer(tx: Transaction, caller: Caller, name: str, choice: Choice) -> Answer
     return Answered(space=manifest.describe(reach, [space])[0], shared=shared)
 
 
-def sign(tx: Transaction, caller: Caller, name: str, shown: signs.Shown, *, known: bool) -> list[signs.Shown]:
+def sign(tx: Transaction, caller: Caller, name: str, shown: signs.SignView, *, known: bool) -> list[signs.SignView]:
     space = signs.change(tx, caller, name, shown, known=known)
     welcome(tx, space.id)
-    return [signs.Shown(kind=each.kind, value=each.value) for each in tx.find(Sign, space=space.id) if not each.person]
+    return [
+        signs.SignView(kind=each.kind, value=each.value) for each in tx.find(Sign, space=space.id) if not each.person
+    ]
 
 
 def welcome(tx: Transaction, space: str) -> None:
@@ -84,10 +88,10 @@ def welcome(tx: Transaction, space: str) -> None:
     same = tx.find(Sign, value=OneOf([each.value for each in tx.find(Sign, space=space)]))
     for person in tx.get_many(Person, {each.person for each in same if each.person}).values():
         if not person.left:
-            pool.place_waiting(Reach.of_person(tx, person.id))
+            pool.place_waiting(AppReach.of_person(tx, person.id))
 
 
-def _link(reach: Reach, space: Space, to: str | None) -> Space:
+def _link(reach: AppReach, space: Space, to: str | None) -> Space:
     if to is None:
         raise Refused("bad-input", "A link needs a place.", "Name a project or team, or the space that this is.")
     if reach.reader.id != reach.person.id:  # it would gain the notes that it was narrowed away from
@@ -105,7 +109,7 @@ def _link(reach: Reach, space: Space, to: str | None) -> Space:
     return _open_to(reach, space, place, for_all=bool(linked.person))
 
 
-def _open_to(reach: Reach, space: Space, place: Place, *, for_all: bool) -> Space:
+def _open_to(reach: AppReach, space: Space, place: Place, *, for_all: bool) -> Space:
     """Where colleagues already know its signs as another space's, they hold for this person alone."""
     tx, side = reach.tx, "client" if place.client else "company"
     changes = {"side": side, "client": space.client or place.client, "person": None, "private": False, "answer": None}
@@ -120,12 +124,12 @@ def _open_to(reach: Reach, space: Space, place: Place, *, for_all: bool) -> Spac
         signs.add(tx, space.id, [(each.kind, each.value) for each in own])
     signs.check_side(tx, space.id)
     audit.record(tx, reach.caller.id, "space.link", space.id, place=place.id)
-    redraws.after_change(tx, space.id, reach.person.id)
+    to_redraw.after_change(tx, space.id, reach.person.id)
     welcome(tx, space.id)
     return space
 
 
-def _merge(reach: Reach, space: Space, known: Space) -> Space:
+def _merge(reach: AppReach, space: Space, known: Space) -> Space:
     tx = reach.tx
     if not reach.may_write(known):
         raise Refused("not-yours", f"You can't write in {known.name}.", "Ask a lead of its place.")
@@ -136,7 +140,7 @@ def _merge(reach: Reach, space: Space, known: Space) -> Space:
     tx.put(space.but(merged_into=known.id, answer=None))
     folders.repoint(reach, space.id, known.id)
     for memo in tx.get_many(Memo, (link.start for link in tx.neighbours([space.id], KEPT_IN, "in"))).values():
-        memos.move(reach, memo, Route([known], memos.marked(tx, memo)))
+        kept_items.move(reach, memo, Route([known], kept_items.marked(tx, memo)))
     return known
 
 

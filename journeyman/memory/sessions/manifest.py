@@ -12,13 +12,14 @@ from journeyman.graph.records.spaces import Answer, SignKind, Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
 from journeyman.memory.sessions import app_rules
-from journeyman.memory.sessions.reach import Reach
-from journeyman.org import materials, places
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org import places
+from journeyman.org.access import materials
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 
 
-class Listed(Value):
+class ManifestSpace(Value):
     id: str = Field(description="It is also the tag of a stretch of work there, and what a marker file holds")
     name: str
     kind: str
@@ -28,16 +29,16 @@ class Listed(Value):
     answer: Answer | None = Field(description="For a repository that isn't linked")
 
 
-class Changes(Value):
+class ManifestChanges(Value):
     outcome: Literal["found"] = "found"
     edition: int
     whole: bool = Field(description="It replaces all that the app holds")
-    spaces: list[Listed]
+    spaces: list[ManifestSpace]
     removed: list[str]
     transcripts: bool = Field(description="The org keeps whole transcripts")
 
 
-class ForHelper(Changes):
+class ForHelper(ManifestChanges):
     folders: dict[str, Literal["group", "project"]] = Field(description="All that the person has declared, by path")
 
 
@@ -49,8 +50,8 @@ def for_helper(tx: Transaction, caller: Caller, since: int) -> ForHelper:
     )
 
 
-def read(tx: Transaction, caller: Caller, since: int) -> Changes:
-    if changes := changes_since(Reach(tx, caller), since):
+def read(tx: Transaction, caller: Caller, since: int) -> ManifestChanges:
+    if changes := changes_since(AppReach(tx, caller), since):
         return changes
     message = "This token is not for an app on the org's allowed list."
     raise Refused(
@@ -58,14 +59,14 @@ def read(tx: Transaction, caller: Caller, since: int) -> Changes:
     )
 
 
-def changes_since(reach: Reach, since: int) -> Changes | None:
+def changes_since(reach: AppReach, since: int) -> ManifestChanges | None:
     if not app_rules.gets_manifest(reach.tx, reach.caller):
         return None
     listed = {each.id: each for each in describe(reach, reach.workplaces())}
     manifest = _updated(reach, {id: stable_id("d", each.model_dump())[:14] for id, each in listed.items()})
     whole = not 0 < since <= manifest.edition
     changed = [id for id, edition in manifest.changed.items() if whole or edition > since]
-    return Changes(
+    return ManifestChanges(
         edition=manifest.edition,
         whole=whole,
         spaces=[each for id, each in listed.items() if id in changed],
@@ -74,7 +75,7 @@ def changes_since(reach: Reach, since: int) -> Changes | None:
     )
 
 
-def describe(reach: Reach, found: list[Space]) -> list[Listed]:
+def describe(reach: AppReach, found: list[Space]) -> list[ManifestSpace]:
     tx, ids = reach.tx, [space.id for space in found]
     facts, org = materials.of_spaces(tx, ids), tx.need(Org, ORG).name
     known = tx.get_many(Place, {id for each in facts.values() for id in each.places | each.clients})
@@ -87,7 +88,7 @@ def describe(reach: Reach, found: list[Space]) -> list[Listed]:
         return "/".join([org, *above, *[place.name] * (place.kind != "org")])
 
     return [
-        Listed(
+        ManifestSpace(
             id=space.id,
             name=space.name,
             kind=space.kind,
@@ -100,7 +101,7 @@ def describe(reach: Reach, found: list[Space]) -> list[Listed]:
     ]
 
 
-def _updated(reach: Reach, digests: dict[str, str]) -> Manifest:
+def _updated(reach: AppReach, digests: dict[str, str]) -> Manifest:
     before = reach.tx.get(Manifest, f"mf_{reach.caller.id}") or Manifest(id=f"mf_{reach.caller.id}")
     differing = [id for id in {*digests, *before.digests} if digests.get(id) != before.digests.get(id)]
     if before.edition and not differing:

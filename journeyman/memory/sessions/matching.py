@@ -10,9 +10,10 @@ from journeyman.graph.records.values import Name, Sentence, Value
 from journeyman.memory.sessions import app_rules, folders
 from journeyman.memory.sessions.folders import Path
 from journeyman.memory.sessions.paths import plain_path, project_name
-from journeyman.memory.sessions.reach import Reach
-from journeyman.org import places, signs, spaces, tenants
-from journeyman.org.remotes import owner_of, plain_remote
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org import places
+from journeyman.org.spaces import signs, spaces, tenants
+from journeyman.org.spaces.git_remotes import owner_of, plain_remote
 from journeyman.outcomes import Refused
 
 NAMING: tuple[SignKind, ...] = ("chat-project", "jira", "drive", "host-id", "remote")
@@ -27,7 +28,7 @@ class Sighting(Value):
     marker: Name | None = Field(default=None, description="The space ID in a `.journeyman` file")
 
 
-def space_for(reach: Reach, seen: Sighting) -> Space | None:
+def space_for(reach: AppReach, seen: Sighting) -> Space | None:
     """An unknown repository becomes its person's own space, to be asked about. None for any other unknown folder."""
     path, remote = plain_path(seen.path), plain_remote(seen.remote or "")
     if not (remote or seen.first_commit or seen.marker):
@@ -41,7 +42,7 @@ def space_for(reach: Reach, seen: Sighting) -> Space | None:
     return space
 
 
-def by_signs(reach: Reach, seen: Sighting) -> Space | None:
+def by_signs(reach: AppReach, seen: Sighting) -> Space | None:
     remote = plain_remote(seen.remote or "")
     exact = _holding(
         reach, signs.matching(reach.tx, "remote" if remote else "first-commit", remote or seen.first_commit)
@@ -53,7 +54,7 @@ def by_signs(reach: Reach, seen: Sighting) -> Space | None:
     return next(iter([*decided, *linked, *_related(reach, seen, remote), *(space for _, space in exact)]), None)
 
 
-def named(reach: Reach, name: str) -> Space:
+def named(reach: AppReach, name: str) -> Space:
     """For a chat app: by a space's or a place's ID or name, or by a sign."""
     tx = reach.tx
     if space := reach.space(name):
@@ -72,7 +73,7 @@ def named(reach: Reach, name: str) -> Space:
     return found[0]
 
 
-def _sightings_of(reach: Reach, space: Space) -> list[Sighting]:
+def _sightings_of(reach: AppReach, space: Space) -> list[Sighting]:
     """A person's own repository, as it would be seen again."""
     own = reach.signs_of([space.id])
     first = next((sign.value for sign in own if sign.kind == "first-commit"), None)
@@ -80,7 +81,7 @@ def _sightings_of(reach: Reach, space: Space) -> list[Sighting]:
     return [Sighting(path="/", remote=remote, first_commit=first) for remote in remotes or [None]]
 
 
-def successor(reach: Reach, space: Space) -> Space:
+def successor(reach: AppReach, space: Space) -> Space:
     """The linked space that a person's own repository has turned out to be, or else itself."""
     if space.person is None or space.answer == "private":
         return space
@@ -88,14 +89,14 @@ def successor(reach: Reach, space: Space) -> Space:
     return reach.space(space.merged_into or "") or next((each for each in found if each and not each.person), space)
 
 
-def alike(reach: Reach, space: Space) -> list[Space]:
+def alike(reach: AppReach, space: Space) -> list[Space]:
     """Linked spaces with its first commit. They are only ever suggested."""
     first = [sign.value for sign in reach.signs_of([space.id]) if sign.kind == "first-commit"]
     found = [each for value in first for _, each in _holding(reach, signs.matching(reach.tx, "first-commit", value))]
     return list({each.id: each for each in found if not each.person}.values())
 
 
-def must_answer(reach: Reach, space: Space) -> bool:
+def must_answer(reach: AppReach, space: Space) -> bool:
     if space.answer in (None, "private"):
         return False
     demanding = reach.reader.clients & set(app_rules.of(reach.tx).ask_first)
@@ -104,7 +105,7 @@ def must_answer(reach: Reach, space: Space) -> bool:
     return bool(demanding & owners if owners else demanding)
 
 
-def _related(reach: Reach, seen: Sighting, remote: str) -> list[Space]:
+def _related(reach: AppReach, seen: Sighting, remote: str) -> list[Space]:
     """A marker and a first commit travel with every fork and template, so they count only on the same side."""
     marked = reach.space(seen.marker or "")
     if marked and not marked.person and _same_side(reach, marked, remote, moved=False):
@@ -114,7 +115,7 @@ def _related(reach: Reach, seen: Sighting, remote: str) -> list[Space]:
     return [space] if space and _same_side(reach, space, remote, moved=True) else []
 
 
-def _same_side(reach: Reach, space: Space, remote: str, *, moved: bool) -> bool:
+def _same_side(reach: AppReach, space: Space, remote: str, *, moved: bool) -> bool:
     theirs = [sign.value for sign in reach.signs_of([space.id]) if sign.kind == "remote"]
     if not remote:
         return not theirs
@@ -126,7 +127,7 @@ def _same_side(reach: Reach, space: Space, remote: str, *, moved: bool) -> bool:
     return tenant is not None or owner_of(remote) in map(owner_of, theirs)
 
 
-def _declared(reach: Reach, seen: Sighting, path: str, remote: str) -> Space | None:
+def _declared(reach: AppReach, seen: Sighting, path: str, remote: str) -> Space | None:
     """A client's repository doesn't become the company's by lying in one of its folders."""
     space, tenant = folders.space_at(reach, path, declared=True), tenants.of_remote(reach.tx, remote)
     if space is None or (tenant and tenant.client not in (None, reach.facts(space).client)):
@@ -136,7 +137,7 @@ def _declared(reach: Reach, seen: Sighting, path: str, remote: str) -> Space | N
     return space
 
 
-def _met(reach: Reach, seen: Sighting, path: str, remote: str) -> Space | None:
+def _met(reach: AppReach, seen: Sighting, path: str, remote: str) -> Space | None:
     if not (remote or seen.first_commit):
         return None
     tenant = tenants.of_remote(reach.tx, remote)
@@ -146,7 +147,7 @@ def _met(reach: Reach, seen: Sighting, path: str, remote: str) -> Space | None:
     return space
 
 
-def _holding(reach: Reach, found: Iterable[Sign]) -> list[tuple[Sign, Space]]:
+def _holding(reach: AppReach, found: Iterable[Sign]) -> list[tuple[Sign, Space]]:
     """A space that is closed to the person is one that doesn't exist."""
     theirs = [sign for sign in found if sign.person in (None, reach.person.id)]
     return [(sign, space) for sign in theirs if (space := reach.space(sign.space))]

@@ -6,15 +6,15 @@ from functools import cached_property
 
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import Space
-from journeyman.memory.sessions.reach import Reach
-from journeyman.org.client_names import places_named
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org.access.client_names import places_named
 from journeyman.policy.seeing import Audience
 
 _CUE = r"(?:repo|repository|project|team|space|folder|channel)"
 
 
 class Mentions:
-    def __init__(self, reach: Reach) -> None:
+    def __init__(self, reach: AppReach) -> None:
         self._reach = reach
 
     def spaces(self, text: str) -> list[Space]:

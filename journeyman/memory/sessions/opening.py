@@ -7,13 +7,13 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.sessions import Memo, memo_id
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
-from journeyman.memory.knowing import approvals
-from journeyman.memory.knowing.cards import known_to
+from journeyman.memory.knowledge import organizational
+from journeyman.memory.knowledge.cards import known_to
 from journeyman.memory.retrieval import items
 from journeyman.memory.sessions import manifest, runs, work_items
 from journeyman.memory.sessions.briefing import removed_within_wall, within_wall
-from journeyman.memory.sessions.reach import Reach
-from journeyman.org import audit
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org.audit import audit
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.policy.authority import Caller
 
@@ -32,7 +32,7 @@ class Confirmed(Value):
 
 
 def show(tx: Transaction, caller: Caller, id: str, item_id: str) -> Opened:
-    reach, item = Reach(tx, caller), items.show(tx, caller, item_id)
+    reach, item = AppReach(tx, caller), items.show(tx, caller, item_id)
     run = runs.bind(reach, runs.working(reach, id), known_to(tx, caller).clients(item.sources))
     audit.record(tx, caller.id, "read.page", item.id, sources=item.sources, run=run.id)
     memo = tx.get(Memo, memo_id(item.id))
@@ -41,7 +41,7 @@ def show(tx: Transaction, caller: Caller, id: str, item_id: str) -> Opened:
 
 def confirm(tx: Transaction, caller: Caller, id: str, item: str) -> Confirmed:
     """A record, or a source that holds just one."""
-    runs.working(Reach(tx, caller), id)
+    runs.working(AppReach(tx, caller), id)
     known = known_to(tx, caller)
     if known.sees([item]):
         records = known.visible(tx.find(Record, source=item))
@@ -52,13 +52,13 @@ def confirm(tx: Transaction, caller: Caller, id: str, item: str) -> Confirmed:
                 "not-one-record", f"It holds {len(records)} records.", "Open it, and confirm one of its records."
             )
         item = records[0].id
-    approvals.confirm(tx, caller, item)
+    organizational.confirm(tx, caller, item)
     standing = known.standing(tx.need(Record, item))
     return Confirmed(record=item, confirmations=len(standing.confirmed_by), proposed=standing.proposed)
 
 
-def manifest_for(tx: Transaction, caller: Caller, id: str, since: int) -> manifest.Changes:
-    reach, changes = Reach(tx, caller), manifest.read(tx, caller, since)
+def manifest_for(tx: Transaction, caller: Caller, id: str, since: int) -> manifest.ManifestChanges:
+    reach, changes = AppReach(tx, caller), manifest.read(tx, caller, since)
     run = runs.own(reach, id)
     spaces, removed = within_wall(reach, run, changes.spaces), removed_within_wall(reach, run, changes.removed)
     return changes.model_copy(update={"spaces": spaces, "removed": removed})

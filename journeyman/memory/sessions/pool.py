@@ -11,12 +11,13 @@ from journeyman.graph.records.sessions import Memo, PoolDigest, memo_id
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.store import Between, OneOf, Transaction
-from journeyman.memory.knowing.knowledge import Knowledge
-from journeyman.memory.sessions import matching, memos
-from journeyman.memory.sessions.memos import Placed
-from journeyman.memory.sessions.reach import Reach
+from journeyman.memory.knowledge.knowledge import Knowledge
+from journeyman.memory.sessions import kept_items, matching
+from journeyman.memory.sessions.kept_items import Placed
+from journeyman.memory.sessions.reach import AppReach
 from journeyman.memory.sessions.routing import Route
-from journeyman.org import audit, system_mail
+from journeyman.org.audit import audit
+from journeyman.org.people import system_mail
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a, is_in_person
 from journeyman.policy.seeing import Audience
@@ -34,16 +35,16 @@ class Placing(Value):
 def listing(tx: Transaction, caller: Caller, personal: bool) -> list[Own]:
     """The latest 500 in the pool, or in the person's own memory."""
     enforce(is_a(caller, "person"))
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     known = Knowledge.of(tx, Audience((reach.reader,)))
-    found = memos.kept_in(tx, known, reach.own_id("own" if personal else "pool"))
-    return [Own(**dict(memos.view(reach, memo)), client=known.client_name([memo.source])) for memo, _ in found]
+    found = kept_items.kept_in(tx, known, reach.own_id("own" if personal else "pool"))
+    return [Own(**dict(kept_items.view(reach, memo)), client=known.client_name([memo.source])) for memo, _ in found]
 
 
 def place(tx: Transaction, caller: Caller, item: str, placing: Placing) -> Placed:
     """The person's own decision, and the only thing that takes a note of a client's run to another place."""
     enforce(is_in_person(caller))
-    reach, memo = Reach(tx, caller), tx.get(Memo, memo_id(item))
+    reach, memo = AppReach(tx, caller), tx.get(Memo, memo_id(item))
     known = Knowledge.of(tx, Audience((reach.reader,)))
     if not (memo and memo.person == caller.id and known.sees([item])):
         raise Refused("unknown-item", f"You have no item {item}.", "See `journeyman pool list`.")
@@ -64,10 +65,10 @@ def place(tx: Transaction, caller: Caller, item: str, placing: Placing) -> Place
     clients = tuple(sorted(known.clients([item]))) if stays_walled else ()
     evidence = known.clients(source.rests_on)  # its client comes first, or the item would be two clients'
     route = Route([space], tuple(sorted(clients, key=lambda id: id not in evidence)))
-    return memos.view(reach, memos.move(reach, memo, route))
+    return kept_items.view(reach, kept_items.move(reach, memo, route))
 
 
-def place_waiting(reach: Reach) -> list[str]:
+def place_waiting(reach: AppReach) -> list[str]:
     """Places what waited only for a link, an answer or a role. Returns the items."""
     placed = []
     waiting = reach.tx.find(Memo, person=reach.person.id, waits=OneOf(["unlinked", "read-only"]))
@@ -81,11 +82,11 @@ def place_waiting(reach: Reach) -> list[str]:
 
 def suggest(tx: Transaction, caller: Caller, alike: Mapping[str, Sequence[str]]) -> list[Placed]:
     """For each item, the spaces of the sources that are most like it. Likeness never places anything."""
-    reach, told = Reach(tx, caller), []
+    reach, told = AppReach(tx, caller), []
     for item, ids in alike.items():
         spaces = (space for id in ids if (space := reach.space(id)) and not space.person and reach.may_write(space))
         if (memo := tx.get(Memo, memo_id(item))) and memo.waits and (space := next(spaces, None)):
-            told.append(memos.view(reach, tx.put(memo.but(suggestion=space.id))))
+            told.append(kept_items.view(reach, tx.put(memo.but(suggestion=space.id))))
     return told
 
 
@@ -98,8 +99,8 @@ def send_digests(tx: Transaction) -> None:
     for digest in digest_due(tx):
         person, count = tx.need(Person, digest.person), 0
         if not person.left:
-            place_waiting(Reach.of_person(tx, person.id))
-            count = len(listing(tx, Reach.of_person(tx, person.id).caller, personal=False))
+            place_waiting(AppReach.of_person(tx, person.id))
+            count = len(listing(tx, AppReach.of_person(tx, person.id).caller, personal=False))
         if not count:
             tx.delete([digest.id])
             continue
@@ -109,13 +110,13 @@ def send_digests(tx: Transaction) -> None:
             "Share each with a space, keep it for yourself, or delete it.\n\nThey are in the console, under My apps."
         )
         system_mail.send(tx, ("pool", digest.due), person, subject, text, page="/pool")
-        tx.put(digest.but(due=clock.now() + memos.WEEK))
+        tx.put(digest.but(due=clock.now() + kept_items.WEEK))
 
 
-def _settle(reach: Reach, memo: Memo, space: Space) -> bool:
-    if not reach.facts(space).clients.issuperset(memos.marked(reach.tx, memo)):
+def _settle(reach: AppReach, memo: Memo, space: Space) -> bool:
+    if not reach.facts(space).clients.issuperset(kept_items.marked(reach.tx, memo)):
         reach.tx.put(memo.but(waits="client-wall"))
         return False
     audit.record(reach.tx, audit.SYSTEM, "item.place", memo.source, space=reach.as_audited(space))
-    memos.move(reach, memo, Route([space]))
+    kept_items.move(reach, memo, Route([space]))
     return True

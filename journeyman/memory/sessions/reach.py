@@ -8,8 +8,8 @@ from journeyman.graph.ids import name_key, slug, stable_id
 from journeyman.graph.records.org import EVERYONE, MEMBER_OF, ORG, Org, Person
 from journeyman.graph.records.spaces import READS, OwnKind, Sign, Space
 from journeyman.graph.store import Link, OneOf, Transaction
-from journeyman.org import materials
-from journeyman.org.readers import reach_from, reader_for
+from journeyman.org.access import materials
+from journeyman.org.access.readers import reach_from, reader_for
 from journeyman.policy.authority import Caller, counts_as_a_person
 from journeyman.policy.seeing import Material, all_may_see
 from journeyman.policy.verdict import enforce
@@ -17,7 +17,7 @@ from journeyman.policy.verdict import enforce
 OWN_NAMES: dict[OwnKind, str] = {"own": "Own memory", "pool": "Work pool", "journal": "Checkpoints"}
 
 
-class Reach:
+class AppReach:
     def __init__(self, tx: Transaction, caller: Caller) -> None:
         enforce(counts_as_a_person(caller))
         self.tx, self.caller = tx, caller
@@ -25,7 +25,7 @@ class Reach:
         self.reader = reader_for(tx, caller)
 
     @classmethod
-    def of_person(cls, tx: Transaction, person: str) -> "Reach":
+    def of_person(cls, tx: Transaction, person: str) -> "AppReach":
         """For what follows from somebody else's act, or from a timer."""
         return cls(tx, Caller("person", person, "", person=person))
 

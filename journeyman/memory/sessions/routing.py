@@ -7,8 +7,8 @@ from typing import NamedTuple
 from journeyman.graph.records.sessions import Run, Wait
 from journeyman.graph.records.spaces import Space
 from journeyman.memory.sessions.mentions import Mentions
-from journeyman.memory.sessions.reach import Reach
-from journeyman.org import spaces
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org.spaces import spaces
 
 _PARTICULARS = re.compile(r"\d{3}|[A-Za-z]\d|[/@\\`]")
 
@@ -22,7 +22,7 @@ class Route(NamedTuple):
 
 
 class Router:
-    def __init__(self, reach: Reach, run: Run) -> None:
+    def __init__(self, reach: AppReach, run: Run) -> None:
         self._reach, self._run, self._mentions = reach, run, Mentions(reach)
 
     def to_own_memory(self, text: str) -> Route:

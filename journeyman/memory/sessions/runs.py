@@ -17,8 +17,9 @@ from journeyman.memory.sessions.folders import Declaration, Path
 from journeyman.memory.sessions.matching import Sighting
 from journeyman.memory.sessions.mentions import Mentions
 from journeyman.memory.sessions.paths import plain_path
-from journeyman.memory.sessions.reach import Reach
-from journeyman.org import audit, places
+from journeyman.memory.sessions.reach import AppReach
+from journeyman.org import places
+from journeyman.org.audit import audit
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.policy.seeing import NO_CLIENT, Audience
@@ -37,7 +38,7 @@ class Start(Value):
     )
 
 
-def begin(reach: Reach, start: Start) -> Run:
+def begin(reach: AppReach, start: Start) -> Run:
     tx, path = reach.tx, start.path or (start.declare and start.declare.path)
     if sum(map(bool, (path, start.space, start.seen))) > 1:
         raise Refused("bad-input", "A session works in one folder or one space.", "Give `path` or `space`, not both.")
@@ -57,7 +58,7 @@ def begin(reach: Reach, start: Start) -> Run:
     return enter(reach, run, space)
 
 
-def own(reach: Reach, id: str) -> Run:
+def own(reach: AppReach, id: str) -> Run:
     run = reach.tx.get(Run, id)
     if run is None or run.person != reach.person.id:
         raise Refused(
@@ -66,7 +67,7 @@ def own(reach: Reach, id: str) -> Run:
     return run
 
 
-def working(reach: Reach, id: str) -> Run:
+def working(reach: AppReach, id: str) -> Run:
     run = own(reach, id)
     if (space := current(reach, run)) and matching.must_answer(reach, space):
         message = f"A client's policy needs an answer for {space.name} before work goes on there."
@@ -76,31 +77,31 @@ def working(reach: Reach, id: str) -> Run:
     return run
 
 
-def current(reach: Reach, run: Run) -> Space | None:
+def current(reach: AppReach, run: Run) -> Space | None:
     """A repository that has been linked since is now that linked space."""
     space = reach.space(run.space or "")
     return space and matching.successor(reach, space)
 
 
-def enter(reach: Reach, run: Run, space: Space | None) -> Run:
+def enter(reach: AppReach, run: Run, space: Space | None) -> Run:
     """An app reads the files where it works, so being in a client's space is reading its material."""
     id = space.id if space else None
     moved = run.but(space=id, roamed=run.roamed or run.space not in (None, id))
     return meet(reach, reach.tx.put(moved) if moved != run else run, reach.facts(space).clients if space else ())
 
 
-def meet(reach: Reach, run: Run, clients: Iterable[str]) -> Run:
+def meet(reach: AppReach, run: Run, clients: Iterable[str]) -> Run:
     new = sorted(set(clients) - set(run.clients))
     return reach.tx.put(run.but(clients=(*run.clients, *new))) if new else run
 
 
-def audience(reach: Reach, run: Run) -> Audience:
+def audience(reach: AppReach, run: Run) -> Audience:
     return Audience((reach.reader,), next(iter(run.clients), NO_CLIENT))
 
 
 def client_to_read(tx: Transaction, caller: Caller, id: str, text: str, client: str | None) -> str:
     """A run gets a client's material only by working in its space or naming it, and then no other's."""
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     run = working(reach, id)
     if client:
         run = bind(reach, run, {places.client_named(tx, caller, client).id} & reach.reader.clients)
@@ -109,12 +110,12 @@ def client_to_read(tx: Transaction, caller: Caller, id: str, text: str, client: 
     return run.clients[0] if run.clients and run.clients[0] in reach.reader.clients else NO_CLIENT
 
 
-def bind(reach: Reach, run: Run, clients: set[str]) -> Run:
+def bind(reach: AppReach, run: Run, clients: set[str]) -> Run:
     if len({*run.clients[:1], *clients}) > 1:
         raise Refused("client-wall", walled_off(reach, run), "Start a new session for the other client.")
     return meet(reach, run, clients)
 
 
-def walled_off(reach: Reach, run: Run) -> str:
+def walled_off(reach: AppReach, run: Run) -> str:
     known = [reach.tx.need(Place, id).name for id in run.clients[:1] if id in reach.reader.clients]
     return f"This session has read material of {next(iter(known), 'one client')}, and gets no other client's."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from journeyman.memory.text.passages import sentences
+from journeyman.language.passages import sentences
 
 LONGEST_ITEM = 4000
 _BLOCK = re.compile(r"```.*?(?:```|\Z)|[^\n]+|\n[ \t]*(?=\n)", re.DOTALL)

@@ -12,16 +12,16 @@ from journeyman.graph.records.sessions import Edition, Memo, Run, Tick, WorkKind
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Name, Sentence, Value
 from journeyman.graph.store import Transaction
-from journeyman.memory.erasure import legal_holds
-from journeyman.memory.knowing.knowledge import Knowledge
-from journeyman.memory.queues import chores
-from journeyman.memory.queues.readings import AS_KEPT
-from journeyman.memory.sessions import memos, runs
+from journeyman.memory.knowledge.knowledge import Knowledge
+from journeyman.memory.queues import to_index
+from journeyman.memory.queues.to_extract import AS_KEPT
+from journeyman.memory.sessions import kept_items, runs
 from journeyman.memory.sessions.checkpoints import tagged
-from journeyman.memory.sessions.memos import Placed
-from journeyman.memory.sessions.reach import Reach
+from journeyman.memory.sessions.kept_items import Placed
+from journeyman.memory.sessions.reach import AppReach
 from journeyman.memory.sessions.routing import Router
-from journeyman.org import audit
+from journeyman.org import legal_holds
+from journeyman.org.audit import audit
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.redacting import without_secrets
@@ -63,18 +63,18 @@ class Version(Value):
     time: datetime
 
 
-class Work(Value):
+class WorkItemResult(Value):
     outcome: Literal["kept"] = "kept"
     item: Placed
     now: Version
 
 
-def create(tx: Transaction, caller: Caller, id: str, new: NewWork) -> Work:
-    reach = Reach(tx, caller)
+def create(tx: Transaction, caller: Caller, id: str, new: NewWork) -> WorkItemResult:
+    reach = AppReach(tx, caller)
     run = runs.working(reach, id)
     first = _edition(reach, run, 1, new.title, new.details, new.steps, "open")
     text = _worded(new.kind, first)
-    memo = memos.keep(
+    memo = kept_items.keep(
         reach, run, new.kind, text, Router(reach, run).route(text, tagged(reach, run, new.stretch, here=True))
     )
     if memo is None:
@@ -82,8 +82,8 @@ def create(tx: Transaction, caller: Caller, id: str, new: NewWork) -> Work:
     return _view(reach, memo if memo.editions else tx.put(memo.but(editions=[first])))
 
 
-def edit(tx: Transaction, caller: Caller, id: str, item: str, change: Edit) -> Work:
-    reach = Reach(tx, caller)
+def edit(tx: Transaction, caller: Caller, id: str, item: str, change: Edit) -> WorkItemResult:
+    reach = AppReach(tx, caller)
     run = runs.working(reach, id)
     memo = _seen(reach, run, item)
     source, last = tx.need(Source, item), memo.editions[-1]
@@ -100,21 +100,23 @@ def edit(tx: Transaction, caller: Caller, id: str, item: str, change: Edit) -> W
         raise Refused("stale-edit", message, "Open it again, and make the change to that version.")
     source = _to_change(reach, run, memo, source, text)
     legal_holds.seal(tx, source)
-    source = memos.without_records(tx, source).but(body=text, text=None, passages=(), digest="", time=clock.now())
+    source = kept_items.without_records(tx, source).but(body=text, text=None, passages=(), digest="", time=clock.now())
     # A decision that was dropped is no record.
-    chores.queue(tx, [tx.put(source.but(noted_by=AS_KEPT if new.state == "dropped" else None))])
+    to_index.queue(tx, [tx.put(source.but(noted_by=AS_KEPT if new.state == "dropped" else None))])
     audit.record(tx, caller.id, "source.revise", item, run=run.id)
     return _view(reach, tx.put(memo.but(editions=(*memo.editions, new), changed=clock.now())))
 
 
-def listing(tx: Transaction, caller: Caller, id: str, ended: bool) -> list[Work]:
+def listing(tx: Transaction, caller: Caller, id: str, ended: bool) -> list[WorkItemResult]:
     """In the run's space, and those that wait in the pool for it."""
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     run = runs.working(reach, id)
     known, space = Knowledge.of(tx, runs.audience(reach, run)), runs.current(reach, run)
-    here = memos.kept_in(tx, known, space.id) if space else []
+    here = kept_items.kept_in(tx, known, space.id) if space else []
     pooled = [
-        each for each in memos.kept_in(tx, known, reach.own_id("pool")) if each[0].waits_for == (space and space.id)
+        each
+        for each in kept_items.kept_in(tx, known, reach.own_id("pool"))
+        if each[0].waits_for == (space and space.id)
     ]
     work = [memo for memo, _ in (*here, *pooled) if memo.editions]
     found = [memo for memo in work if ended or memo.editions[-1].state == "open"][:100]
@@ -128,20 +130,22 @@ def versions(tx: Transaction, source: str) -> list[Version]:
     return [_version(tx, edition) for edition in memo.editions] if memo else []
 
 
-def _to_change(reach: Reach, run: Run, memo: Memo, source: Source, text: str) -> Source:
+def _to_change(reach: AppReach, run: Run, memo: Memo, source: Source, text: str) -> Source:
     space = reach.tx.need(Space, source.space)
     if len(memo.editions) >= MOST_VERSIONS:
         raise Refused("too-many-versions", f"It has {MOST_VERSIONS} versions.", "Make a new item.")
     route = Router(reach, run).route(text, [space])
     if space.kind == "pool":
-        return memos.mark(reach.tx, memo, route.clients)
+        return kept_items.mark(reach.tx, memo, route.clients)
     if route.waits:
         rule = "client-wall" if route.waits == "client-wall" else "not-yours"
-        raise Refused(rule, memos.REASONS[route.waits], "Change it in a new session there, or ask one of its members.")
+        raise Refused(
+            rule, kept_items.REASONS[route.waits], "Change it in a new session there, or ask one of its members."
+        )
     return source
 
 
-def _seen(reach: Reach, run: Run, item: str) -> Memo:
+def _seen(reach: AppReach, run: Run, item: str) -> Memo:
     memo = reach.tx.get(Memo, memo_id(item))
     if memo and memo.editions and Knowledge.of(reach.tx, runs.audience(reach, run)).sees([item]):
         return memo
@@ -149,7 +153,7 @@ def _seen(reach: Reach, run: Run, item: str) -> Memo:
 
 
 def _edition(
-    reach: Reach, run: Run, number: int, title: str, details: str, steps: list[StepGiven], state: WorkState
+    reach: AppReach, run: Run, number: int, title: str, details: str, steps: list[StepGiven], state: WorkState
 ) -> Edition:
     return Edition(
         number=number,
@@ -170,8 +174,8 @@ def _worded(kind: str, edition: Edition) -> str:
     return "\n".join(filter(None, [heading, edition.details, *steps]))
 
 
-def _view(reach: Reach, memo: Memo) -> Work:
-    return Work(item=memos.view(reach, memo), now=_version(reach.tx, memo.editions[-1]))
+def _view(reach: AppReach, memo: Memo) -> WorkItemResult:
+    return WorkItemResult(item=kept_items.view(reach, memo), now=_version(reach.tx, memo.editions[-1]))
 
 
 def _version(tx: Transaction, edition: Edition) -> Version:

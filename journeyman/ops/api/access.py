@@ -9,9 +9,9 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from journeyman.graph.records.credentials import SinglePurpose
 from journeyman.graph.records.values import Value
-from journeyman.ops.service import Service
-from journeyman.org.credentials import Bearer
-from journeyman.org.session import Session
+from journeyman.ops.server.service import Service
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
 from journeyman.outcomes import Refused
 
 

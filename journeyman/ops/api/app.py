@@ -10,7 +10,6 @@ from fastapi.responses import HTMLResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from journeyman.ops import connecting
 from journeyman.ops.api import (
     approvals,
     audit,
@@ -39,8 +38,9 @@ from journeyman.ops.api import (
 from journeyman.ops.api.outcomes import FAILURES, translate_outcomes
 from journeyman.ops.api.rates import Limited
 from journeyman.ops.console.app import furnish
-from journeyman.ops.mcp.door import McpDoor
-from journeyman.ops.service import Service
+from journeyman.ops.mcp.endpoint import McpEndpoint
+from journeyman.ops.server import connecting
+from journeyman.ops.server.service import Service
 
 PROGRAMS = ("/api/", "/scim/", "/teams/", "/hooks/")
 """Below these, an unknown path is answered as for a program, and never with a page."""
@@ -80,7 +80,7 @@ def make_app(service: Service) -> FastAPI:
     app.include_router(teams.endpoint)
     app.include_router(connectors.endpoint)
     app.include_router(scim.router)
-    app.router.routes.append(Route("/mcp", McpDoor(), methods=["GET", "POST", "DELETE"]))
+    app.router.routes.append(Route("/mcp", McpEndpoint(), methods=["GET", "POST", "DELETE"]))
 
     @app.get("/api/docs", include_in_schema=False)
     async def docs() -> HTMLResponse:

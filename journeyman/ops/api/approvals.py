@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 
 from journeyman.graph.records.values import Name, Value
+from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.approvals.deciding import ApprovalView, Consent
 from journeyman.ops.api.access import Limit, Signed
-from journeyman.work import approving
-from journeyman.work.approving import ApprovalView, Consent
 
 router = APIRouter(prefix="/approvals", tags=["approvals"])
 
@@ -17,20 +17,20 @@ class Approvals(Value):
 @router.get("")
 async def list_approvals(session: Signed, limit: Limit = 100) -> Approvals:
     """Those that wait for the caller, oldest first."""
-    return Approvals(approvals=await session.read(approving.listing, limit))
+    return Approvals(approvals=await session.read(deciding.listing, limit))
 
 
 @router.get("/{id}")
 async def show_approval(session: Signed, id: Name) -> ApprovalView:
-    return await session.write(approving.show, id)
+    return await session.write(deciding.show, id)
 
 
 @router.post("/{id}/approve")
 async def grant_approval(session: Signed, id: Name, consent: Consent) -> ApprovalView:
     """It takes the approver's own sign-in."""
-    return await session.write(approving.approve, id, consent)
+    return await session.write(deciding.approve, id, consent)
 
 
 @router.post("/{id}/reject")
 async def reject_approval(session: Signed, id: Name) -> ApprovalView:
-    return await session.write(approving.reject, id)
+    return await session.write(deciding.reject, id)

@@ -6,9 +6,9 @@ from pydantic import AwareDatetime
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.values import Email, Name, Value
 from journeyman.ops.api.access import Limit, Server, Signed
-from journeyman.org import audit_log
-from journeyman.org.audit_log import Head
-from journeyman.work import inquiries
+from journeyman.org.audit import audit_log
+from journeyman.org.audit.audit_log import Head
+from journeyman.oversight import explaining
 
 
 async def up_to_date(service: Server, session: Signed) -> None:
@@ -47,10 +47,10 @@ async def verify_audit(session: Signed, exported: Head | None = None) -> Head:
 
 
 @router.get("/policy/explain")
-async def explain_policy(session: Signed, actor: Name, item: Name, to: Email | None = None) -> inquiries.Explanation:
-    return await session.read(inquiries.explain, actor, item, to)
+async def explain_policy(session: Signed, actor: Name, item: Name, to: Email | None = None) -> explaining.Explanation:
+    return await session.read(explaining.explain, actor, item, to)
 
 
 @router.get("/trace/{id}")
-async def trace_source(session: Signed, id: Name) -> inquiries.Trace:
-    return await session.read(inquiries.trace, id)
+async def trace_source(session: Signed, id: Name) -> explaining.Trace:
+    return await session.read(explaining.trace, id)

@@ -7,16 +7,16 @@ from pydantic_core import from_json
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from journeyman.mailbox.reading.limits import MAX_JSON_VALUES, has_too_many_values
+from journeyman.documents.limits import MAX_JSON_VALUES, has_too_many_values
 from journeyman.ops.api.access import bearer_of
-from journeyman.org.session import Session
+from journeyman.org.auth.session import Session
 from journeyman.outcomes import Refused, Unavailable
 
 LARGEST_BODY = 32 * 2**20
 LARGEST_UNSIGNED = 64 * 1024
 
 
-class Stopped(HTTPException):
+class BodyRefused(HTTPException):
     """FastAPI would turn any other exception into "there was an error parsing the body"."""
 
     def __init__(self, status: int, outcome: Refused | Unavailable) -> None:
@@ -58,9 +58,9 @@ class _Body:
         try:
             await Session(store, bearer, "scim" if self._request.scope["path"].startswith("/scim/") else None).caller()
         except Refused as refusal:
-            raise Stopped(401, refusal) from refusal
+            raise BodyRefused(401, refusal) from refusal
         except Unavailable as outage:
-            raise Stopped(503, outage) from outage
+            raise BodyRefused(503, outage) from outage
 
 
 def _check_json(body: bytes) -> None:
@@ -72,8 +72,8 @@ def _check_json(body: bytes) -> None:
         from_json(text or "null", allow_inf_nan=False)
     except ValueError as error:
         refusal = Refused("bad-input", f"The request is not valid JSON: {error}.", "Mend that, and try again.")
-        raise Stopped(400, refusal) from error
+        raise BodyRefused(400, refusal) from error
 
 
-def _too_large(how: str) -> Stopped:
-    return Stopped(413, Refused("too-large", f"The request {how}.", "Send it in parts."))
+def _too_large(how: str) -> BodyRefused:
+    return BodyRefused(413, Refused("too-large", f"The request {how}.", "Send it in parts."))

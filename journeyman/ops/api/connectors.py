@@ -8,10 +8,10 @@ from fastapi.responses import PlainTextResponse
 from journeyman.connectors.feeds.platform import Hook, forged
 from journeyman.graph.records.values import Email, Name, Value
 from journeyman.memory.feeds import choosing, managing, overview, registering
-from journeyman.ops import connecting
 from journeyman.ops.api.access import Done, Limit, Server, Signed, body_within
 from journeyman.ops.api.outcomes import FAILURES
-from journeyman.org import spaces
+from journeyman.ops.server import connecting
+from journeyman.org.spaces import spaces
 
 LARGEST_HOOK = 5 * 2**20
 router = APIRouter(tags=["connectors"])
@@ -41,7 +41,7 @@ class Identity(Value):
 
 
 @router.post("/connectors")
-async def add_connector(service: Server, session: Signed, connection: connecting.Connection) -> connecting.Connected:
+async def add_connector(service: Server, session: Signed, connection: connecting.NewConnector) -> connecting.Connected:
     """Takes an admin's own sign-in, and a secret that the platform accepts."""
     return await connecting.add(service, session, connection)
 
@@ -54,7 +54,7 @@ async def remove_connector(service: Server, session: Signed, id: Name) -> Done:
 
 @router.post("/connectors/{id}/join")
 async def join_connector(
-    service: Server, session: Signed, id: Name, joining: connecting.Joining
+    service: Server, session: Signed, id: Name, joining: connecting.JoinRequest
 ) -> connecting.Connected:
     """Connects the caller's own account there. Nothing is read until they choose a space."""
     return await connecting.join(service, session, id, joining)
@@ -86,13 +86,13 @@ async def list_synced_spaces(
 
 
 @router.put("/sync/spaces/{space}")
-async def choose_own_space(session: Signed, space: Name, choice: choosing.Choice) -> Done:
+async def choose_own_space(session: Signed, space: Name, choice: choosing.SpaceChoice) -> Done:
     await session.write(choosing.choose, space, choice)
     return Done()
 
 
 @router.post("/spaces/facts")
-async def register_space(session: Signed, fact: registering.Fact) -> spaces.SpaceView:
+async def register_space(session: Signed, fact: registering.RegisteredSpace) -> spaces.SpaceView:
     return await session.write(registering.register, fact)
 
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from journeyman.graph.records.values import Name, Value
 from journeyman.ops.api.access import Done, Signed
-from journeyman.org import agents, bots
+from journeyman.org.workers import agents, bots
 from journeyman.policy.authority import is_a
 from journeyman.policy.verdict import enforce
 
@@ -37,7 +37,7 @@ async def remove_agent(session: Signed, id: Name) -> Done:
 
 
 @router.post("/bots")
-async def launch_bot(session: Signed, errand: bots.Errand) -> bots.Launched:
+async def launch_bot(session: Signed, errand: bots.BotTask) -> bots.LaunchedBot:
     """For people and agents. A worker changes nothing over HTTP."""
     enforce(is_a(await session.caller(), "person", "agent"))
     return await session.write(bots.launch, errand)

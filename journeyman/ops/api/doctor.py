@@ -6,7 +6,7 @@ from pydantic import Field
 from journeyman.graph.records.values import Value
 from journeyman.ops.api.access import Server, Signed
 from journeyman.ops.doctor import examining
-from journeyman.ops.doctor.findings import Report
+from journeyman.ops.doctor.findings import DoctorReport
 
 router = APIRouter(tags=["org"])
 
@@ -16,6 +16,6 @@ class Examination(Value):
 
 
 @router.post("/doctor")
-async def examine(service: Server, session: Signed, body: Examination) -> Report:
+async def examine(service: Server, session: Signed, body: Examination) -> DoctorReport:
     """For admins. It sends a test message through each mailbox."""
     return await examining.examine(service, session, body.wait)

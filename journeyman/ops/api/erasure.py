@@ -6,8 +6,9 @@ from pydantic import Field
 
 from journeyman.graph.records.erasure import LegalHold, Receipt
 from journeyman.graph.records.values import Email, Name, Sentence, Value
-from journeyman.memory.erasure import erasing, legal_holds, retention
+from journeyman.memory.erasure import erasing, retention
 from journeyman.ops.api.access import Server, Signed
+from journeyman.org import legal_holds
 
 router = APIRouter(tags=["erasure"])
 
@@ -16,7 +17,7 @@ class Whom(Value):
     email: Email
 
 
-class Keeping(Value):
+class NewRetention(Value):
     space: Name | None = None
     days: int = Field(ge=1, le=36500)
 
@@ -25,7 +26,7 @@ class Retentions(Value):
     days: dict[str, int]
 
 
-class Holding(Value):
+class NewHold(Value):
     target: Name = Field(description="A source's ID, an author's address or a space")
     reason: Sentence
 
@@ -63,7 +64,7 @@ async def list_retention(session: Signed) -> Retentions:
 
 
 @router.put("/retention")
-async def set_retention(service: Server, session: Signed, body: Keeping) -> Retentions:
+async def set_retention(service: Server, session: Signed, body: NewRetention) -> Retentions:
     """For a space or, without one, for the org. What is already older is erased before this returns."""
     await session.write(retention.set_days, body.space, body.days)
     catalog = service.store.catalog(session.org)
@@ -78,7 +79,7 @@ async def list_holds(session: Signed) -> Holds:
 
 
 @router.post("/legal-holds")
-async def place_hold(session: Signed, body: Holding) -> LegalHold:
+async def place_hold(session: Signed, body: NewHold) -> LegalHold:
     return await session.write(legal_holds.place, body.target, body.reason)
 
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from journeyman.graph.records.values import Name, Value
 from journeyman.ops.api.access import Done, Signed
-from journeyman.work import own_jobs
+from journeyman.oversight import own_jobs
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 

@@ -4,12 +4,12 @@ from fastapi import APIRouter
 
 from journeyman.graph.records.knowledge import PageKind, RecordKind
 from journeyman.graph.records.values import Name, Sentence, Value
-from journeyman.memory.knowing import approvals, cards
-from journeyman.memory.knowing.approvals import Part, RecordView
-from journeyman.memory.noting import by_model, rules
-from journeyman.memory.queues import readings
+from journeyman.memory.extraction import by_model, rules
+from journeyman.memory.knowledge import cards, organizational
+from journeyman.memory.knowledge.organizational import Part, RecordView
+from journeyman.memory.queues import to_extract
 from journeyman.ops.api.access import Done, Limit, Server, Signed
-from journeyman.work import model_calls
+from journeyman.work.gate import model_calls
 
 router = APIRouter(tags=["knowledge"])
 
@@ -22,7 +22,7 @@ class Pages(Value):
     pages: list[cards.PageView]
 
 
-class Approval(Value):
+class ApprovalChange(Value):
     approved: bool = True
 
 
@@ -52,26 +52,26 @@ async def list_records(
     words: str = "",
 ) -> Records:
     """A place's collective memory, its organizational memory, or what is proposed to its lead."""
-    records = await session.read(approvals.listing, place, part, kind, limit, words)
+    records = await session.read(organizational.listing, place, part, kind, limit, words)
     await service.note_reading(session, "records", (record.source for record in records))
     return Records(records=records)
 
 
 @router.get("/records/{id}")
 async def show_record(service: Server, session: Signed, id: Name) -> RecordView:
-    record = await session.read(approvals.show, id)
+    record = await session.read(organizational.show, id)
     await service.note_reading(session, id, [record.source])
     return record
 
 
 @router.post("/records/{id}/confirm")
 async def confirm_record(session: Signed, id: Name) -> RecordView:
-    return await session.write(approvals.confirm, id)
+    return await session.write(organizational.confirm, id)
 
 
 @router.post("/records/{id}/approval")
-async def approve_record(session: Signed, id: Name, body: Approval) -> RecordView:
-    return await session.write(approvals.approve, id, body.approved)
+async def approve_record(session: Signed, id: Name, body: ApprovalChange) -> RecordView:
+    return await session.write(organizational.approve, id, body.approved)
 
 
 @router.get("/pages")
@@ -96,9 +96,9 @@ async def reextract(service: Server, session: Signed, body: Reextraction) -> Que
     model = service.settings.chat_model
     by_chat = model and (await session.read(model_calls.show, model)).allowed
     version = by_model.version_for(model.name) if model and by_chat else rules.VERSION
-    total, after = await session.write(readings.reextract, version, body.space, None)
+    total, after = await session.write(to_extract.reextract, version, body.space, None)
     while after:
-        queued, after = await session.write(readings.reextract, version, body.space, after)
+        queued, after = await session.write(to_extract.reextract, version, body.space, after)
         total += queued
     return Queued(sources=total, extractor=version)
 
@@ -109,6 +109,6 @@ async def show_model(service: Server, session: Signed) -> model_calls.ModelView:
 
 
 @router.post("/model/approval")
-async def approve_model(service: Server, session: Signed, body: Approval) -> model_calls.ModelView:
+async def approve_model(service: Server, session: Signed, body: ApprovalChange) -> model_calls.ModelView:
     """Lets the org's content go to a chat model that isn't local."""
     return await session.write(model_calls.approve, service.settings.chat_model, body.approved)

@@ -6,7 +6,8 @@ from fastapi import APIRouter
 
 from journeyman.graph.records.mail import Quarantined
 from journeyman.graph.records.values import Name, Value
-from journeyman.mailbox import connectors, traffic, transcripts
+from journeyman.mailbox.accounts import connector_status, traffic
+from journeyman.mailbox.conversations import transcripts
 from journeyman.ops.api.access import Done, Limit, Server, Signed
 
 router = APIRouter(tags=["mail"])
@@ -15,7 +16,7 @@ OutboxState = Literal["queued", "sending", "parked", "awaiting", "sent", "failed
 
 
 class Connectors(Value):
-    connectors: list[connectors.ConnectorView]
+    connectors: list[connector_status.ConnectorView]
 
 
 class Inbox(Value):
@@ -58,7 +59,7 @@ async def retry_message(session: Signed, id: Name) -> Done:
 @router.get("/connectors")
 async def list_connectors(service: Server, session: Signed, limit: Limit = 50) -> Connectors:
     """Those that are failing come first."""
-    found = await session.read(connectors.listing, service.connector_actors(session.org), "", slice(limit))
+    found = await session.read(connector_status.listing, service.connector_actors(session.org), "", slice(limit))
     return Connectors(connectors=found)
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import Field, StringConstraints
 
 from journeyman.graph.records.values import Name, Sentence, Value
-from journeyman.memory.knowing import lessons
+from journeyman.memory.knowledge import lessons
 from journeyman.memory.pipeline import importing, outdating
 from journeyman.memory.results import Answer, Experts, Hits
 from journeyman.memory.retrieval import items
@@ -32,7 +32,7 @@ class Question(Value):
     client: Name | None = None
 
 
-class Topic(Value):
+class TopicQuery(Value):
     topic: Words
     limit: int = Field(default=5, ge=1, le=100)
 
@@ -56,7 +56,7 @@ async def ask(service: Server, session: Signed, body: Question) -> Answer:
 
 
 @router.post("/who")
-async def whom_to_ask(service: Server, session: Signed, body: Topic) -> Experts:
+async def whom_to_ask(service: Server, session: Signed, body: TopicQuery) -> Experts:
     return await service.gate.whom_to_ask(session.bearer, body.topic, body.limit)
 
 
@@ -98,7 +98,7 @@ async def import_batch(service: Server, session: Signed, batch: importing.Batch)
 
 
 @router.post("/imports/end")
-async def end_import(service: Server, session: Signed, ending: importing.Ending) -> outdating.Removed:
+async def end_import(service: Server, session: Signed, ending: importing.ImportEnd) -> outdating.Removed:
     """Once every file is read: takes out the old versions of edited files, and what has gone. Safe to repeat."""
     found, removed = await session.write(importing.outdated, ending), outdating.Removed()
     for start in range(0, len(found), outdating.AT_ONCE):

@@ -4,8 +4,8 @@ from fastapi import APIRouter
 
 from journeyman.graph.records.values import Domain, Email, Name, Value
 from journeyman.ops.api.access import Operating, Server
-from journeyman.org import operating
-from journeyman.org.founding import Charter
+from journeyman.org.server import operating
+from journeyman.org.server.founding import OrgSpec
 
 router = APIRouter(tags=["operator"])
 
@@ -43,7 +43,7 @@ async def list_accounts(session: Operating) -> Accounts:
 @router.post("/orgs")
 async def create_org(service: Server, session: Operating, body: NewOrg) -> operating.Founded:
     """Returns a one-time invitation for its first admin."""
-    charter = Charter(**body.model_dump(exclude={"account"}))
+    charter = OrgSpec(**body.model_dump(exclude={"account"}))
     return await operating.found_org(service.store, session, body.account, charter)
 
 

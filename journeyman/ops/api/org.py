@@ -7,10 +7,12 @@ from pydantic import Field
 
 from journeyman.graph.records.org import Role
 from journeyman.graph.records.values import Email, Name, Value
-from journeyman.ops import status
 from journeyman.ops.api.access import Done, Server, Signed
-from journeyman.org import applying, credentials, making_places, places
-from journeyman.org.roster import Roster
+from journeyman.ops.server import status
+from journeyman.org import making_places, places
+from journeyman.org.auth import credentials
+from journeyman.org.people import applying
+from journeyman.org.people.org_file import OrgFile
 
 router = APIRouter(tags=["org"])
 
@@ -33,7 +35,7 @@ class TokenView(Value):
     may_assign: bool
 
 
-class Tokens(Value):
+class TokenList(Value):
     tokens: list[TokenView]
 
 
@@ -46,12 +48,12 @@ class Membership(Value):
     email: Email
 
 
-class Joining(Membership):
+class NewMember(Membership):
     role: Role = "member"
 
 
 @router.get("/status")
-async def get_status(service: Server, session: Signed) -> status.Status:
+async def get_status(service: Server, session: Signed) -> status.ServerStatus:
     return await status.status(service, session)
 
 
@@ -62,9 +64,9 @@ async def issue_token(session: Signed, order: TokenOrder) -> Token:
 
 
 @router.get("/tokens")
-async def list_tokens(session: Signed) -> Tokens:
+async def list_tokens(session: Signed) -> TokenList:
     held = await session.read(credentials.held_by)
-    return Tokens(tokens=[TokenView(**each.model_dump(include=set(TokenView.model_fields))) for each in held])
+    return TokenList(tokens=[TokenView(**each.model_dump(include=set(TokenView.model_fields))) for each in held])
 
 
 @router.delete("/tokens/{id}")
@@ -74,7 +76,7 @@ async def revoke_token(session: Signed, id: Name) -> Done:
 
 
 @router.post("/apply")
-async def apply_org_file(session: Signed, roster: Roster) -> applying.Applied:
+async def apply_org_file(session: Signed, roster: OrgFile) -> applying.Applied:
     """Adds or updates what is listed. Repeating it changes nothing."""
     return await session.write(applying.apply, roster)
 
@@ -85,13 +87,13 @@ async def list_places(session: Signed) -> Places:
 
 
 @router.post("/places")
-async def create_place(session: Signed, plan: making_places.Plan) -> places.PlaceView:
+async def create_place(session: Signed, plan: making_places.NewPlace) -> places.PlaceView:
     """For admins, and for people who were given that power."""
     return await session.write(making_places.create, plan)
 
 
 @router.post("/members/add")
-async def add_member(session: Signed, body: Joining) -> places.PlaceView:
+async def add_member(session: Signed, body: NewMember) -> places.PlaceView:
     return await session.write(places.add_member, body.place, body.email, body.role)
 
 

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from journeyman.graph.records.values import Value
 from journeyman.ops.api.access import bearer_of
-from journeyman.ops.api.bodies import CheckedBodies, Stopped
+from journeyman.ops.api.bodies import BodyRefused, CheckedBodies
 from journeyman.ops.api.scim_answers import scim_error
 from journeyman.outcomes import Refused, Unavailable, bad_input
 
@@ -77,8 +77,8 @@ def translate_outcomes(app: FastAPI) -> None:
     async def unavailable(_: Request, outage: Unavailable) -> JSONResponse:
         return JSONResponse(Outage(message=str(outage)).model_dump(), 503, {"Retry-After": "2"})
 
-    @app.exception_handler(Stopped)
-    async def stopped(request: Request, error: Stopped) -> JSONResponse:
+    @app.exception_handler(BodyRefused)
+    async def stopped(request: Request, error: BodyRefused) -> JSONResponse:
         if isinstance(error.outcome, Refused):
             return refusal_response(error.outcome, error.status_code)
         return await unavailable(request, error.outcome)

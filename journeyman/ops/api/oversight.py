@@ -7,10 +7,12 @@ from pydantic import Field
 
 from journeyman.graph.records.values import Name, Value
 from journeyman.graph.records.workers import CallLimit, SpendLimit
+from journeyman.mailbox.conversations import ratings
 from journeyman.ops.api.access import Done, Server, Signed
-from journeyman.ops.api.workers import Stopped, halted
-from journeyman.org import costs, workers
-from journeyman.work import ratings, review_pack, reviews
+from journeyman.ops.api.workers import StopResult, halted
+from journeyman.org.budget import costs
+from journeyman.org.workers import workers
+from journeyman.oversight import review_pack, reviews
 
 router = APIRouter(tags=["oversight"])
 
@@ -48,10 +50,10 @@ async def show_review(service: Server, session: Signed, name: Name) -> review_pa
 
 
 @router.post("/reviews/{name}")
-async def decide_review(service: Server, session: Signed, name: Name, decision: reviews.Decision) -> Stopped:
+async def decide_review(service: Server, session: Signed, name: Name, decision: reviews.Decision) -> StopResult:
     worker = await session.write(reviews.decide, name, decision)
     if worker.state == "active":
-        return Stopped(**dict(await session.read(workers.show, worker.id)), unknown_sends=[])
+        return StopResult(**dict(await session.read(workers.show, worker.id)), unknown_sends=[])
     return await halted(service, session, worker.id)
 
 

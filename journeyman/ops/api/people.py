@@ -4,13 +4,13 @@ from fastapi import APIRouter
 
 from journeyman.graph.records.values import Email, Value
 from journeyman.ops.api.access import Server, Signed
-from journeyman.org import people
-from journeyman.org.people import PersonView
+from journeyman.org.people import people
+from journeyman.org.people.people import PersonView
 
 router = APIRouter(prefix="/people", tags=["people"])
 
 
-class People(Value):
+class PersonList(Value):
     people: list[PersonView]
 
 
@@ -23,8 +23,8 @@ class Powers(Someone):
 
 
 @router.get("")
-async def list_people(session: Signed) -> People:
-    return People(people=await session.read(people.listing))
+async def list_people(session: Signed) -> PersonList:
+    return PersonList(people=await session.read(people.listing))
 
 
 @router.post("/leave")

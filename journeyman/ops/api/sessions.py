@@ -7,11 +7,11 @@ from fastapi import APIRouter, Query
 from journeyman.graph.records.values import Name, Value
 from journeyman.memory.sessions import app_rules, briefing, linking, manifest, pool, runs
 from journeyman.memory.sessions.checkpoints import Checkpoint, Kept
+from journeyman.memory.sessions.kept_items import Placed
 from journeyman.memory.sessions.matching import Sighting
-from journeyman.memory.sessions.memos import Placed
 from journeyman.ops.api.access import Server, Signed
-from journeyman.ops.apps import AppDesk
-from journeyman.org import signs, tenants
+from journeyman.ops.server.apps import AppService
+from journeyman.org.spaces import signs, tenants
 
 router = APIRouter(tags=["apps"])
 
@@ -20,12 +20,12 @@ class Items(Value):
     items: list[pool.Own]
 
 
-class Folders(Value):
+class FolderList(Value):
     folders: list[linking.OwnSpace]
 
 
 class Signs(Value):
-    signs: list[signs.Shown]
+    signs: list[signs.SignView]
 
 
 class Tenants(Value):
@@ -33,7 +33,7 @@ class Tenants(Value):
 
 
 @router.post("/runs")
-async def start_run(service: Server, session: Signed, start: runs.Start) -> briefing.Brief:
+async def start_run(service: Server, session: Signed, start: runs.Start) -> briefing.Briefing:
     """Safe to repeat with the same `run`."""
     brief = await session.write(briefing.start, start)
     service.supervisor.nudge()
@@ -41,14 +41,14 @@ async def start_run(service: Server, session: Signed, start: runs.Start) -> brie
 
 
 @router.post("/runs/{id}/moves")
-async def move_run(session: Signed, id: Name, seen: Sighting) -> briefing.Brief:
+async def move_run(session: Signed, id: Name, seen: Sighting) -> briefing.Briefing:
     return await session.write(briefing.move, id, seen)
 
 
 @router.post("/runs/{id}/checkpoints")
 async def post_checkpoint(service: Server, session: Signed, id: Name, checkpoint: Checkpoint) -> Kept:
     """Safe to repeat."""
-    return await AppDesk(service, session, id).checkpoint(checkpoint)
+    return await AppService(service, session, id).checkpoint(checkpoint)
 
 
 @router.post("/manifest")
@@ -58,13 +58,15 @@ async def read_manifest(session: Signed, since: Annotated[int, Query(ge=0)] = 0)
 
 
 @router.get("/folders")
-async def list_folders(session: Signed) -> Folders:
+async def list_folders(session: Signed) -> FolderList:
     """The caller's own folders and repositories, which nobody else sees."""
-    return Folders(folders=await session.read(linking.own_spaces))
+    return FolderList(folders=await session.read(linking.own_spaces))
 
 
 @router.put("/folders/{space}/answer")
-async def answer_for_folder(service: Server, session: Signed, space: Name, choice: linking.Choice) -> linking.Answered:
+async def answer_for_folder(
+    service: Server, session: Signed, space: Name, choice: linking.LinkChoice
+) -> linking.Answered:
     answered = await session.write(linking.answer, space, choice)
     service.supervisor.nudge()
     return answered
@@ -84,14 +86,14 @@ async def place_item(service: Server, session: Signed, id: Name, placing: pool.P
 
 
 @router.post("/spaces/{space}/signs")
-async def add_sign(service: Server, session: Signed, space: Name, shown: signs.Shown) -> Signs:
+async def add_sign(service: Server, session: Signed, space: Name, shown: signs.SignView) -> Signs:
     held = await session.write(linking.sign, space, shown, known=True)
     service.supervisor.nudge()
     return Signs(signs=held)
 
 
 @router.delete("/spaces/{space}/signs")
-async def remove_sign(session: Signed, space: Name, shown: Annotated[signs.Shown, Query()]) -> Signs:
+async def remove_sign(session: Signed, space: Name, shown: Annotated[signs.SignView, Query()]) -> Signs:
     return Signs(signs=await session.write(linking.sign, space, shown, known=False))
 
 
@@ -111,5 +113,5 @@ async def list_tenants(session: Signed) -> Tenants:
 
 
 @router.post("/tenants")
-async def register_tenant(session: Signed, wanted: tenants.Registration) -> tenants.TenantView:
+async def register_tenant(session: Signed, wanted: tenants.TenantRegistration) -> tenants.TenantView:
     return await session.write(lambda tx, caller: tenants.view(tx, tenants.register(tx, caller, wanted)))

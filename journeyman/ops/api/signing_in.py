@@ -8,13 +8,13 @@ from pydantic import Field, StringConstraints
 
 from journeyman.graph.records.identity import IdentityProvider
 from journeyman.graph.records.values import Email, Name, Sentence, Value
-from journeyman.ops.addresses import is_loopback
 from journeyman.ops.api.access import Done, Invited, Server, Signed
 from journeyman.ops.api.org import Token
-from journeyman.ops.oidc import Oidc, Started
-from journeyman.org import console_links, invitations, providers, sign_ins
+from journeyman.ops.client.safe_urls import is_loopback
+from journeyman.ops.signin.oidc import Oidc, Started
+from journeyman.org.auth import console_links, identity_providers, invitations, sign_ins
+from journeyman.org.auth.sign_ins import SignedIn
 from journeyman.org.scim import tokens
-from journeyman.org.sign_ins import SignedIn
 from journeyman.outcomes import Refused
 
 router = APIRouter(tags=["signing in"])
@@ -95,19 +95,21 @@ async def sign_out(session: Signed) -> Done:
 
 
 @router.put("/oidc")
-async def set_provider(service: Server, session: Signed, body: providers.Registration) -> ProviderSetting:
+async def set_provider(
+    service: Server, session: Signed, body: identity_providers.ProviderRegistration
+) -> ProviderSetting:
     """Takes an admin's own sign-in. It ends other people's credentials that stem from invitations."""
     return _setting(await Oidc(service.store, service.secrets).register(session, body))
 
 
 @router.get("/oidc")
 async def show_provider(session: Signed) -> ProviderSetting:
-    return _setting(await session.read(providers.show))
+    return _setting(await session.read(identity_providers.show))
 
 
 @router.delete("/oidc")
 async def remove_provider(session: Signed) -> Done:
-    await session.write(providers.remove)
+    await session.write(identity_providers.remove)
     return Done()
 
 

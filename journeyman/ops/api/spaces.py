@@ -3,11 +3,11 @@
 from fastapi import APIRouter
 
 from journeyman.graph.records.values import Email, Name, Value
-from journeyman.memory.queues import redraws
+from journeyman.memory.queues import to_redraw
 from journeyman.ops.api.access import Done, Signed
-from journeyman.org import spaces
-from journeyman.org.spaces import SpaceView
-from journeyman.work import held
+from journeyman.org.spaces import spaces
+from journeyman.org.spaces.spaces import SpaceView
+from journeyman.oversight import held_threads
 
 router = APIRouter(tags=["spaces"])
 
@@ -35,7 +35,7 @@ class Sharing(Value):
 
 
 class HeldList(Value):
-    held: list[held.Held]
+    held: list[held_threads.Held]
 
 
 class Release(Value):
@@ -49,7 +49,7 @@ async def list_spaces(session: Signed) -> Spaces:
 
 @router.post("/spaces/links")
 async def link_space(session: Signed, body: Linking) -> SpaceView:
-    return await session.write(redraws.relink, body.space, body.place, linked=body.linked)
+    return await session.write(to_redraw.relink, body.space, body.place, linked=body.linked)
 
 
 @router.post("/spaces/readers")
@@ -65,16 +65,16 @@ async def share_space(session: Signed, body: Sharing) -> SpaceView:
 
 @router.get("/held")
 async def list_held(session: Signed) -> HeldList:
-    return HeldList(held=await session.read(held.listing))
+    return HeldList(held=await session.read(held_threads.listing))
 
 
 @router.post("/held/{id}/release")
 async def release_held(session: Signed, id: Name, body: Release) -> Done:
-    await session.write(held.release, id, body.client)
+    await session.write(held_threads.release, id, body.client)
     return Done()
 
 
 @router.post("/held/{id}/drop")
 async def drop_held(session: Signed, id: Name) -> Done:
-    await session.write(held.drop, id)
+    await session.write(held_threads.drop, id)
     return Done()

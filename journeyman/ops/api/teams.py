@@ -6,9 +6,9 @@ from fastapi.responses import JSONResponse
 from journeyman.graph.records.values import Name
 from journeyman.mailbox.teams import activities, bots
 from journeyman.mailbox.teams.package import Profile
-from journeyman.ops import teams
 from journeyman.ops.api.access import Done, Server, Signed, body_within
 from journeyman.ops.api.outcomes import FAILURES, refusal_response
+from journeyman.ops.server import teams
 from journeyman.outcomes import Refused, Unavailable
 
 router = APIRouter(prefix="/workers", tags=["teams"])
@@ -16,7 +16,7 @@ endpoint = APIRouter(tags=["teams"], responses=FAILURES)
 
 
 @router.put("/{name}/teams")
-async def set_bot(service: Server, session: Signed, name: Name, registration: bots.Registration) -> Profile:
+async def set_bot(service: Server, session: Signed, name: Name, registration: bots.BotRegistration) -> Profile:
     """Takes an admin's own sign-in, and a secret that Microsoft accepts."""
     return await teams.set_bot(service, session, name, registration)
 

@@ -6,10 +6,10 @@ from journeyman.connectors.tool_server import list_tools
 from journeyman.graph.records.tools import ToolServer, ToolSpec
 from journeyman.graph.records.values import Name, Value
 from journeyman.ops.api.access import Done, Server, Signed
-from journeyman.org import tools
-from journeyman.org.tools import Granting, GrantView, Registration
-from journeyman.work import instructions
-from journeyman.work.instructions import Instructions
+from journeyman.org.workers import tools
+from journeyman.org.workers.tools import Granting, GrantView, ServerRegistration
+from journeyman.oversight import instructions
+from journeyman.oversight.instructions import Instructions
 
 router = APIRouter(tags=["tools"])
 
@@ -24,12 +24,12 @@ class Servers(Value):
     servers: list[ServerView]
 
 
-class Grants(Value):
+class GrantList(Value):
     grants: list[GrantView]
 
 
 @router.post("/tool-servers")
-async def register_tool_server(service: Server, session: Signed, registration: Registration) -> ServerView:
+async def register_tool_server(service: Server, session: Signed, registration: ServerRegistration) -> ServerView:
     """Takes an admin's own sign-in. Nothing is stored unless the server lists its tools. Repeat it to list anew."""
     server = await session.read(tools.check, registration)
     given = registration.secret.get_secret_value() if registration.secret else None
@@ -53,19 +53,19 @@ async def remove_tool_server(service: Server, session: Signed, server: Name) -> 
 
 
 @router.get("/workers/{name}/tools")
-async def list_grants(session: Signed, name: Name) -> Grants:
-    return Grants(grants=await session.read(tools.grants, name))
+async def list_grants(session: Signed, name: Name) -> GrantList:
+    return GrantList(grants=await session.read(tools.grants, name))
 
 
 @router.post("/workers/{name}/tools")
-async def grant_tool(session: Signed, name: Name, granting: Granting) -> Grants:
+async def grant_tool(session: Signed, name: Name, granting: Granting) -> GrantList:
     """Takes an admin's own sign-in."""
-    return Grants(grants=await session.write(tools.grant, name, granting))
+    return GrantList(grants=await session.write(tools.grant, name, granting))
 
 
 @router.delete("/workers/{name}/tools/{id}")
-async def revoke_tool(session: Signed, name: Name, id: Name) -> Grants:
-    return Grants(grants=await session.write(tools.revoke, name, id))
+async def revoke_tool(session: Signed, name: Name, id: Name) -> GrantList:
+    return GrantList(grants=await session.write(tools.revoke, name, id))
 
 
 @router.get("/workers/{name}/instructions")

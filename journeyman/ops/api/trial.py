@@ -5,7 +5,7 @@ from pydantic import Field
 
 from journeyman.graph.records.values import Value
 from journeyman.ops.api.access import Server, Signed
-from journeyman.org import trial_clock
+from journeyman.org.server import trial_clock
 
 router = APIRouter(tags=["trial"])
 

@@ -3,12 +3,12 @@
 from fastapi import APIRouter
 
 from journeyman.graph.records.values import Name, Sentence, Value
-from journeyman.mailbox.mailboxes import Binding
+from journeyman.mailbox.accounts.mailboxes import Binding
 from journeyman.ops.api.access import Done, Server, Signed
-from journeyman.org import spawning, workers
-from journeyman.org.workers import WorkerView
-from journeyman.work import kill_switch, retiring, terms
-from journeyman.work.kill_switch import Doubt, Stopping
+from journeyman.org.workers import spawning, workers
+from journeyman.org.workers.workers import WorkerView
+from journeyman.oversight import kill_switch, retirement, terms
+from journeyman.oversight.kill_switch import Stopping, UncertainSend
 
 router = APIRouter(tags=["workers"])
 
@@ -29,7 +29,7 @@ class Retire(Value):
     successor: Name | None = None
 
 
-class Stop(Pause):
+class NewStop(Pause):
     client: Name | None = None
 
 
@@ -38,10 +38,10 @@ class Lift(Resume):
 
 
 class Halted(Value):
-    unknown_sends: list[Doubt]
+    unknown_sends: list[UncertainSend]
 
 
-class Stopped(WorkerView, Halted):
+class StopResult(WorkerView, Halted):
     pass
 
 
@@ -50,7 +50,7 @@ class Stops(Value):
 
 
 @router.post("/workers")
-async def spawn_worker(session: Signed, papers: spawning.Papers) -> spawning.Spawned:
+async def spawn_worker(session: Signed, papers: spawning.WorkerSpec) -> spawning.Spawned:
     """Takes an admin's own sign-in."""
     return await session.write(spawning.spawn, papers)
 
@@ -72,7 +72,7 @@ async def amend_worker(session: Signed, name: Name, change: terms.Change) -> Wor
 
 
 @router.post("/workers/{name}/pause")
-async def pause_worker(service: Server, session: Signed, name: Name, body: Pause) -> Stopped:
+async def pause_worker(service: Server, session: Signed, name: Name, body: Pause) -> StopResult:
     """The kill switch. No send of the worker's begins after this returns."""
     return await halted(service, session, (await session.write(kill_switch.pause, name, body.reason or "")).id)
 
@@ -85,15 +85,15 @@ async def resume_worker(service: Server, session: Signed, name: Name, body: Resu
 
 
 @router.get("/workers/{name}/will")
-async def preview_retirement(session: Signed, name: Name, successor: Name | None = None) -> retiring.Will:
+async def preview_retirement(session: Signed, name: Name, successor: Name | None = None) -> retirement.HandoverPlan:
     """Where its own memory would go."""
-    return await session.read(retiring.will_of, name, successor)
+    return await session.read(retirement.plan_handover, name, successor)
 
 
 @router.post("/workers/{name}/retire")
-async def retire_worker(service: Server, session: Signed, name: Name, body: Retire | None = None) -> Stopped:
+async def retire_worker(service: Server, session: Signed, name: Name, body: Retire | None = None) -> StopResult:
     return await halted(
-        service, session, (await session.write(retiring.retire, name, body.successor if body else None)).id
+        service, session, (await session.write(retirement.retire, name, body.successor if body else None)).id
     )
 
 
@@ -104,7 +104,7 @@ async def set_mailbox(service: Server, session: Signed, name: Name, binding: Bin
 
 
 @router.post("/stops")
-async def stop_work(service: Server, session: Signed, body: Stop) -> Halted:
+async def stop_work(service: Server, session: Signed, body: NewStop) -> Halted:
     """The kill switch for all work for one client or, without one, for everything."""
     stopping = await session.write(kill_switch.stop, body.client, body.reason or "")
     return Halted(unknown_sends=await session.read(kill_switch.as_told_to, await service.halt(session.org, stopping)))
@@ -122,6 +122,6 @@ async def lift_stop(service: Server, session: Signed, body: Lift) -> Done:
     return Done()
 
 
-async def halted(service: Server, session: Signed, worker: str) -> Stopped:
+async def halted(service: Server, session: Signed, worker: str) -> StopResult:
     doubts = await session.read(kill_switch.as_told_to, await service.halt(session.org, Stopping([worker])))
-    return Stopped(**dict(await session.read(workers.show, worker)), unknown_sends=doubts)
+    return StopResult(**dict(await session.read(workers.show, worker)), unknown_sends=doubts)

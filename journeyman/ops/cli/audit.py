@@ -45,7 +45,7 @@ def head(cli: Cli) -> None:
 @command(audit, "verify")
 def verify(cli: Cli, head: Annotated[Path | None, Option(help="A file that `audit head` printed.")] = None) -> None:
     """Find any entry that was edited, removed or moved."""
-    from journeyman.ops.documents import read_text
+    from journeyman.ops.client.text_files import read_text
 
     try:
         exported = head and json.loads(read_text(head), parse_constant=str)

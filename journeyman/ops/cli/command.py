@@ -14,11 +14,11 @@ import typer
 from typer.core import TyperCommand
 
 from journeyman.ops.cli.display import printable
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused, Unavailable
 
 if TYPE_CHECKING:
-    from journeyman.ops.client import Client
+    from journeyman.ops.client.client import Client
 
 REFUSED, UNAVAILABLE = 3, 75
 
@@ -34,7 +34,7 @@ class Cli:
 
     @cached_property
     def api(self) -> "Client":
-        from journeyman.ops.client import Client
+        from journeyman.ops.client.client import Client
 
         return Client.of(Home.in_use(), self.acting_as)
 

@@ -36,7 +36,7 @@ def add(
     replaces: Annotated[str | None, Option(help="A connector whose settings these replace.")] = None,
 ) -> None:
     """Try the credential, and start syncing. Adding the same again replaces its secret."""
-    from journeyman.ops.documents import read_secret, read_text
+    from journeyman.ops.client.text_files import read_secret, read_text
 
     options = pairs(settings, "--set") | ({"path": str(path.resolve())} if path else {}) | ({"url": url} if url else {})
     options |= {"ca": read_text(ca_file)} if ca_file else {}
@@ -108,7 +108,7 @@ def identify(cli: Cli, name: str, account: str, email: str) -> None:
 @command(connector, "join")
 def join(cli: Cli, name: str, secret_file: SecretFile = None) -> None:
     """Connect your own account at one of the company's platforms."""
-    from journeyman.ops.documents import read_secret
+    from journeyman.ops.client.text_files import read_secret
 
     joined = cli.api.post(f"/connectors/{step(name)}/join", secret=read_secret(secret_file))
     cli.show(joined, "Nothing is read yet. See `journeyman connector spaces`, and then `journeyman connector choose`.")

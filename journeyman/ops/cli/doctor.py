@@ -7,7 +7,7 @@ from typer import Option
 
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import UNAVAILABLE, Cli, command
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Unavailable
 
 app = typer.Typer()

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, group, step
 from journeyman.ops.cli.people import person
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 
 app = typer.Typer()
 source = group("Read or delete a source.")
@@ -89,7 +89,7 @@ def lift_hold(cli: Cli, id: str) -> None:
 @command(app, "backup")
 def backup(cli: Cli, file: Path) -> None:
     """Write every org on this server to one file. Run it in the server's home."""
-    from journeyman.ops.backup import back_up
+    from journeyman.ops.backup.backup import back_up
 
     with _counting("Copying") as progress:
         result = back_up(Home.in_use(), file, progress)
@@ -105,7 +105,7 @@ def restore(
     admin: Annotated[str | None, Option(help="Make this person an admin, if the backup's have been erased.")] = None,
 ) -> None:
     """Fill an empty home from a backup. Its workers start paused."""
-    from journeyman.ops import restore
+    from journeyman.ops.backup import restore
 
     with _counting("Restoring") as progress:
         result = restore.restore(Home.named(), file, receipts or [], progress, admin, needs_receipts=not no_receipts)

@@ -33,7 +33,7 @@ def install(
 ) -> None:
     """Add the hooks to Claude Code's settings. Run it again to renew the token or update the hook."""
     _check_system()
-    from journeyman.ops.documents import read_secret
+    from journeyman.ops.client.text_files import read_secret
     from journeyman.ops.helper import installing
 
     done = installing.install(cli.api, read_secret(token_file))

@@ -88,7 +88,7 @@ def who(cli: Cli, topic: str) -> None:
 @command(app, "reextract")
 def reextract(cli: Cli, space: str | None = None) -> None:
     """Upgrade records that an older extractor made. Approvals are kept. It goes on if you interrupt this."""
-    from journeyman.ops.uploading import follow
+    from journeyman.ops.client.uploading import follow
 
     queued = cli.api.post("/reextract", space=space)
     with display.progress_bar() as progress:

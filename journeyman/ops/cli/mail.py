@@ -29,10 +29,10 @@ def send(
     wait: Annotated[int, Option(metavar="SECONDS", help="How long to wait for a reply.")] = 20,
 ) -> None:
     """In a trial: mail a worker, by name or address, and print its reply."""
-    from journeyman.ops.correspondent import Correspondent, as_fields
+    from journeyman.ops.client.trial_mail import TrialMailClient, as_fields
 
     status = cli.api.get("/status")
-    writer = Correspondent(status["post_office"], sender or status["caller"])
+    writer = TrialMailClient(status["post_office"], sender or status["caller"])
     id = writer.write(
         to if "@" in to else cli.api.get(f"/workers/{step(to)}")["email"], subject, text, cc or (), reply_to
     )
@@ -50,11 +50,11 @@ def read(
     limit: Annotated[int, Option(min=1)] = 5,
 ) -> None:
     """In a trial: print the latest mail in your mailbox."""
-    from journeyman.ops.correspondent import Correspondent, as_fields
+    from journeyman.ops.client.trial_mail import TrialMailClient, as_fields
 
     status = cli.api.get("/status")
     messages = [
-        as_fields(each) for each in Correspondent(status["post_office"], owner or status["caller"]).mail()[-limit:]
+        as_fields(each) for each in TrialMailClient(status["post_office"], owner or status["caller"]).mail()[-limit:]
     ]
     cli.show({"messages": messages}, "\n\n".join(map(display.letter, messages)) or "No mail.")
 
@@ -64,7 +64,7 @@ def inspect(cli: Cli, files: list[Path]) -> None:
     """Show how mail files are read and cleaned. It needs no server."""
     from journeyman.mailbox.reading.cleaning import clean
     from journeyman.mailbox.reading.parsing import MAX_BYTES, parse, sender_as_written
-    from journeyman.ops.documents import read_bytes
+    from journeyman.ops.client.text_files import read_bytes
 
     messages = []
     for file in files:

@@ -45,7 +45,7 @@ def set_mailbox(
     wait: Annotated[int, Option(metavar="SECONDS", help="How long to wait for the test message.")] = 60,
 ) -> None:
     """Bind a worker to its own mailbox or a shared one, and send a test message through it."""
-    from journeyman.ops.documents import read_secret, read_text
+    from journeyman.ops.client.text_files import read_secret, read_text
 
     route = f"/workers/{step(name)}"
     usual = _USUAL_SERVERS.get(provider, (None, None))

@@ -34,7 +34,7 @@ def import_archive(
     keep_missing: Annotated[bool, Option("--keep-missing", help="Keep what has gone since the last import.")] = False,
 ) -> None:
     """Read an mbox, a Maildir, .eml files, documents or JSON Lines into a space. Safe to interrupt and repeat."""
-    from journeyman.ops.uploading import Target, upload
+    from journeyman.ops.client.uploading import Target, upload
 
     with display.progress_bar() as progress:
         result = upload(cli.api, path, Target(space, place, only or []), progress, wait=wait, keep_missing=keep_missing)
@@ -56,7 +56,7 @@ def ask(cli: Cli, question: str, client: OneClient = None) -> None:
 @command(app, "reindex")
 def reindex(cli: Cli, index: Annotated[str | None, Option(help="Only this one.")] = None) -> None:
     """Rebuild the search index from the catalog. It goes on in the server if you interrupt this."""
-    from journeyman.ops.uploading import follow
+    from journeyman.ops.client.uploading import follow
 
     result = cli.api.post("/reindex", index=index)
     with display.progress_bar() as progress:

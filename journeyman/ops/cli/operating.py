@@ -8,10 +8,10 @@ from typer import Option
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, group
 from journeyman.ops.cli.signing_in import handing_over
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 
 if TYPE_CHECKING:
-    from journeyman.ops.client import Client
+    from journeyman.ops.client.client import Client
 
 app = typer.Typer()
 account = group("As the operator: the accounts on this server.")
@@ -62,7 +62,7 @@ def recover(
     cli: Cli, id: str, admin: Annotated[str | None, Option(help="An admin other than the first.")] = None
 ) -> None:
     """Print an invitation for a locked-out admin. It works only in the server's own home."""
-    from journeyman.ops.setup import recover_admin
+    from journeyman.ops.server.setup import recover_admin
 
     home = Home.named()
     made = recover_admin(home, id, admin).model_dump(mode="json")
@@ -74,7 +74,7 @@ def print_invitation(
     cli: Cli, id: str, email: str, hours: Annotated[int, Option(min=1, max=14 * 24, help="How long it lasts.")] = 72
 ) -> None:
     """Print an invitation for someone whom mail doesn't reach. It works only in the server's own home."""
-    from journeyman.ops import setup
+    from journeyman.ops.server import setup
 
     home = Home.named()
     made = setup.print_invitation(home, id, email, hours).model_dump(mode="json")
@@ -84,7 +84,7 @@ def print_invitation(
 @command(operator, "renew")
 def renew(cli: Cli) -> None:
     """Save a new operator's credential in the server's own home, and end the earlier ones."""
-    from journeyman.ops.setup import renew_operator
+    from journeyman.ops.server.setup import renew_operator
 
     home = Home.named()
     renew_operator(home)
@@ -92,6 +92,6 @@ def renew(cli: Cli) -> None:
 
 
 def _api() -> "Client":
-    from journeyman.ops.client import Client
+    from journeyman.ops.client.client import Client
 
     return Client.of_operator(Home.named())

@@ -8,7 +8,7 @@ from typer import Option
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, group
 from journeyman.ops.cli.operating import print_invitation
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 
 app = typer.Typer()
 person = group("Look after the org's people.")

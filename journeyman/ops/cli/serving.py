@@ -9,7 +9,7 @@ from typer import Option
 from journeyman.clock import FURTHEST
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import UNAVAILABLE, Cli, command
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import bad_input
 
 app = typer.Typer()
@@ -35,11 +35,11 @@ def init(
     """Make an org in the home folder, and sign its first admin in."""
     from pydantic import ValidationError
 
-    from journeyman.ops.setup import initialise
-    from journeyman.org.founding import Charter
+    from journeyman.ops.server.setup import initialise
+    from journeyman.org.server.founding import OrgSpec
 
     try:
-        charter = Charter(name=org, domain=domain, admin=admin, admin_name=admin_name, trial=trial)
+        charter = OrgSpec(name=org, domain=domain, admin=admin, admin_name=admin_name, trial=trial)
     except ValidationError as error:
         raise bad_input(error.errors(), "the options") from error
     home = Home.named()
@@ -58,7 +58,7 @@ def serve(
     ] = 0,
 ) -> None:
     """Run the server until it is told to stop."""
-    from journeyman.ops import server
+    from journeyman.ops.server import server
 
     server.serve(Home.named(), port, days_ahead)
     cli.show({"outcome": "stopped"}, "Stopped.")
@@ -73,7 +73,7 @@ def node(
     ] = None,
 ) -> None:
     """Run one node of a Ray cluster until it is told to stop."""
-    from journeyman.ops.node import run_node
+    from journeyman.ops.server.node import run_node
 
     run_node(Home.named(), port, head=head)
     cli.show({"outcome": "stopped"}, "Stopped.")

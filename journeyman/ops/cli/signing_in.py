@@ -9,7 +9,7 @@ from typer import Option
 
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, group
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused
 
 app = typer.Typer()
@@ -29,7 +29,7 @@ def login(
     browser: Annotated[bool, Option(help="Open the provider's page.")] = True,
 ) -> None:
     """Sign in, through the org's provider or with an invitation."""
-    from journeyman.ops import login
+    from journeyman.ops.signin import login
 
     home = Home.named()
     if (home.folder / "post-office").exists():
@@ -55,7 +55,7 @@ def console(cli: Cli) -> None:
 @command(app, "logout")
 def logout(cli: Cli) -> None:
     """End the sign-in that is saved in this home."""
-    from journeyman.ops import login
+    from journeyman.ops.signin import login
 
     login.log_out(Home.named())
     cli.show({"outcome": "done"}, "Signed out.")
@@ -70,7 +70,7 @@ def set_provider(
     domain: Annotated[list[str] | None, Option(help="A mail domain that may sign in. It repeats.")] = None,
 ) -> None:
     """Have people sign in through a provider. It ends other people's sign-ins and tokens that stem from invitations."""
-    from journeyman.ops.documents import read_secret
+    from journeyman.ops.client.text_files import read_secret
 
     secret = read_secret(secret_file)
     body = {"issuer": issuer, "client_id": client_id, "secret": secret, "domains": domain or []}

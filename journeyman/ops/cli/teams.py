@@ -23,7 +23,7 @@ def set_bot(
     secret_file: Annotated[Path | None, Option(help="Holds the client secret. - reads standard input.")] = None,
 ) -> None:
     """Bind a worker to a single-tenant bot, or give the bot a new secret."""
-    from journeyman.ops.documents import read_secret
+    from journeyman.ops.client.text_files import read_secret
 
     secret = read_secret(secret_file)
     body = {"app_id": app_id, "tenant": tenant, "secret": secret}

@@ -23,7 +23,7 @@ def register(
     secret_file: Annotated[Path | None, Option(help="Holds its bearer token. - reads standard input.")] = None,
 ) -> None:
     """Register an MCP server under a short name. Repeat it for a new secret, or to list its tools anew."""
-    from journeyman.ops.documents import read_secret
+    from journeyman.ops.client.text_files import read_secret
 
     secret = read_secret(secret_file)
     result = cli.api.send("POST", "/tool-servers", json={"server": server, "url": url, "secret": secret})

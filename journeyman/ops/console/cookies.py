@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from fastapi import Request, Response
 
-from journeyman.ops.addresses import is_loopback
+from journeyman.ops.client.safe_urls import is_loopback
 from journeyman.outcomes import Refused
 
 Cookie = Literal["sign-in", "view-as", "browser", "attempt", "said"]

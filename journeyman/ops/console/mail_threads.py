@@ -7,10 +7,10 @@ from email.utils import getaddresses
 from typing import NamedTuple
 
 from journeyman.graph.ids import stable_id
-from journeyman.ops.correspondent import Filed, as_fields
+from journeyman.ops.client.trial_mail import Filed, as_fields
 
 
-class Mail(NamedTuple):
+class ShownMail(NamedTuple):
     id: str
     parents: list[str]
     sender: str
@@ -29,11 +29,11 @@ def key_of(message_id: str) -> str:
     return stable_id("mail", message_id)
 
 
-def threaded(filed: Iterable[Filed]) -> list[list[Mail]]:
+def threaded(filed: Iterable[Filed]) -> list[list[ShownMail]]:
     """The latest thread comes first, and in each the earliest message."""
     known = {mail.id: mail for mail in map(_read, filed)}
     lines = {id: _line_of(mail, known) for id, mail in known.items()}
-    threads: dict[str, list[Mail]] = {}
+    threads: dict[str, list[ShownMail]] = {}
     # Times are whole seconds, and an answer often comes within the same one.
     for mail in sorted(known.values(), key=lambda mail: (mail.time, len(lines[mail.id]))):
         root = lines[mail.id][-1]
@@ -46,7 +46,7 @@ def pieces(text: str, own_url: str) -> list[str]:
     return re.split(rf"(?<![^\s(<])({re.escape(own_url)}/(?:[^\s<>\"]*[^\s<>\".,;:!?)])?)", text)
 
 
-def _line_of(mail: Mail, known: dict[str, Mail]) -> list[str]:
+def _line_of(mail: ShownMail, known: dict[str, ShownMail]) -> list[str]:
     """Its own ID, and those of what it answers, back to the first."""
     line = [mail.id]
     while line[-1] in known and (parents := [id for id in known[line[-1]].parents if id not in line]):
@@ -54,11 +54,11 @@ def _line_of(mail: Mail, known: dict[str, Mail]) -> list[str]:
     return line
 
 
-def _read(filed: Filed) -> Mail:
+def _read(filed: Filed) -> ShownMail:
     message, fields = filed.message, as_fields(filed.message)
     name, sender = next(iter(getaddresses([fields["from"]])), ("", ""))
     recipients = getaddresses([str(message[header]) for header in ("To", "Cc") if message[header]])
-    return Mail(
+    return ShownMail(
         id=fields["message_id"].strip() or stable_id("mail", fields),
         parents=re.findall(r"<[^<>]+>", f"{message['References']} {message['In-Reply-To']}"),
         sender=sender.lower(),

@@ -15,10 +15,11 @@ from journeyman.ops.api.access import Server
 from journeyman.ops.console import cookies
 from journeyman.ops.console.forms import Typed, local_path
 from journeyman.ops.console.rendering import render
-from journeyman.ops.service import Service
-from journeyman.org import credentials, standing
-from journeyman.org.credentials import Bearer
-from journeyman.org.session import Session
+from journeyman.ops.server.service import Service
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
+from journeyman.org.workers import worker_state
 from journeyman.policy.authority import Caller
 
 MOST_TO_VIEW_AS = 200
@@ -91,6 +92,6 @@ def _viewer(tx: Transaction, caller: Caller) -> Viewer:
         org=tx.need(Org, ORG),
         masters=any(tx.find(Worker, limit=1, state=in_service, **{part: caller.id}) for part in ("master", "backup")),
         leads=any(link.role == "lead" for link in tx.neighbours([caller.id], MEMBER_OF)),
-        stopped=standing.stop_on(tx, EVERYTHING) is not None,
+        stopped=worker_state.stop_on(tx, EVERYTHING) is not None,
         others=[each for each in everyone if not each.left],
     )

@@ -7,12 +7,12 @@ from typing import Any
 import yaml
 
 from journeyman import clock
-from journeyman.ops.client import Client
-from journeyman.ops.org_files import read_roster
-from journeyman.org.founding import Charter
+from journeyman.ops.client.client import Client
+from journeyman.ops.client.org_files import read_roster
+from journeyman.org.server.founding import OrgSpec
 
 DOMAIN = "harbourline.example"
-CHARTER = Charter(name="Harbourline", domain=DOMAIN, admin=f"ada@{DOMAIN}", trial=True)
+CHARTER = OrgSpec(name="Harbourline", domain=DOMAIN, admin=f"ada@{DOMAIN}", trial=True)
 _HERE = Path(__file__).parent
 
 

@@ -6,8 +6,8 @@ from email.message import EmailMessage
 from functools import cache
 
 from journeyman import clock
-from journeyman.ops.client import Client
-from journeyman.ops.correspondent import Correspondent, as_fields
+from journeyman.ops.client.client import Client
+from journeyman.ops.client.trial_mail import TrialMailClient, as_fields
 from journeyman.ops.demo import company, script
 from journeyman.ops.demo.company import at
 from journeyman.ops.demo.server import DemoServer
@@ -82,12 +82,12 @@ class History:
         if backing.approved_by:
             reader.post(f"/records/{id}/approval")
 
-    def _write(self, mail: script.Mail) -> str:
+    def _write(self, mail: script.MailEvent) -> str:
         text = mail.text + "\nscan ok" * mail.pasted_lines
         thread = self._server.until(lambda: self._mail_saying(mail))[-1] if mail.answering else None
         return self._person(mail).write(at(mail.to), mail.subject, text, list(map(at, mail.cc)), thread, keep=True)
 
-    def _mail_saying(self, mail: script.Mail) -> list[str]:
+    def _mail_saying(self, mail: script.MailEvent) -> list[str]:
         received = map(as_fields, self._person(mail).mail())
         return [each["message_id"] for each in received if mail.answering in each["text"]]
 
@@ -96,13 +96,13 @@ class History:
         draft = approver.get(f"/approvals/{id}")["proposal"]
         approver.post(f"/approvals/{id}/approve", digest=draft["digest"], text=f"{draft['text']}\n\n{adding}")
 
-    def _reply(self, question: script.Question, id: str) -> EmailMessage:
+    def _reply(self, question: script.QuestionEvent, id: str) -> EmailMessage:
         if question.approved_by:
             self._approve(self._as(question.approved_by), question.adding)
         return self._server.until(lambda: self._person(question).replies_to(id))[0]
 
-    def _person(self, mail: script.Mail) -> Correspondent:
-        return Correspondent(self._server.post_office, at(mail.by))
+    def _person(self, mail: script.MailEvent) -> TrialMailClient:
+        return TrialMailClient(self._server.post_office, at(mail.by))
 
     def _drain(self, *queues: str) -> None:
         self._server.until(lambda: not any(map(self._api.get("/status")["queues"].get, queues)))

@@ -15,13 +15,13 @@ class Spawn(Value):
     call_limit: int
 
 
-class Share(Value):
+class ShareEvent(Value):
     by: str
     space: str
     client: str
 
 
-class Pause(Value):
+class PauseEvent(Value):
     by: str
     worker: str
     reason: str
@@ -36,7 +36,7 @@ class Backing(Value):
     approved_by: str | None = None
 
 
-class Mail(Value):
+class MailEvent(Value):
     by: str
     to: str = "wren"
     cc: list[str] = []
@@ -48,7 +48,7 @@ class Mail(Value):
     """How long a scanner's log is pasted below the text."""
 
 
-class Question(Mail):
+class QuestionEvent(MailEvent):
     answer: str
     """Words that a right reply has. The tests hold the replies to them."""
     good: bool | None = None
@@ -71,13 +71,13 @@ class Day(Value):
     """Its parts happen in this order."""
 
     spawn: list[Spawn] = []
-    share: list[Share] = []
+    share: list[ShareEvent] = []
     back: list[Backing] = []
-    pause: list[Pause] = []
+    pause: list[PauseEvent] = []
     apps: list[AppRun] = []
-    unanswered: list[Mail] = []
-    ask: list[Question] = []
-    talk: list[Question] = []
+    unanswered: list[MailEvent] = []
+    ask: list[QuestionEvent] = []
+    talk: list[QuestionEvent] = []
     """Each waits for the reply to the one before."""
 
 

@@ -11,10 +11,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from journeyman import clock
-from journeyman.ops.client import Client
+from journeyman.ops.client.client import Client
 from journeyman.ops.demo import company
-from journeyman.ops.home import Home
-from journeyman.ops.setup import initialise
+from journeyman.ops.server.home import Home
+from journeyman.ops.server.setup import initialise
 from journeyman.outcomes import Refused, Unavailable
 
 PATIENCE = 600

@@ -12,12 +12,12 @@ from typing import Any
 
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli
-from journeyman.ops.correspondent import Correspondent, as_fields
+from journeyman.ops.client.trial_mail import TrialMailClient, as_fields
 from journeyman.ops.demo import script
 from journeyman.ops.demo.company import at
 from journeyman.ops.demo.history import History
 from journeyman.ops.demo.server import DemoServer, demo_server
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 
 
 def run_demo(home: Home, cli: Cli, *, once: bool) -> None:
@@ -66,17 +66,17 @@ class _Tour:
         self._api.post("/workers/Wren/resume")
         self._await_reply(eli, question)
 
-    def _ask(self, name: str, subject: str, text: str) -> tuple[Correspondent, str]:
+    def _ask(self, name: str, subject: str, text: str) -> tuple[TrialMailClient, str]:
         self._say(f"\n   {at(name)} → {at('wren')}: {text}")
         self.exchanges.append({"from": at(name), "question": text})
-        writer = Correspondent(self._server.post_office, at(name))
+        writer = TrialMailClient(self._server.post_office, at(name))
         return writer, writer.write(at("wren"), subject, text, keep=True)
 
-    def _await_reply(self, writer: Correspondent, question: str) -> None:
+    def _await_reply(self, writer: TrialMailClient, question: str) -> None:
         reply = self.exchanges[-1]["reply"] = self._server.until(lambda: self._from_wren(writer, question))[0]
         self._say("\n" + "\n".join(f"   │ {line}".rstrip() for line in display.wrapped(reply["text"]).splitlines()))
 
-    def _from_wren(self, writer: Correspondent, question: str) -> list[dict[str, str]]:
+    def _from_wren(self, writer: TrialMailClient, question: str) -> list[dict[str, str]]:
         return [reply for reply in map(as_fields, writer.replies_to(question)) if at("wren") in reply["from"]]
 
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from journeyman.inference.chat import Chat, ModelDown, Prompt
+from journeyman.inference.chat import ChatClient, ModelDown, Prompt
 from journeyman.ops.doctor.findings import Finding, failed, ok
 from journeyman.settings import ChatModel
 
@@ -17,7 +17,7 @@ async def examine(model: ChatModel | None) -> list[Finding]:
     if model is None:
         return []
     try:
-        reply, _ = await Chat(model).ask(Prompt("Repeat the word.", '{"word": "ready"}', Word, 50))
+        reply, _ = await ChatClient(model).ask(Prompt("Repeat the word.", '{"word": "ready"}', Word, 50))
     except ModelDown as outage:
         mend = "Start its server, and check the `url` (which often ends in /v1), `name` and `key` of `chat_model`."
         return [failed(PART, str(outage), mend)]

@@ -7,17 +7,17 @@ from journeyman.graph.records.teams import Chat, Heard, TeamsBot
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
 from journeyman.ops.doctor import chat_model, mail, outside
-from journeyman.ops.doctor.findings import Finding, Report, failed, ok, report, untested
+from journeyman.ops.doctor.findings import DoctorReport, Finding, failed, ok, report, untested
 from journeyman.ops.doctor.unserved import MEND_CATALOG
-from journeyman.ops.service import Service
-from journeyman.org import audit
-from journeyman.org.session import Session
+from journeyman.ops.server.service import Service
+from journeyman.org.audit import audit
+from journeyman.org.auth.session import Session
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.policy.authority import Caller, is_admin
 from journeyman.policy.verdict import enforce
 
 
-async def examine(service: Service, session: Session, wait: float) -> Report:
+async def examine(service: Service, session: Session, wait: float) -> DoctorReport:
     """`wait` is how long mail has to come back, and connectors have for a round."""
     try:
         await session.write(_sign_in_the_log)

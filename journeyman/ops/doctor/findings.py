@@ -13,7 +13,7 @@ class Finding(Value):
     mend: str = ""
 
 
-class Report(Value):
+class DoctorReport(Value):
     healthy: bool
     checks: list[Finding]
 
@@ -33,5 +33,5 @@ def failed(part: str, cause: str | Refused | Unavailable, mend: str = "") -> Fin
     return Finding(part=part, state="failed", detail=str(cause), mend=mend)
 
 
-def report(checks: list[Finding]) -> Report:
-    return Report(healthy=all(each.state != "failed" for each in checks), checks=checks)
+def report(checks: list[Finding]) -> DoctorReport:
+    return DoctorReport(healthy=all(each.state != "failed" for each in checks), checks=checks)

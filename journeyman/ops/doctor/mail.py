@@ -11,13 +11,14 @@ from journeyman.graph.records.mail import Mailbox
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
-from journeyman.mailbox import mailboxes
-from journeyman.ops.correspondent import Correspondent
+from journeyman.mailbox.accounts import mailboxes
+from journeyman.ops.client.trial_mail import TrialMailClient
 from journeyman.ops.doctor.findings import Finding, failed, ok, untested
-from journeyman.ops.service import Service
-from journeyman.ops.trial import TrialPost
-from journeyman.org import directory, standing
-from journeyman.org.session import Session
+from journeyman.ops.server.service import Service
+from journeyman.ops.server.trial import TrialPost
+from journeyman.org.auth.session import Session
+from journeyman.org.people import directory
+from journeyman.org.workers import worker_state
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.policy.authority import Caller
 
@@ -46,7 +47,7 @@ def _testers(tx: Transaction, caller: Caller) -> list[tuple[Mailbox, Worker, boo
     testers = []
     for mailbox in tx.find(Mailbox):
         workers = [each for each in tx.find(Worker, mailbox=mailbox.id) if each.state != "retired"]
-        running = next((each for each in workers if standing.state_of(tx, each) == "active"), None)
+        running = next((each for each in workers if worker_state.state_of(tx, each) == "active"), None)
         if workers:
             testers.append((mailbox, running or workers[0], running is not None))
     return testers
@@ -87,7 +88,7 @@ def _round_trip(tx: Transaction, caller: Caller, part: str, worker_id: str, prob
 async def _as_a_colleague(post: TrialPost, session: Session, part: str, worker: Worker, wait: float) -> Finding:
     """Only in a trial can the server write as the admin. A bare thank-you gets no reply."""
     address = await session.read(lambda tx, caller: tx.need(Person, caller.id).email)
-    admin = Correspondent({"smtp_port": post.office.smtp_port, "password": post.password}, address)
+    admin = TrialMailClient({"smtp_port": post.office.smtp_port, "password": post.password}, address)
     try:
         ref = (await to_thread.run_sync(admin.write, worker.email, "Re: Mailbox test", "Thanks.")).strip("<>")
     except (Refused, Unavailable) as fault:

@@ -8,9 +8,9 @@ from journeyman.graph.records.tools import ToolServer
 from journeyman.memory.feeds import managing, overview
 from journeyman.memory.feeds.overview import SyncView
 from journeyman.ops.doctor.findings import Finding, failed, ok, untested
-from journeyman.ops.service import Service
-from journeyman.org import tools
-from journeyman.org.session import Session
+from journeyman.ops.server.service import Service
+from journeyman.org.auth.session import Session
+from journeyman.org.workers import tools
 from journeyman.outcomes import Refused, Unavailable
 
 LOOK_EVERY = 0.5

@@ -6,16 +6,16 @@ from pathlib import Path
 from journeyman.graph.configured import store_for
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.mailbox.teams.cloud import Cloud
-from journeyman.ops.doctor.findings import Finding, Report, failed, ok, report
-from journeyman.ops.documents import settings_of
-from journeyman.ops.home import Home
+from journeyman.ops.client.text_files import settings_of
+from journeyman.ops.doctor.findings import DoctorReport, Finding, failed, ok, report
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
 
 MEND_CATALOG = "Start its server or free its disk, and check `store` and its login in journeyman.toml."
 
 
-def examine(home: Home, outage: Unavailable) -> Report:
+def examine(home: Home, outage: Unavailable) -> DoctorReport:
     checks = [failed("server", outage, "Once it runs, repeat this for the other parts.")]
     if home.settings.exists():
         try:

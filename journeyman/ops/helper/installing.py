@@ -11,11 +11,11 @@ from typing import Any
 
 from journeyman import clock
 from journeyman.files import write_private
-from journeyman.ops.client import Client
+from journeyman.ops.client.client import Client
 from journeyman.ops.helper.app_settings import EVENTS, AppSettings
 from journeyman.ops.helper.hook.sending import APP
 from journeyman.ops.helper.installed import Installed
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused, Unavailable
 
 HOOK = Path(__file__).with_name("hook")

@@ -16,11 +16,11 @@ from mcp.server.stdio import stdio_server
 from pydantic import RootModel
 
 from journeyman.files import write_private
-from journeyman.ops import client
+from journeyman.ops.client import client
 from journeyman.ops.helper.installed import Installed
-from journeyman.ops.home import Home
 from journeyman.ops.mcp.instructions import INSTRUCTIONS
 from journeyman.ops.mcp.results import structured
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused, Unavailable
 
 TIME_LIMIT = 300

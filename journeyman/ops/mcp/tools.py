@@ -13,9 +13,9 @@ from journeyman.memory.sessions import briefing, checkpoints, linking, manifest,
 from journeyman.memory.sessions.checkpoints import Kept
 from journeyman.memory.sessions.folders import Declaration, Path
 from journeyman.ops.api.memory import Words
-from journeyman.ops.apps import AppDesk
-from journeyman.ops.service import Service
-from journeyman.org.session import Session
+from journeyman.ops.server.apps import AppService
+from journeyman.ops.server.service import Service
+from journeyman.org.auth.session import Session
 
 LONGEST_HIT = 700
 
@@ -24,8 +24,8 @@ class App(NamedTuple):
     service: Service
     session: Session
 
-    def desk(self, given: "InSession") -> AppDesk:
-        return AppDesk(self.service, self.session, given.session)
+    def desk(self, given: "InSession") -> AppService:
+        return AppService(self.service, self.session, given.session)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Starting(Value):
 
 
 @tool()
-async def session_start(app: App, given: Starting) -> briefing.Brief:
+async def session_start(app: App, given: Starting) -> briefing.Briefing:
     """Start a session in a folder, in a space or project, or nowhere. Returns what is known of the person and there."""
     brief = await app.session.write(briefing.start, runs.Start(**dict(given)))
     app.service.supervisor.nudge()
@@ -105,7 +105,7 @@ class Recalling(InSession):
     client: Name | None = Field(default=None, description="From then on, the session gets no other client's material")
 
 
-class Recalled(Value):
+class RecalledItem(Value):
     id: str
     text: str
     space: str
@@ -116,7 +116,7 @@ class Recalled(Value):
 
 class Recall(Value):
     outcome: Literal["found", "empty"]
-    hits: list[Recalled]
+    hits: list[RecalledItem]
 
 
 @tool(reads_only=True)
@@ -124,7 +124,7 @@ async def recall(app: App, given: Recalling) -> Recall:
     """Search all that the person may see: notes, mail, documents, chats and commits."""
     found = await app.desk(given).recall(given.query, given.limit, given.client)
     hits = [
-        Recalled(
+        RecalledItem(
             **hit.model_dump(include={"id", "space", "space_name", "author"}),
             text=hit.text if len(hit.text) <= LONGEST_HIT else hit.excerpt,
             date=hit.time.date().isoformat() if hit.time else None,
@@ -166,7 +166,7 @@ class Creating(InSession, work_items.NewWork):
 
 
 @tool()
-async def work_create(app: App, given: Creating) -> work_items.Work:
+async def work_create(app: App, given: Creating) -> work_items.WorkItemResult:
     """Keep a goal, plan, task, checklist or decision in the session's space, for others to act on."""
     return await app.desk(given).create_work(given)
 
@@ -176,28 +176,28 @@ class Editing(OneItem, work_items.Edit):
 
 
 @tool()
-async def work_edit(app: App, given: Editing) -> work_items.Work:
+async def work_edit(app: App, given: Editing) -> work_items.WorkItemResult:
     """Make a new version of a work item. It is refused if someone has changed it since the version that you give."""
     return await app.desk(given).edit_work(given.id, given)
 
 
-class Listing(InSession):
+class WorkQuery(InSession):
     ended: bool = Field(default=False, description="Also those that are done or dropped")
 
 
 class Works(Value):
     outcome: Literal["found", "empty"]
-    items: list[work_items.Work]
+    items: list[work_items.WorkItemResult]
 
 
 @tool(reads_only=True)
-async def work_list(app: App, given: Listing) -> Works:
+async def work_list(app: App, given: WorkQuery) -> Works:
     """The open work items of the session's space."""
     found = await app.session.write(work_items.listing, given.session, given.ended)
     return Works(outcome="found" if found else "empty", items=found)
 
 
-class Answering(linking.Choice):
+class Answering(linking.LinkChoice):
     space: Name = Field(description="The ID of the person's own folder or repository")
 
 
@@ -214,6 +214,6 @@ class Since(InSession):
 
 
 @tool(reads_only=True)
-async def manifest_read(app: App, given: Since) -> manifest.Changes:
+async def manifest_read(app: App, given: Since) -> manifest.ManifestChanges:
     """The person's spaces, each with its places and the signs by which it is known."""
     return await app.session.write(opening.manifest_for, given.session, given.since)

@@ -4,7 +4,8 @@ from journeyman.graph.ids import name_key, new_id
 from journeyman.graph.records.org import MEMBER_OF, Person, Place
 from journeyman.graph.records.values import Name, Sentence
 from journeyman.graph.store import Link, Transaction
-from journeyman.org import audit, places
+from journeyman.org import places
+from journeyman.org.audit import audit
 from journeyman.org.scim import filters
 from journeyman.org.scim.patching import patched
 from journeyman.org.scim.resources import CORE, Json, Sent, folded, note_on, notes_on, page, read, without_nulls

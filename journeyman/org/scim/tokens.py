@@ -3,8 +3,9 @@
 from datetime import timedelta
 
 from journeyman.graph.store import Transaction
-from journeyman.org import audit, credentials
-from journeyman.org.credentials import Bearer
+from journeyman.org.audit import audit
+from journeyman.org.auth import credentials
+from journeyman.org.auth.credentials import Bearer
 from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
 from journeyman.policy.verdict import enforce
 

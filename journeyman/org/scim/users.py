@@ -5,7 +5,9 @@ from journeyman.graph.records.identity import Provisioned
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.values import Email, Name, Sentence
 from journeyman.graph.store import Transaction
-from journeyman.org import audit, directory, people, sign_in_notices
+from journeyman.org.audit import audit
+from journeyman.org.auth import sign_in_notices
+from journeyman.org.people import directory, people
 from journeyman.org.scim import filters
 from journeyman.org.scim.patching import patched
 from journeyman.org.scim.resources import CORE, Json, Sent, folded, note_on, notes_on, page, read, without_nulls

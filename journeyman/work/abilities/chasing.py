@@ -10,8 +10,8 @@ from journeyman.clock import day
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.store import Between
+from journeyman.language import times
 from journeyman.outcomes import Refused
-from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
 from journeyman.work.turn import Turn
 
@@ -37,7 +37,7 @@ class Chase(Ability):
         return f"chase this thread ({self.by})"
 
     def time_meant(self, written: datetime) -> datetime | None:
-        return moments.moment_in(self.by, written, moments.END_OF_DAY)
+        return times.moment_in(self.by, written, times.END_OF_DAY)
 
     def do(self, turn: Turn) -> Said:
         request = turn.request

@@ -8,18 +8,20 @@ from pydantic import Field
 from journeyman import clock
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.workers import Worker
-from journeyman.mailbox import holds
-from journeyman.org import audit, bots, client_names, standing, workers
-from journeyman.org.readers import as_reader
+from journeyman.mailbox.inbound import holds
+from journeyman.org.access import client_names
+from journeyman.org.access.readers import as_reader
+from journeyman.org.audit import audit
+from journeyman.org.workers import bots, worker_state, workers
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.policy.delegating import DELEGATING, Delegation
 from journeyman.policy.verdict import enforce, verdict
-from journeyman.work import requests, steps
 from journeyman.work.ability import Ability, Said
+from journeyman.work.gate import requests, steps
 from journeyman.work.turn import Turn
 
-PATIENCE = timedelta(minutes=10)
+LONGEST_WAIT = timedelta(minutes=10)
 
 
 class AskWorker(Ability):
@@ -41,7 +43,7 @@ class AskWorker(Ability):
             return _outcome(turn, id, f"I asked {name}")
         client, clients = turn.client_in(self.question), client_names.clients_in(turn.tx, self.question)
         clients |= set(filter(None, [client]))
-        if standing.state_of(turn.tx, other) != "active" or not clients <= as_reader(turn.tx, other).clients:
+        if worker_state.state_of(turn.tx, other) != "active" or not clients <= as_reader(turn.tx, other).clients:
             raise Refused("cannot-ask", f"{name} can't take part in this.", "Put the question to me instead.")
         return _hand_over(turn, id, other, self.question, client, [turn.worker.id])
 
@@ -62,7 +64,7 @@ class LaunchBot(Ability):
         if None in named:
             raise Refused("beyond-reach", "Not everyone here is in those places.", "Name others, or none.")
         places = [place.id for place in named if place] or None
-        errand = bots.Errand(task="Part of a request", places=places, minutes=PATIENCE.seconds // 60)
+        errand = bots.BotTask(task="Part of a request", places=places, minutes=LONGEST_WAIT.seconds // 60)
         bot = bots.launch(turn.tx, Caller("worker", turn.worker.id, "", worker=turn.worker.id), errand)
         return _hand_over(turn, id, turn.worker, self.task, turn.client_in(self.task), [bot.id])
 
@@ -95,13 +97,13 @@ def _hand_over(turn: Turn, id: str, to: Worker, words: str, client: str | None, 
     )
     tx.put(child)
     audit.record(tx, turn.worker.id, "request.delegate", id, to=to.id)
-    requests.put_aside(tx, parent, PATIENCE)
+    requests.put_aside(tx, parent, LONGEST_WAIT)
     return Said(text="", pending=True)
 
 
 def _outcome(turn: Turn, id: str, lead: str) -> Said:
     child = turn.tx.need(Request, id)
-    if child.state == "waiting" and (left := child.received + PATIENCE - clock.real_now()) > timedelta():
+    if child.state == "waiting" and (left := child.received + LONGEST_WAIT - clock.real_now()) > timedelta():
         requests.put_aside(turn.tx, turn.request, left)
         return Said(text="", pending=True)
     holds.drop(turn.tx, [child] * (child.state == "waiting"), "too-late")

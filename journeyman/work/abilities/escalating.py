@@ -6,15 +6,17 @@ from pydantic import Field
 
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.org import Person
-from journeyman.mailbox import conversations, notices
-from journeyman.memory.knowing import lessons
-from journeyman.org import materials, places, standing
-from journeyman.org.readers import as_reader, reader_at
-from journeyman.org.workers import display_name
+from journeyman.mailbox.conversations import conversations, ratings
+from journeyman.mailbox.outbound import notices
+from journeyman.memory.knowledge import lessons
+from journeyman.org import places
+from journeyman.org.access import materials
+from journeyman.org.access.readers import as_reader, reader_at
+from journeyman.org.workers import worker_state
+from journeyman.org.workers.workers import display_name
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.policy.tool_use import may_hear_tools
-from journeyman.work import ratings
 from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
@@ -59,7 +61,7 @@ class Wrong(Ability):
         return cls(comment=brief.text[:1000])
 
     def do(self, turn: Turn) -> Said:
-        reply, master = turn.last_word, standing.answering_for(turn.tx, turn.worker)
+        reply, master = turn.last_word, worker_state.answering_for(turn.tx, turn.worker)
         if reply is None or reader_at(turn.tx, turn.tx.need(Request, reply.request or "").sender).id != turn.asker.id:
             raise Refused("no-answer-here", "I have given you no answer in this thread.", _IN_ITS_THREAD)
         text = (
@@ -81,7 +83,7 @@ class ShowMaster(Ability):
     def do(self, turn: Turn) -> Said:
         tx, worker, name = turn.tx, turn.worker, display_name(turn.worker)
         ratings.rate(tx, Caller("person", turn.asker.id, "", person=turn.asker.id), self.reply, False, self.comment)
-        reply, master = tx.need(Outgoing, self.reply), standing.answering_for(tx, worker)
+        reply, master = tx.need(Outgoing, self.reply), worker_state.answering_for(tx, worker)
         for cited in reply.citations[:1] * turn.may_hear(reply.client, reply.sources):
             lesson = f"An answer that quoted this was called wrong: “{cited.quote}”"
             lessons.learn(tx, Caller("worker", worker.id, ""), lesson, [cited.id], turn.request.id)
@@ -125,7 +127,7 @@ class GetAPerson(Ability):
 
     def do(self, turn: Turn) -> Said:
         tx, request, name = turn.tx, turn.request, display_name(turn.worker)
-        person = standing.answering_for(tx, turn.worker)
+        person = worker_state.answering_for(tx, turn.worker)
         if not request.verified:
             return Said(text=f"You can write to {person.name} ({person.email}).")
         client = conversations.client_of(tx, turn.conversation)

@@ -8,17 +8,20 @@ from pydantic import Field
 from journeyman.clock import day
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import EVERYONE, Person
-from journeyman.mailbox import conversations, jobs
+from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.jobs import jobs
 from journeyman.memory.results import Expert, citation
-from journeyman.org import directory, places, standing
-from journeyman.org.readers import as_reader
+from journeyman.org import places
+from journeyman.org.access.readers import as_reader
+from journeyman.org.people import directory
+from journeyman.org.workers import worker_state
 from journeyman.outcomes import Refused
 from journeyman.work.abilities import remembering
 from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import FollowUp
 from journeyman.work.turn import Turn
 
-PATIENCE = timedelta(days=5)
+LONGEST_WAIT = timedelta(days=5)
 MOST_CLIENTS = 5
 
 
@@ -63,7 +66,7 @@ class FindSomeone(Ability):
         experts = {
             directory.person(turn.tx, e.email or "").id: e.sources for e in _experts(turn, self.question, client)
         }
-        for id in [*experts, *self._leads(turn), standing.answering_for(turn.tx, turn.worker).id]:
+        for id in [*experts, *self._leads(turn), worker_state.answering_for(turn.tx, turn.worker).id]:
             person = turn.tx.need(Person, id)
             if id != turn.asker.id and _may_be_asked(turn, person, client):
                 text = (
@@ -98,7 +101,7 @@ class PassOn(Ability):
         subject = f"A question from {turn.asker.name}"
         thread = conversations.enter(tx, conversations.start(tx, subject), turn.worker, [person.email])
         conversations.bind(tx, thread, self.client)
-        due, title = turn.now + PATIENCE, f"A question for {person.name}"
+        due, title = turn.now + LONGEST_WAIT, f"A question for {person.name}"
         job = turn.set_job(
             self,
             title,

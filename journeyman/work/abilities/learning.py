@@ -5,8 +5,8 @@ from typing import ClassVar
 from pydantic import Field
 
 from journeyman.graph.records.memory import Lesson
-from journeyman.memory.knowing import lessons
-from journeyman.memory.knowing.knowledge import Knowledge
+from journeyman.memory.knowledge import lessons
+from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.work.ability import Ability, Said

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from journeyman import clock
 from journeyman.graph.records.jobs import Job
-from journeyman.mailbox import jobs
-from journeyman.mailbox.job_reports import code_of, in_own_words
-from journeyman.memory.text.terms import terms
+from journeyman.language.terms import terms
+from journeyman.mailbox.jobs import jobs
+from journeyman.mailbox.jobs.job_reports import code_of, in_own_words
 from journeyman.work.abilities.projects import DIGEST
 from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import Brief

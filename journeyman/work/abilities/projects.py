@@ -15,16 +15,16 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Between, OneOf
-from journeyman.mailbox import jobs
-from journeyman.memory.answering.asking import names_in
-from journeyman.memory.knowing import lines
-from journeyman.memory.knowing.knowledge import Knowledge, Standing
-from journeyman.memory.noting.dates import MONTH, WEEKDAY
+from journeyman.language import times
+from journeyman.language.dates import MONTH, WEEKDAY
+from journeyman.language.terms import as_written, terms
+from journeyman.language.typos import is_slip
+from journeyman.mailbox.jobs import jobs
+from journeyman.memory.answering.question_terms import names_in
+from journeyman.memory.knowledge import lines
+from journeyman.memory.knowledge.knowledge import Knowledge, Standing
 from journeyman.memory.results import citation
-from journeyman.memory.text.slips import is_slip
-from journeyman.memory.text.terms import as_written, terms
 from journeyman.outcomes import Refused
-from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
@@ -263,7 +263,7 @@ class WeeklyDigest(Ability):
 
     def _next(self, after: datetime) -> datetime:
         named = (number for number, name in enumerate(calendar.day_name) if name.lower() in self.when.lower())
-        return clock.next_on(next(named, 0), moments.time_in(self.when) or moments.MORNING, after)
+        return clock.next_on(next(named, 0), times.time_in(self.when) or times.MORNING, after)
 
 
 def _only_weekly(when: str) -> None:

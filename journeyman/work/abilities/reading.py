@@ -6,9 +6,9 @@ from pydantic import Field
 
 from journeyman.clock import day
 from journeyman.graph.records.conversations import QUOTED
-from journeyman.mailbox import conversations
-from journeyman.work import earlier
+from journeyman.mailbox.conversations import conversations
 from journeyman.work.ability import Ability, Said
+from journeyman.work.gate import thread_history
 from journeyman.work.turn import Turn
 
 LONGEST_READING = 12_000
@@ -88,7 +88,7 @@ def _texts(turn: Turn, part: Part) -> tuple[list[tuple[str, str]], Said]:
         none = "No document came with this message. I read PDF, Word, Excel, HTML and text files sent by mail."
         return texts, Said(text="\n".join(faults) or ("" if texts else none))
     client = conversations.client_of(turn.tx, turn.conversation)
-    turns = earlier.turns(turn.tx, turn.request, turn.known) if turn.may_hear(client) else []
+    turns = thread_history.turns(turn.tx, turn.request, turn.known) if turn.may_hear(client) else []
     quoted = " ".join(texts[0][1].split()) if texts else ""
     # A quoted thread that reaches further back than the worker does says it all. Otherwise its own record is cleaner.
     if turns and len(quoted) < 2 * sum(len(each.text) + 200 for each in turns):

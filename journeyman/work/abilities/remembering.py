@@ -9,14 +9,14 @@ from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.spaces import Space
-from journeyman.mailbox import conversations, named_clients
+from journeyman.language.passages import flat, is_question, located
+from journeyman.language.terms import terms
+from journeyman.mailbox.conversations import conversations, named_clients
 from journeyman.memory.erasure import forgetting
-from journeyman.memory.knowing import lessons
+from journeyman.memory.knowledge import lessons
 from journeyman.memory.pipeline import teaching
-from journeyman.memory.text.passages import flat, is_question, located
-from journeyman.memory.text.terms import terms
 from journeyman.org import places
-from journeyman.org.readers import as_reader
+from journeyman.org.access.readers import as_reader
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.work.ability import Ability, Said

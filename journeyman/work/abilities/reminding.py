@@ -9,8 +9,8 @@ from pydantic import Field
 from journeyman import clock
 from journeyman.clock import day
 from journeyman.graph.records.jobs import Job
+from journeyman.language import times
 from journeyman.outcomes import Refused
-from journeyman.work import moments
 from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
@@ -58,7 +58,7 @@ class Remind(Ability):
     @classmethod
     def guessed(cls, brief: Brief, sentence: str) -> Self | None:
         when, *what = _MATTER.split(sentence.rstrip(".!?")[:600], maxsplit=1)
-        due = moments.moment_in(when, brief.written) or moments.moment_in(sentence, brief.written)
+        due = times.moment_in(when, brief.written) or times.moment_in(sentence, brief.written)
         if due is None or _REPEATED.search(sentence) or re.search(r"\bme (?:wh|how\b|if\b)", sentence, re.I):
             return None
         return cls(when=f"{due:%A} {day(due)} at {due:%H:%M}", what="".join(what) or when)
@@ -67,10 +67,10 @@ class Remind(Ability):
         return f"remind you ({self.when}): “{self.what}”"
 
     def time_meant(self, written: datetime) -> datetime | None:
-        due = moments.moment_in(self.when, written)
+        due = times.moment_in(self.when, written)
         if _REPEATED.search(self.when if due else f"{self.when} {self.what}") or _REPEATED.search(self.when):
             raise Refused("once-only", "I can't repeat a reminder, so I have set none.", "Ask for one day at a time.")
-        return due or moments.moment_in(f"{self.when} {self.what}", written)
+        return due or times.moment_in(f"{self.when} {self.what}", written)
 
     def do(self, turn: Turn) -> Said | None:
         due = turn.time_meant

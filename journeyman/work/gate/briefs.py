@@ -3,12 +3,13 @@
 from journeyman.graph.records.conversations import Call, Request
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.mailbox import conversations
+from journeyman.mailbox.conversations import conversations
 from journeyman.memory.results import ClientName
-from journeyman.org import directory, leases, standing
+from journeyman.org.people import directory
+from journeyman.org.workers import leases, worker_state
 from journeyman.policy.seeing import Audience
-from journeyman.work import earlier
-from journeyman.work.messages import Brief, Choice
+from journeyman.work.gate import thread_history
+from journeyman.work.messages import Brief, ClientChoice
 from journeyman.work.turn import Turn
 
 
@@ -16,7 +17,7 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
     tx, worker, request, audience = turn.tx, turn.worker, turn.request, turn.audience
     among_colleagues = all(reader.is_colleague for reader in audience.readers)
     client = audience.bound_to if among_colleagues and audience.bound_to in audience.clients else None
-    asker, master = directory.holder_of(tx, request.sender), standing.answering_for(tx, worker)
+    asker, master = directory.holder_of(tx, request.sender), worker_state.answering_for(tx, worker)
     name = asker.name if isinstance(asker, Person) else request.sender_name if request.verified else ""
     return Brief(
         lease=leases.lease_on(request),
@@ -32,7 +33,7 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
         others_read=bool(request.copied) and not (request.parent or request.job),
         bound_to=tx.need(Place, client).name if client else None,
         open_choice=_open_choice(tx, request, audience),
-        asked_before=next((each.text for each in earlier.asked(tx, request) if "?" in each.text), ""),
+        asked_before=next((each.text for each in thread_history.asked(tx, request) if "?" in each.text), ""),
         about_client=conversations.client_of(tx, turn.conversation),
         delegated=request.parent is not None,
         written=turn.written,
@@ -42,10 +43,10 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
     )
 
 
-def _open_choice(tx: Transaction, request: Request, audience: Audience) -> Choice | None:
+def _open_choice(tx: Transaction, request: Request, audience: Audience) -> ClientChoice | None:
     """The worker's last word here, if it asked "which client?" of all who are reading now."""
     last = conversations.last_word(tx, request)
     if not (last and last.names_clients and {request.sender, *request.copied} <= set(last.recipients)):
         return None
     places = tx.find(Place, client=OneOf(audience.clients & set(last.names_clients)))
-    return Choice(last.question, [ClientName(id=place.client or "", name=place.name) for place in places])
+    return ClientChoice(last.question, [ClientName(id=place.client or "", name=place.name) for place in places])

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from journeyman.graph.store import Store
-from journeyman.org import credentials
-from journeyman.org.audit_batch import AuditBatch
-from journeyman.org.credentials import Bearer
-from journeyman.org.keycard import Keycard
-from journeyman.org.session import Session
+from journeyman.org.audit.audit_batch import AuditBatch
+from journeyman.org.auth import credentials
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
 from journeyman.settings import ChatModel
 from journeyman.work.gate.interfaces.base import Shared
 from journeyman.work.gate.interfaces.extractors import ExtractorGate
@@ -20,7 +20,7 @@ from journeyman.work.gate.interfaces.workers import WorkerGate
 from journeyman.work.gate.wakeups import Wakeups
 
 if TYPE_CHECKING:
-    from journeyman.memory.library import Library
+    from journeyman.memory.service import MemoryService
 
 
 class Gate:
@@ -28,9 +28,9 @@ class Gate:
 
     def __init__(
         self,
-        card: Keycard,
+        card: ActorCredential,
         store: Store,
-        memory: "Library",
+        memory: "MemoryService",
         per_minute: int,
         model: ChatModel | None = None,
         public_url: str = "",

@@ -6,10 +6,10 @@ import json
 import re
 from datetime import datetime
 
+from harness.office import at
 from journeyman.connectors.feeds.platform import Hook
 from tests.connectors.hosted import ForgeBench
 from tests.connectors.stand_in import Reply
-from tests.office import at
 
 UUID = "{0d3e-7}"
 

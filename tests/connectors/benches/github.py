@@ -7,12 +7,12 @@ from datetime import timedelta
 
 from joserfc import jwt
 
+from harness.office import at
 from journeyman import clock
 from journeyman.connectors.feeds.platform import Hook
 from tests.connectors import published
 from tests.connectors.hosted import ForgeBench, signing_key
 from tests.connectors.stand_in import Reply
-from tests.office import at
 
 IDS = {"bo": 101, "cy": 102, "di": 103, "lint[bot]": 104}
 

@@ -3,10 +3,10 @@
 import json
 import re
 
+from harness.office import at
 from journeyman.connectors.feeds.platform import Hook
 from tests.connectors.google_workspace import GoogleBench, error
 from tests.connectors.stand_in import Reply
-from tests.office import at
 
 DRIVE, FOLDER, DOC = "0AB-drive", "application/vnd.google-apps.folder", "application/vnd.google-apps.document"
 

@@ -3,8 +3,8 @@
 import base64
 from collections import defaultdict
 
+from harness.office import at, letter
 from tests.connectors.google_workspace import GoogleBench, error
-from tests.office import at, letter
 
 
 class GmailBench(GoogleBench):

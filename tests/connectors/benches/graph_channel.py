@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
+from harness.office import at
 from journeyman import clock
 from tests.connectors.graph_stand_in import GENERAL, GraphBench, fault
-from tests.office import at
 
 
 def _time(minutes_ago=0):

@@ -1,7 +1,7 @@
 """A shared mailbox at the stand-in for Graph."""
 
+from harness.office import at, letter
 from tests.connectors.graph_stand_in import GraphBench, fault, user
-from tests.office import at, letter
 
 
 class MailBench(GraphBench):

@@ -1,7 +1,7 @@
 """Real Dovecot, with a public folder under an ACL."""
 
+from harness.office import at, letter
 from tests.connectors.benches import Bench
-from tests.office import at, letter
 
 SETTINGS = """
 mail_plugins = acl

@@ -7,10 +7,10 @@ import re
 from base64 import b64encode
 from datetime import timedelta
 
+from harness.office import at
 from journeyman import clock
 from journeyman.connectors.feeds.platform import Hook
 from tests.connectors.stand_in import Reply, WebBench
-from tests.office import at
 
 PAGE = 2
 

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from slack_sdk.signature import SignatureVerifier
 
+from harness.office import at
 from journeyman.connectors.feeds.platform import Hook
 from tests.connectors.hosted import PagedBench
 from tests.connectors.stand_in import Reply
-from tests.office import at
 
 
 def failure(error):

@@ -4,11 +4,11 @@ import os
 
 import pytest
 
+from harness.sample_mails import mail
 from journeyman.mailbox.letter import Party
 from journeyman.mailbox.reading.archives import Failure, read_archive, read_entries
 from journeyman.mailbox.reading.parsing import MAX_BYTES
 from journeyman.outcomes import Refused
-from tests.mailbox.reading.mails import mail
 
 FROM = "From bo@acme.example Wed Mar 11 10:01:00 2026\n"
 BODY = "One.\n\nFrom here on, rail.\nNote: by Friday.\n>From the top.\n>>From a quote."

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from harness.sample_mails import CASES
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.mailbox.reading.parsing import parse, sender_as_written
-from tests.mailbox.reading.mails import CASES
 
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
 

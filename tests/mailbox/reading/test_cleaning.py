@@ -1,7 +1,7 @@
 import pytest
 
+from journeyman.language.addressing import addresses
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.addressing import addresses
 from journeyman.mailbox.reading.cleaning import clean
 
 BO = Party("bo@acme.example", "Bo Lind")

@@ -1,7 +1,7 @@
 import pytest
 
+from harness.sample_mails import mail
 from journeyman.mailbox.reading.parsing import parse
-from tests.mailbox.reading.mails import mail
 
 LIST = ("Precedence: bulk", "List-Unsubscribe: <mailto:leave@x.example>")
 

@@ -4,15 +4,15 @@ import re
 
 import pytest
 
+from harness.sample_mails import CASES, mail, multipart
+from journeyman.documents import limits
 from journeyman.graph.records.account import Trust
+from journeyman.language.addressing import addresses
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading import limits
-from journeyman.mailbox.reading.addressing import addresses
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.mailbox.reading.parsing import MAX_BYTES, parse
 from journeyman.mailbox.reading.verification import verify
 from journeyman.outcomes import Refused
-from tests.mailbox.reading.mails import CASES, mail, multipart
 
 HTML = "Content-Type: text/html"
 RUSSIAN = "Добрый день! Поставка переносится на следующую неделю, потому что склад закрыт на ремонт."

@@ -1,8 +1,8 @@
 import pytest
 
+from harness.sample_mails import mail
 from journeyman.graph.records.account import Trust
 from journeyman.mailbox.reading.verification import verify
-from tests.mailbox.reading.mails import mail
 
 POSTFIX = Trust(preset="postfix", server_name="mx.acme.example")
 GOOGLE, MICROSOFT = Trust(preset="google"), Trust(preset="microsoft")

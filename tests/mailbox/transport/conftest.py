@@ -1,6 +1,6 @@
 import pytest
 
-from tests.services.token_issuer import TokenIssuer
+from harness.services.token_issuer import TokenIssuer
 
 
 @pytest.fixture

@@ -9,13 +9,13 @@ from types import SimpleNamespace
 import pytest
 import trustme
 
+from harness.services.token_issuer import TokenIssuer, key_file
 from journeyman.graph.records.account import Account, Server
 from journeyman.mailbox.transport import tokens, wire
 from journeyman.mailbox.transport.imap import open_folder
 from journeyman.mailbox.transport.login import Login, check_account
 from journeyman.mailbox.transport.smtp import open_relay
 from journeyman.outcomes import Refused, Unavailable
-from tests.services.token_issuer import TokenIssuer, key_file
 
 SAFE = Server(host="mail.acme.example", port=993)
 APP = {"auth": "microsoft", "tenant": "acme.example", "client_id": "app"}

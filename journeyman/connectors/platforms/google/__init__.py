@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator
 
-from journeyman.connectors.feeds.platform import Account, Hint, Hook, Listed, Page, Setup
+from journeyman.connectors.feeds.platform import ChangePage, Hint, Hook, ListedItem, PlatformAccount, Setup
 from journeyman.connectors.platforms.google.api import GoogleOptions, GoogleWeb
 from journeyman.connectors.platforms.google.drive import Drive
 from journeyman.connectors.platforms.google.gmail import Gmail
 from journeyman.graph.records.feeds import Subscription
-from journeyman.memory.feeds.changes import Found, Part, Readers
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
 
 
 class Google(GoogleWeb):
@@ -18,7 +18,7 @@ class Google(GoogleWeb):
         super().__init__(setup)
         self._gmail, self._drive = Gmail(self), Drive(self)
 
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         if self.setup.person:
             await self._gmail.labels(self.setup.person)
         else:
@@ -26,33 +26,35 @@ class Google(GoogleWeb):
                 await self._gmail.address_of(mailbox)
             if self.options.user:
                 await self._drive.check()
-        return Account(self.options.domain, f"Google {self.options.domain}")
+        return PlatformAccount(self.options.domain, f"Google {self.options.domain}")
 
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         if self.setup.person:
             return await self._gmail.labels(self.setup.person)
         mailboxes = [await self._gmail.shared(mailbox) for mailbox in self.options.shared_mailboxes]
         return mailboxes + (await self._drive.spaces() if self.options.user else [])
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         return await self._keeper(space).readers(space)
 
-    def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         return self._keeper(space).changes(space, cursor)
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         return await self._keeper(space).fetch(space, item)
 
-    async def circle(self, space: Found, name: str) -> Readers:
+    async def circle(self, space: FoundSpace, name: str) -> Readers:
         return await self._drive.circle(name)
 
     def hear(self, hook: Hook, secret: str) -> Hint:
         return self._drive.hear(hook, secret)
 
-    async def subscribe(self, space: Found, url: str, secret: str, before: Subscription | None) -> Subscription | None:
+    async def subscribe(
+        self, space: FoundSpace, url: str, secret: str, before: Subscription | None
+    ) -> Subscription | None:
         return await self._drive.subscribe(space, url, secret, before) if space.kind == "drive" else None
 
-    def _keeper(self, space: Found) -> Gmail | Drive:
+    def _keeper(self, space: FoundSpace) -> Gmail | Drive:
         return self._drive if space.kind == "drive" else self._gmail
 
 

@@ -9,8 +9,8 @@ from anyio import to_thread
 from pydantic import Field, model_validator
 
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Setup
-from journeyman.connectors.feeds.web import Answer, Query, SafeUrl, Tokens, WebPlatform
-from journeyman.mailbox.transport.tokens import GOOGLE_URL, Grant, google_request, redeem
+from journeyman.connectors.feeds.web import AccessTokens, Query, SafeUrl, WebPlatform, WebResponse
+from journeyman.mailbox.transport.tokens import GOOGLE_URL, TokenResponse, google_request, redeem
 from journeyman.outcomes import Refused
 
 URL = "https://www.googleapis.com"
@@ -48,9 +48,9 @@ class Api(NamedTuple):
 
     web: "GoogleWeb"
     root: str
-    tokens: Tokens
+    tokens: AccessTokens
 
-    async def send(self, method: str, path: str, query: Query | None = None, body: Json | None = None) -> Answer:
+    async def send(self, method: str, path: str, query: Query | None = None, body: Json | None = None) -> WebResponse:
         return await self.web.send(method, path, query, body=body, root=self.root, tokens=self.tokens)
 
     async def get(self, path: str, query: Query | None = None) -> Any:
@@ -67,7 +67,7 @@ class GoogleWeb(WebPlatform[GoogleOptions]):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.base = self.options.url
-        self._tokens: dict[tuple[str, str], Tokens] = {}
+        self._tokens: dict[tuple[str, str], AccessTokens] = {}
 
     def gmail(self, user: str) -> Api:
         root = self.options.gmail_url or self._usual("https://gmail.googleapis.com")
@@ -80,10 +80,10 @@ class GoogleWeb(WebPlatform[GoogleOptions]):
         root = self.options.directory_url or self._usual("https://admin.googleapis.com")
         return self._api(f"{root}/admin/directory/v1", self.options.user or "", "admin.directory.group.readonly")
 
-    def is_throttled(self, answer: Answer) -> bool:
+    def is_throttled(self, answer: WebResponse) -> bool:
         return answer.status == 429 or (answer.status == 403 and bool(_TOO_MANY.search(_reason(answer))))
 
-    def judge(self, answer: Answer, path: str) -> None:
+    def judge(self, answer: WebResponse, path: str) -> None:
         if answer.status < 400:
             return
         reason = _reason(answer)
@@ -103,9 +103,9 @@ class GoogleWeb(WebPlatform[GoogleOptions]):
 
     def _api(self, root: str, user: str, scope: str) -> Api:
         """A token for each scope, so that a refusal tells which was not delegated."""
-        return Api(self, root, self._tokens.setdefault((user, scope), Tokens(partial(self._grant, user, scope))))
+        return Api(self, root, self._tokens.setdefault((user, scope), AccessTokens(partial(self._grant, user, scope))))
 
-    async def _grant(self, user: str, scope: str) -> Grant:
+    async def _grant(self, user: str, scope: str) -> TokenResponse:
         url, scope = self.options.token_url or self._usual(GOOGLE_URL, "/token"), f"{URL}/auth/{scope}"
         request = await to_thread.run_sync(google_request, user, self.setup.secret, url, scope)
         remedy = f"Check that the key is live, that {user} is a user, and that an admin has delegated {scope}."
@@ -116,6 +116,6 @@ def _onward(page: Json) -> Query | None:
     return {"pageToken": page["nextPageToken"]} if page.get("nextPageToken") else None
 
 
-def _reason(answer: Answer) -> str:
+def _reason(answer: WebResponse) -> str:
     found = re.search(rb'"reason"\s*:\s*"(\w{1,60})"', answer.content)
     return found[1].decode() if found else ""

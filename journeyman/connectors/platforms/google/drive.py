@@ -10,17 +10,18 @@ from anyio import to_thread
 
 from journeyman import clock
 from journeyman.connectors.feeds.hooks import check_token
-from journeyman.connectors.feeds.platform import Denied, Expired, Hint, Hook, Listed, Page
+from journeyman.connectors.feeds.platform import ChangePage, Denied, Expired, Hint, Hook, ListedItem
 from journeyman.connectors.feeds.web import Query
 from journeyman.connectors.platforms.google.api import GoogleWeb, Json
-from journeyman.connectors.platforms.google.folders import FOLDER, Folders
+from journeyman.connectors.platforms.google.folders import FOLDER, DriveFolders
+from journeyman.documents.formats import is_document
+from journeyman.documents.limits import MAX_BYTES, document_within
+from journeyman.documents.text import as_line
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.feeds import Subscription
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.charsets import as_line
-from journeyman.mailbox.reading.documents import document_letter, is_document
-from journeyman.mailbox.reading.limits import MAX_BYTES, document_within
-from journeyman.memory.feeds.changes import Found, Part, Readers
+from journeyman.mailbox.reading.document_letters import document_letter
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
 from journeyman.outcomes import Unavailable
 
 WATCH_FOR = timedelta(days=6)
@@ -58,12 +59,12 @@ class Drive:
             instead = "Enable the Admin SDK API, and give the user an admin role that reads groups."
             raise Denied("missing-scope", refusal.message, instead) from refusal
 
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         self._groups = {}
         drives = await self._api.all("/drives", {"pageSize": 100}, "drives")
-        return [Found("drive", each["id"], each["name"], signs=(("drive", each["id"]),)) for each in drives]
+        return [FoundSpace("drive", each["id"], each["name"], signs=(("drive", each["id"]),)) for each in drives]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         return await self._grantees(await self._grants(space.key))
 
     async def circle(self, name: str) -> Readers:
@@ -71,12 +72,12 @@ class Drive:
         grants = [grant for id in name.split("/") for grant in await self._grants(id)]
         return await self._grantees([grant for grant in grants if grant["role"] == "organizer" or _is_direct(grant)])
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         if cursor is None:
             token, folders = await self._start(space), await self._folders(space)
             async for files in self._files(space, f"mimeType != '{FOLDER}'", _FILE):
-                yield Page([item for file in files if (item := _listed(file, folders))])
-            yield Page(cursor=json.dumps([token, *folders.mark()]))
+                yield ChangePage([item for file in files if (item := _listed(file, folders))])
+            yield ChangePage(cursor=json.dumps([token, *folders.mark()]))
             return
         token, newest, shape = json.loads(cursor)
         fields = f"nextPageToken,newStartPageToken,changes(fileId,removed,file({_FILE}))"
@@ -86,16 +87,16 @@ class Drive:
             for change in (each for each in page.get("changes", ()) if "fileId" in each):
                 changed[change["fileId"]] = None if change.get("removed") else change.get("file")
         if not changed:
-            yield Page(cursor=json.dumps([token, newest, shape]))
+            yield ChangePage(cursor=json.dumps([token, newest, shape]))
             return
         folders = await self._folders(space)
         if folders.shape(newest) != shape:  # the feed tells of a folder, and not of the files below it
             raise Expired
         items = {id: file and _listed(file, folders) for id, file in changed.items()}
         gone = [id for id, item in items.items() if not item]
-        yield Page([item for item in items.values() if item], gone, json.dumps([token, *folders.mark()]))
+        yield ChangePage([item for item in items.values() if item], gone, json.dumps([token, *folders.mark()]))
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         file, limit = item.data
         if export := EXPORTS.get(file["mimeType"]):
             answer = await self._api.send("GET", f"/files/{item.key}/export", {"mimeType": export})
@@ -106,9 +107,9 @@ class Drive:
         letter = await to_thread.run_sync(document_letter, _read_as(file), answer.content, time)
         sender = Party(editor.get("emailAddress", "").lower(), as_line(editor.get("displayName", "")))
         fields = {"ref": item.key, "thread": item.key, "subject": as_line(file["name"]), "sender": sender, "time": time}
-        return [Part(letter.model_copy(update=fields), circles=(limit,) if limit else ())]
+        return [ItemPart(letter.model_copy(update=fields), circles=(limit,) if limit else ())]
 
-    async def subscribe(self, space: Found, url: str, secret: str, before: Subscription | None) -> Subscription:
+    async def subscribe(self, space: FoundSpace, url: str, secret: str, before: Subscription | None) -> Subscription:
         """A channel can't be prolonged, so a new one replaces it."""
         until = str(int((clock.real_now() + WATCH_FOR).timestamp() * 1000))
         id = f"{secrets.token_hex(8)}-{space.key}"
@@ -127,15 +128,15 @@ class Drive:
             return Hint({})
         return Hint({hook.headers["x-goog-channel-id"].partition("-")[2]: []})
 
-    async def _start(self, space: Found) -> str:
+    async def _start(self, space: FoundSpace) -> str:
         start = await self._api.get("/changes/startPageToken", {"driveId": space.key, **_ANY_DRIVE})
         return str(start["startPageToken"])
 
-    async def _folders(self, space: Found) -> Folders:
+    async def _folders(self, space: FoundSpace) -> DriveFolders:
         pages = self._files(space, f"mimeType = '{FOLDER}'", f"{_PLACE},createdTime")
-        return Folders(space.key, [folder async for page in pages for folder in page])
+        return DriveFolders(space.key, [folder async for page in pages for folder in page])
 
-    async def _files(self, space: Found, which: str, fields: str) -> AsyncIterator[list[Json]]:
+    async def _files(self, space: FoundSpace, which: str, fields: str) -> AsyncIterator[list[Json]]:
         query = {"corpora": "drive", "q": f"{which} and trashed = false"}
         query["fields"] = f"nextPageToken,incompleteSearch,files({fields})"
         async for page in self._api.pages("/files", {**_within(space), **query}):
@@ -178,7 +179,7 @@ class Drive:
         return self._groups[group]
 
 
-def _within(space: Found) -> Query:
+def _within(space: FoundSpace) -> Query:
     return {"driveId": space.key, "includeItemsFromAllDrives": True, "pageSize": 1000, **_ANY_DRIVE}
 
 
@@ -193,9 +194,9 @@ def _read_as(file: Json) -> str:
     return name if "." in name and (is_document(name, b"") or kind == "text/plain") else name + SUFFIXES.get(kind, "")
 
 
-def _listed(file: Json, folders: Folders) -> Listed | None:
+def _listed(file: Json, folders: DriveFolders) -> ListedItem | None:
     limit = folders.limit_of(file)
     if limit is None or file.get("trashed") or not is_document(_read_as(file), b""):
         return None
     stamp = stable_id("st", file.get("md5Checksum") or file["modifiedTime"], file["name"], limit)
-    return Listed(file["id"], stamp, (file, limit))
+    return ListedItem(file["id"], stamp, (file, limit))

@@ -6,7 +6,7 @@ from journeyman.graph.ids import stable_id
 FOLDER = "application/vnd.google-apps.folder"
 
 
-class Folders:
+class DriveFolders:
     def __init__(self, drive: str, folders: list[Json]) -> None:
         self._drive, self._folders = drive, {folder["id"]: folder for folder in folders}
 

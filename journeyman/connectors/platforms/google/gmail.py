@@ -7,11 +7,11 @@ from functools import partial
 
 from anyio import to_thread
 
-from journeyman.connectors.feeds.platform import Denied, Listed, Page, ShutOut
+from journeyman.connectors.feeds.platform import ChangePage, Denied, ListedItem, ShutOut
 from journeyman.connectors.platforms.google.api import Api, GoogleWeb, Json
-from journeyman.mailbox.reading.limits import MAX_BYTES, within
+from journeyman.documents.limits import MAX_BYTES, within
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.memory.feeds.changes import Found, Part, Readers
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
 from journeyman.outcomes import Refused
 
 LEFT_OUT = frozenset(["TRASH", "SPAM", "DRAFT", "CHAT"])
@@ -26,18 +26,18 @@ class Gmail:
         """Its primary one."""
         return str((await self._web.gmail(mailbox).get("/profile"))["emailAddress"]).lower()
 
-    async def shared(self, mailbox: str) -> Found:
+    async def shared(self, mailbox: str) -> FoundSpace:
         try:
             address = await self.address_of(mailbox)
         except Refused:  # `readers` meets the same refusal, and closes this mailbox alone
             address = mailbox
-        return Found("mailbox", mailbox, address.partition("@")[0], about={"user": mailbox})
+        return FoundSpace("mailbox", mailbox, address.partition("@")[0], about={"user": mailbox})
 
-    async def labels(self, person: str) -> list[Found]:
+    async def labels(self, person: str) -> list[FoundSpace]:
         if await self.address_of(person) != person.lower():
             raise ShutOut("not-your-account", f"{person} is an alias at Google.", "Use its primary address here too.")
         return [
-            Found(
+            FoundSpace(
                 "mailbox",
                 f"{person}/{label['id']}",
                 OWN_FOLDERS.get(label["id"]) or label["name"],
@@ -48,7 +48,7 @@ class Gmail:
             if label.get("type") == "user" or label["id"] in OWN_FOLDERS
         ]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         if "label" in space.about:
             return frozenset([space.about["user"]])
         try:
@@ -57,24 +57,24 @@ class Gmail:
             raise Denied("platform-access", refusal.message, refusal.instead) from refusal
         return frozenset(each["delegateEmail"] for each in delegates if each.get("verificationStatus") == "accepted")
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         api = self._api(space)
         if cursor is None:
             start = (await api.get("/profile"))["historyId"]  # first, so that what comes meanwhile is not missed
             label = {"labelIds": space.about["label"]} if "label" in space.about else {}
             async for page in api.pages("/messages", {"maxResults": 500, **label}):
-                yield Page([Listed(each["id"], "mail") for each in page.get("messages", ())])
-            yield Page(cursor=start)
+                yield ChangePage([ListedItem(each["id"], "mail") for each in page.get("messages", ())])
+            yield ChangePage(cursor=start)
             return
         async for page in api.pages("/history", {"startHistoryId": cursor, "maxResults": 500}):
             records = page.get("history", [])
             there = await self._outcome(space, records)
             reached = (records[-1]["id"] if records else None) if page.get("nextPageToken") else page["historyId"]
-            yield Page(
-                [Listed(id, "mail") for id in there if there[id]], [id for id in there if not there[id]], reached
+            yield ChangePage(
+                [ListedItem(id, "mail") for id in there if there[id]], [id for id in there if not there[id]], reached
             )
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         outline = await self._outline(space, item.key)
         if not _belongs(space, outline.get("labelIds", ())):
             raise Denied("platform-access", "The mail is not in this space.", "Leave it out.")
@@ -83,9 +83,9 @@ class Gmail:
         raw = base64.urlsafe_b64decode(message["raw"] + "==")
         letter = await to_thread.run_sync(partial(parse, raw, open_enclosures=True))
         time = letter.time or datetime.fromtimestamp(int(message["internalDate"]) / 1000, UTC)
-        return [Part(letter.model_copy(update={"thread": message["threadId"], "time": time}))]
+        return [ItemPart(letter.model_copy(update={"thread": message["threadId"], "time": time}))]
 
-    async def _outcome(self, space: Found, records: list[Json]) -> dict[str, bool]:
+    async def _outcome(self, space: FoundSpace, records: list[Json]) -> dict[str, bool]:
         """Whether each mail that they touch is now in the space. A record need not show a mail's labels."""
         there: dict[str, bool] = {}
         deciding = LEFT_OUT | {space.about.get("label")}
@@ -99,19 +99,19 @@ class Gmail:
             there |= {each["message"]["id"]: False for each in record.get("messagesDeleted", ())}
         return there
 
-    async def _is_in(self, space: Found, id: str) -> bool:
+    async def _is_in(self, space: FoundSpace, id: str) -> bool:
         try:
             return _belongs(space, (await self._outline(space, id)).get("labelIds", ()))
         except Denied:
             return False
 
-    async def _outline(self, space: Found, id: str) -> Json:
+    async def _outline(self, space: FoundSpace, id: str) -> Json:
         outline: Json = await self._api(space).get(f"/messages/{id}", {"format": "minimal"})
         return outline
 
-    def _api(self, space: Found) -> Api:
+    def _api(self, space: FoundSpace) -> Api:
         return self._web.gmail(space.about["user"])
 
 
-def _belongs(space: Found, labels: Collection[str]) -> bool:
+def _belongs(space: FoundSpace, labels: Collection[str]) -> bool:
     return LEFT_OUT.isdisjoint(labels) and ("label" not in space.about or space.about["label"] in labels)

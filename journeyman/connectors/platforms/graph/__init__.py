@@ -4,16 +4,16 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from journeyman.connectors.feeds.platform import Account, Denied, Hint, Hook, Listed, Page, Setup
+from journeyman.connectors.feeds.platform import ChangePage, Denied, Hint, Hook, ListedItem, PlatformAccount, Setup
 from journeyman.connectors.feeds.web import Throttled
 from journeyman.connectors.platforms.graph import notifications
 from journeyman.connectors.platforms.graph.api import Forbidden, GraphApi
 from journeyman.connectors.platforms.graph.channels import Channels
 from journeyman.connectors.platforms.graph.drives import SHARING_SCOPE, Drives
 from journeyman.connectors.platforms.graph.mailboxes import Mailboxes
-from journeyman.connectors.platforms.graph.people import People
+from journeyman.connectors.platforms.graph.people import GraphPeople
 from journeyman.graph.records.feeds import Subscription
-from journeyman.memory.feeds.changes import Found, Part, Readers
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
 from journeyman.outcomes import Refused, Unavailable
 
 
@@ -22,13 +22,13 @@ class Graph(GraphApi):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._people = People(self)
+        self._people = GraphPeople(self)
         self._mailboxes = Mailboxes(self)
         self._channels = Channels(self, self._people)
         self._drives = Drives(self, self._people)
-        self._by_group: dict[str, list[Found]] = {}
+        self._by_group: dict[str, list[FoundSpace]] = {}
 
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         """Reads a little of each kind. Mail permissions that Exchange grants don't show in the token."""
         if self.setup.person:
             await self.spaces()
@@ -46,9 +46,9 @@ class Graph(GraphApi):
                     f"Without {SHARING_SCOPE}, Graph doesn't report changes to a file's sharing.",
                     "Grant it, or set sharing_changes=false and have them found once a day.",
                 )
-        return Account(self.options.tenant, f"Microsoft 365 {self.options.tenant[:8]}")
+        return PlatformAccount(self.options.tenant, f"Microsoft 365 {self.options.tenant[:8]}")
 
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         self._people.forget()
         if self.setup.person:
             return await self._mailboxes.own(self.setup.person)
@@ -67,37 +67,37 @@ class Graph(GraphApi):
         self._by_group = by_group
         return found + [space for spaces in by_group.values() for space in spaces]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         return await self._kind_of(space).readers(space)
 
-    async def circle(self, space: Found, name: str) -> Readers:
+    async def circle(self, space: FoundSpace, name: str) -> Readers:
         return await self._drives.circle(name)
 
-    def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         return self._kind_of(space).changes(space, cursor)
 
-    async def look(self, space: Found, key: str) -> Listed | None:
+    async def look(self, space: FoundSpace, key: str) -> ListedItem | None:
         return await self._channels.look(space, key) if space.kind == "channel" else None
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         return await self._kind_of(space).fetch(space, item)
 
     def hear(self, hook: Hook, secret: str) -> Hint:
         return notifications.hear(hook, secret)
 
-    async def subscribe(self, space: Found, url: str, secret: str, before: Subscription | None) -> Subscription:
+    async def subscribe(self, space: FoundSpace, url: str, secret: str, before: Subscription | None) -> Subscription:
         return await notifications.subscribe(self, space, url, secret, before)
 
-    def _kind_of(self, space: Found) -> Mailboxes | Channels | Drives:
+    def _kind_of(self, space: FoundSpace) -> Mailboxes | Channels | Drives:
         return self._mailboxes if space.kind == "mailbox" else self._drives if space.kind == "drive" else self._channels
 
     async def _groups(self) -> list[Any]:
         query = {"$filter": "groupTypes/any(c:c eq 'Unified')", "$select": "id,displayName,resourceProvisioningOptions"}
         return await self.every("/groups", query | {"$top": "999"}) if self.options.kinds else []
 
-    async def _of_group(self, group: Mapping[str, Any], *, strict: bool = False) -> list[Found]:
+    async def _of_group(self, group: Mapping[str, Any], *, strict: bool = False) -> list[FoundSpace]:
         """Leaves out what isn't there and, unless `strict`, what the app may not read."""
-        found: list[Found] = []
+        found: list[FoundSpace] = []
         for kind in ("channels", "drives"):
             try:
                 if kind == "channels" and kind in self.options.kinds and _is_team(group):
@@ -109,7 +109,7 @@ class Graph(GraphApi):
                     raise
         return found
 
-    async def _samples(self) -> list[Found]:
+    async def _samples(self) -> list[FoundSpace]:
         groups = sorted(await self._groups(), key=_is_team, reverse=True)
         found = await self._of_group(groups[0], strict=True) if groups else []
         return list({space.kind: space for space in reversed(found)}.values())

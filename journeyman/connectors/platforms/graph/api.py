@@ -10,7 +10,7 @@ import httpx
 from pydantic import AfterValidator, Field, model_validator
 
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Setup, Several
-from journeyman.connectors.feeds.web import Answer, Query, SafeUrl, Tokens, WebPlatform
+from journeyman.connectors.feeds.web import AccessTokens, Query, SafeUrl, WebPlatform, WebResponse
 from journeyman.mailbox.transport.tokens import REMEDIES, microsoft_request, redeem
 from journeyman.outcomes import Unavailable
 
@@ -70,9 +70,9 @@ class GraphApi(WebPlatform[GraphOptions]):
         self.base, self.headers = options.url, {"Prefer": PREFER}
         url, scope = f"{options.login_url}/{options.tenant}/oauth2/v2.0/token", httpx.URL(self.base).join("/.default")
         request = microsoft_request(options.client_id, setup.secret, url, str(scope))
-        self.tokens: Tokens = Tokens(lambda: redeem(request, None, "platform-login", REMEDIES["microsoft"]))
+        self.tokens: AccessTokens = AccessTokens(lambda: redeem(request, None, "platform-login", REMEDIES["microsoft"]))
 
-    def judge(self, answer: Answer, path: str) -> None:
+    def judge(self, answer: WebResponse, path: str) -> None:
         if 400 <= answer.status < 500 and _STALE_TOKEN.search(answer.content):
             raise Expired
         scope = next((scope for pattern, scope in _SCOPES.items() if re.search(pattern, path)), None)

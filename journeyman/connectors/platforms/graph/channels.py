@@ -5,23 +5,23 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from journeyman import clock
-from journeyman.connectors.feeds.platform import Denied, Listed, Page
+from journeyman.connectors.feeds.platform import ChangePage, Denied, ListedItem
 from journeyman.connectors.platforms.graph.api import GraphApi
-from journeyman.connectors.platforms.graph.people import People
+from journeyman.connectors.platforms.graph.people import GraphPeople
+from journeyman.documents.html_text import html_to_text
+from journeyman.documents.text import as_line, as_text
 from journeyman.graph.ids import stable_id
 from journeyman.mailbox.letter import Letter
-from journeyman.mailbox.reading.charsets import as_line, as_text
-from journeyman.mailbox.reading.markup import html_to_text
-from journeyman.memory.feeds.changes import Found, Part, Readers
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
 
 OVERLAP = timedelta(minutes=10)
 
 
 class Channels:
-    def __init__(self, api: GraphApi, people: People) -> None:
+    def __init__(self, api: GraphApi, people: GraphPeople) -> None:
         self._api, self._people = api, people
 
-    async def of_team(self, team: Mapping[str, Any]) -> list[Found]:
+    async def of_team(self, team: Mapping[str, Any]) -> list[FoundSpace]:
         """General comes first, under the team's name."""
         general = (await self._api.get(f"/teams/{team['id']}/primaryChannel", {"$select": "id"}))["id"]
         channels = await self._api.every(f"/teams/{team['id']}/channels", {"$select": "id,displayName,membershipType"})
@@ -31,34 +31,36 @@ class Channels:
             private = not first and each.get("membershipType") != "standard"
             name = team["displayName"] if first else f"{team['displayName']} / {each['displayName']}"
             follows = None if first or private else general
-            found.append(Found("channel", each["id"], as_line(name), private, follows=follows, about={"watch": watch}))
+            found.append(
+                FoundSpace("channel", each["id"], as_line(name), private, follows=follows, about={"watch": watch})
+            )
         return found
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         members = await self._api.every(space.about["watch"].removesuffix("messages") + "members")
         return frozenset(who.lower() for each in members if (who := each.get("email") or each.get("userId")))
 
-    async def try_out(self, space: Found) -> None:
+    async def try_out(self, space: FoundSpace) -> None:
         await self._api.get(space.about["watch"], {"$top": 1})
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         """There is no delta. Threads come newest first: by their last change, or in some tenants by their start."""
         started = clock.real_now()
         async for page in self._api.paged(space.about["watch"], {"$top": 50, "$expand": "replies"}):
             threads = [await self._thread(post) for post in page["value"]]
-            yield Page([_listed(thread) for thread in threads])
+            yield ChangePage([_listed(thread) for thread in threads])
             if cursor and threads and _last_change(threads[-1]) < datetime.fromisoformat(cursor) - OVERLAP:
                 break
-        yield Page(cursor=started.isoformat())
+        yield ChangePage(cursor=started.isoformat())
 
-    async def look(self, space: Found, key: str) -> Listed | None:
+    async def look(self, space: FoundSpace, key: str) -> ListedItem | None:
         path = f"{space.about['watch']}/{key}"
         try:
             return _listed([await self._api.get(path), *await self._api.every(f"{path}/replies", {"$top": 50})])
         except Denied:
             return None
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         parts, subject = [], ""
         for message in item.data:
             body, author = message["body"], message.get("from") or {}
@@ -77,7 +79,7 @@ class Channels:
                     as_line(each["name"]) for each in message.get("attachments") or () if each.get("name")
                 ),
             )
-            parts.append(Part(letter))
+            parts.append(ItemPart(letter))
         return parts
 
     async def _thread(self, post: Any) -> list[Any]:
@@ -85,13 +87,13 @@ class Channels:
         return [post, *post.get("replies", ()), *(await self._api.every(more) if more else ())]
 
 
-def _listed(thread: list[Any]) -> Listed:
+def _listed(thread: list[Any]) -> ListedItem:
     """The stamp is of the words, since a reaction moves a message's time."""
     shown = sorted(
         filter(_is_shown, thread), key=lambda each: (each is not thread[0], each["createdDateTime"], each["id"])
     )
     stamp = stable_id("st", [(each["id"], each.get("subject"), each["body"]["content"]) for each in shown])
-    return Listed(thread[0]["id"], stamp, shown)
+    return ListedItem(thread[0]["id"], stamp, shown)
 
 
 def _is_shown(message: Any) -> bool:

@@ -8,16 +8,17 @@ from typing import Any
 from anyio import to_thread
 
 from journeyman import clock
-from journeyman.connectors.feeds.platform import Denied, Expired, Listed, Page
+from journeyman.connectors.feeds.platform import ChangePage, Denied, Expired, ListedItem
 from journeyman.connectors.feeds.web import Throttled
 from journeyman.connectors.platforms.graph.api import GraphApi, delta_link
-from journeyman.connectors.platforms.graph.people import People
+from journeyman.connectors.platforms.graph.people import GraphPeople
 from journeyman.connectors.platforms.graph.sharing import grantees
+from journeyman.documents.formats import is_document
+from journeyman.documents.limits import MAX_BYTES, document_within
+from journeyman.documents.text import as_line
 from journeyman.graph.ids import stable_id
-from journeyman.mailbox.reading.charsets import as_line
-from journeyman.mailbox.reading.documents import document_letter, is_document
-from journeyman.mailbox.reading.limits import MAX_BYTES, document_within
-from journeyman.memory.feeds.changes import Found, Part, Readers
+from journeyman.mailbox.reading.document_letters import document_letter
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
 from journeyman.outcomes import Unavailable
 
 SHARING_SCOPE = "Sites.FullControl.All"
@@ -27,26 +28,26 @@ _SHARING = "deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsha
 class Drives:
     """A file's grantees are its circle, and part of its stamp. So a group's members can change without a download."""
 
-    def __init__(self, api: GraphApi, people: People) -> None:
+    def __init__(self, api: GraphApi, people: GraphPeople) -> None:
         self._api, self._people = api, people
         self._folders: dict[str, dict[str, str]] = {}
         """By drive, each folder's grantees when its files' were last read."""
 
-    async def of_group(self, group: Mapping[str, Any], general: str | None) -> Found:
+    async def of_group(self, group: Mapping[str, Any], general: str | None) -> FoundSpace:
         id = (await self._api.get(f"/groups/{group['id']}/drive", {"$select": "id"}))["id"]
         name, about = as_line(f"{group['displayName']} files"), {"group": group["id"], "watch": f"/drives/{id}/root"}
-        return Found("drive", id, name, signs=(("drive", id),), follows=general, about=about)
+        return FoundSpace("drive", id, name, signs=(("drive", id),), follows=general, about=about)
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         return await self.circle(await self._grantees(space, "root"))
 
     async def circle(self, name: str) -> Readers:
         return frozenset[str]().union(*[await self._people.holders(each) for each in json.loads(name)])
 
-    async def try_out(self, space: Found) -> None:
+    async def try_out(self, space: FoundSpace) -> None:
         await self._api.get(f"{space.about['watch']}/delta", {"token": "latest"})
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         known, seen = self._folders.setdefault(space.key, {}), dict[str, str]()
         prefer = _SHARING if self._api.options.sharing_changes else ""
         async for page in self._api.paged(cursor or f"{space.about['watch']}/delta", prefer=prefer):
@@ -63,11 +64,11 @@ class Drives:
                     # A folder that is moved or shared anew is reported without its files.
                     if cursor and seen[id] != known.get(id):
                         files |= {file["id"]: file async for file in self._below(space, id, seen)}
-            yield Page([await self._listed(space, file) for file in files.values()], gone)
-        yield Page(cursor=delta_link(page))
+            yield ChangePage([await self._listed(space, file) for file in files.values()], gone)
+        yield ChangePage(cursor=delta_link(page))
         known |= seen
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         file, circle = item.data
         document_within(file.get("size", 0), MAX_BYTES, "bytes")
         circle = circle or await self._grantees_or_none(space, item.key)
@@ -77,19 +78,21 @@ class Drives:
         editor = (file.get("lastModifiedBy") or {}).get("user")
         sender = await self._people.party(editor) if editor else letter.sender
         return [
-            Part(letter.model_copy(update={"ref": item.key, "thread": item.key, "sender": sender}), circles=(circle,))
+            ItemPart(
+                letter.model_copy(update={"ref": item.key, "thread": item.key, "sender": sender}), circles=(circle,)
+            )
         ]
 
-    async def _listed(self, space: Found, file: Any) -> Listed:
+    async def _listed(self, space: FoundSpace, file: Any) -> ListedItem:
         try:
             circle = await self._grantees_or_none(space, file["id"])
         except Throttled:
             raise
         except Unavailable:  # `fetch` tries again, and then it is this file's fault alone
-            return Listed(file["id"], clock.real_now().isoformat(), (file, None))
-        return Listed(file["id"], stable_id("st", file["eTag"], circle), (file, circle))
+            return ListedItem(file["id"], clock.real_now().isoformat(), (file, None))
+        return ListedItem(file["id"], stable_id("st", file["eTag"], circle), (file, circle))
 
-    async def _below(self, space: Found, folder: str, seen: dict[str, str]) -> AsyncIterator[Any]:
+    async def _below(self, space: FoundSpace, folder: str, seen: dict[str, str]) -> AsyncIterator[Any]:
         waiting = [folder]
         while waiting:
             for each in await self._api.every(f"/drives/{space.key}/items/{waiting.pop()}/children"):
@@ -99,12 +102,12 @@ class Drives:
                     seen[each["id"]] = await self._grantees_or_none(space, each["id"])
                     waiting.append(each["id"])
 
-    async def _grantees(self, space: Found, id: str) -> str:
+    async def _grantees(self, space: FoundSpace, id: str) -> str:
         permissions = await self._api.every(f"/drives/{space.key}/items/{id}/permissions")
         unedited = self._api.options.default_site_groups
         return json.dumps(grantees(permissions, space.about["group"], default_site_groups=unedited))
 
-    async def _grantees_or_none(self, space: Found, id: str) -> str:
+    async def _grantees_or_none(self, space: FoundSpace, id: str) -> str:
         try:
             return await self._grantees(space, id)
         except Denied:

@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 from anyio import to_thread
 
-from journeyman.connectors.feeds.platform import Denied, Expired, Listed, Page
+from journeyman.connectors.feeds.platform import ChangePage, Denied, Expired, ListedItem
 from journeyman.connectors.platforms.graph.api import Forbidden, GraphApi, delta_link
-from journeyman.mailbox.reading.charsets import as_line
-from journeyman.mailbox.reading.limits import MAX_BYTES, within
+from journeyman.documents.limits import MAX_BYTES, within
+from journeyman.documents.text import as_line
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.memory.feeds.changes import Found, Part, Readers
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
 
 _LEFT_OUT = ("deleteditems", "junkemail", "drafts", "outbox", "syncissues")
 _SIZE = {"$select": "id", "$expand": "singleValueExtendedProperties($filter=id eq 'Integer 0x0E08')"}
@@ -23,12 +23,12 @@ class Mailboxes:
     def __init__(self, api: GraphApi) -> None:
         self._api, self._left_out = api, dict[str, set[str]]()
 
-    async def shared(self, name: str) -> Found:
+    async def shared(self, name: str) -> FoundSpace:
         user = await self._user(name)
         about = {"path": f"/users/{user['id']}", "watch": f"/users/{user['id']}/messages"}
-        return Found("mailbox", user["id"], as_line(user["displayName"]), about=about)
+        return FoundSpace("mailbox", user["id"], as_line(user["displayName"]), about=about)
 
-    async def own(self, person: str) -> list[Found]:
+    async def own(self, person: str) -> list[FoundSpace]:
         user = await self._user(person)
         # A login name may be one person's, and the same address another's.
         addresses = [user.get("mail") or "", *(each.partition(":")[2] for each in user.get("proxyAddresses", ()))]
@@ -36,11 +36,13 @@ class Mailboxes:
             raise Denied("not-yours", f"{person} is not that mailbox's address.", "Ask an admin to check it in Entra.")
         path = f"/users/{user['id']}"
         return [
-            Found("mailbox", id, name, about={"path": path, "folder": id, "watch": f"{path}/mailFolders/{id}/messages"})
+            FoundSpace(
+                "mailbox", id, name, about={"path": path, "folder": id, "watch": f"{path}/mailFolders/{id}/messages"}
+            )
             for id, name in (await self._folders(path)).items()
         ]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         """Graph doesn't list a mailbox's delegates."""
         if person := self._api.setup.person:
             return frozenset([person])
@@ -51,10 +53,10 @@ class Mailboxes:
             )
         return frozenset(self._api.options.readers)
 
-    async def try_out(self, space: Found) -> None:
+    async def try_out(self, space: FoundSpace) -> None:
         await self._api.get(f"{space.about['path']}/mailFolders/inbox/messages", {"$top": 1, "$select": "id"})
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         """Graph tracks each folder apart. An item's key names its folder, so a move is told right in either order."""
         path, links, gone = space.about["path"], json.loads(cursor or "{}"), set[str]()
         folders = [space.about["folder"]] if "folder" in space.about else list(await self._folders(path))
@@ -67,17 +69,17 @@ class Mailboxes:
                 kept = {key: each for key, each in mails.items() if "@removed" not in each and not each.get("isDraft")}
                 gone.update(mails)
                 gone.difference_update(kept)
-                yield Page([Listed(key, "mail", each) for key, each in kept.items()])
+                yield ChangePage([ListedItem(key, "mail", each) for key, each in kept.items()])
             links[folder] = delta_link(page)
-        yield Page((), sorted(gone), json.dumps(links))
+        yield ChangePage((), sorted(gone), json.dumps(links))
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         path = f"{space.about['path']}/messages/{quote(item.data['id'], '')}"
         if item.data.get("hasAttachments"):
             for size in (await self._api.get(path, _SIZE)).get("singleValueExtendedProperties", ()):
                 within(int(size["value"]), MAX_BYTES, "bytes")
         raw = (await self._api.send("GET", f"{path}/$value")).content
-        return [Part(await to_thread.run_sync(partial(parse, raw, open_enclosures=True)))]
+        return [ItemPart(await to_thread.run_sync(partial(parse, raw, open_enclosures=True)))]
 
     async def _user(self, name: str) -> Any:
         return await self._api.get(f"/users/{quote(name, '@')}", {"$select": "id,displayName,mail,proxyAddresses"})

@@ -12,14 +12,16 @@ from journeyman.connectors.feeds.platform import Denied, Hint, Hook, forged
 from journeyman.connectors.platforms.graph.api import PREFER, GraphApi
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.feeds import Subscription
-from journeyman.memory.feeds.changes import Found
+from journeyman.memory.feeds.changes import FoundSpace
 
 LIFETIME = RENEW_BEFORE + timedelta(hours=1)
 """So each is renewed hourly. That also authorises it again, and replaces one that Graph has dropped."""
 _POST = re.compile(r"channels\('[^']+'\)/messages\('(\d+)'\)")
 
 
-async def subscribe(api: GraphApi, space: Found, url: str, secret: str, before: Subscription | None) -> Subscription:
+async def subscribe(
+    api: GraphApi, space: FoundSpace, url: str, secret: str, before: Subscription | None
+) -> Subscription:
     # A notification names its resource in a spelling of its own, so the URL says which space it is.
     url, drive = f"{url}?{urlencode({'space': space.key})}", space.kind == "drive"
     body, terms = {"expirationDateTime": (clock.real_now() + LIFETIME).isoformat()}, stable_id("sb", url, secret)

@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 from journeyman.connectors.feeds.platform import Denied
 from journeyman.connectors.platforms.graph.api import GraphApi
+from journeyman.documents.text import as_line
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.charsets import as_line
 
 FIELDS = {"$select": "id,displayName,mail,accountEnabled"}
 
 
-class People:
+class GraphPeople:
     """It asks for each once, until it is told to forget."""
 
     def __init__(self, api: GraphApi) -> None:

@@ -10,14 +10,23 @@ from typing import Any, NamedTuple
 import httpx
 
 from journeyman.connectors.feeds import hooks
-from journeyman.connectors.feeds.platform import Account, Denied, Expired, Hint, Hook, Listed, Page, Setup
+from journeyman.connectors.feeds.platform import (
+    ChangePage,
+    Denied,
+    Expired,
+    Hint,
+    Hook,
+    ListedItem,
+    PlatformAccount,
+    Setup,
+)
 from journeyman.connectors.platforms.jira.adf import text_of
 from journeyman.connectors.platforms.jira.api import API, JiraApi
-from journeyman.connectors.platforms.jira.grants import Grants, Holder, address_of
+from journeyman.connectors.platforms.jira.grants import Holder, JiraGrants, address_of
+from journeyman.documents.text import as_line
 from journeyman.graph.ids import stable_id
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.reading.charsets import as_line
-from journeyman.memory.feeds.changes import NOBODY, Found, Part, Readers, Status
+from journeyman.memory.feeds.changes import NOBODY, FoundSpace, ItemPart, ItemStatus, Readers
 from journeyman.outcomes import Refused
 
 OVERLAP_MINUTES, PAGE = 10, 100
@@ -38,9 +47,9 @@ class Jira(JiraApi):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._grants = Grants(self)
+        self._grants = JiraGrants(self)
 
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         await self.get(f"{API}/myself")
         if lacking := await self.lacking(*_NEEDED):
             names = " and ".join(_NEEDED[each] for each in lacking)
@@ -57,13 +66,13 @@ class Jira(JiraApi):
             raise Refused(
                 "bad-input", f"The account can't browse {', '.join(unknown)}.", "Check the keys, and its access."
             )
-        return Account(await self.cloud_id(), httpx.URL((await self.get(f"{API}/serverInfo"))["baseUrl"]).host)
+        return PlatformAccount(await self.cloud_id(), httpx.URL((await self.get(f"{API}/serverInfo"))["baseUrl"]).host)
 
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         await self.get(f"{API}/myself")  # the one call that never serves an anonymous visitor
-        self._grants, site, wanted = Grants(self), await self.cloud_id(), {*map(str.upper, self.options.projects)}
+        self._grants, site, wanted = JiraGrants(self), await self.cloud_id(), {*map(str.upper, self.options.projects)}
         return [
-            Found(
+            FoundSpace(
                 "tracker",
                 each["id"],
                 as_line(each["name"]),
@@ -74,7 +83,7 @@ class Jira(JiraApi):
             if not wanted or wanted & _names_of(each)
         ]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         # A search of a project that is closed to us may be empty, and not refused.
         if await self.lacking("BROWSE_PROJECTS", projectId=space.key):
             raise Denied(
@@ -82,7 +91,7 @@ class Jira(JiraApi):
             )
         return await self._grants.browsers(space.about)
 
-    async def circle(self, space: Found, name: str) -> Readers:
+    async def circle(self, space: FoundSpace, name: str) -> Readers:
         holders: list[Holder]
         match json.loads(name):
             case ["level", id, reporter, assignee]:
@@ -96,7 +105,7 @@ class Jira(JiraApi):
                 return NOBODY
         return await self._grants.readers(space.about, holders)
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         started, jql, ids = time.time(), f"project = {int(space.key)}", set[int]()
         if cursor:
             before, ids = _Cursor(*json.loads(cursor)), {int(each["id"]) for each in await self.search(jql, "id")}
@@ -107,16 +116,16 @@ class Jira(JiraApi):
         items = [_listed(issue) for issue in await self.search(jql, _STAMPED)]
         ids.update(int(item.key) for item in items)
         for start in range(0, len(items), PAGE):
-            yield Page(items[start : start + PAGE])
-        yield Page(cursor=json.dumps(_Cursor(started, max(ids, default=0), _digest(ids))))
+            yield ChangePage(items[start : start + PAGE])
+        yield ChangePage(cursor=json.dumps(_Cursor(started, max(ids, default=0), _digest(ids))))
 
-    async def look(self, space: Found, key: str) -> Listed | None:
+    async def look(self, space: FoundSpace, key: str) -> ListedItem | None:
         try:
             return _listed(await self._issue(space, key, _STAMPED))
         except Denied:
             return None
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         issue = await self._issue(space, item.key, _READ)
         fields, limits = issue["fields"], tuple[str, ...]()
         reporter, assignee = fields.get("reporter") or {}, fields.get("assignee") or {}
@@ -136,7 +145,7 @@ class Jira(JiraApi):
                 from_bot=author.get("accountType") == "app",
             )
 
-        status = Status(
+        status = ItemStatus(
             as_line(fields["status"]["name"]),
             fields["status"]["statusCategory"]["key"] == "done",
             datetime.fromisoformat(fields["updated"]),
@@ -146,9 +155,9 @@ class Jira(JiraApi):
         words = text_of(fields.get("description")) or subject
         first = letter(item.key, reporter or fields.get("creator") or {}, fields["created"], words)
         return [
-            Part(first, circles=limits, status=status),
+            ItemPart(first, circles=limits, status=status),
             *(
-                Part(
+                ItemPart(
                     letter(f"{item.key}/{each['id']}", each.get("author") or {}, each["created"], body),
                     circles=(*limits, *_visible_to(each)),
                 )
@@ -163,7 +172,7 @@ class Jira(JiraApi):
         project = issue.get("fields", {}).get("project")
         return Hint({str(project["id"]): [str(int(issue["id"]))]} if project else None)
 
-    async def _issue(self, space: Found, id: str, fields: str) -> Any:
+    async def _issue(self, space: FoundSpace, id: str, fields: str) -> Any:
         issue = await self.get(f"{API}/issue/{id}", {"fields": fields})
         if issue["fields"]["project"]["id"] != space.key:
             raise Denied("platform-access", "The issue has moved to another project.", "Go on with the next.")
@@ -175,10 +184,10 @@ def _names_of(project: Mapping[str, Any]) -> set[str]:
     return {project["id"], project["key"], *project.get("projectKeys", ())}
 
 
-def _listed(issue: Mapping[str, Any]) -> Listed:
+def _listed(issue: Mapping[str, Any]) -> ListedItem:
     """A new project key, or a level that replaces a deleted one, may leave the time alone."""
     fields = issue["fields"]
-    return Listed(issue["id"], f"{fields['updated']} {issue['key']} {(fields.get('security') or {}).get('id')}")
+    return ListedItem(issue["id"], f"{fields['updated']} {issue['key']} {(fields.get('security') or {}).get('id')}")
 
 
 def _visible_to(comment: Mapping[str, Any]) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from journeyman.mailbox.reading.charsets import as_text
-from journeyman.mailbox.reading.limits import MAX_BODY_CHARS, broken, within
+from journeyman.documents.limits import MAX_BODY_CHARS, broken, within
+from journeyman.documents.text import as_text
 
 DEEPEST = 60
 Node = Mapping[str, Any]

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from journeyman.connectors.feeds.platform import Options, Setup, Several
-from journeyman.connectors.feeds.web import Answer, Query, SafeUrl, WebPlatform
+from journeyman.connectors.feeds.web import Query, SafeUrl, WebPlatform, WebResponse
 from journeyman.graph.records.values import Email
 
 API = "/rest/api/3"
@@ -28,7 +28,7 @@ class JiraApi(WebPlatform[JiraOptions]):
         login = b64encode(f"{self.options.login}:{setup.secret}".encode()).decode()
         self.headers = {"Authorization": f"Basic {login}", "Accept": "application/json"}
 
-    def judge(self, answer: Answer, path: str) -> None:
+    def judge(self, answer: WebResponse, path: str) -> None:
         """A rejected token is served as an anonymous visitor, whose empty lists must not pass for deletions."""
         rejected = answer.headers.get("X-Seraph-LoginReason", "").startswith("AUTHENTICAT")
         super().judge(answer._replace(status=401) if rejected else answer, path)

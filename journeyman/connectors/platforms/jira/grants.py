@@ -11,7 +11,7 @@ from journeyman.memory.feeds.changes import Readers
 Holder = Mapping[str, Any]
 
 
-class Grants:
+class JiraGrants:
     """One round's view: it asks for each list once."""
 
     def __init__(self, api: JiraApi) -> None:

@@ -5,12 +5,22 @@ from collections.abc import AsyncIterator
 from decimal import Decimal
 
 from journeyman.connectors.feeds.hooks import check_signature, event_in
-from journeyman.connectors.feeds.platform import Account, Denied, Hint, Hook, Listed, Page, Setup, ShutOut, forged
+from journeyman.connectors.feeds.platform import (
+    ChangePage,
+    Denied,
+    Hint,
+    Hook,
+    ListedItem,
+    PlatformAccount,
+    Setup,
+    ShutOut,
+    forged,
+)
 from journeyman.connectors.platforms.slack.api import Absent, Json, SlackApi
 from journeyman.connectors.platforms.slack.letters import Letters
-from journeyman.connectors.platforms.slack.people import People, is_bot
+from journeyman.connectors.platforms.slack.people import SlackPeople, is_bot
 from journeyman.graph.ids import stable_id
-from journeyman.memory.feeds.changes import Found, Part, Readers
+from journeyman.memory.feeds.changes import FoundSpace, ItemPart, Readers
 
 SHARED_SCOPES = ("channels:read", "channels:history", "groups:read", "groups:history", "users:read", "users:read.email")
 OWN_SCOPES = ("im:read", "im:history", "mpim:read", "mpim:history", "users:read", "users:read.email")
@@ -24,10 +34,10 @@ class Slack(SlackApi):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._people = People(self)
+        self._people = SlackPeople(self)
         self._letters = Letters(self, self._people)
 
-    async def check(self) -> Account:
+    async def check(self) -> PlatformAccount:
         await self.introduce()
         needed = OWN_SCOPES if self.setup.person else SHARED_SCOPES
         if missing := [scope for scope in needed if scope not in self.scopes]:
@@ -36,14 +46,14 @@ class Slack(SlackApi):
             )
         if self.setup.person and (await self._people.party(self.me["user_id"])).email != self.setup.person.lower():
             raise ShutOut("not-your-account", f"The token is not {self.setup.person}'s.", "Give your own user token.")
-        return Account(self.me["team_id"], self.me["team"])
+        return PlatformAccount(self.me["team_id"], self.me["team"])
 
-    async def spaces(self) -> list[Found]:
+    async def spaces(self) -> list[FoundSpace]:
         await self.check()
         if self.setup.person:
             self._people.known = {}
             return [
-                Found(
+                FoundSpace(
                     "channel",
                     each["id"],
                     each.get("name") or (await self._people.party(each["user"])).name,
@@ -53,12 +63,12 @@ class Slack(SlackApi):
             ]
         self._people.known = {user["id"]: user for user in await self.every("users.list", {}, "members")}
         return [
-            Found("channel", each["id"], each["name"], private=each["is_private"])
+            FoundSpace("channel", each["id"], each["name"], private=each["is_private"])
             for each in await self.every("conversations.list", {"types": "public_channel,private_channel"}, "channels")
             if await self._is_open(each)
         ]
 
-    async def readers(self, space: Found) -> Readers:
+    async def readers(self, space: FoundSpace) -> Readers:
         if self.setup.person:
             return frozenset([self.setup.person])
         members = await self.every("conversations.members", {"channel": space.key}, "members")
@@ -67,7 +77,7 @@ class Slack(SlackApi):
             users += self._people.full_members()
         return frozenset(self._people.address(user) for user in users if not (user.get("deleted") or is_bot(user)))
 
-    async def changes(self, space: Found, cursor: str | None) -> AsyncIterator[Page]:
+    async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
         newest = oldest = cursor or "0"
         if self.options.lookback_hours:
             oldest = min(oldest, f"{time.time() - self.options.lookback_hours * 3600:.6f}", key=Decimal)
@@ -78,19 +88,19 @@ class Slack(SlackApi):
             others = {_root_of(each) for each in messages} - roots.keys() if cursor else set()
             items = [await self._listed(space, root) for root in roots.values()]
             items += [await self.look(space, key) for key in sorted(others)]
-            yield Page([item for item in items if item])
-        yield Page(cursor=newest)
+            yield ChangePage([item for item in items if item])
+        yield ChangePage(cursor=newest)
 
-    async def look(self, space: Found, key: str) -> Listed | None:
+    async def look(self, space: FoundSpace, key: str) -> ListedItem | None:
         try:
             thread = await self._thread(space, key)
         except Absent:
             return None
-        return Listed(key, _stamp(thread), thread) if thread else None
+        return ListedItem(key, _stamp(thread), thread) if thread else None
 
-    async def fetch(self, space: Found, item: Listed) -> list[Part]:
+    async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
         thread = item.data or await self._thread(space, item.key)
-        return [Part(letter) for message in thread for letter in await self._letters.of(space, item.key, message)]
+        return [ItemPart(letter) for message in thread for letter in await self._letters.of(space, item.key, message)]
 
     def hear(self, hook: Hook, secret: str) -> Hint:
         sent = hook.headers["x-slack-request-timestamp"]
@@ -118,15 +128,15 @@ class Slack(SlackApi):
         # One that won't have the bot stays out, as it does without the scope.
         return bool((await self.send("POST", "/conversations.join", body={"channel": channel["id"]})).json()["ok"])
 
-    async def _listed(self, space: Found, root: Json) -> Listed | None:
+    async def _listed(self, space: FoundSpace, root: Json) -> ListedItem | None:
         """A root shows that its replies came or went, but not that one was edited. So a lively thread is read."""
         if not root.get("reply_count"):
-            return Listed(root["ts"], _stamp([root]), [root])
+            return ListedItem(root["ts"], _stamp([root]), [root])
         if time.time() - float(root.get("latest_reply", 0)) < LIVELY_THREAD:
             return await self.look(space, root["ts"])
-        return Listed(root["ts"], _stamp([root]))
+        return ListedItem(root["ts"], _stamp([root]))
 
-    async def _thread(self, space: Found, root: str) -> list[Json]:
+    async def _thread(self, space: FoundSpace, root: str) -> list[Json]:
         """Each page may start with the root again."""
         messages = await self.every("conversations.replies", {"channel": space.key, "ts": root}, "messages")
         return list({each["ts"]: each for each in messages}.values())

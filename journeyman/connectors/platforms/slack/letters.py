@@ -10,12 +10,13 @@ from journeyman.connectors.feeds.platform import (
     ShutOut,
 )
 from journeyman.connectors.platforms.slack.api import Json, SlackApi
-from journeyman.connectors.platforms.slack.people import People, is_bot, name_of
+from journeyman.connectors.platforms.slack.people import SlackPeople, is_bot, name_of
+from journeyman.documents.formats import is_document
+from journeyman.documents.limits import MAX_BYTES
+from journeyman.documents.text import as_line, as_text
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.reading.charsets import as_line, as_text
-from journeyman.mailbox.reading.documents import document_letter, is_document
-from journeyman.mailbox.reading.limits import MAX_BYTES
-from journeyman.memory.feeds.changes import Found
+from journeyman.mailbox.reading.document_letters import document_letter
+from journeyman.memory.feeds.changes import FoundSpace
 from journeyman.outcomes import Refused
 
 _SAID = (None, "thread_broadcast", "file_share", "me_message", "bot_message")
@@ -23,17 +24,17 @@ _SAID = (None, "thread_broadcast", "file_share", "me_message", "bot_message")
 
 
 class Letters:
-    def __init__(self, api: SlackApi, people: People) -> None:
+    def __init__(self, api: SlackApi, people: SlackPeople) -> None:
         self._api, self._people = api, people
 
-    async def of(self, space: Found, root: str, message: Json) -> list[Letter]:
+    async def of(self, space: FoundSpace, root: str, message: Json) -> list[Letter]:
         if message.get("subtype") not in _SAID:
             return []
         letter = await self._letter(space, root, message)
         files = [] if letter.from_bot else message.get("files", [])
         return [letter, *filter(None, [await self._document(letter, file) for file in files])]
 
-    async def _letter(self, space: Found, root: str, message: Json) -> Letter:
+    async def _letter(self, space: FoundSpace, root: str, message: Json) -> Letter:
         author = message.get("user") or message.get("bot_id", "")
         from_bot = "bot_id" in message or "user" not in message or is_bot(await self._people.user(author))
         text = message.get("text", "")

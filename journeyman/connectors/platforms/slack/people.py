@@ -1,11 +1,11 @@
 """A workspace's users."""
 
 from journeyman.connectors.platforms.slack.api import Absent, Json, SlackApi, ok
+from journeyman.documents.text import as_line
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.charsets import as_line
 
 
-class People:
+class SlackPeople:
     def __init__(self, api: SlackApi) -> None:
         self._api = api
         self.known: dict[str, Json] = {}

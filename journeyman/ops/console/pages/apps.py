@@ -5,12 +5,13 @@ from fastapi import APIRouter, Response
 from journeyman.graph.store import Transaction
 from journeyman.memory.erasure import erasing
 from journeyman.memory.sessions import app_rules, linking, pool
-from journeyman.memory.sessions.reach import Reach
+from journeyman.memory.sessions.reach import AppReach
 from journeyman.ops.api import sessions as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
 from journeyman.ops.console.visit import Visit, Visiting
-from journeyman.org import agents, places
+from journeyman.org import places
+from journeyman.org.workers import agents
 from journeyman.policy.authority import Caller
 
 router = APIRouter(prefix="/pool")
@@ -46,7 +47,7 @@ async def list_folders(visit: Visiting, page: Number = 1) -> Response:
 
 @router.post("/folders/{id}")
 async def answer_for_folder(visit: Visiting, id: str) -> Response:
-    answered = await api.answer_for_folder(visit.service, visit.session, id, visit.typed.into(linking.Choice))
+    answered = await api.answer_for_folder(visit.service, visit.session, id, visit.typed.into(linking.LinkChoice))
     where = ", ".join(answered.space.places)
     return visit.done(f"It is linked to {where}." if where else "Its notes are yours alone.")
 
@@ -97,7 +98,7 @@ async def _apps(visit: Visit, attached: agents.Attached | None = None) -> Respon
 
 
 def _targets(tx: Transaction, caller: Caller) -> dict[str, str]:
-    reach = Reach(tx, caller)
+    reach = AppReach(tx, caller)
     own = [place for place in places.known(tx, caller) if place.id in reach.places_to_write and place.kind != "org"]
     shared = [space for space in reach.workplaces() if not space.person and reach.may_write(space)]
     return {place.id: f"{place.name} ({place.kind})" for place in own} | {space.id: space.name for space in shared}

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from journeyman.memory.knowing import approvals
+from journeyman.language.passages import Span, located
+from journeyman.memory.knowledge import organizational
 from journeyman.memory.results import Hit
 from journeyman.memory.retrieval import items
 from journeyman.memory.retrieval.categories import RECORD_KINDS
-from journeyman.memory.text.passages import Span, located
 from journeyman.ops.api import memory as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
@@ -64,14 +64,14 @@ async def search(visit: Visiting, query: Words = "", index: Filter = "", page: N
     hits = paging.leaf((await api.search(visit.service, visit.session, wanted)).hits, page)
     experts = []
     if index not in DIRECTORIES and page == 1:
-        experts = (await api.whom_to_ask(visit.service, visit.session, api.Topic(topic=query))).people
+        experts = (await api.whom_to_ask(visit.service, visit.session, api.TopicQuery(topic=query))).people
     links = [_page_of(hit, index or "sources") for hit in hits.rows]
     rows = [{"client": hit.client, "hit": hit, "link": link} for hit, link in zip(hits.rows, links, strict=True)]
     return visit.page("search", hits=hits, rows=rows, experts=experts, **shown)
 
 
 async def _ask_page(visit: Visit, question: str, client: str, **answered: object) -> Response:
-    own = await visit.session.read(approvals.own_places)
+    own = await visit.session.read(organizational.own_places)
     clients = {place.client_id: place.client for place in own if place.client_id}
     chosen = next((id for id, name in clients.items() if client in (id, name)), "")
     return visit.page("ask", question=question, client=chosen, clients=clients, **answered)

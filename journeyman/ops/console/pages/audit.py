@@ -13,7 +13,7 @@ from journeyman.ops.api import audit as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter
 from journeyman.ops.console.visit import Visit, Visiting
-from journeyman.org import audit_log
+from journeyman.org.audit import audit_log
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import is_admin
 from journeyman.policy.verdict import enforce

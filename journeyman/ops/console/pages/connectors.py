@@ -7,12 +7,12 @@ from fastapi import APIRouter, Response
 from journeyman import clock
 from journeyman.connectors import platforms
 from journeyman.memory.feeds import choosing, overview
-from journeyman.ops import connecting
 from journeyman.ops.api import connectors as api
 from journeyman.ops.api import spaces as spaces_api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
 from journeyman.ops.console.visit import Visit, Visiting
+from journeyman.ops.server import connecting
 from journeyman.org import places
 from journeyman.policy.authority import is_admin
 from journeyman.policy.verdict import enforce
@@ -64,7 +64,7 @@ async def add_connector(visit: Visiting) -> Response:
     names = platforms.named(typed.need("platform")).settings.model_fields
     options = {name: value for name in names if (value := typed.get(f"set_{name}"))}
     return await _listing(
-        visit, await connecting.add(visit.service, visit.session, typed.into(connecting.Connection, options=options))
+        visit, await connecting.add(visit.service, visit.session, typed.into(connecting.NewConnector, options=options))
     )
 
 
@@ -82,7 +82,7 @@ async def remove_connector(visit: Visiting, id: str) -> Response:
 
 @router.post("/{id}/join")
 async def join_connector(visit: Visiting, id: str) -> Response:
-    joined = await connecting.join(visit.service, visit.session, id, visit.typed.into(connecting.Joining))
+    joined = await connecting.join(visit.service, visit.session, id, visit.typed.into(connecting.JoinRequest))
     return visit.done(
         "Your spaces will be listed here in a moment. Each is off.", f"/connectors/spaces?connector={joined.id}"
     )
@@ -102,7 +102,7 @@ async def link_space(visit: Visiting, id: str) -> Response:
 
 @router.post("/spaces/{id}/use")
 async def choose_own_space(visit: Visiting, id: str) -> Response:
-    await api.choose_own_space(visit.session, id, visit.typed.into(choosing.Choice))
+    await api.choose_own_space(visit.session, id, visit.typed.into(choosing.SpaceChoice))
     return visit.done("Your choice is saved.")
 
 

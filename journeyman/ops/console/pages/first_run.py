@@ -4,11 +4,11 @@ from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 
 from journeyman.ops.api.access import Server
-from journeyman.ops.console.pages.entering import signed_in
+from journeyman.ops.console.pages.signing_in import signed_in
 from journeyman.ops.console.rendering import render
 from journeyman.ops.console.visit import Posted
-from journeyman.ops.setup import found_by_link
-from journeyman.org.founding import Charter
+from journeyman.ops.server.setup import found_by_link
+from journeyman.org.server.founding import OrgSpec
 
 router = APIRouter()
 
@@ -20,7 +20,7 @@ async def offer_setup(request: Request, token: str = "") -> Response:
 
 @router.post("/setup")
 async def set_up(request: Request, service: Server, typed: Posted) -> Response:
-    charter = typed.into(Charter, trial=False)
+    charter = typed.into(OrgSpec, trial=False)
     token = await to_thread.run_sync(found_by_link, service.home, service.store, typed.get("token") or "", charter)
     service.supervisor.nudge()
     return signed_in(request, token, "/")

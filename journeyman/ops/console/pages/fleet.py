@@ -9,8 +9,9 @@ from journeyman.ops.api import workers as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter
 from journeyman.ops.console.visit import Visiting
-from journeyman.org import fleet, places, workers
-from journeyman.work import kill_switch
+from journeyman.org import places
+from journeyman.org.workers import fleet, workers
+from journeyman.oversight import kill_switch
 
 router = APIRouter()
 EXPORTED = ("name", "email", "state", "reason", "master", "spend_this_month", "spend_limit", "review_due", "purpose")
@@ -21,7 +22,7 @@ async def list_fleet(
     visit: Visiting, name: Filter = "", state: WorkerState | Literal[""] = "", whose: Filter = "", after: Filter = ""
 ) -> Response:
     session, admin = visit.session, visit.viewer.person.admin
-    sifting = fleet.Sifting(name, state or None, whose == "mine", after)
+    sifting = fleet.FleetFilter(name, state or None, whose == "mine", after)
     return visit.page(
         "fleet",
         page=await session.read(fleet.page, sifting, paging.SIZE),
@@ -39,7 +40,7 @@ async def export_fleet(visit: Visiting) -> Response:
 
 @router.post("/stop")
 async def stop_work(visit: Visiting) -> Response:
-    stop = visit.typed.into(api.Stop)
+    stop = visit.typed.into(api.NewStop)
     halted = await api.stop_work(visit.service, visit.session, stop)
     return visit.done(f"{f'All work for {stop.client}' if stop.client else 'Everything'} is stopped.{doubts(halted)}")
 

@@ -28,11 +28,11 @@ async def confirm_record(visit: Visiting, id: str) -> Response:
 
 @router.post("/records/{id}/approve")
 async def approve_record(visit: Visiting, id: str) -> Response:
-    record = await knowledge.approve_record(visit.session, id, knowledge.Approval(approved=True))
+    record = await knowledge.approve_record(visit.session, id, knowledge.ApprovalChange(approved=True))
     return visit.done(f"The {record.kind} is approved. Answers now put it first.")
 
 
 @router.post("/records/{id}/withdraw")
 async def withdraw_approval(visit: Visiting, id: str) -> Response:
-    await knowledge.approve_record(visit.session, id, knowledge.Approval(approved=False))
+    await knowledge.approve_record(visit.session, id, knowledge.ApprovalChange(approved=False))
     return visit.done("The approval is withdrawn.")

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
 from journeyman.ops.console.visit import Visiting
-from journeyman.work import own_jobs
+from journeyman.oversight import own_jobs
 
 router = APIRouter(prefix="/jobs")
 

@@ -10,13 +10,13 @@ from pydantic import Field
 
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.values import Email, Sentence, Value
-from journeyman.ops import status
+from journeyman.ops.client.trial_mail import TrialMailClient
 from journeyman.ops.console import mail_threads
-from journeyman.ops.console.mail_threads import Mail
+from journeyman.ops.console.mail_threads import ShownMail
 from journeyman.ops.console.paging import SIZE, Filter
 from journeyman.ops.console.visit import Visit, Visiting
-from journeyman.ops.correspondent import Correspondent
-from journeyman.org import fleet, workers
+from journeyman.ops.server import status
+from journeyman.org.workers import fleet, workers
 from journeyman.outcomes import Refused
 
 router = APIRouter(prefix="/mailbox")
@@ -27,22 +27,22 @@ class Owner(Value):
     address: Email
 
 
-class Draft(Value):
+class MailForm(Value):
     to: Email
     cc: list[Email]
     subject: Sentence
     text: str = Field(max_length=20_000)
 
 
-async def _correspondent(visit: Visiting, other: Annotated[Filter, Query(alias="as")] = "") -> Correspondent:
+async def _correspondent(visit: Visiting, other: Annotated[Filter, Query(alias="as")] = "") -> TrialMailClient:
     office = await status.post_office(visit.service, visit.session)
     if office is None:
         raise Refused("trial-only", "This mailbox is only for a trial's visitor.", "Use your own mail program.")
     address = visit.typed.get("as") or other.strip() or visit.viewer.person.email
-    return Correspondent(office.model_dump(), Owner(address=address).address)
+    return TrialMailClient(office.model_dump(), Owner(address=address).address)
 
 
-Writer = Annotated[Correspondent, Depends(_correspondent)]
+Writer = Annotated[TrialMailClient, Depends(_correspondent)]
 
 
 @router.get("")
@@ -50,7 +50,7 @@ async def show_mailbox(visit: Visiting, writer: Writer, thread: Filter = "") -> 
     shown = await _shown(visit, writer, thread)
     if shown["letters"]:
         return visit.page("mailbox", **shown, others=_others(shown["letters"], writer.address))
-    active = await visit.session.read(fleet.page, fleet.Sifting(state="active"), SIZE)
+    active = await visit.session.read(fleet.page, fleet.FleetFilter(state="active"), SIZE)
     return visit.page("mailbox", **shown, workers=active.workers)
 
 
@@ -65,7 +65,7 @@ async def poll_mailbox(visit: Visiting, writer: Writer, thread: Filter = "", see
 async def send_mail(visit: Visiting, writer: Writer) -> Response:
     typed, to = visit.typed, visit.typed.need("to")
     to = to if "@" in to else (await visit.session.read(workers.show, to)).email
-    draft, thread = typed.into(Draft, to=to, cc=typed.listed("cc")), typed.get("thread")
+    draft, thread = typed.into(MailForm, to=to, cc=typed.listed("cc")), typed.get("thread")
     earlier = _thread_with(thread, await _threads(writer)) if thread else []
     answering = earlier[-1].id if earlier else None
     id = await to_thread.run_sync(
@@ -74,7 +74,7 @@ async def send_mail(visit: Visiting, writer: Writer) -> Response:
     return visit.done("Sent.", _address(visit, writer, thread=mail_threads.key_of(id)))
 
 
-async def _shown(visit: Visit, writer: Correspondent, thread: str) -> dict[str, Any]:
+async def _shown(visit: Visit, writer: TrialMailClient, thread: str) -> dict[str, Any]:
     threads = await _threads(writer)
     letters = _thread_with(thread, threads)
     return {
@@ -88,20 +88,20 @@ async def _shown(visit: Visit, writer: Correspondent, thread: str) -> dict[str, 
     }
 
 
-async def _threads(writer: Correspondent) -> list[list[Mail]]:
+async def _threads(writer: TrialMailClient) -> list[list[ShownMail]]:
     return await to_thread.run_sync(lambda: mail_threads.threaded(writer.latest(MOST_READ)))
 
 
-def _thread_with(key: str, threads: list[list[Mail]]) -> list[Mail]:
+def _thread_with(key: str, threads: list[list[ShownMail]]) -> list[ShownMail]:
     """Empty where it is another's, as after a switch of view."""
     return next((thread for thread in threads if any(mail.key == key for mail in thread)), [])
 
 
-def _others(letters: list[Mail], own: str) -> list[str]:
+def _others(letters: list[ShownMail], own: str) -> list[str]:
     """Whom a reply goes to: everyone on the last message."""
     return [each for each in dict.fromkeys([letters[-1].sender, *letters[-1].to]) if each != own]
 
 
-def _address(visit: Visit, writer: Correspondent, **query: str) -> str:
+def _address(visit: Visit, writer: TrialMailClient, **query: str) -> str:
     other = {"as": writer.address} if writer.address != visit.viewer.person.email else {}
     return f"/mailbox?{urlencode(other | query)}".rstrip("?")

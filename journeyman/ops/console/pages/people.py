@@ -6,15 +6,16 @@ from journeyman.ops.api import people as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
 from journeyman.ops.console.visit import Visit, Visiting
-from journeyman.org import applying, invitations, people, rolls
-from journeyman.org.roster import PersonEntry
+from journeyman.org.auth import invitations
+from journeyman.org.people import applying, listings, people
+from journeyman.org.people.org_file import PersonEntry
 
 router = APIRouter(prefix="/people")
 
 
 @router.get("")
-async def list_people(visit: Visiting, name: Filter = "", which: rolls.Which = "", page: Number = 1) -> Response:
-    found = await visit.session.read(rolls.of_people, name, which, paging.window(page))
+async def list_people(visit: Visiting, name: Filter = "", which: listings.Which = "", page: Number = 1) -> Response:
+    found = await visit.session.read(listings.of_people, name, which, paging.window(page))
     return visit.page("people", leaf=paging.leaf_of(found, page))
 
 
@@ -28,8 +29,8 @@ async def add_person(visit: Visiting) -> Response:
 async def show_person(visit: Visiting, id: str) -> Response:
     return visit.page(
         "person",
-        person=await visit.session.read(rolls.person, id),
-        seats=await visit.session.read(rolls.seats_of, id),
+        person=await visit.session.read(listings.person, id),
+        seats=await visit.session.read(listings.seats_of, id),
         invites=await visit.session.read(invitations.are_used),
     )
 
@@ -62,4 +63,4 @@ async def record_rejoiner(visit: Visiting, id: str) -> Response:
 
 
 async def _address(visit: Visit, id: str) -> str:
-    return (await visit.session.read(rolls.person, id)).email
+    return (await visit.session.read(listings.person, id)).email

@@ -5,12 +5,13 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from journeyman.graph.records.values import Domain, Name, Value
-from journeyman.memory.pipeline import holdings
+from journeyman.memory.pipeline import space_contents
 from journeyman.ops.api import org as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
 from journeyman.ops.console.visit import Visiting
-from journeyman.org import changing_places, making_places, people, places, rolls
+from journeyman.org import changing_places, making_places, places
+from journeyman.org.people import listings, people
 
 router = APIRouter(prefix="/places")
 SPACES_SHOWN = 10
@@ -30,11 +31,11 @@ async def list_places(
     visit: Visiting, name: Filter = "", kind: Literal["", "team", "project", "client"] = "", page: Number = 1
 ) -> Response:
     session, person = visit.session, visit.viewer.person
-    led = {seat.place.client for seat in await session.read(rolls.seats_of, person.id) if seat.role == "lead"}
+    led = {seat.place.client for seat in await session.read(listings.seats_of, person.id) if seat.role == "lead"}
     known = await session.read(places.known) if person.admin or person.makes_places else []
     return visit.page(
         "places",
-        leaf=paging.leaf_of(await session.read(rolls.of_places, name, kind, paging.window(page)), page),
+        leaf=paging.leaf_of(await session.read(listings.of_places, name, kind, paging.window(page)), page),
         clients={
             place.id: place.name for place in known if place.kind == "client" and (person.admin or place.id in led)
         },
@@ -47,15 +48,15 @@ async def create_place(visit: Visiting) -> Response:
     typed, kind = visit.typed, visit.typed.need("kind")
     # The fields of the other kinds are hidden, and still sent.
     client, domains = typed.get("client") if kind == "project" else None, typed.listed("domains") * (kind == "client")
-    place = await api.create_place(visit.session, typed.into(making_places.Plan, client=client, domains=domains))
+    place = await api.create_place(visit.session, typed.into(making_places.NewPlace, client=client, domains=domains))
     return visit.done(f"{place.name} is made.", f"/places/{place.id}")
 
 
 @router.get("/{id}")
 async def show_place(visit: Visiting, id: str, name: Filter = "", page: Number = 1) -> Response:
     session = visit.session
-    roll = await session.read(rolls.of_place, id, name, paging.window(page))
-    spaces = await session.read(holdings.listing, "", roll.place.id, slice(SPACES_SHOWN + 1))
+    roll = await session.read(listings.of_place, id, name, paging.window(page))
+    spaces = await session.read(space_contents.listing, "", roll.place.id, slice(SPACES_SHOWN + 1))
     staffs = visit.viewer.person.admin and roll.place.kind == "project"
     known = await session.read(places.known) if staffs else []
     return visit.page(
@@ -65,7 +66,7 @@ async def show_place(visit: Visiting, id: str, name: Filter = "", page: Number =
         leaf=paging.leaf_of(roll.members, page),
         spaces=spaces[:SPACES_SHOWN],
         more_spaces=len(spaces) > SPACES_SHOWN,
-        fills=roll.place in await session.read(holdings.places_to_fill),
+        fills=roll.place in await session.read(space_contents.places_to_fill),
         people=await session.read(people.to_pick_from) if roll.led else [],
     )
 
@@ -86,7 +87,7 @@ async def set_team(visit: Visiting, id: str) -> Response:
 
 @router.post("/{id}/members")
 async def add_member(visit: Visiting, id: str) -> Response:
-    joining = visit.typed.into(api.Joining, place=id)
+    joining = visit.typed.into(api.NewMember, place=id)
     place = await api.add_member(visit.session, joining)
     if place.kind == "org":
         return visit.done(f"{joining.email} is a member of {place.name}.")

@@ -6,9 +6,9 @@ from journeyman.clock import day
 from journeyman.ops.api import oversight as api
 from journeyman.ops.console.pages.fleet import doubts
 from journeyman.ops.console.visit import Visiting
-from journeyman.org import people
+from journeyman.org.people import people
 from journeyman.outcomes import Refused
-from journeyman.work import reviews
+from journeyman.oversight import reviews
 
 router = APIRouter(prefix="/workers/{id}/review")
 

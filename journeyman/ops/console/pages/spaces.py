@@ -4,25 +4,27 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from journeyman import clock
+from journeyman.documents.text import as_text
 from journeyman.graph.ids import new_id, stable_id
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.values import Name, Value
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.reading.charsets import as_text
-from journeyman.memory.pipeline import holdings, importing
+from journeyman.memory.pipeline import importing, space_contents
 from journeyman.memory.pipeline.importing import Batch
 from journeyman.ops.api import memory as memory_api
 from journeyman.ops.api import spaces as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
 from journeyman.ops.console.visit import Visit, Visiting
-from journeyman.org import people, places, spaces
+from journeyman.org import places
+from journeyman.org.people import people
+from journeyman.org.spaces import spaces
 
 router = APIRouter(prefix="/spaces")
 LONGEST_NOTE = 50_000
 
 
-class Note(Value):
+class NoteForm(Value):
     title: Name | None = None
     text: str = Field(max_length=LONGEST_NOTE)
 
@@ -32,16 +34,16 @@ async def list_spaces(visit: Visiting, name: Filter = "", place: Filter = "", pa
     session = visit.session
     return visit.page(
         "spaces",
-        leaf=paging.leaf_of(await session.read(holdings.listing, name, place, paging.window(page)), page),
+        leaf=paging.leaf_of(await session.read(space_contents.listing, name, place, paging.window(page)), page),
         places={each.id: each.name for each in await session.read(places.known)},
-        to_fill={each.id: each.name for each in await session.read(holdings.places_to_fill)},
+        to_fill={each.id: each.name for each in await session.read(space_contents.places_to_fill)},
         longest_note=LONGEST_NOTE,
     )
 
 
 @router.post("")
 async def add_note(visit: Visiting) -> Response:
-    note, author = visit.typed.into(Note), visit.viewer.person
+    note, author = visit.typed.into(NoteForm), visit.viewer.person
     text, title = as_text(note.text), note.title or ""
     ref = stable_id("note", title, text)  # so a form that is sent twice adds one note
     sender = Party(author.email, author.name)
@@ -54,7 +56,7 @@ async def add_note(visit: Visiting) -> Response:
 @router.get("/{id}")
 async def show_space(visit: Visiting, id: str) -> Response:
     session = visit.session
-    keeping = await session.read(holdings.show, id)
+    keeping = await session.read(space_contents.show, id)
     keeps = keeping.leads or visit.viewer.person.admin
     holding, known = keeping.holding, await session.read(places.known) if keeps else []
     return visit.page(
@@ -94,7 +96,7 @@ async def _changed(visit: Visit, space: spaces.SpaceView, words: str) -> Respons
     return visit.done(words, None if await visit.session.read(spaces.lookup, space.id) else "/spaces")
 
 
-def _audiences(holding: holdings.Holding, known: list[Place]) -> dict[str, str]:
+def _audiences(holding: space_contents.SpaceContents, known: list[Place]) -> dict[str, str]:
     """Whom it could still be shared with. A client's space can go to that client alone."""
     clients = [place for place in known if place.kind == "client" and holding.owner in (None, place.name)]
     anyone = {} if holding.owner or holding.space.public else {spaces.PUBLIC: "Anyone who writes to a worker"}

@@ -8,7 +8,10 @@ from fastapi import APIRouter, Query, Response
 from journeyman import clock
 from journeyman.ops.console.paging import Filter
 from journeyman.ops.console.visit import Visiting
-from journeyman.org import outlook, people, places, spawning
+from journeyman.org import places
+from journeyman.org.access import reach_preview
+from journeyman.org.people import people
+from journeyman.org.workers import spawning
 from journeyman.policy.authority import is_admin
 from journeyman.policy.verdict import enforce
 
@@ -34,15 +37,15 @@ async def show_outlook(
     backup: Filter = "",
     autonomy: Filter = "supervised",
 ) -> Response:
-    papers = spawning.Papers(places=places or [], master=master, backup=backup, autonomy=autonomy)
+    papers = spawning.WorkerSpec(places=places or [], master=master, backup=backup, autonomy=autonomy)
     return visit.page(
         "spawn_outlook",
-        outlook=await visit.session.read(outlook.of, papers.places),
+        outlook=await visit.session.read(reach_preview.of, papers.places),
         warnings=await visit.session.read(spawning.preview, papers),
     )
 
 
 @router.post("/spawn")
 async def spawn_worker(visit: Visiting) -> Response:
-    worker = await visit.session.write(spawning.spawn, visit.typed.into(spawning.Papers))
+    worker = await visit.session.write(spawning.spawn, visit.typed.into(spawning.WorkerSpec))
     return visit.done(" ".join([f"{worker.name} is spawned.", *worker.warnings]), f"/workers/{worker.id}")

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Response
 
-from journeyman.ops import attention, checklist
 from journeyman.ops.console.visit import Visiting
-from journeyman.org import fleet
+from journeyman.ops.server import attention, checklist
+from journeyman.org.workers import fleet
 
 router = APIRouter()
 MOST_SHOWN = 10
@@ -17,5 +17,5 @@ async def today(visit: Visiting) -> Response:
         "today",
         steps=await session.read(checklist.steps) if visit.viewer.person.admin else [],
         needs=await session.read(attention.needs),
-        mine=await session.read(fleet.page, fleet.Sifting(mine=True), MOST_SHOWN),
+        mine=await session.read(fleet.page, fleet.FleetFilter(mine=True), MOST_SHOWN),
     )

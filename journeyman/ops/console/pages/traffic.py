@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from fastapi import APIRouter, Response
 
 from journeyman import clock
-from journeyman.mailbox import connectors, traffic
+from journeyman.mailbox.accounts import connector_status, traffic
 from journeyman.ops.api import mail as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
@@ -21,7 +21,7 @@ async def list_connectors(visit: Visiting, name: Filter = "", page: Number = 1) 
     session, actors = visit.session, visit.service.connector_actors(visit.session.org)
     return visit.page(
         "traffic",
-        leaf=paging.leaf_of(await session.read(connectors.listing, actors, name, paging.window(page)), page),
+        leaf=paging.leaf_of(await session.read(connector_status.listing, actors, name, paging.window(page)), page),
         quarantined=await session.read(traffic.quarantine, STUCK_SHOWN + 1),
         unanswered=await session.read(traffic.inbox, "failed", STUCK_SHOWN + 1),
         undelivered=await session.read(traffic.outbox, "failed", STUCK_SHOWN + 1),

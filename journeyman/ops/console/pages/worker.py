@@ -3,13 +3,15 @@
 from fastapi import APIRouter, Response
 
 from journeyman.graph.records.account import Account, Server, Trust
-from journeyman.mailbox.mailboxes import Binding
+from journeyman.mailbox.accounts.mailboxes import Binding
 from journeyman.ops.api import workers as api
 from journeyman.ops.console.pages.fleet import doubts
 from journeyman.ops.console.paging import Filter
 from journeyman.ops.console.visit import Visiting
-from journeyman.org import people, places, workers
-from journeyman.work import retiring, terms
+from journeyman.org import places
+from journeyman.org.people import people
+from journeyman.org.workers import workers
+from journeyman.oversight import retirement, terms
 
 router = APIRouter(prefix="/workers/{id}")
 
@@ -71,7 +73,7 @@ async def set_mailbox(visit: Visiting, id: str) -> Response:
 
 @router.get("/retire")
 async def offer_retirement(visit: Visiting, id: str, successor: Filter = "") -> Response:
-    will = await visit.session.read(retiring.will_of, id, successor.strip() or None)
+    will = await visit.session.read(retirement.plan_handover, id, successor.strip() or None)
     return visit.page("worker_retire", worker=await visit.session.read(workers.show, id), will=will)
 
 

@@ -6,7 +6,7 @@ from journeyman.ops.api import memory as api
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
 from journeyman.ops.console.visit import Visiting
-from journeyman.org import workers
+from journeyman.org.workers import workers
 
 router = APIRouter()
 

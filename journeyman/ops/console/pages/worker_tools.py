@@ -4,8 +4,8 @@ from fastapi import APIRouter, Response
 
 from journeyman.ops.api import tools as api
 from journeyman.ops.console.visit import Visiting
-from journeyman.org import tools, workers
-from journeyman.work.instructions import Instructions
+from journeyman.org.workers import tools, workers
+from journeyman.oversight.instructions import Instructions
 
 router = APIRouter(prefix="/workers/{id}/tools")
 
@@ -46,5 +46,5 @@ async def revoke_tool(visit: Visiting, id: str) -> Response:
 
 @router.post("/register")
 async def register_server(visit: Visiting, id: str) -> Response:
-    server = await api.register_tool_server(visit.service, visit.session, visit.typed.into(tools.Registration))
+    server = await api.register_tool_server(visit.service, visit.session, visit.typed.into(tools.ServerRegistration))
     return visit.done(f"{server.name} is registered. No worker can use a tool of it until you grant one.")

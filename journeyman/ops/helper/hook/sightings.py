@@ -18,7 +18,7 @@ _SSH_HOSTS = {
 
 
 def plain_remote(remote: str) -> str:
-    """The server's spelling, from `org/remotes.py`."""
+    """The server's spelling, from `org/spaces/git_remotes.py`."""
     remote = remote.strip()
     if found := re.match(_URL, remote) or re.match(_SCP, remote):
         host = found["host"].lower().removeprefix("www.")

@@ -6,27 +6,27 @@ from typing import TYPE_CHECKING
 from journeyman.graph.store import Store
 from journeyman.inference.tokens import Tokens
 from journeyman.memory.results import Answer, Asked
-from journeyman.org.audit_batch import AuditBatch
-from journeyman.org.credentials import Bearer
-from journeyman.org.keycard import Keycard
-from journeyman.org.session import Session
+from journeyman.org.audit.audit_batch import AuditBatch
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
 from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import enforce
 from journeyman.settings import ChatModel
-from journeyman.work import model_calls
+from journeyman.work.gate import model_calls
 from journeyman.work.gate.wakeups import Wakeups
 
 if TYPE_CHECKING:
-    from journeyman.memory.library import Library
+    from journeyman.memory.service import MemoryService
 
 
 @dataclass(frozen=True)
 class Shared:
     """All that one gate holds. Its interfaces keep no state of their own."""
 
-    card: Keycard
+    card: ActorCredential
     store: Store
-    memory: "Library"
+    memory: "MemoryService"
     audit: AuditBatch
     wakeups: Wakeups
     per_minute: int

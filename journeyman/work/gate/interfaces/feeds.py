@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from journeyman.graph.records.feeds import Feed
 from journeyman.memory.feeds import rounds
-from journeyman.memory.feeds.changes import Batch, Found, Readers
-from journeyman.org.credentials import Bearer
+from journeyman.memory.feeds.changes import ChangeBatch, FoundSpace, Readers
+from journeyman.org.auth.credentials import Bearer
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.work.gate.interfaces.base import Interface
 
@@ -25,7 +25,7 @@ class FeedGate(Interface):
     async def spend_calls(self, bearer: Bearer, calls: int) -> Refused | None:
         return await self._session(bearer).write(rounds.spend, calls)
 
-    async def discover(self, bearer: Bearer, found: Sequence[Found]) -> list[Feed]:
+    async def discover(self, bearer: Bearer, found: Sequence[FoundSpace]) -> list[Feed]:
         return await self._session(bearer).write(rounds.discover, found)
 
     async def open_feed(self, bearer: Bearer, feed: str, readers: Readers) -> rounds.OpenFeed:
@@ -37,7 +37,7 @@ class FeedGate(Interface):
     async def missing_from(self, bearer: Bearer, feed: str, listed: Collection[str]) -> set[str]:
         return await self._session(bearer).read(rounds.missing, feed, listed)
 
-    async def take_changes(self, bearer: Bearer, feed: str, batch: Batch) -> None:
+    async def take_changes(self, bearer: Bearer, feed: str, batch: ChangeBatch) -> None:
         await self._session(bearer).write(rounds.take, feed, batch)
         if batch.fetched:
             self._wakeups.announce(bearer.org)

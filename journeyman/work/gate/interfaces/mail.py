@@ -5,13 +5,14 @@ from typing import Literal
 
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.mail import Cursor, Mailbox
-from journeyman.mailbox import mailboxes, outbox
-from journeyman.mailbox.inbox import Incoming
-from journeyman.mailbox.mailboxes import Unreadable
-from journeyman.mailbox.outbox import Attempt
-from journeyman.mailbox.permits import Permit
-from journeyman.org.credentials import Bearer
-from journeyman.work import arrivals
+from journeyman.mailbox.accounts import mailboxes
+from journeyman.mailbox.accounts.mailboxes import Unreadable
+from journeyman.mailbox.inbound.inbox import Incoming
+from journeyman.mailbox.outbound import outbox
+from journeyman.mailbox.outbound.outbox import Attempt
+from journeyman.mailbox.outbound.permits import Permit
+from journeyman.org.auth.credentials import Bearer
+from journeyman.work.gate import mail_intake
 from journeyman.work.gate.interfaces.base import Interface
 
 
@@ -20,7 +21,7 @@ class MailGate(Interface):
         return await self._session(bearer).read(mailboxes.own)
 
     async def receive(self, bearer: Bearer, at: Cursor, incoming: Incoming) -> None:
-        workers = await self._session(bearer).write(arrivals.receive, at, incoming, self._shared.per_minute)
+        workers = await self._session(bearer).write(mail_intake.receive, at, incoming, self._shared.per_minute)
         # If the worker is already waiting, waking others would only hold up its reply. They look each second anyway.
         if asleep := [worker for worker in workers if not self._wakeups.wake(worker)]:
             self._wakeups.announce(bearer.org, asleep)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from journeyman.graph.store import Transaction
 from journeyman.memory.results import Answer, Asked, Experts, Hits
-from journeyman.org import audit, places
-from journeyman.org.credentials import Bearer
-from journeyman.org.readers import reader_for
+from journeyman.org import places
+from journeyman.org.access.readers import reader_for
+from journeyman.org.audit import audit
+from journeyman.org.auth.credentials import Bearer
 from journeyman.policy.authority import Caller, counts_as_a_person, is_admin
 from journeyman.policy.seeing import NO_CLIENT, Audience
 from journeyman.policy.verdict import enforce

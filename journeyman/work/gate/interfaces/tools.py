@@ -1,7 +1,7 @@
 """The gate's interface for the connectors of outside tools."""
 
-from journeyman.org.credentials import Bearer
-from journeyman.work import tool_calls
+from journeyman.org.auth.credentials import Bearer
+from journeyman.work.gate import tool_calls
 from journeyman.work.gate.interfaces.base import Interface
 
 
@@ -14,7 +14,7 @@ class ToolGate(Interface):
 
         return await self._wakeups.until((bearer.org, "tools"), look, wait)
 
-    async def begin_tool_call(self, bearer: Bearer, id: str) -> tool_calls.Permit | None:
+    async def begin_tool_call(self, bearer: Bearer, id: str) -> tool_calls.ToolPermit | None:
         return await self._session(bearer).write(tool_calls.begin, id)
 
     async def report_tool_call(self, bearer: Bearer, id: str, ending: tool_calls.Ending, result: str) -> None:

@@ -7,15 +7,15 @@ from typing import TypeVar
 from journeyman.graph.records.conversations import Call, Room
 from journeyman.graph.records.leases import Lease
 from journeyman.memory.results import Answer, Asked
-from journeyman.org.credentials import Bearer
-from journeyman.org.session import Session
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
 from journeyman.outcomes import Refused
 from journeyman.policy.verdict import enforce
-from journeyman.work import reasoning_steps, replies, requests, tool_calls, using
 from journeyman.work.ability import Said, ability_for
+from journeyman.work.gate import ability_calls, agent_steps, replies, requests, tool_calls
 from journeyman.work.gate.interfaces.base import ModelCallers
-from journeyman.work.memory_reads import MemoryReads, NotFetched
-from journeyman.work.messages import Brief, Draft, FollowUp, Outfit, Recalled, Usage
+from journeyman.work.gate.memory_reads import MemoryReads, NotFetched
+from journeyman.work.messages import AbilityUse, AgentSetup, Brief, Draft, FollowUp, RecalledStep
 
 R = TypeVar("R")
 
@@ -25,7 +25,7 @@ class WorkerGate(ModelCallers):
         session = self._session(bearer)
 
         async def look() -> Brief | None:
-            return await session.write(using.claim) if await session.read(requests.any_waiting) else None
+            return await session.write(ability_calls.claim) if await session.read(requests.any_waiting) else None
 
         return await self._wakeups.until((await session.caller()).id, look, wait)
 
@@ -35,28 +35,34 @@ class WorkerGate(ModelCallers):
         audience = await self._session(bearer).read(requests.audience_for, lease, room, client)
         return await self._ask_memory(bearer.org, audience.readers[0].id, lease.work, audience, asked)
 
-    async def use(self, bearer: Bearer, lease: Lease, usage: Usage) -> Said | None:
+    async def use(self, bearer: Bearer, lease: Lease, usage: AbilityUse) -> Said | None:
         """Run an ability for a request. A model's use also counts toward the limits, and as read."""
         session, call, effect = self._session(bearer), usage.call, ability_for(usage.call).effect
         if usage.by_model:
-            enforce(await session.write(using.charge, lease, call))
+            enforce(await session.write(ability_calls.charge, lease, call))
         async with self._noting_refusals(session, lease):
             if effect == "looks":
-                said = await self._with_memory(bearer, lambda reads: session.read(using.look, lease, usage, reads))
+                said = await self._with_memory(
+                    bearer, lambda reads: session.read(ability_calls.look, lease, usage, reads)
+                )
             else:
-                said = await self._with_memory(bearer, lambda reads: session.write(using.act, lease, usage, reads))
+                said = await self._with_memory(
+                    bearer, lambda reads: session.write(ability_calls.act, lease, usage, reads)
+                )
                 self._wakeups.announce(bearer.org)
         if said and said.sources:
             self._shared.audit.note(
                 bearer.org, (await session.caller()).id, "read.ask", lease.work, sources=said.sources
             )
         if said and usage.by_model and effect != "acts" and not (said.private or said.pending):
-            await session.write(using.note_shown, lease, call, said)
+            await session.write(ability_calls.note_shown, lease, call, said)
         return said
 
     async def follow_up(self, bearer: Bearer, lease: Lease, message: FollowUp) -> Said | None:
         session = self._session(bearer)
-        return await self._with_memory(bearer, lambda reads: session.write(using.follow_up, lease, message, reads))
+        return await self._with_memory(
+            bearer, lambda reads: session.write(ability_calls.follow_up, lease, message, reads)
+        )
 
     async def submit(self, bearer: Bearer, lease: Lease, drafts: Sequence[Draft]) -> Refused | None:
         refusal = await self._session(bearer).write(replies.submit, lease, drafts)
@@ -65,26 +71,26 @@ class WorkerGate(ModelCallers):
 
     # The chat model's tool loop
 
-    async def outfit(self, bearer: Bearer, lease: Lease, done: Sequence[Said]) -> Outfit:
-        return await self._session(bearer).write(reasoning_steps.outfit, lease, done)
+    async def outfit(self, bearer: Bearer, lease: Lease, done: Sequence[Said]) -> AgentSetup:
+        return await self._session(bearer).write(agent_steps.set_up, lease, done)
 
-    async def recall_step(self, bearer: Bearer, lease: Lease, number: int, digest: str) -> Recalled:
-        return await self._session(bearer).write(reasoning_steps.recall, lease, number, digest)
+    async def recall_step(self, bearer: Bearer, lease: Lease, number: int, digest: str) -> RecalledStep:
+        return await self._session(bearer).write(agent_steps.recall, lease, number, digest)
 
     async def record_step(self, bearer: Bearer, lease: Lease, number: int, digest: str, response: str) -> None:
-        await self._session(bearer).write(reasoning_steps.record, lease, number, digest, response)
+        await self._session(bearer).write(agent_steps.record, lease, number, digest, response)
 
     async def wait_for_model(self, bearer: Bearer, lease: Lease) -> bool:
-        waits = await self._session(bearer).write(reasoning_steps.wait_for_model, lease)
+        waits = await self._session(bearer).write(agent_steps.wait_for_model, lease)
         self._wakeups.wake((bearer.org, "outbox"))
         return waits
 
     async def account(self, bearer: Bearer, lease: Lease) -> list[str]:
-        return await self._session(bearer).read(reasoning_steps.account, lease)
+        return await self._session(bearer).read(agent_steps.account, lease)
 
     async def call_tool(self, bearer: Bearer, lease: Lease, call: Call) -> Said:
         session = self._session(bearer)
-        enforce(await session.write(using.charge, lease, call))
+        enforce(await session.write(ability_calls.charge, lease, call))
         async with self._noting_refusals(session, lease):
             said = await session.write(tool_calls.ask, lease, call)
         for queue in ("tools", "outbox"):

@@ -1,0 +1,1 @@
+"""Turns the bytes of a file into text. Start with `formats.py`, which picks the reader for a file."""

@@ -1,0 +1,28 @@
+"""Turns the bytes of a file into text, and takes out of a text what isn't text."""
+
+import re
+
+import chardet
+
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")  # comes along with pasted terminal output
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]")
+_LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+
+
+def encoding_of(data: bytes) -> str:
+    return chardet.detect(data, prefer_superset=True, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), "replace")
+
+
+def as_text(text: str) -> str:
+    """Give a text one kind of line end, and remove the characters that a store, a terminal or JSON can't take."""
+    return _NOT_TEXT.sub("", _LINE_END.sub("\n", _COLOUR_CODE.sub("", text)))
+
+
+def as_line(text: str) -> str:
+    """Make a text one line that is safe in a header."""
+    return " ".join(_INVISIBLE.sub("", as_text(text)).split())

@@ -1,0 +1,65 @@
+"""Telling that a text isn't English, by its small words. A trained detector would triple a worker's memory."""
+
+import re
+from functools import cache
+
+from journeyman.language.terms import terms
+
+ENGLISH_PLEASE = {
+    "da": "Skriv venligst til mig på engelsk.",
+    "de": "Bitte schreiben Sie mir auf Englisch.",
+    "es": "Por favor, escríbame en inglés.",
+    "fi": "Kirjoita minulle englanniksi, kiitos.",
+    "fr": "Merci de m'écrire en anglais.",
+    "it": "Per favore, mi scriva in inglese.",
+    "ja": "英語で書いてください。",
+    "ko": "영어로 작성해 주세요.",
+    "nl": "Schrijf mij alstublieft in het Engels.",
+    "no": "Vennligst skriv til meg på engelsk.",
+    "pl": "Proszę pisać do mnie po angielsku.",
+    "pt": "Por favor, escreva-me em inglês.",
+    "sv": "Skriv till mig på engelska, tack.",
+    "zh": "请用英语写信给我。",
+}
+UNKNOWN = "und"
+
+# Japanese has Chinese characters too, so it is looked for first.
+_SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]"}
+_IN_A_SURNAME = re.compile(r"\b(?i:van|von|de|del|di|da)(?: (?:der|den|la))? [A-Z]\w+")
+
+
+def other_language(text: str) -> str | None:
+    """Its ISO 639 code, which is UNKNOWN where several fit. None for English, and for too few words to tell."""
+    written = re.findall(r"[^\W\d_]+", _IN_A_SURNAME.sub("", text))
+    english = _small_words()["en"]
+    beyond_latin = sum(letter > "\u024f" for word in written for letter in word)
+    if 2 * beyond_latin > sum(map(len, written)) and not english.intersection(written):
+        return next((code for code, script in _SCRIPTS.items() if re.search(script, text)), UNKNOWN)
+    # After the first word, a capital may mark a name.
+    words = {word.lower() for at, word in enumerate(written) if len(word) > 1 and (not at or word.islower())}
+    (most, code), (next_most, _) = sorted(
+        ((len(words & small), code) for code, small in _small_words().items() if code != "en"), reverse=True
+    )[:2]
+    own = _small_words()[code]
+    # The English list holds country codes too, so "di" or "la" counts only beside another sign.
+    signs = len(words & own - english) + sum(not word.isascii() for word in words - own)
+    signs += bool(signs) * sum(len(word) == 2 and bool(terms(word)) for word in words & own & english)
+    against = len(words & english - own)
+    # As "Wer" does in "Wer liefert Paletten?", where the rest are no small words.
+    opens_a_question = len(written) > 2 and text.endswith("?") and written[0].lower() in own - english
+    if signs > max(against, 1) or (opens_a_question and not against):
+        return code if most > next_most else UNKNOWN
+    return None
+
+
+def lacks_english(text: str) -> bool:
+    """Several words, and none of the commonest English ones. So it is a list of keywords, or another language."""
+    words = re.findall(r"[^\W\d_]+", text)
+    return len(words) > 3 and all(map(terms, words))
+
+
+@cache
+def _small_words() -> dict[str, frozenset[str]]:
+    import stopwordsiso
+
+    return {code: frozenset(stopwordsiso.stopwords(code)) for code in stopwordsiso.langs()}

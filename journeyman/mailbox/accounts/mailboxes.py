@@ -1,0 +1,146 @@
+"""Binding workers to mailboxes, and what a connector keeps about its mailbox."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from pydantic import Field, SecretStr
+
+from journeyman import clock
+from journeyman.graph.ids import new_id, stable_id
+from journeyman.graph.records.account import Account, Trust
+from journeyman.graph.records.conversations import Delivery, Outgoing
+from journeyman.graph.records.mail import Cursor, Mailbox, Quarantined
+from journeyman.graph.records.org import ORG, Org
+from journeyman.graph.records.values import Value, domain_of
+from journeyman.graph.records.workers import Worker
+from journeyman.graph.store import OneOf, Transaction
+from journeyman.mailbox.letter import Letter
+from journeyman.mailbox.outbound.outbox import UNFINISHED
+from journeyman.org.audit import audit
+from journeyman.org.auth import credentials
+from journeyman.org.people import directory
+from journeyman.org.workers import workers
+from journeyman.outcomes import Refused
+from journeyman.policy.authority import Caller, is_a, is_admin, is_admin_in_person
+from journeyman.policy.verdict import enforce
+
+
+class Binding(Value):
+    account: Account
+    trust: Trust
+    catch_all: bool = Field(default=False, description="The mailbox gets the mail of several workers")
+    secret: SecretStr | None = Field(default=None, description="Left out, the one that the server has is used")
+
+    @property
+    def mailbox(self) -> str:
+        imap = self.account.imap
+        return stable_id("mb", imap.host.lower(), imap.port, self.account.login.lower(), self.account.folder)[:15]
+
+
+class Unreadable(NamedTuple):
+    size: int
+    received: datetime
+    rule: str
+    reason: str
+
+
+def check(tx: Transaction, caller: Caller, name: str, binding: Binding) -> Worker:
+    enforce(is_admin_in_person(caller))
+    if tx.need(Org, ORG).trial:
+        raise Refused(
+            "trial-only", "A trial's mail stays in its post office.", "Make a real org with `journeyman init`."
+        )
+    if binding.trust.preset == "postfix" and not binding.trust.server_name:
+        raise Refused("server-name", "The postfix preset needs your mail server's name.", "Give `--server-name`.")
+    worker = workers.named(tx, name)
+    if not binding.catch_all and any(each.id != worker.id for each in tx.find(Worker, mailbox=binding.mailbox)):
+        raise Refused("mailbox-taken", "Another worker reads this mailbox.", "Give `--catch-all` to share it.")
+    return worker
+
+
+def bind(tx: Transaction, caller: Caller, name: str, binding: Binding) -> workers.WorkerView:
+    worker = check(tx, caller, name, binding)
+    fields = {"account": binding.account, "trust": binding.trust, "catch_all": binding.catch_all}
+    known = tx.get(Mailbox, binding.mailbox)
+    mailbox = known or Mailbox.model_validate({"id": binding.mailbox, "since": worker.listening_since, **fields})
+    if known and worker.mailbox != known.id:  # read it again, for mail to this worker that was passed over
+        credentials.revoke_all(tx, known.id)
+        mailbox = mailbox.but(cursor=Cursor(), since=min(known.since, worker.listening_since))
+    mailbox = tx.put(mailbox.but(**fields, edition=mailbox.edition + 1, reading_fault=None, sending_fault=None))
+    old = worker.mailbox
+    send_probe(tx, caller, tx.put(worker.but(mailbox=mailbox.id)).id)
+    worker = tx.need(Worker, worker.id)
+    _move_unsent(tx, worker, old, mailbox)
+    audit.record(tx, caller.id, "worker.mailbox", worker.id, mailbox=mailbox.id)
+    return workers.view(tx, caller, worker)
+
+
+def send_probe(tx: Transaction, caller: Caller, worker_id: str) -> str:
+    """A test message from the worker to itself, in place of any earlier one. Returns its ID."""
+    enforce(is_admin(caller))
+    worker = tx.need(Worker, worker_id)
+    tx.delete(each.id for each in tx.find(Outgoing, worker=worker.id, state=OneOf(UNFINISHED)) if each.kind == "probe")
+    probe = tx.put(_probe(worker, tx.need(Mailbox, worker.mailbox or "")))
+    tx.put(worker.but(probe=probe.ref))
+    return probe.id
+
+
+def own(tx: Transaction, caller: Caller) -> Mailbox:
+    enforce(is_a(caller, "connector"))
+    return tx.need(Mailbox, caller.id)
+
+
+def readers_of(tx: Transaction, mailbox: Mailbox, letter: Letter) -> list[Worker]:
+    """The workers whom a message in this mailbox is for."""
+    if not mailbox.catch_all:
+        return tx.find(Worker, mailbox=mailbox.id)
+    named = directory.expand(tx, [*letter.delivered_to[:1], *(party.email for party in (*letter.to, *letter.cc))])
+    holders = (directory.holder_of(tx, email) for email in named)
+    return [holder for holder in holders if isinstance(holder, Worker) and holder.mailbox == mailbox.id]
+
+
+def advance(tx: Transaction, caller: Caller, cursor: Cursor) -> None:
+    tx.put(own(tx, caller).but(cursor=cursor))
+
+
+def quarantine(tx: Transaction, caller: Caller, at: Cursor, message: Unreadable) -> None:
+    id = stable_id("qu", own(tx, caller).id, at.validity, at.uid)
+    if not tx.get(Quarantined, id):
+        tx.put(Quarantined(id=id, mailbox=caller.id, validity=at.validity, uid=at.uid, **message._asdict()))
+    advance(tx, caller, at)
+
+
+def note_fault(tx: Transaction, caller: Caller, side: Literal["reading", "sending"], fault: str | None) -> None:
+    mailbox = own(tx, caller)
+    read_at = clock.real_now() if side == "reading" and fault is None else mailbox.read_at
+    if (noted := mailbox.but(**{f"{side}_fault": fault}, read_at=read_at)) != mailbox:
+        tx.put(noted)
+
+
+def _move_unsent(tx: Transaction, worker: Worker, old: str | None, new: Mailbox) -> None:
+    """A mailbox that no worker uses has no connector, so nothing that may yet be tried is left on it."""
+    unsent = OneOf([*UNFINISHED, "failed"])
+    moving = tx.find(Outgoing, connector="", state=unsent)
+    if old and old != new.id:
+        credentials.revoke_all(tx, old)
+        deserted = not tx.find(Worker, mailbox=old, limit=1)
+        moving += [
+            each for each in tx.find(Outgoing, connector=old, state=unsent) if deserted or each.worker == worker.id
+        ]
+    tx.put_many([message.but(connector=new.id) for message in moving])
+
+
+def _probe(worker: Worker, mailbox: Mailbox) -> Outgoing:
+    id = new_id("out")
+    return Outgoing(
+        id=id,
+        kind="probe",
+        connector=mailbox.id,
+        worker=worker.id,
+        ref=f"{id}@{domain_of(worker.email)}",
+        made=clock.now(),
+        due=clock.real_now(),
+        deliveries=(Delivery(recipient=worker.email),),
+        subject="Mailbox test",
+        text="This message checks that mail can leave and reach this worker. It can be deleted.",
+    )

@@ -1,0 +1,1 @@
+"""What becomes of a message that reaches a worker. Start with `inbox.py`."""

@@ -1,0 +1,1 @@
+"""Jobs, which are work that outlasts one message. Start with `jobs.py`."""

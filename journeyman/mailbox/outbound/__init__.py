@@ -1,0 +1,1 @@
+"""Messages that wait to go out, and the permits that let them go. Start with `outbox.py`."""

@@ -1,0 +1,83 @@
+"""Making out a permit for a message that the outbox has let through, with its sender and its badge."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from journeyman import clock
+from journeyman.graph.ids import stable_id
+from journeyman.graph.records.approvals import Approval
+from journeyman.graph.records.conversations import Outgoing
+from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.org import ORG, Org, Person
+from journeyman.graph.records.workers import Worker
+from journeyman.graph.store import Transaction
+from journeyman.mailbox.approvals import proposals
+from journeyman.mailbox.approvals.proposals import Proposal
+from journeyman.mailbox.letter import Party
+from journeyman.mailbox.outbound import console_urls
+from journeyman.mailbox.outbound.console_urls import Links
+from journeyman.org.audit import audit
+from journeyman.org.auth import invitations
+from journeyman.org.budget import ledger
+from journeyman.org.people import directory
+from journeyman.org.workers import leases, worker_state
+from journeyman.org.workers.workers import display_name
+from journeyman.policy.authority import Caller
+
+TERM = timedelta(minutes=10)
+
+AI_LABEL = "is an AI worker at"
+
+
+class Permit(NamedTuple):
+    """Leave to send one message now. Its words reach a connector in no other way."""
+
+    lease: Lease
+    message: Outgoing
+    sender: Party
+    recipients: list[str]
+    badge: str
+    links: Links = Links()
+    proposal: Proposal | None = None
+    """What a card asks its reader to approve."""
+
+
+def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | None, public_url: str) -> Permit:
+    """`worker` is None for a notice."""
+    message = leases.claimed(message, caller, TERM)
+    message = tx.put(message.but(state="sending", unreported=message.generation))
+    recipients = [each.recipient for each in message.deliveries if each.state == "waiting"]
+    readers = {email: _id_at(tx, email) for email in directory.expand(tx, recipients)}
+    to, behind = list(readers.values()), [id for email, id in readers.items() if email not in recipients]
+    author = message.worker or audit.SYSTEM
+    audit.record(tx, author, "send.permit", message.id, sources=message.sources, to=to, through_groups=behind)
+    ledger.charge(tx, caller.id, message.client, 1, 0, clock.now())
+    if worker:
+        sender, label = Party(worker.email, f"{display_name(worker)} (AI)"), badge(tx, worker, message.edited_by)
+    else:
+        org = tx.need(Org, ORG)
+        sender = Party(org.system_address, "Journeyman")
+        label = f"This is an automatic notice from Journeyman at {org.name}."
+    if message.invitation:
+        message = message.but(text=f"{message.text}\n\n{invitations.words_to_mail(tx, message.invitation, public_url)}")
+    links = console_urls.links_for(tx, message, public_url)
+    return Permit(leases.lease_on(message), message, sender, recipients, label, links, _proposal(tx, message))
+
+
+def badge(tx: Transaction, worker: Worker, edited_by: str | None = None) -> str:
+    master, org = worker_state.answering_for(tx, worker), tx.need(Org, ORG)
+    label = f"{display_name(worker)} {AI_LABEL} {org.name}. Its master is {master.name} ({master.email})."
+    return f"{label} A person, {tx.need(Person, edited_by).name}, edited this message." if edited_by else label
+
+
+def _proposal(tx: Transaction, card: Outgoing) -> Proposal | None:
+    """A stopped worker's words don't leave on a card either. Then it only links to the console."""
+    approval = tx.get(Approval, card.approval) if card.approval else None
+    if approval is None or worker_state.state_of(tx, tx.need(Worker, approval.worker)) != "active":
+        return None
+    return None if any(worker_state.stop_on(tx, client) for client in approval.clients) else proposals.of(tx, approval)
+
+
+def _id_at(tx: Transaction, email: str) -> str:
+    holder = directory.holder_of(tx, email)
+    return holder.id if holder else stable_id("outsider", email)

@@ -1,0 +1,60 @@
+"""The extractor's queue."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from journeyman import clock
+from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.memory import Chore, Source
+from journeyman.graph.store import Transaction
+from journeyman.org.workers import leases
+from journeyman.outcomes import Unavailable
+from journeyman.policy.authority import Caller, is_a
+from journeyman.policy.verdict import enforce
+
+BATCH = 32
+MOST_WAITING = 50_000
+
+
+class ClaimedSource(NamedTuple):
+    lease: Lease
+    source: Source
+
+
+def id_for(source: str) -> str:
+    return f"ch_{source}"
+
+
+def queue(tx: Transaction, sources: Sequence[Source], *, rebuilding: bool = False) -> None:
+    ids = {id_for(source.id): source for source in sources}
+    known, now = tx.get_many(Chore, ids), clock.real_now()
+    blank = (known.get(id) or Chore(id=id, source=each.id, space=each.space, due=now) for id, each in ids.items())
+    tx.put_many([leases.released(chore).but(rebuilding=rebuilding) for chore in blank])
+
+
+def waiting_among(tx: Transaction, sources: Sequence[Source]) -> int:
+    return len(tx.get_many(Chore, (id_for(source.id) for source in sources)))
+
+
+def check_room(tx: Transaction) -> None:
+    """For what can bring sources faster than they are read: imports and connectors."""
+    if tx.count(Chore, rebuilding=False) >= MOST_WAITING:
+        raise Unavailable(f"{MOST_WAITING} sources are waiting for the extractor. More are taken once it catches up.")
+
+
+def any_waiting(tx: Transaction, caller: Caller) -> bool:
+    enforce(is_a(caller, "extractor"))
+    return bool(leases.claimable(tx, Chore, caller, 1))
+
+
+def claim(tx: Transaction, caller: Caller) -> list[ClaimedSource]:
+    enforce(is_a(caller, "extractor"))
+    chores = [leases.claimed(chore, caller) for chore in leases.claimable(tx, Chore, caller, BATCH)]
+    # Once a batch has ended two extractors, go one by one, so that only the source to blame is set aside.
+    chores = tx.put_many([chore for chore in chores if chore.abandoned > 1][:1] or chores)
+    sources = tx.get_many(Source, (chore.source for chore in chores))
+    if chores and chores[0].abandoned > leases.MOST_ABANDONED:
+        tx.put(sources[chores[0].source].but(failed=True))
+        tx.delete([chores[0].id])
+        return []
+    return [ClaimedSource(leases.lease_on(chore), sources[chore.source]) for chore in chores]

@@ -1,0 +1,205 @@
+"""The memory actor's work. It alone opens the indexes."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import lru_cache
+
+from anyio import to_thread
+
+from journeyman.graph.index import Entry, Index, Indexes
+from journeyman.graph.records.knowledge import Record
+from journeyman.graph.records.memory import Chore, Source
+from journeyman.graph.records.server import SERVER, Tenancy
+from journeyman.graph.store import Store, Transaction
+from journeyman.inference.embedder import Embedder, Vectors
+from journeyman.memory.answering import answers, summaries
+from journeyman.memory.erasure import forgetting, retention
+from journeyman.memory.feeds import lost_access
+from journeyman.memory.knowledge import pages
+from journeyman.memory.pipeline import index_state, reconciling, recording
+from journeyman.memory.pipeline.extractor import Extract
+from journeyman.memory.pipeline.open_indexes import SOURCES, OpenIndexes
+from journeyman.memory.results import Answer, Asked, Experts, Hits
+from journeyman.memory.retrieval import finding, indexing
+from journeyman.memory.retrieval.categories import CATEGORIES, RECORD_KINDS, Indexable, item_of
+from journeyman.memory.retrieval.search import Query
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
+from journeyman.outcomes import Refused, Unavailable
+from journeyman.policy.authority import Caller, is_a
+from journeyman.policy.seeing import Audience
+from journeyman.policy.verdict import enforce
+from journeyman.retry import retry_until_available
+
+TIDY_AFTER = 2000
+UPKEEP_EVERY = 2.0
+_STATEMENTS = ("decisions", "facts")
+"""A decision can replace a fact, and a fact can repeat a decision."""
+
+log = logging.getLogger(__name__)
+
+
+class MemoryService:
+    def __init__(
+        self,
+        card: ActorCredential,
+        store: Store,
+        indexes: Indexes,
+        embedder: Embedder | None,
+        quiet: timedelta = timedelta(hours=2),
+    ) -> None:
+        self._card = card
+        self._store = store
+        self._embedder = embedder
+        self._quiet = quiet
+        self._shelves = OpenIndexes(store, indexes, embedder)
+        self._untidy: defaultdict[str, int] = defaultdict(int)
+
+    async def run(self) -> None:
+        while True:
+            await self.do_upkeep()
+            await asyncio.sleep(UPKEEP_EVERY)
+
+    async def do_upkeep(self) -> None:
+        """Notices a lost index, lets old items go, clears erased ones from the indexes, and redraws pages."""
+        for org in await retry_until_available(lambda: self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))):
+            try:
+                await self._upkeep(org.id)
+            except Unavailable as outage:
+                log.warning("The upkeep of %s waits: %s", org.id, outage)
+            except Exception:  # one org's fault must not stop the others'
+                log.exception("The upkeep of %s failed", org.id)
+
+    async def search(self, policy: Bearer, org: str, audience: Audience, text: str, limit: int, name: str) -> Hits:
+        index, query, catalog = await self._ready(policy, org, name), await self._query(text), self._store.catalog(org)
+        if name == SOURCES:
+            return await catalog.read(finding.in_sources, index, audience, query, limit)
+        return await catalog.read(finding.in_category, index, name, audience, query, limit)
+
+    async def ask(self, policy: Bearer, org: str, audience: Audience, asked: Asked) -> Answer:
+        index = await self._ready(policy, org, SOURCES)
+        return await self._store.catalog(org).read(answers.answer, index, audience, asked, self._embedder)
+
+    async def whom_to_ask(self, policy: Bearer, org: str, audience: Audience, topic: str, limit: int) -> Experts:
+        index, query = await self._ready(policy, org, SOURCES), await self._query(topic)
+        return await self._store.catalog(org).read(finding.whom_to_ask, index, audience, query, limit)
+
+    async def likeness(self, worker: Bearer, texts: Sequence[str], wordings: Sequence[str]) -> list[list[float]]:
+        """How close each text is in meaning to each of the product's own wordings. Empty without an embedder."""
+        enforce(is_a(await Session(self._store, worker).caller(), "worker"))
+        if (embedder := self._embedder) is None:
+            return []
+        known = await to_thread.run_sync(_vectors_of, embedder, tuple(wordings))
+        rows: list[list[float]] = (await to_thread.run_sync(embedder.embed, texts) @ known.T).tolist()
+        return rows
+
+    async def main_sentences(self, policy: Bearer, texts: Sequence[str], written: datetime) -> list[list[str]]:
+        await self._admit(policy)
+        return await to_thread.run_sync(summaries.gist, texts, written)
+
+    async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None:
+        """The index is written first: an entry without its catalog record is never shown, and is written again."""
+        session = await self._extractor(bearer)
+        await self._shelves.index(session.org, SOURCES)
+        entries = await session.read(index_state.entries_for, extracts)
+        await self._shelves.put(session.org, SOURCES, entries)
+        await session.write(index_state.finish, extracts, self._quiet)
+        self._untidy[session.org] += len(entries)
+
+    async def index_now(self, policy: Bearer, org: str, ids: Sequence[str]) -> None:
+        """Ahead of the extractor, for a few short sources whose writer may look for them at once."""
+        await self._admit(policy)
+        catalog = self._store.catalog(org)
+        sources = await catalog.read(index_state.waiting, ids)
+        read = await to_thread.run_sync(
+            lambda: [index_state.SplitSource(s, *indexing.read(s, self._embedder)) for s in sources]
+        )
+        await self._shelves.put(org, SOURCES, await catalog.read(index_state.entries_of, read))
+        await catalog.write(index_state.mark_indexed, read, self._quiet)
+
+    async def keep_notes(self, bearer: Bearer, threads: recording.Threads) -> None:
+        """For one of an org's batches at a time, which the actor sees to, or they would miss each other's records."""
+        session = await self._extractor(bearer)
+        org, catalog = session.org, self._store.catalog(session.org)
+        records = [each for revision in await session.read(recording.plan, threads) for each in revision.records]
+        by_index = {name: [record for record in records if record.kind == kind] for name, kind in RECORD_KINDS.items()}
+        entries: dict[str, Entry] = {}
+        for name, of_kind in by_index.items():
+            if of_kind:
+                made = await self._shelves.entries(await catalog.read(_items, of_kind))
+                await self._shelves.put(org, name, made)
+                entries |= {entry.item: entry for entry in made}
+        alike = {}
+        for name, of_kind in by_index.items():
+            for record in (each for each in of_kind if each.id in entries):
+                names = _STATEMENTS if name in _STATEMENTS else [name]
+                indexes = [await self._shelves.index(org, each) for each in names]
+                alike[record.id] = await catalog.read(reconciling.candidates, indexes, entries, record)
+        await session.write(lambda tx, caller: reconciling.relate(tx, recording.store(tx, caller, threads), alike))
+
+    async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
+        await self._admit(policy)
+        for each in [name] if name else [*CATEGORIES, SOURCES]:
+            await self._shelves.rebuild(org, each)
+
+    async def _upkeep(self, org: str) -> None:
+        await self._shelves.replace_lost(org)
+        catalog, index = self._store.catalog(org), await self._shelves.index(org, SOURCES)
+        while await catalog.read(retention.any_due):
+            await catalog.write(retention.let_go)
+        while await catalog.read(lost_access.lapsed):
+            await catalog.write(lost_access.close_lapsed)
+        while await catalog.read(lost_access.due):
+            await catalog.write(lost_access.erase_next)
+        while erased := await catalog.read(forgetting.unswept):
+            await self._shelves.remove(org, [id for each in erased for id in each.items])
+            await catalog.write(forgetting.mark_swept, erased)
+            await to_thread.run_sync(self._store.scrub)
+        if not await catalog.read(lambda tx: tx.find(Chore, limit=1)):
+            while await catalog.read(pages.any_due):
+                await catalog.write(pages.draw_next)
+        if self._untidy[org] >= TIDY_AFTER:
+            self._untidy[org] = 0
+            await to_thread.run_sync(index.tidy)
+
+    async def _ready(self, policy: Bearer, org: str, name: str) -> Index:
+        await self._admit(policy)
+        index = await self._shelves.up_to_date(org, name)
+        if name == SOURCES and (left := await self._store.catalog(org).read(index_state.rebuilding)):
+            raise Unavailable(f"The search index is being rebuilt, with {left} sources to go.")
+        return index
+
+    async def _query(self, text: str) -> Query:
+        return Query(
+            text, (await to_thread.run_sync(self._embedder.embed, [text]))[0].tolist() if self._embedder else None
+        )
+
+    async def _extractor(self, bearer: Bearer) -> Session:
+        session = Session(self._store, bearer)
+        enforce(is_a(await session.caller(), "extractor"))
+        await self._own_side(self._card.bearer)
+        return session
+
+    async def _admit(self, policy: Bearer) -> None:
+        enforce(is_a(await self._own_side(policy), "policy"))
+
+    async def _own_side(self, bearer: Bearer) -> Caller:
+        """A lapsed credential of the policy or memory actor is our outage, and no refusal of whoever asked."""
+        try:
+            return await Session(self._store, bearer).caller()
+        except Refused as refusal:
+            raise Unavailable("An actor's credential has lapsed, and it is about to be restarted.") from refusal
+
+
+@lru_cache(maxsize=1)
+def _vectors_of(embedder: Embedder, wordings: tuple[str, ...]) -> Vectors:
+    return embedder.embed(wordings)
+
+
+def _items(tx: Transaction, records: list[Record]) -> list[Indexable]:
+    present = tx.get_many(Source, {record.source for record in records})
+    return [item_of(tx, record) for record in records if record.source in present]

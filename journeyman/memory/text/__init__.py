@@ -1,1 +1,0 @@
-"""Sentences, passages and keywords."""

@@ -1,0 +1,94 @@
+"""A client of the HTTP API, which raises the same outcomes as the services do."""
+
+import os
+import sys
+import time
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from journeyman.ops.server.home import Home
+from journeyman.outcomes import Refused, Unavailable
+
+MOST_WAITS, LONGEST_WAIT = 5, 60
+
+
+class Client:
+    def __init__(self, url: str, token: str, acting_as: str | None = None, sign_in: str = "") -> None:
+        """`sign_in` says how to get a credential, where the server refuses this one."""
+        self._sign_in = sign_in
+        headers = {"Authorization": f"Bearer {quote(token)}"} if token else {}
+        headers |= {"Journeyman-As": quote(acting_as)} if acting_as else {}
+        self.url = url.rstrip("/")
+        secure = self.url.startswith("https:")
+        try:
+            # Plain HTTP is for a server nearby: no proxy should see the token, and no certificates need loading.
+            self._http = httpx.Client(
+                base_url=f"{self.url}/api/v1", headers=headers, timeout=600, trust_env=secure, verify=secure
+            )
+        except httpx.InvalidURL as error:
+            raise Refused("bad-input", f"{url!r} is not a URL.", "Mend JOURNEYMAN_URL.") from error
+
+    @classmethod
+    def of(cls, home: Home, acting_as: str | None = None) -> "Client":
+        token = os.environ.get("JOURNEYMAN_TOKEN") or home.saved("token") or ""
+        url = cls.url_for(home)
+        if os.environ.get("JOURNEYMAN_TOKEN"):
+            sign_in = "It is the one in JOURNEYMAN_TOKEN. Put a new one there, or unset it."
+        elif token or home.url() is None:
+            sign_in = f"Sign in with `journeyman login --url {url}`."
+        else:
+            sign_in = "If the server has no org yet, open the link that it printed. Otherwise run `journeyman login`."
+        return cls(url, token.strip(), acting_as, sign_in)
+
+    @classmethod
+    def of_operator(cls, home: Home) -> "Client":
+        saved = home.operator.read_text("utf-8") if home.operator.exists() else ""
+        # The home's own server comes first: its operator's token must not follow a sign-in to another.
+        url = os.environ.get("JOURNEYMAN_URL") or home.url()
+        if url is None:
+            raise Unavailable(f"No server is running in {home.folder}. Run `journeyman serve`.")
+        return cls(url, (os.environ.get("JOURNEYMAN_TOKEN") or saved).strip())
+
+    @staticmethod
+    def url_for(home: Home) -> str:
+        url = os.environ.get("JOURNEYMAN_URL") or home.saved("url") or home.url()
+        if url is None:
+            start = "journeyman serve" if home.settings.exists() else "journeyman init` and `journeyman serve"
+            raise Unavailable(f"No server is running in {home.folder}. Run `{start}`, or wait if it is starting.")
+        return url
+
+    def get(self, path: str, /, **query: Any) -> Any:
+        return self.send("GET", path, params={name: value for name, value in query.items() if value is not None})
+
+    def post(self, path: str, /, **body: Any) -> Any:
+        return self.send("POST", path, json=body)
+
+    def send(self, method: str, path: str, **request: Any) -> Any:
+        try:
+            response = self._within_the_rate(method, path, request)
+            answer = response.json()
+        except UnicodeError as error:
+            raise Refused("bad-input", "An argument is not valid text.", "Type it again in UTF-8.") from error
+        except (httpx.HTTPError, ValueError) as error:
+            raise Unavailable(f"No Journeyman server answers at {self.url} ({error}).") from error
+        if response.is_success:
+            return answer
+        if answer.get("outcome") == "refused":
+            instead = (answer["rule"] == "credential" and self._sign_in) or answer["instead"]
+            raise Refused(answer["rule"], answer["message"], instead)
+        raise Unavailable(answer.get("message", f"The server answered {response.status_code}."))
+
+    def _within_the_rate(self, method: str, path: str, request: dict[str, Any]) -> httpx.Response:
+        """A call that is answered with 429 has done nothing, so it is safe to send again."""
+        response = self._http.request(method, path, **request)
+        for _ in range(MOST_WAITS):
+            wait = response.headers.get("Retry-After", "")
+            if response.status_code != 429 or not wait.isdecimal():
+                break
+            seconds = min(int(wait), LONGEST_WAIT)
+            print(f"The server has had too many calls. Waiting {seconds} s.", file=sys.stderr)
+            time.sleep(seconds)
+            response = self._http.request(method, path, **request)
+        return response

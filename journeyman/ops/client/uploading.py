@@ -1,0 +1,159 @@
+"""The client's side of an import: it reads the archive here, and posts it in batches."""
+
+import os
+import socket
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from rich.progress import Progress
+
+from journeyman.graph.ids import new_id
+from journeyman.mailbox.letter import Letter
+from journeyman.mailbox.reading.archives import Entry, Failure, read_entries
+from journeyman.mailbox.reading.folders import files_in
+from journeyman.ops.client.client import Client
+from journeyman.outcomes import Refused
+
+BATCH_LETTERS, BATCH_CHARACTERS = 100, 1_000_000
+FAILURES_LISTED = 50
+UNWANTED_AT_ONCE = 10_000
+UNSUPPORTED = "It is neither mail nor a document of a known format."
+T = TypeVar("T")
+
+
+class Target(NamedTuple):
+    space: str
+    place: str
+    only: list[str]
+
+
+class _Count:
+    """What the client itself learns from the files."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._resolved = root.resolve() if root.is_dir() else root.parent.resolve() / root.name
+        self.dropped: Counter[str] = Counter()
+        self.failures: list[Failure] = []
+        self.unopened: list[Failure] = []
+        self.unsupported: list[Failure] = []
+        self.attachments = self.hidden = 0
+        self.unread: set[str] = set()
+        self.unwanted: list[dict[str, Any]] = []
+
+    def to_send(self, entries: Iterator[Entry]) -> Iterator[tuple[Letter, dict[str, Any]]]:
+        for entry in entries:
+            item, path = entry.item, self.full(entry.file)
+            self.dropped.update([entry.left_out] if entry.left_out else [])
+            if not isinstance(item, Letter):
+                self.failures += [item] if item else []
+                self.unread.add(path)
+                continue
+            self.attachments += len(item.enclosures) + len(entry.unsupported)
+            if entry.left_out:
+                self.unwanted.append({"path": path, "ref": item.ref, "thread": item.thread})
+                continue
+            self.hidden += item.hidden + sum(each.hidden for each in item.enclosures)
+            where = f", attached to {item.ref}"
+            self.unopened += [Failure(each.name + where, each.fault) for each in item.enclosures if each.fault]
+            self.unsupported += [Failure(name + where, UNSUPPORTED) for name in entry.unsupported]
+            yield item, {"path": path, "alone": entry.alone}
+
+    def full(self, file: Path) -> str:
+        """The same for a file, by whichever folder above it the import came."""
+        path = self._resolved / file.relative_to(self._root)
+        return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
+
+
+def upload(
+    api: Client, path: Path, target: Target, progress: Progress, *, wait: bool, keep_missing: bool = False
+) -> dict[str, Any]:
+    reading, emptied = progress.add_task("Reading", total=None), None
+    try:
+        entries = read_entries(path, lambda done, total: progress.update(reading, completed=done, total=total))
+    except Refused as refusal:
+        if refusal.rule != "archive-empty":
+            raise
+        # Its last file may have gone since the last import.
+        entries, emptied = (Entry(each.path, None, each.skipped) for each in files_in(path)), refusal
+    count, run = _Count(path), {"run": new_id("run"), "machine": socket.gethostname()}
+    counts, also_at = Counter(kept=0, duplicates=0, attachments=0), set[str]()
+    space, began = target.space, None
+    for batch in _batches(count.to_send(entries)):
+        if emptied:  # it makes no space
+            break
+        letters, files = [letter.model_dump(mode="json") for letter, _ in batch], [file for _, file in batch]
+        tally = api.post("/imports", **target._asdict(), **run, letters=letters, files=files)
+        space, began = tally["space"], began or tally["time"]
+        counts.update({name: tally[name] for name in counts})
+        count.dropped.update(tally["dropped_by"])
+        also_at.update(tally["also_at"])
+        while tally["crowded"]:
+            time.sleep(1)
+            tally["crowded"] = api.post("/imports", **target._asdict(), **run, letters=[])["crowded"]
+    ending = {
+        "space": space,
+        "place": target.place,
+        "root": count.full(path),
+        "began": began,
+        "keep_missing": keep_missing,
+        "unread": sorted(count.unread),
+        "moved": [each for each in also_at if not os.path.lexists(each)],
+    }
+    removed = _end(api, run | ending, count.unwanted)
+    if emptied and not removed["removed"]:
+        raise emptied
+    unread = [*count.unopened, *count.unsupported]
+    result: dict[str, Any] = {
+        "space": space,
+        "read": counts["kept"] + counts["duplicates"] + count.dropped.total() + len(count.failures),
+        **counts,
+        "dropped": count.dropped.total(),
+        "failed": len(count.failures),
+        **removed,
+        "attachments_dropped": count.attachments - counts["attachments"] - len(unread),
+        "attachments_failed": len(unread),
+        "hidden": count.hidden,
+        "dropped_by": dict(count.dropped),
+        "failures": [failure._asdict() for failure in [*count.failures, *unread][:FAILURES_LISTED]],
+    }
+    if wait:
+        follow(progress, lambda: api.get("/imports/backlog", space=space)["waiting"])
+        if broken := api.get("/imports/backlog", space=space)["failed"]:
+            reason = f"{broken} of its sources could not be extracted. The server's log has the cause."
+            result["failures"].append({"where": target.space, "reason": reason})
+    return result
+
+
+def _end(api: Client, ending: dict[str, Any], unwanted: list[dict[str, Any]]) -> dict[str, Any]:
+    """An export's spam can be more than one request holds."""
+    pages = [unwanted[start : start + UNWANTED_AT_ONCE] for start in range(0, len(unwanted) or 1, UNWANTED_AT_ONCE)]
+    parts = [api.post("/imports/end", **ending, unwanted=page) for page in pages]
+    totals = {name: sum(part[name] for part in parts) for name in ("replaced", "removed")}
+    return totals | {"removed_from": [path for part in parts for path in part["removed_from"]]}
+
+
+def follow(progress: Progress, left: Callable[[], int]) -> None:
+    """Shows the extractor's work until none is left."""
+    waiting = total = left()
+    task = progress.add_task("Indexing", total=total)
+    while waiting:
+        time.sleep(0.2)
+        waiting = left()
+        progress.update(task, completed=total - waiting)
+
+
+def _batches(items: Iterator[tuple[Letter, T]]) -> Iterator[list[tuple[Letter, T]]]:
+    """The last batch may be empty, so there is always one. Headers count towards its size."""
+    batch: list[tuple[Letter, T]] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += len(item[0].model_dump_json())
+        if len(batch) == BATCH_LETTERS or size > BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    yield batch

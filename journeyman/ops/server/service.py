@@ -1,0 +1,159 @@
+"""The parts of a running server that its interfaces share, and the acts that take more than one of them."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from limits.aio.storage import MemoryStorage
+from limits.aio.strategies import FixedWindowRateLimiter
+
+from journeyman import clock, destinations
+from journeyman.actors import remote
+from journeyman.connectors.teams import TeamsConnector
+from journeyman.graph.records.credentials import SinglePurpose
+from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.server import SERVER
+from journeyman.graph.store import Store
+from journeyman.inference.chat import ChatClient
+from journeyman.mailbox.accounts import connector_status, mailboxes
+from journeyman.mailbox.teams.cloud import Cloud
+from journeyman.mailbox.transport.login import check_account
+from journeyman.memory.answering.phrasing import phrased
+from journeyman.memory.metering import MeteredChat
+from journeyman.memory.results import Answer
+from journeyman.ops.server.home import Home
+from journeyman.ops.server.trial import TrialPost
+from journeyman.org.audit.audit_batch import AuditBatch
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.auth.session import Session
+from journeyman.org.budget.costs import EXTRACTOR
+from journeyman.org.server import trial_clock
+from journeyman.org.workers.workers import WorkerView
+from journeyman.outcomes import Refused, Unavailable
+from journeyman.oversight.kill_switch import Stopping, UncertainSend
+from journeyman.runtime.halting import halt_sends
+from journeyman.runtime.replica import Replica
+from journeyman.runtime.secrets import Secrets, variable_for
+from journeyman.runtime.timers import Timers
+from journeyman.runtime.wanted_actors import actor_name
+from journeyman.settings import Settings
+from journeyman.work.gate.interfaces.people import PeopleGate
+
+
+@dataclass
+class Service:
+    url: str
+    store: Store
+    gate: PeopleGate
+    supervisor: Replica
+    secrets: Secrets
+    post: TrialPost | None
+    keywords_only_because: str | None
+    settings: Settings
+    home: Home
+
+    @property
+    def public_url(self) -> str:
+        return self.settings.public_url.rstrip("/") or self.url
+
+    @cached_property
+    def chat(self) -> ChatClient | None:
+        return ChatClient(self.settings.chat_model) if self.settings.chat_model else None
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        return Cloud.of(self.settings)
+
+    def bot(self, org: str, id: str) -> TeamsConnector:
+        return remote.bot(actor_name("connector", org, id))
+
+    @cached_property
+    def audit(self) -> AuditBatch:
+        return AuditBatch(self.store)
+
+    @cached_property
+    def rates(self) -> FixedWindowRateLimiter:
+        return FixedWindowRateLimiter(MemoryStorage())
+
+    @cached_property
+    def timers(self) -> Timers:
+        return Timers(self.store, self.halt)
+
+    @cached_property
+    def _moving_clock(self) -> asyncio.Lock:
+        return asyncio.Lock()
+
+    async def move_clock(self, session: Session, days_ahead: float) -> trial_clock.Time:
+        """Sets a trial's clock to real time plus `days_ahead`, and runs what falls due. It is safe to repeat."""
+        async with self._moving_clock:
+            only_trials = await self.store.catalog(SERVER).read(trial_clock.only_trials)
+            await session.write(trial_clock.allow_move, days_ahead, only_trials=only_trials)
+            clock.set_ahead(days_ahead)
+            await self.supervisor.spread_clock()
+            await self.timers.catch_up()
+            return trial_clock.Time(now=clock.now(), days_ahead=days_ahead)
+
+    async def ask(self, session: Session, question: str, client: str | None) -> Answer:
+        answer = await self.gate.ask(session.bearer, question, client)
+        chat = MeteredChat(self.chat, self.gate, ActorCredential(session.bearer)) if self.chat else None
+        return await phrased(chat, question, answer)
+
+    async def note_reading(self, session: Session, target: str, sources: Iterable[str]) -> None:
+        self.audit.note(session.org, (await session.caller()).id, "read.page", target, sources=sorted(set(sources)))
+
+    async def note_refusal(
+        self, bearer: Bearer, route: str, refusal: Refused, only: SinglePurpose | None = None
+    ) -> None:
+        """In the caller's org's audit log. Without a good credential there is no caller, and nothing is written."""
+        with suppress(Refused, Unavailable):
+            caller = await Session(self.store, bearer, only).caller()
+            self.audit.note(bearer.org, caller.id, "refusal", route, rule=refusal.rule)
+
+    async def flush_audit(self) -> None:
+        """Has the reads and refusals so far written to the log."""
+        await self.audit.flush()
+        with suppress(Unavailable, TimeoutError):  # a policy actor that is down has nothing left to write
+            await asyncio.wait_for(self.gate.flush_audit(), 2)
+
+    async def halt(self, org: str, stopping: Stopping) -> list[UncertainSend]:
+        """For work that has just been stopped in the catalog. Ending an actor cancels its model call."""
+
+        def connector(id: str) -> str:
+            return actor_name("connector", org, id)
+
+        async def cut(id: str, permits: list[Lease]) -> None:
+            await remote.connector(connector(id)).cut(permits)
+
+        actors = [actor_name("worker", org, worker) for worker in stopping.workers]
+        actors += [actor_name("extractor", org, EXTRACTOR)] * stopping.extractor
+        end = self.supervisor.end
+        sends = halt_sends(self.store.catalog(org), stopping, cut, lambda id: end(connector(id)))
+        return (await asyncio.gather(sends, asyncio.gather(*map(end, actors))))[0]
+
+    def connector_actors(self, org: str) -> connector_status.Actors:
+        ours, supervisor = ("connector", org), self.supervisor
+        return connector_status.Actors(
+            {each.post.holder for each in supervisor.actors if each.pid and (each.post.kind, each.post.org) == ours},
+            {post.holder: why for post, why in supervisor.faults.items() if (post.kind, post.org) == ours},
+        )
+
+    async def retry_connector(self, session: Session, id: str) -> None:
+        await session.write(connector_status.retry, id)
+        await self.supervisor.end(actor_name("connector", session.org, id))
+        self.supervisor.nudge()
+
+    async def set_mailbox(self, session: Session, name: str, binding: mailboxes.Binding) -> WorkerView:
+        await session.read(mailboxes.check, name, binding)
+        check_account(binding.account)
+        for server in (binding.account.imap, binding.account.smtp):
+            await destinations.check_as_written(server.host)
+        login = binding.account.login
+        if binding.secret:
+            self.secrets.save(session.org, binding.mailbox, binding.secret.get_secret_value())
+        elif not self.secrets.get(session.org, binding.mailbox, login):
+            remedy = f"Give `--secret-file`, or start the server with {variable_for(session.org, login)} set."
+            raise Refused("mail-secret", f"The server has no secret for {login}.", remedy)
+        return await session.write(mailboxes.bind, name, binding)

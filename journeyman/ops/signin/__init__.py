@@ -1,0 +1,1 @@
+"""Signing in through an OpenID Connect provider. Start with `oidc.py`."""

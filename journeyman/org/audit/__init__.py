@@ -1,0 +1,1 @@
+"""The hash-chained audit log. Start with `audit.py`, which writes it."""

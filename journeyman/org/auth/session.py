@@ -1,0 +1,36 @@
+"""The way into an org's catalog: by a credential, which is checked in the same transaction as the work."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Concatenate, ParamSpec, TypeVar
+
+from journeyman.graph.records.credentials import SinglePurpose
+from journeyman.graph.store import Store, Transaction
+from journeyman.org.auth import token_reach
+from journeyman.org.auth.credentials import Bearer, identify, identify_only
+from journeyman.policy.authority import Caller
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Session:
+    def __init__(self, store: Store, bearer: Bearer, only: SinglePurpose | None = None) -> None:
+        self.bearer = bearer
+        self.org = bearer.org
+        self._catalog = store.catalog(self.org)
+        self._identify = partial(identify_only, only) if only else identify
+
+    async def caller(self) -> Caller:
+        return await self._catalog.read(self._identify, self.bearer)
+
+    async def read(self, work: Callable[Concatenate[Transaction, Caller, P], R], *a: P.args, **k: P.kwargs) -> R:
+        return await self._catalog.read(lambda tx: work(tx, self._identify(tx, self.bearer), *a, **k))
+
+    async def write(self, work: Callable[Concatenate[Transaction, Caller, P], R], *a: P.args, **k: P.kwargs) -> R:
+        def checked(tx: Transaction) -> R:
+            caller = self._identify(tx, self.bearer)
+            with token_reach.unwidened(tx, caller):
+                return work(tx, caller, *a, **k)
+
+        return await self._catalog.write(checked)

@@ -1,0 +1,1 @@
+"""Call limits and spend limits. Start with `ledger.py`, which reserves and settles."""

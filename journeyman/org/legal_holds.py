@@ -1,0 +1,66 @@
+"""Legal holds. What one covers is sealed when it is deleted, and erased once no hold covers it."""
+
+from journeyman import clock
+from journeyman.graph.ids import new_id
+from journeyman.graph.records.conversations import Outgoing, Request
+from journeyman.graph.records.erasure import LegalHold, Sealed
+from journeyman.graph.records.memory import Source
+from journeyman.graph.store import OneOf, Transaction
+from journeyman.org.audit import audit
+from journeyman.org.people import directory
+from journeyman.org.spaces import spaces
+from journeyman.outcomes import Refused
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
+from journeyman.policy.verdict import enforce
+
+Sealable = Source | Request | Outgoing
+
+
+def author_at(tx: Transaction, email: str) -> str:
+    holder = directory.holder_of(tx, email)
+    return holder.id if holder else email.strip().lower()
+
+
+def place(tx: Transaction, caller: Caller, target: str, reason: str) -> LegalHold:
+    """`target` is a source's ID, an author's address or a space."""
+    enforce(is_admin(caller))
+    covered = (
+        author_at(tx, target) if "@" in target else (tx.get(Source, target) or spaces.named(tx, caller, target)).id
+    )
+    hold = tx.put(LegalHold(id=new_id("lh"), covers=covered, reason=reason, by=caller.id, since=clock.now()))
+    audit.record(tx, caller.id, "hold.place", hold.id)
+    return hold
+
+
+def lift(tx: Transaction, caller: Caller, id: str) -> int:
+    """Returns how many sealed items were erased."""
+    enforce(is_admin_in_person(caller))
+    if not tx.get(LegalHold, id):
+        raise Refused("unknown-hold", f"There is no legal hold {id}.", "See `journeyman legal-hold list`.")
+    tx.delete([id])
+    free = [each.id for each in tx.find(Sealed) if not tx.find(LegalHold, covers=OneOf(each.under), limit=1)]
+    tx.delete(free)
+    audit.record(tx, caller.id, "hold.lift", id, erased=len(free))
+    return len(free)
+
+
+def listing(tx: Transaction, caller: Caller) -> list[LegalHold]:
+    enforce(is_admin(caller))
+    return tx.find(LegalHold)
+
+
+def seal(tx: Transaction, item: Sealable) -> bool:
+    """Keeps a copy of it as it now stands, which nothing reads, if a hold covers it."""
+    if not tx.find(LegalHold, limit=1) or not tx.find(LegalHold, covers=OneOf(under := _under(tx, item)), limit=1):
+        return False
+    id = f"sl_{item.id}_{item.version}"
+    if not tx.get(Sealed, id):
+        tx.put(Sealed(id=id, under=under, item=item.model_dump_json()))
+    return True
+
+
+def _under(tx: Transaction, item: Sealable) -> tuple[str, ...]:
+    if isinstance(item, Source):
+        return item.id, item.space, item.author, item.attached_to or item.id, *item.also_in, *item.replaces
+    addresses = [item.sender] if isinstance(item, Request) else item.recipients
+    return tuple(author_at(tx, email) for email in addresses)

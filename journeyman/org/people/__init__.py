@@ -1,0 +1,1 @@
+"""The org's people, their addresses, and the org file. Start with `people.py`."""

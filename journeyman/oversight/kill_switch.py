@@ -1,0 +1,212 @@
+"""The kill switch's first half, in the catalog. `runtime.halting` then ends what is under way."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import Field
+
+from journeyman import clock
+from journeyman.graph.ids import name_key
+from journeyman.graph.records.conversations import Conversation, Outgoing, Request
+from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.limits import EVERYTHING, Reservation, Stop
+from journeyman.graph.records.org import MEMBER_OF, Place
+from journeyman.graph.records.values import Value
+from journeyman.graph.records.workers import Worker
+from journeyman.graph.store import OneOf, Transaction
+from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.inbound import holds
+from journeyman.mailbox.outbound import outbox
+from journeyman.org import places
+from journeyman.org.access.readers import reader_for
+from journeyman.org.audit import audit
+from journeyman.org.auth import credentials
+from journeyman.org.budget.costs import EXTRACTOR
+from journeyman.org.workers import bots, leases, worker_state, workers
+from journeyman.outcomes import Refused
+from journeyman.policy.authority import Caller, is_admin, is_admin_in_person, is_admin_or, is_in_person
+from journeyman.policy.running import RUNNING
+from journeyman.policy.verdict import enforce, verdict
+
+DROPPED = Refused("kill-switch", "It was dropped on resume.", "")
+
+
+class UncertainSend(Value):
+    """A send that began, and may or may not have arrived."""
+
+    id: str
+    message_id: str
+    recipients: list[str]
+    """Empty for someone who isn't assigned to its client."""
+    client: str | None = Field(exclude=True, default=None)
+
+
+class Stopping(NamedTuple):
+    """What is still to be halted once a stop is stored."""
+
+    workers: Sequence[str]
+    client: str | None = None
+    extractor: bool = False
+
+
+class StopView(Value):
+    scope: str
+    reason: str
+
+
+def pause(tx: Transaction, caller: Caller, name: str, reason: str) -> Worker:
+    return pause_worker(tx, _in_charge_of(tx, caller, name), caller.id, "by-hand", reason or "Paused by hand.")
+
+
+def pause_worker(tx: Transaction, worker: Worker, by: str, cause: str, reason: str) -> Worker:
+    """On a worker that is already paused, the new cause takes over, so that mending the old one doesn't resume it."""
+    if worker.state == "retired":
+        return worker
+    shut_out(tx, worker.id)
+    holds.hold_all(tx, tx.find(Request, worker=worker.id, state="waiting"), "paused")
+    audit.record(tx, by, "worker.pause", worker.id, cause=cause)
+    paused = {
+        "state": "paused",
+        "reason": reason,
+        "paused_for": cause,
+        "paused_since": worker.paused_since or clock.now(),
+    }
+    return tx.put(tx.need(Worker, worker.id).but(**paused))
+
+
+def shut_out(tx: Transaction, worker: str) -> None:
+    credentials.revoke_all(tx, worker)
+    bots.end_launched_by(tx, worker)
+
+
+def resume(tx: Transaction, caller: Caller, name: str, drop_held: bool = False) -> workers.WorkerView:
+    worker = _in_charge_of(tx, caller, name)
+    enforce(is_in_person(caller))
+    return workers.view(tx, caller, resume_worker(tx, worker, caller.id, drop_held))
+
+
+def resume_worker(tx: Transaction, worker: Worker, by: str, drop_held: bool = False) -> Worker:
+    if worker.state == "retired":
+        raise Refused("retired", f"{worker.name} is retired, and that is final.", "Spawn a new worker.")
+    if worker.state == "active":
+        return worker
+    enforce(verdict(RUNNING, worker_state.tenure_of(tx, worker)))
+    worker = tx.put(worker.but(state="active", reason="", paused_for=None, paused_since=None, duty_due=clock.now()))
+    unsent = tx.find(Outgoing, worker=worker.id, state=OneOf(outbox.UNSENT))
+    _go_on(tx, holds.on_hold(tx, worker=worker.id), unsent, drop_held)
+    audit.record(tx, by, "worker.resume", worker.id, dropped=int(drop_held))
+    return worker
+
+
+def stop(tx: Transaction, caller: Caller, client: str | None, reason: str) -> Stopping:
+    """All work for one client, or everything. Anyone who answers for a worker that it would stop may pull it."""
+    scope, affected = _scope(tx, caller, client)
+    enforce(is_admin_or(caller, [id for each in affected for id in (each.master, each.backup)], "a master or backup"))
+    if not worker_state.stop_on(tx, scope):
+        tx.put(Stop(id=f"stop_{scope}", scope=scope, since=clock.now(), reason=reason or "Stopped by hand."))
+        audit.record(tx, caller.id, "work.stop", scope)
+    # Any of them may be in the middle of this client's work. Their other work is picked up again at once.
+    for worker in affected:
+        shut_out(tx, worker.id)
+    calling = bool(tx.find(Reservation, holder=EXTRACTOR, limit=1))
+    if calling:
+        credentials.revoke_all(tx, EXTRACTOR)
+    waiting = [each for each in tx.find(Request, state="waiting") if each.due and _within(tx, each, scope)]
+    holds.hold_all(tx, waiting, "stopped")
+    return Stopping([worker.id for worker in affected], scope if client else None, calling)
+
+
+def lift(tx: Transaction, caller: Caller, client: str | None, drop_held: bool) -> None:
+    enforce(is_admin_in_person(caller))
+    scope, _ = _scope(tx, caller, client)
+    if stop := worker_state.stop_on(tx, scope):
+        tx.delete([stop.id])
+        standing_still = [each.scope for each in tx.find(Stop)]
+        running = {worker.id for worker in tx.find(Worker, state="active")}
+        held = [each for each in holds.on_hold(tx) if each.worker in running and _within(tx, each, scope)]
+        unsent = [each for each in tx.find(Outgoing, state=OneOf(outbox.UNSENT)) if each.worker in running]
+        _go_on(
+            tx,
+            [each for each in held if not any(_within(tx, each, other) for other in standing_still)],
+            [m for m in unsent if scope in (EVERYTHING, m.client) and not {EVERYTHING, m.client} & {*standing_still}],
+            drop_held,
+        )
+        audit.record(tx, caller.id, "work.resume", scope, dropped=int(drop_held))
+
+
+def stops(tx: Transaction, caller: Caller) -> list[StopView]:
+    enforce(is_admin(caller))
+    names = {EVERYTHING: EVERYTHING} | {client.id: client.name for client in tx.find(Place, kind="client")}
+    return [StopView(scope=names[stop.scope], reason=stop.reason) for stop in tx.find(Stop)]
+
+
+def under_way(tx: Transaction, stopping: Stopping) -> list[Outgoing]:
+    return _of(tx.find(Outgoing, state="sending"), stopping)
+
+
+def void(tx: Transaction, cut: Sequence[Lease]) -> None:
+    """Take back permits whose connections have been cut. The messages are sent again, if the rules then allow."""
+    messages = tx.get_many(Outgoing, (lease.work for lease in cut)).values()
+    stopped = [each for each in messages if each.state == "sending" and leases.lease_on(each) in cut]
+    tx.put_many([leases.released(outbox.in_doubt(each)).but(state="queued") for each in stopped])
+
+
+def doubts(tx: Transaction, stopping: Stopping, just_cut: Sequence[str] = ()) -> list[UncertainSend]:
+    unfinished = _of(tx.find(Outgoing, state=OneOf(outbox.UNFINISHED)), stopping)
+    messages = {each.id: each for each in unfinished} | tx.get_many(Outgoing, just_cut)
+    return [
+        UncertainSend(id=message.id, message_id=message.ref, recipients=recipients, client=message.client)
+        for message in messages.values()
+        if (recipients := [each.recipient for each in message.deliveries if each.maybe_sent])
+    ]
+
+
+def as_told_to(tx: Transaction, caller: Caller, doubts: list[UncertainSend]) -> list[UncertainSend]:
+    known = {None, *reader_for(tx, caller).clients}
+    return [
+        each if caller.admin or each.client in known else each.model_copy(update={"recipients": []}) for each in doubts
+    ]
+
+
+def _of(messages: list[Outgoing], stopping: Stopping) -> list[Outgoing]:
+    if stopping.client:
+        return [each for each in messages if each.client == stopping.client]
+    authors = set(stopping.workers)
+    return [each for each in messages if each.worker in authors]
+
+
+def _go_on(tx: Transaction, held: list[Request], unsent: list[Outgoing], drop_held: bool) -> None:
+    # A job's run is never skipped.
+    holds.drop(tx, [each for each in held if drop_held and not each.job], "dropped-on-resume")
+    holds.let_go(tx, [each for each in held if not drop_held or each.job])
+    for message in unsent:
+        if drop_held and message.kind == "reply":
+            outbox.withhold(tx, message, DROPPED)
+        elif message.state == "parked":
+            tx.put(leases.released(message).but(state="queued"))
+
+
+def _scope(tx: Transaction, caller: Caller, client: str | None) -> tuple[str, list[Worker]]:
+    if client is None:
+        return EVERYTHING, [worker for worker in tx.find(Worker) if worker.state != "retired"]
+    # A master may stop a client that their worker serves, even from outside its wall.
+    own = [each.id for each in (*tx.find(Worker, master=caller.id), *tx.find(Worker, backup=caller.id))]
+    served = {place.client for place in places.joined_by(tx, *own).values()}
+    named = [place.id for place in tx.find(Place, key=name_key(client)) if place.id in served]
+    id = named[0] if named else places.client_named(tx, caller, client).id
+    members = tx.neighbours((place.id for place in tx.find(Place, client=id)), MEMBER_OF, "in")
+    return id, [
+        each for each in tx.get_many(Worker, {link.start for link in members}).values() if each.state != "retired"
+    ]
+
+
+def _within(tx: Transaction, request: Request, scope: str) -> bool:
+    if scope == EVERYTHING or scope in request.clients:
+        return True
+    return conversations.bound_to(tx, tx.need(Conversation, request.conversation or "")) == scope
+
+
+def _in_charge_of(tx: Transaction, caller: Caller, name: str) -> Worker:
+    worker = workers.named(tx, name)
+    enforce(is_admin_or(caller, [worker.master, worker.backup], "its master or backup"))
+    return worker

@@ -1,0 +1,55 @@
+"""A person's own jobs, with all their workers, outside any conversation."""
+
+from datetime import datetime
+
+from journeyman.graph.records.jobs import OPEN, Edition, Job, JobState
+from journeyman.graph.records.org import Place
+from journeyman.graph.records.values import Value
+from journeyman.graph.records.workers import Worker
+from journeyman.graph.store import Transaction
+from journeyman.mailbox.jobs import jobs
+from journeyman.org.access import materials
+from journeyman.org.access.readers import reader_for
+from journeyman.org.workers import workers
+from journeyman.outcomes import Refused
+from journeyman.policy.authority import Caller, is_a
+from journeyman.policy.tool_use import may_hear_tools
+from journeyman.policy.verdict import enforce
+
+
+class JobView(Value):
+    id: str
+    worker: str
+    title: str
+    client: str | None
+    state: JobState
+    due: datetime | None
+    editions: tuple[Edition, ...]
+
+
+def listing(tx: Transaction, caller: Caller, ended: bool = False) -> list[JobView]:
+    """Newest first. Nobody else sees them, not even an admin."""
+    enforce(is_a(caller, "person"))
+    found = tx.find(Job, asker=caller.id) if ended else jobs.open_jobs(tx, asker=caller.id)
+    return [_view(tx, caller, job) for job in sorted(found, key=lambda job: job.editions[0].time, reverse=True)]
+
+
+def cancel(tx: Transaction, caller: Caller, id: str) -> None:
+    enforce(is_a(caller, "person"))
+    job = tx.get(Job, id)
+    if job is None or job.asker != caller.id:
+        raise Refused("unknown-job", f"You have no job {id}.", "See `journeyman job list`.")
+    if job.state in OPEN:
+        jobs.end(tx, job, "cancelled", caller.id, caller.credential)
+
+
+def _view(tx: Transaction, caller: Caller, job: Job) -> JobView:
+    reader = reader_for(tx, caller)
+    shown = job.title and job.client in {None, *reader.clients} and materials.sees_all(tx, reader, job.basis)
+    shown = shown and may_hear_tools([reader], job.tool_places)
+    return JobView(
+        **job.model_dump(include={"id", "state", "due", "editions"}),
+        worker=workers.display_name(tx.need(Worker, job.worker)),
+        title=job.title if shown else "A job whose words you may no longer see",
+        client=tx.need(Place, job.client).name if shown and job.client else None,
+    )

@@ -1,0 +1,71 @@
+"""Changing a worker's terms. Its master can narrow them and hand it over. Only an admin can widen them."""
+
+from journeyman import clock
+from journeyman.graph.records.org import MEMBER_OF
+from journeyman.graph.records.values import Email, Name, Sentence, Value
+from journeyman.graph.records.workers import Autonomy, CallLimit, EndDate, SpendLimit, Worker
+from journeyman.graph.store import Link, Transaction
+from journeyman.mailbox.inbound import holds
+from journeyman.org import places
+from journeyman.org.audit import audit
+from journeyman.org.budget import ledger
+from journeyman.org.people import directory
+from journeyman.org.workers import spawning, workers
+from journeyman.outcomes import Refused
+from journeyman.policy.authority import Caller, is_admin, is_admin_or, is_in_person
+from journeyman.policy.autonomy import is_looser
+from journeyman.policy.verdict import enforce
+
+
+class Change(Value):
+    purpose: Sentence | None = None
+    master: Email | None = None
+    backup: Email | None = None
+    until: EndDate | None = None
+    spend_limit: SpendLimit | None = None
+    call_limit: CallLimit | None = None
+    autonomy: Autonomy | None = None
+    add_places: list[Name] = []
+    remove_places: list[Name] = []
+
+
+def amend(tx: Transaction, caller: Caller, name: str, change: Change) -> Worker:
+    before = workers.named(tx, name)
+    enforce(is_admin_or(caller, workers.deciders(tx, before), "its master") or is_in_person(caller))
+    if before.state == "retired":
+        raise Refused("retired", f"{before.name} is retired, and that is final.", "Spawn a new worker.")
+    fields = change.model_dump(exclude_none=True, exclude={"add_places", "remove_places"})
+    fields |= {role: directory.person(tx, fields[role]).id for role in ("master", "backup") if role in fields}
+    after = before.but(**fields, duty_due=clock.now())
+    if change.until:
+        spawning.future(change.until)
+    if change.backup and after.backup == after.master:
+        raise Refused("same-backup", "The backup would be the master.", "Name another person as backup.")
+    if (change.add_places or _widens(before, after)) and is_admin(caller):
+        raise Refused("admins-widen", "Only an admin can widen a worker's terms.", "Ask an admin.")
+    after = tx.put(after)
+    fields |= {"purpose": "changed"} if change.purpose else {}
+    audit.record(tx, caller.id, "worker.amend", after.id, **{key: str(value) for key, value in fields.items()})
+    for place in change.add_places:
+        places.join(tx, caller, places.named(tx, caller, place), after, "member")
+    for place in change.remove_places:
+        _take_out(tx, caller, after, place)
+    if change.spend_limit is not None or change.call_limit:
+        ledger.limits_changed(tx, after.id)
+        holds.let_go(tx, holds.over_limit(tx, after.id))
+    return after
+
+
+def _widens(before: Worker, after: Worker) -> bool:
+    grows = after.until > before.until or after.spend_limit > before.spend_limit or after.call_limit > before.call_limit
+    return grows or is_looser(after.autonomy, before.autonomy) or after.purpose != before.purpose
+
+
+def _take_out(tx: Transaction, caller: Caller, worker: Worker, name: str) -> None:
+    """A master may remove a place that is walled from them, since its name is in the worker's papers."""
+    own = places.joined_by(tx, worker.id)
+    place = places.one_of([each for each in places.called(tx, name) if each.id in own], name)
+    if place is None:
+        raise Refused("unknown-place", f"{worker.name} is in no place named {name!r}.", "See `journeyman worker show`.")
+    tx.unlink([Link(worker.id, MEMBER_OF, place.id)])
+    audit.record(tx, caller.id, "member.remove", place.id, member=worker.id)

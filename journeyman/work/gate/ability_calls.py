@@ -1,0 +1,203 @@
+"""The gate's part in an ability: who may use it, doing it once, and noting what has been read."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import timedelta
+
+from journeyman import clock
+from journeyman.graph.records.conversations import Call, Outgoing, Request
+from journeyman.graph.records.jobs import Job
+from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.memory import Source
+from journeyman.graph.records.org import Person
+from journeyman.graph.store import Transaction
+from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.jobs import jobs
+from journeyman.org.access import materials
+from journeyman.org.access.readers import reader_at
+from journeyman.org.audit import audit
+from journeyman.org.budget import ledger
+from journeyman.org.workers import leases
+from journeyman.outcomes import Refused
+from journeyman.policy.authority import Caller
+from journeyman.policy.instructing import USING, Use, needs_a_yes
+from journeyman.policy.verdict import enforce, verdict
+from journeyman.work.ability import Ability, Said, ability_for
+from journeyman.work.gate import requests, steps
+from journeyman.work.gate.briefs import brief_for
+from journeyman.work.gate.memory_reads import MemoryReads
+from journeyman.work.messages import AbilityUse, Brief, FollowUp
+from journeyman.work.turn import Turn
+
+OFFER_STANDS = timedelta(days=14)
+
+
+def claim(tx: Transaction, caller: Caller) -> Brief | None:
+    if (lease := requests.claim(tx, caller)) is None:
+        return None
+    turn = turn_for(tx, caller, lease, alone=False)
+    request, offered = turn.request, _offer(tx, turn.request)
+    carries_on = request.job or steps.recall(tx, steps.id_for(request, "answer")) or _awaiting(tx, request)
+    return brief_for(turn, carries_on=bool(carries_on), offer=offered.offer if offered else None)
+
+
+def look(tx: Transaction, caller: Caller, lease: Lease, usage: AbilityUse, memory: MemoryReads) -> Said | None:
+    """Run an ability that only reads."""
+    ability = ability_for(usage.call)
+    if usage.by_model and (shown := _shown_before(turn_for(tx, caller, lease, alone=False), usage.call)):
+        return shown
+    alone = ability.private or (usage.room == "asker" and not usage.by_model)
+    turn = replace(turn_for(tx, caller, lease, alone=alone), memory=memory, time_meant=usage.time_meant)
+    enforce(verdict(USING, use_of(type(ability), turn.request)))
+    said = _with_client(tx, ability.do(turn))
+    return _private(said) if ability.private else said
+
+
+def _shown_before(turn: Turn, call: Call) -> Said | None:
+    """Return what a model saw before a restart or a wait, if all may still see it. So its prompts stay the same."""
+    kept = steps.recall(turn.tx, steps.id_for(turn.request, "look", call.model_dump()))
+    said = Said.model_validate_json(kept) if kept else None
+    return said if said and turn.may_hear(said.carries, said.sources) else None
+
+
+def note_shown(tx: Transaction, caller: Caller, lease: Lease, call: Call, said: Said) -> None:
+    note_read(tx, caller, lease, said.sources, said.carries)
+    ability, request = ability_for(call), tx.need(Request, lease.work)
+    if ability.effect == "looks" and ability.may_be_stored:
+        steps.record(tx, steps.id_for(request, "look", call.model_dump()), request, "look", said.model_dump_json())
+
+
+def act(tx: Transaction, caller: Caller, lease: Lease, usage: AbilityUse, memory: MemoryReads) -> Said | None:
+    """Run an ability that changes something, or that hands work on."""
+    ability = ability_for(usage.call)
+    turn = turn_for(tx, caller, lease, alone=ability.effect == "acts")
+    turn = replace(turn, memory=memory, time_meant=usage.time_meant)
+    if usage.client and turn.audience.bound_to is None:
+        turn.audience = turn.kept_to(usage.client)
+    use = use_of(type(ability), turn.request)
+    enforce(verdict(USING, use))
+    if ability.effect == "delegates":
+        if (said := ability.do(turn)) and said.tool_places:
+            note_tools(tx, turn.request.id, said.tool_places)
+        return _with_client(tx, said)
+    step = steps.id_for(turn.request, ability.call().model_dump())
+    if usage.by_model and needs_a_yes(use) and steps.recall(tx, step) is None:
+        return ability.offered().model_copy(update={"basis": turn.request.read, "carries": turn.request.carries})
+    return _once(turn, step, ability)
+
+
+def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, memory: MemoryReads) -> Said | None:
+    """Carry earlier work on: a job's run, an awaited answer, or a yes or no to an offer."""
+    turn = replace(turn_for(tx, caller, lease, alone=False), memory=memory)
+    if job := tx.get(Job, turn.request.job or ""):
+        if job.state in ("cancelled", "failed"):
+            return None
+        if tx.need(Person, job.asker).left:  # since the run was made, which may be a long pause ago
+            turn.change(job, state="cancelled", due=None, listens_in=None)
+            return None
+        if (said := ability_for(job.call).when_due(turn, job)) and said.tool_places:
+            note_tools(tx, turn.request.id, said.tool_places)
+        return said
+    turn = replace(turn_for(tx, caller, lease, alone=True), memory=memory, time_meant=message.time_meant)
+    if (kept := steps.recall(tx, step := steps.id_for(turn.request, "answer"))) is not None:
+        return Said.model_validate_json(kept) if kept else None
+    if job := _awaiting(tx, turn.request):
+        said = ability_for(job.call).when_answered(turn, job, message).model_copy(update={"private": True})
+        steps.record(tx, step, turn.request, "answer", said.model_dump_json())
+        return said
+    offered = _offer(tx, turn.request)
+    if offered is None or offered.offer is None or not message.agrees:
+        return Said(text="All right, I won't.", private=True)
+    if not turn.may_hear(offered.client, offered.sources, offered.tool_places):
+        raise Refused("everyone-may-see", "I can no longer do that.", "Ask me again.")
+    if offered.tool_places:  # the confirmation repeats the offer's words
+        note_tools(tx, turn.request.id, offered.tool_places)
+    turn.request = turn.request.but(read=offered.sources, carries=offered.client, tool_places=offered.tool_places)
+    turn.audience = turn.kept_to(offered.client) if offered.client else turn.audience
+    return _once(turn, steps.id_for(turn.request, offered.id), ability_for(offered.offer))
+
+
+def charge(tx: Transaction, caller: Caller, lease: Lease, call: Call) -> Refused | None:
+    """A model's tool call counts once toward the day's limit, however often a restart goes over it."""
+    request = requests.in_hand(tx, caller, lease)[1]
+    step = steps.id_for(request, "charge", call.model_dump())
+    if steps.recall(tx, step) is not None:
+        return None
+    if refusal := ledger.reserve(tx, caller.id, step, request.carries, 1):
+        return refusal
+    ledger.settle(tx, step, 1)
+    steps.record(tx, step, request, "charge", "")
+    audit.record(tx, caller.id, "tool.call", request.id, tool=call.ability[:60])
+    return None
+
+
+def note_read(tx: Transaction, caller: Caller, lease: Lease, sources: Iterable[str], client: str | None) -> None:
+    """All that a model writes from now on counts as made from these, and it is shown no other client's."""
+    request = requests.in_hand(tx, caller, lease)[1]
+    read = sorted({*request.read, *sources})
+    facts = materials.of_sources(tx, tx.get_many(Source, read).values()).values()
+    clients = {request.carries, client, *(each for material in facts for each in material.clients)} - {None}
+    if len(clients) > 1:
+        raise Refused("client-wall", "That would put two clients together.", "Ask about each in a thread of its own.")
+    tx.put(leases.renewed(request).but(read=read, carries=next(iter(clients), None), has_read=True))
+
+
+def note_tools(tx: Transaction, id: str, places: Iterable[tuple[str, ...]]) -> None:
+    """The request's replies now hold the results of tools that were granted for these places."""
+    request = tx.need(Request, id)
+    tx.put(request.but(tool_places=sorted({*request.tool_places, *places}), has_read=True))
+
+
+def use_of(ability: type[Ability], request: Request) -> Use:
+    return Use(
+        open_to=ability.open_to,
+        acts=ability.effect == "acts" or ability.private,
+        may_instruct=request.may_instruct,
+        delegated=request.parent is not None,
+        has_read=request.has_read,
+    )
+
+
+def _once(turn: Turn, step: str, ability: Ability) -> Said | None:
+    """The act and its record are one transaction, so no restart can come between them."""
+    if (kept := steps.recall(turn.tx, step)) is not None:
+        return Said.model_validate_json(kept) if kept else None
+    said = _private(ability.do(turn))
+    steps.record(turn.tx, step, turn.request, ability.name(), said.model_dump_json() if said else "")
+    audit.record(turn.tx, turn.worker.id, "ability.use", turn.request.id, ability=ability.name())
+    return said
+
+
+def _with_client(tx: Transaction, said: Said | None) -> Said | None:
+    """So that a worker can keep the rest of its reply to that client."""
+    if said is None or said.carries:
+        return said
+    facts = materials.of_sources(tx, tx.get_many(Source, said.sources).values()).values()
+    return said.model_copy(update={"carries": min((each for fact in facts for each in fact.clients), default=None)})
+
+
+def _private(said: Said | None) -> Said | None:
+    return said.model_copy(update={"private": True}) if said else None
+
+
+def turn_for(tx: Transaction, caller: Caller, lease: Lease, *, alone: bool) -> Turn:
+    worker, request = requests.in_hand(tx, caller, lease)
+    return Turn(tx, worker, request, requests.audience_of(tx, worker, request, alone=alone))
+
+
+def _awaiting(tx: Transaction, request: Request) -> Job | None:
+    if not request.may_instruct or request.parent:
+        return None
+    listening = jobs.open_jobs(tx, listens_in=request.conversation or "", worker=request.worker)
+    return next((job for job in listening if job.awaits == reader_at(tx, request.sender).id), None)
+
+
+def _offer(tx: Transaction, request: Request) -> Outgoing | None:
+    """The worker's last word here, if it made an offer to this very sender."""
+    last = conversations.last_word(tx, request) if request.may_instruct and not request.parent else None
+    if not (last and last.offer and clock.now() - OFFER_STANDS < last.made <= request.stored):
+        return None
+    if request.parents[-1:] not in ((), (last.ref,)):  # a yes to an older message
+        return None
+    made_to = reader_at(tx, tx.need(Request, last.request or "").sender)
+    return last if made_to.id == reader_at(tx, request.sender).id else None

@@ -1,0 +1,105 @@
+"""Edits and deletions."""
+
+import pytest
+
+from harness.office import COL, DOCK, NIA
+from harness.server import TRAIN
+from harness.services.bot_connector import guest
+from journeyman.graph.records.conversations import Request
+from journeyman.graph.records.memory import Source
+from journeyman.graph.records.teams import Heard
+from tests.memory.test_redacting import KEYS
+
+FORKLIFT = "Where is the forklift key kept?"
+
+
+async def remembered(teams, person="bo"):
+    await teams.settle()
+    await teams.office.extract()
+    return (await teams.office.ask(person, FORKLIFT)).text
+
+
+async def everything(teams):
+    return str([await teams.office.records(kind) for kind in (Heard, Request, Source)])
+
+
+async def test_a_channel_is_remembered_for_its_members_as_it_now_stands(teams, microsoft):
+    chat = microsoft.chat("channel", "bo", "di")
+    said = await teams.say(chat, "di", "The forklift key is kept in locker 12.", mention=False)
+    assert "locker 12" in await remembered(teams)
+    assert "locker" not in await remembered(teams, "cy")
+    assert "locker 12" in await teams.ask(chat, "bo", FORKLIFT)
+    first_edit = await teams.edit(said, "The forklift key is kept in locker 30.", mention=False)
+    await teams.edit(said, "The forklift key is kept in locker 31.", mention=False)
+    await teams.post(first_edit)
+    assert "locker 31" in await remembered(teams) and "locker 12" not in await everything(teams)
+    await teams.delete(said)
+    await teams.post(said)
+    assert "locker" not in await remembered(teams) + await everything(teams)
+
+
+async def test_a_group_chat_is_not_remembered(teams, microsoft):
+    await teams.say(microsoft.chat("groupChat", "bo", "di"), "di", "The forklift key is in locker 12.", mention=False)
+    assert "locker" not in await remembered(teams) + await everything(teams)
+
+
+async def test_a_channel_with_two_clients_guests_is_not_remembered(teams, microsoft):
+    chat = microsoft.chat("channel", "bo", "di", guest(NIA), guest(COL))
+    await teams.say(chat, "di", "The forklift key is kept in locker 12.", mention=False)
+    assert "locker" not in await remembered(teams) + await everything(teams)
+
+
+async def test_a_draft_from_a_message_that_is_then_edited_is_made_again(teams, microsoft):
+    chat = microsoft.chat("channel", "bo", "di")
+    said = await teams.say(chat, "di", "The forklift key is kept in locker 12.", mention=False)
+    await remembered(teams)
+    await teams.say(chat, "bo", FORKLIFT)
+    await teams.draft()
+    await teams.edit(said, "The forklift key is kept in locker 31.", mention=False)
+    await teams.office.extract()
+    await teams.settle()
+    assert "locker 31" in microsoft.told(chat) and "locker 12" not in microsoft.told(chat)
+
+
+async def take_as_far_as(teams, stage):
+    for step in [teams.step, teams.office.work, teams.step][: ["heard", "placed", "drafted", "sent"].index(stage)]:
+        await step()
+
+
+@pytest.mark.parametrize("stage", ["heard", "placed", "drafted", "sent"])
+async def test_a_deleted_question_is_blanked_and_not_answered(teams, microsoft, stage):
+    chat = microsoft.chat("personal", "bo")
+    said = await teams.say(chat, "bo", DOCK)
+    await take_as_far_as(teams, stage)
+    await teams.delete(said)
+    await teams.settle()
+    assert len(microsoft.messages(chat)) == (stage == "sent") and DOCK not in await everything(teams)
+
+
+@pytest.mark.parametrize("stage", ["heard", "placed", "drafted", "sent"])
+async def test_an_edited_question_is_answered_once(teams, microsoft, stage):
+    chat = microsoft.chat("personal", "bo")
+    said = await teams.say(chat, "bo", DOCK)
+    await take_as_far_as(teams, stage)
+    await teams.edit(said, TRAIN)
+    await teams.settle()
+    (reply,) = microsoft.messages(chat)
+    assert ("NORTH1" if stage == "sent" else "47B") in reply["text"]
+    assert [each.text for each in await teams.office.records(Request)] == [TRAIN]
+
+
+async def test_a_deletion_that_overtakes_its_message_still_holds(teams, microsoft):
+    chat = microsoft.chat("personal", "bo")
+    late = microsoft.activity(chat, "bo", DOCK)
+    await teams.delete(late)
+    await teams.post(late)
+    await teams.settle()
+    assert microsoft.posted == []
+
+
+async def test_a_secret_is_stored_neither_from_a_message_nor_from_its_edit(teams, microsoft):
+    words = "The forklift key is kept in locker {}, which opens with " + KEYS["shopify"]
+    said = await teams.say(microsoft.chat("channel", "bo", "di"), "di", words.format(12), mention=False)
+    assert KEYS["shopify"] not in await everything(teams) + await remembered(teams)
+    await teams.edit(said, words.format(30), mention=False)
+    assert "locker 30" in await remembered(teams) and KEYS["shopify"] not in await everything(teams)

@@ -1,0 +1,143 @@
+import csv
+import io
+import re
+
+from harness.office import at, papers
+from journeyman import clock
+from journeyman.graph.records.workers import Worker
+from journeyman.mailbox.conversations import ratings
+from journeyman.org.people import people
+from journeyman.org.workers import workers
+
+
+async def wren(firm):
+    return await firm.do(workers.show, "wren")
+
+
+async def test_a_form_with_mistakes_names_them_all_and_keeps_what_was_typed(firm, visit):
+    ada = await visit("ada")
+    await ada.open("/spawn")
+    typed = dict(papers("Pip", "Ops")) | {"email": at("pip"), "master": "nobody@acme.example", "call_limit": "0"}
+    page = await ada.post("/spawn", expect=400, **typed | {"purpose": "Greet <b>all</b>"})
+    assert "nobody@acme.example is not a person" in page and "call limit" in page
+    assert (ada.value("name"), ada.value("master")) == ("Pip", "nobody@acme.example")
+    assert "Greet &lt;b&gt;all&lt;/b&gt;</textarea>" in ada.last.text
+    assert "Pip is spawned." in await ada.post("/spawn", **typed | {"master": at("mia"), "call_limit": "5"})
+
+
+async def test_the_outlook_is_what_the_worker_then_sees(firm, visit):
+    await firm.note("secret", "Ops", "For Di alone.", only=["di"])
+    ada = await visit("ada")
+    page = await ada.open("/spawn/outlook?places=Ops&places=Harbour")
+    assert "harbour Northwind 1 source ops 1 source" in page and "summit" not in page and "secret" not in page
+    assert "It sees no client's material" in await ada.open("/spawn/outlook?places=Ops")
+    await (await visit("di")).open("/spawn/outlook?places=Ops", expect=403)
+
+
+async def test_only_those_who_answer_for_a_worker_can_pause_it(firm, visit):
+    id, bo, mia = (await wren(firm)).id, await visit("bo"), await visit("mia")
+    assert "Pause" not in (await bo.open(f"/workers/{id}"))
+    assert "Only an admin or its master" in await bo.post(f"/workers/{id}/pause", expect=403)
+    assert "wren is paused. Today" in await mia.post(f"/workers/{id}/pause")
+    assert "Paused by Mia Tester." in await mia.open("/")
+    await mia.post(f"/workers/{id}/resume")
+    assert (await wren(firm)).state == "active"
+
+
+async def test_stopping_everything_shows_on_every_page_until_an_admin_lifts_it(firm, visit):
+    mia, ada = await visit("mia"), await visit("ada")
+    await mia.post("/stop")
+    assert "Everything is stopped. No worker" in await (await visit("bo")).open("/workers")
+    await mia.post("/stop/lift", expect=403)
+    assert "No worker answers" not in await ada.post("/stop/lift")
+    await ada.open("/workers")
+    assert "All work for Contoso is stopped. Audit" in await ada.post("/stop", client="Contoso", reason="Audit")
+
+
+async def test_a_master_narrows_terms_but_cannot_widen_them(firm, visit):
+    mia, page = await visit("mia"), f"/workers/{(await wren(firm)).id}/terms"
+    await mia.open(page)
+    same = {name: mia.value(name) for name in ("master", "backup", "until", "spend_limit")}
+    assert "Only an admin can widen" in await mia.post(page, expect=400, **same, call_limit=9000)
+    await mia.post(page, **same, purpose="Answer questions", call_limit=10, remove_places="Summit")
+    assert ((await wren(firm)).call_limit, (await wren(firm)).places) == (10, ["Harbour", "Ops"])
+
+
+async def test_a_review_shows_only_what_its_reader_may_see_and_ticks_unused_places(firm, visit):
+    [reply] = [m for m in await firm.exchange("bo", "What is the door code for the loading dock?") if m["X-AI-Worker"]]
+    await firm.do(ratings.rate, str(reply["Message-ID"]), False, "Too terse", by="bo")
+    await firm.on_day(80)
+    mia, page = await visit("mia"), f"/workers/{(await wren(firm)).id}/review"
+    assert "90-day review is due" in await mia.open("/")
+    assert "NORTH1" not in await mia.open(page)
+    assert re.findall(r'name="remove_places" value="(\w+)" checked', mia.last.text) == ["Ops", "Summit"]
+    await mia.post(page, decision="renew", remove_places=["Summit"], new_master="ignored@acme.example")
+    after = await wren(firm)
+    assert after.places == ["Harbour", "Ops"] and (after.review_due - clock.now()).days == 89
+    await mia.open(page)
+    assert "takes a new master" in await mia.post(page, expect=400, decision="hand-over")
+    assert "wren is retired" in await mia.post(page, decision="retire", remove_places="Ops")
+
+
+async def test_the_fleet_pages_and_filters(firm, visit):
+    [first] = await firm.records(Worker)
+    more = [first.but(id=f"wk_{n}", version=0, name=f"W{n:03}", key=f"w{n:03}") for n in range(120)]
+    await firm.catalog.write(lambda tx: tx.put_many([*more[:119], more[119].but(state="paused")]))
+    ada, seen, path = await visit("ada"), [], "/workers"
+    while path:
+        await ada.open(path)
+        seen += re.findall(r'<td><a href="/workers/\w+">(\w+)<', ada.last.text)
+        path = next(iter(re.findall(r'href="([^"]+)">Next', ada.last.text)), None)
+    assert seen == [*(each.name for each in more), "wren"]
+    for query, found in {"name=W007": 1, "name=w01": 10, "state=paused": 1, "whose=mine": 0}.items():
+        await ada.open(f"/workers?{query}")
+        assert ada.last.text.count('<td><a href="/workers/') == found, query
+
+
+async def test_an_export_keeps_a_formula_as_text(firm, visit):
+    await firm.spawn("pip", "Ops", purpose="=HYPERLINK(1)")
+    ada = await visit("ada")
+    await ada.open("/workers.csv")
+    rows = list(csv.DictReader(io.StringIO(ada.last.content.decode("utf-8-sig"))))
+    assert [row["purpose"] for row in rows] == ["'=HYPERLINK(1)", "Answer questions"]
+
+
+async def test_the_checklist_follows_the_record_and_ends_with_the_first_answer(office, visit):
+    ada = await visit("ada")
+    assert (await ada.open("/")).count("Done") == 1
+    await office.apply(teams=[{"name": "Ops", "members": [at("mia")]}])
+    await office.note("ops", "Ops", "The release train leaves from platform 47B.")
+    await office.spawn("wren", "Ops")
+    await office.on_day(0)
+    assert (await ada.open("/")).count("Done") == 5
+    await office.exchange("mia", "Where does the release train leave from?")
+    assert "first answered mail" not in await ada.open("/")
+
+
+async def test_today_finds_the_one_paused_worker_among_many(firm, visit):
+    for n in range(25):
+        await firm.spawn(f"a{n}", "Ops")
+    mia = await visit("mia")
+    await mia.post("/workers/wren/pause")
+    assert "wren is paused" in await mia.open("/")
+    await mia.post("/stop")
+    assert "a0 is paused" not in await mia.open("/")
+
+
+async def test_a_review_needs_its_backup_once_it_is_overdue_or_the_master_has_left(firm, visit):
+    async def told(name):
+        return "90-day review is" in await (await visit(name)).open("/")
+
+    clock.set_ahead(91)
+    assert [await told(name) for name in ("mia", "lee", "bo")] == [True, True, False]
+    clock.set_ahead(80)
+    assert [await told(name) for name in ("mia", "lee")] == [True, False]
+    await firm.do(people.leave, at("mia"))
+    assert await told("lee")
+
+
+async def test_someone_whose_workers_are_all_retired_is_offered_no_stop(firm, visit):
+    mia = await visit("mia")
+    assert "Stop everything" in mia.last.text
+    await mia.post("/workers/wren/retire")
+    assert "Stop everything" not in mia.last.text
