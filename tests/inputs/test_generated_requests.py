@@ -22,6 +22,7 @@ from journeyman.graph.records.org import Person
 from journeyman.ops.cli.command import step
 from journeyman.ops.doctor import mail
 from journeyman.org import credentials
+from journeyman.settings import Settings
 from tests.inputs import EFFORT, examples
 from tests.office import DOCK, at
 from tests.org.routes import WORDS, everything
@@ -147,6 +148,7 @@ async def test_no_request_breaks_the_server_or_gets_an_undescribed_answer(firm, 
     await firm.exchange("bo", DOCK)
     of_each_kind = {type(record): id for id, record in (await firm.catalog.read(everything))[0].items()}
     names = Names(firm.catalog.org, list(of_each_kind.values()))
+    front.service.settings = Settings(call_rate=10**6, failed_sign_in_rate=10**6)
     schema = schemathesis.openapi.from_dict(front.app.openapi(), config=schemathesis.Config())
     schema.config.generation.update(with_security_parameters=False)
     operations = sorted((each.ok() for each in schema.get_all_operations()), key=in_order)

@@ -29,6 +29,7 @@ async def supervised(firm):
     firm.public_url = "https://console.acme.example"
     await firm.restart()
     await firm.apply(projects=[{"name": "Harbour", "client": "Northwind", "members": [at("mia"), at("lee")]}])
+    await firm.send()  # its lead is told of them
     await firm.do(spaces.share, "harbour", "Northwind", shared=True, by="di")
     await allow(firm, "supervised")
     return firm
