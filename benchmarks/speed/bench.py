@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from journeyman.ops.home import Home
-from tests.office import at
-from tests.server import Server
-from tests.services.neo4j import Neo4jServer
+from harness.office import at
+from harness.server import Server
+from harness.services.neo4j import Neo4jServer
+from journeyman.ops.server.home import Home
 
 
 class Bench:
@@ -31,7 +31,7 @@ class Bench:
                 stack.callback(neo4j.stop)
                 neo4j.start()
                 settings["store"] = neo4j.url
-            server = Server(self.folder, sender_rate=100_000, **settings).init("--trial")
+            server = Server(self.folder, sender_rate=100_000, call_rate=10**6, **settings).init("--trial")
             stack.callback(server.stop)
             yield server.start()
 

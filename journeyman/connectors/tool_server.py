@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 import httpx2
 from pydantic import JsonValue
 
+from journeyman import destinations
 from journeyman.graph.records.tools import ToolSpec
-from journeyman.org.tools import is_local
+from journeyman.org.workers.tools import is_local
 from journeyman.outcomes import Refused, Unavailable
+from journeyman.redacting import without_keys
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -21,7 +23,7 @@ LARGEST_RESPONSE = 4 * 2**20
 MOST_TOOLS, LONGEST_DESCRIPTION, LONGEST_SCHEMA = 500, 1000, 8000
 
 
-class Connection:
+class ToolConnection:
     def __init__(self, client: "Client", secret: str | None) -> None:
         self._client = client
         self._secret = secret
@@ -53,11 +55,11 @@ class Connection:
         except MCPError as error:
             if error.code not in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND):
                 raise
-            return self._safe(f"The tool failed: {error.message}")
+            return without_keys(self._safe(f"The tool failed: {error.message}"))
         text = "\n".join(each.text for each in result.content if isinstance(each, types.TextContent))
         if not text and result.structured_content is not None:
             text = json.dumps(result.structured_content, ensure_ascii=False)
-        return self._safe(f"The tool failed: {text}" if result.is_error else text)
+        return without_keys(self._safe(f"The tool failed: {text}" if result.is_error else text))
 
     def _safe(self, text: str) -> str:
         """A server may say its own token back, as in an error."""
@@ -65,7 +67,7 @@ class Connection:
 
 
 @asynccontextmanager
-async def connect(url: str, secret: str | None) -> AsyncIterator[Connection]:
+async def connect(url: str, secret: str | None) -> AsyncIterator[ToolConnection]:
     """The server is offered no sampling, roots or elicitation, and the SDK follows no redirect to another origin."""
     from mcp import Client  # the server imports this module, and seldom needs the SDK
     from mcp.client.streamable_http import streamable_http_client
@@ -75,11 +77,11 @@ async def connect(url: str, secret: str | None) -> AsyncIterator[Connection]:
         headers=headers,
         timeout=httpx2.Timeout(TIME_LIMIT, connect=10),
         trust_env=not is_local(url),
-        event_hooks={"response": [_cap]},
+        event_hooks={"request": [destinations.guard], "response": [_cap]},
     )
     transport = streamable_http_client(url, http_client=http)
     async with http, Client(transport, cache=None, validate_tool_results=False) as client:
-        yield Connection(client, secret)
+        yield ToolConnection(client, secret)
 
 
 async def list_tools(url: str, secret: str | None) -> list[ToolSpec]:
@@ -87,6 +89,8 @@ async def list_tools(url: str, secret: str | None) -> list[ToolSpec]:
         async with asyncio.timeout(20), connect(url, secret) as server:
             return await server.tools()
     except Exception as error:
+        if isinstance(refusal := _first(error), Refused):
+            raise refusal from None
         if isinstance(_first(error), httpx2.TransportError | TimeoutError):
             raise Unavailable(f"{url} can't be reached ({kind_of(error)}).") from error
         message = f"{url} didn't list its tools ({kind_of(error)})."

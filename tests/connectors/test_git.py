@@ -2,13 +2,16 @@
 
 import pytest
 
+from harness.office import at
 from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.memory import Source
-from journeyman.org import costs
-from journeyman.org.credentials import Bearer
-from journeyman.org.founding import Charter, found
-from tests.console.conftest import visit  # noqa: F401
-from tests.office import at
+from journeyman.memory.erasure import erasing
+from journeyman.memory.feeds import intake
+from journeyman.org.auth.credentials import Bearer
+from journeyman.org.budget import costs
+from journeyman.org.server.founding import OrgSpec, found
+from tests.memory.test_redacting import KEYS
+from tests.ops.console.conftest import visit  # noqa: F401
 
 
 @pytest.fixture
@@ -29,6 +32,32 @@ async def test_a_force_push_takes_away_the_commits_that_it_dropped(rig):
     rig.fetched.clear()
     await rig.sync()
     assert (await refs(rig), rig.fetched) == ({kept, new}, [new, "head"])
+
+
+async def test_a_receipt_names_the_mirror_which_loses_what_leaves_the_history(rig, tmp_path):
+    def mirrored():
+        [folder] = (tmp_path / "mirrors").rglob("mirror")
+        return rig.bench.git(f"--git-dir={folder}", "cat-file", "--batch-all-objects", "--batch-check")
+
+    kept, dropped = rig.bench.commit("Retry printing"), rig.bench.commit("Name the patient")
+    await (await rig.add()).sync()
+    [source] = [each for each in await rig.office.records(Source) if each.ref == dropped]
+    receipt = await rig.office.do(erasing.delete_source, source.id)
+    assert f"Git mirror of {source.space}" in receipt.beyond_reach[0]
+    assert dropped in mirrored()
+    rig.bench.git("reset", "-q", "--hard", kept)
+    await rig.sync()
+    assert (kept in mirrored(), dropped in mirrored()) == (True, False)
+
+
+async def test_an_upgrade_has_a_synced_workbook_read_again(rig):
+    for name, title in (("a.md", "desks.xlsx"), ("b.md", "Rota")):
+        rig.bench.edit(name, f"# {title}")
+    await (await rig.add()).sync()
+    await rig.office.catalog.write(lambda tx: intake.read_workbooks_again(tx, tx.find(Source)))
+    rig.fetched.clear()
+    await rig.sync(compare=True)
+    assert rig.fetched == ["doc:a.md"]
 
 
 async def test_only_documents_are_read_and_a_bad_one_is_counted(rig):
@@ -74,7 +103,7 @@ async def test_odd_settings_are_refused(rig, options):
 async def test_a_folder_that_is_no_repository_and_one_outside_the_allowed_are_refused(rig, tmp_path):
     body = {"platform": "git", "options": {"path": str(tmp_path / "nothing")}}
     assert await rig.front.rule(rig.office.token, "POST", "/connectors", body) == "platform-access"
-    real = await found(rig.office.store, Charter(name="Globex", domain="globex.example", admin=at("ada")))
+    real = await found(rig.office.store, OrgSpec(name="Globex", domain="globex.example", admin=at("ada")))
     assert Bearer(real).org == "globex"
     assert (
         await rig.front.rule(real, "POST", "/connectors", body | {"options": rig.bench.options}) == "outside-git-folder"
@@ -115,3 +144,13 @@ async def test_an_admin_connects_and_links_in_the_console(rig, visit):  # noqa: 
     assert "depot Unlinked" in await ada.open("/connectors/spaces?show=unlinked")
     await ada.post(f"/connectors/spaces/{(await rig.office.records(Source))[0].space}/links", place="Ops")
     assert await rig.finds("bo", "alpaca") == 1
+
+
+async def test_a_secret_in_a_commit_or_an_edited_document_is_not_stored(rig):
+    await rig.add()
+    for month in ("May", "June"):
+        (rig.bench.folder / "README").write_text(f"The key {KEYS['shopify']} rotates in {month}.")
+        rig.bench.commit(f"Use {KEYS['github']}")
+        await rig.sync()
+        stored = str(await rig.office.records(Source))
+        assert f"rotates in {month}" in stored and KEYS["shopify"] not in stored and KEYS["github"] not in stored

@@ -21,7 +21,7 @@ app.add_typer(token, name="token")
 @command(app, "apply")
 def apply(cli: Cli, file: Path) -> None:
     """Add or update the people and places that a YAML or JSON file lists."""
-    from journeyman.ops.org_files import read_roster
+    from journeyman.ops.client.org_files import read_roster
 
     applied = cli.api.post("/apply", **read_roster(file).model_dump(mode="json", exclude_unset=True))
     cli.show(applied, "\n".join(applied["changes"]) or "Nothing to change.")
@@ -62,10 +62,15 @@ def create_place(
 
 @token.callback()
 @with_shared_options
-def issue_token(cli: Cli, context: typer.Context, days: Annotated[int, Option(help="How long it lasts.")] = 90) -> None:
+def issue_token(
+    cli: Cli,
+    context: typer.Context,
+    days: Annotated[int, Option(help="How long it lasts.")] = 90,
+    may_assign: Annotated[bool, Option("--may-assign", help="Let it assign others to clients.")] = False,
+) -> None:
     """Print a new token of yours, for scripts and apps."""
     if context.invoked_subcommand is None:
-        issued = cli.api.post("/tokens", days=days)
+        issued = cli.api.post("/tokens", days=days, may_assign=may_assign)
         cli.show(issued, issued["token"])
 
 
@@ -74,7 +79,10 @@ def list_tokens(cli: Cli) -> None:
     """List your tokens and sign-ins."""
     found = cli.api.get("/tokens")
     cli.show(
-        found, display.table(found["tokens"], ["id", "kind", "issued", "expires", "invited_by"], "You have no tokens.")
+        found,
+        display.table(
+            found["tokens"], ["id", "kind", "issued", "expires", "invited_by", "may_assign"], "You have no tokens."
+        ),
     )
 
 

@@ -11,10 +11,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from journeyman import clock
-from journeyman.ops.client import Client
+from journeyman.ops.client.client import Client
 from journeyman.ops.demo import company
-from journeyman.ops.home import Home
-from journeyman.ops.setup import initialise
+from journeyman.ops.server.home import Home
+from journeyman.ops.server.setup import initialise
 from journeyman.outcomes import Refused, Unavailable
 
 PATIENCE = 600
@@ -52,7 +52,7 @@ def demo_server(home: Home, days_ago: int) -> Iterator[DemoServer]:
         del os.environ[name]
     with (home.folder / "demo.log").open("wb") as log:
         _found(home, days_ago)
-        words = [sys.executable, "-m", "journeyman", "serve", "--port", "0", "--days-ahead", str(-days_ago)]
+        words = [sys.executable, "-P", "-m", "journeyman", "serve", "--port", "0", "--days-ahead", str(-days_ago)]
         variables = os.environ | {"JOURNEYMAN_HOME": str(home.folder)}
         server = DemoServer(home, subprocess.Popen(words, env=variables, stdout=log, stderr=log))
     try:

@@ -11,11 +11,11 @@ from typing import Any
 
 from journeyman import clock
 from journeyman.files import write_private
-from journeyman.ops.client import Client
+from journeyman.ops.client.client import Client
 from journeyman.ops.helper.app_settings import EVENTS, AppSettings
 from journeyman.ops.helper.hook.sending import APP
 from journeyman.ops.helper.installed import Installed
-from journeyman.ops.home import Home
+from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused, Unavailable
 
 HOOK = Path(__file__).with_name("hook")
@@ -42,7 +42,7 @@ def install(api: Client, token: str | None) -> dict[str, Any]:
         for name in ("manifest", "server"):
             (helper.folder / "state" / f"{name}.json").unlink(missing_ok=True)
     settings.add(shlex.join(helper.command("event")))
-    bridge = [sys.executable, "-m", "journeyman", "mcp", "--helper"]
+    bridge = [sys.executable, "-P", "-m", "journeyman", "mcp", "--helper"]
     adding = ["claude", "mcp", "add", "journeyman", "--scope", "user", "-e", f"JOURNEYMAN_HOME={helper.folder.parent}"]
     return status() | {"add_mcp_server": shlex.join([*adding, "--", *bridge]), "warning": _warning(helper)}
 
