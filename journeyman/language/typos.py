@@ -15,7 +15,7 @@ _KEY_WORDS = (
 _SHORTENED = {"wich": "which", "wht": "what", "shoud": "should", "hwo": "how"}
 
 
-def is_slip(typed: str, meant: str, shortest: int = 7) -> bool:
+def is_typo(typed: str, meant: str, shortest: int = 7) -> bool:
     """Two letters swapped, one doubled, or one left out of a long word. A wrong letter is too often another word."""
     if typed == meant or typed[:1] != meant[:1] or abs(len(typed) - len(meant)) > 1:
         return False
@@ -36,7 +36,7 @@ def respelled(question: str, texts: Iterable[str], is_word: Callable[[str], bool
     written = {word.lower() for text in texts for word in _WORD.findall(text)}
     known, mended = set(terms(" ".join(written))), {}
     for word in (each for each in odd if not known.issuperset(terms(each))):
-        meant = sorted(each for each in written if is_slip(word.lower(), each, 5) or _misspelt(word, each))
+        meant = sorted(each for each in written if is_typo(word.lower(), each, 5) or _misspelt(word, each))
         if len({tuple(terms(each)) for each in meant}) == 1:
             mended[word] = meant[0].title() if word.istitle() else meant[0]
     return _WORD.sub(lambda word: mended.get(word[0], word[0]), question)
@@ -54,4 +54,4 @@ def mended(text: str) -> str:
 
 
 def _meant(typed: str) -> str | None:
-    return _SHORTENED.get(typed) or next((each for each in _KEY_WORDS if is_slip(typed, each)), None)
+    return _SHORTENED.get(typed) or next((each for each in _KEY_WORDS if is_typo(typed, each)), None)

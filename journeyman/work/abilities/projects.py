@@ -18,7 +18,7 @@ from journeyman.graph.store import Between, OneOf
 from journeyman.language import times
 from journeyman.language.dates import MONTH, WEEKDAY
 from journeyman.language.terms import as_written, terms
-from journeyman.language.typos import is_slip
+from journeyman.language.typos import is_typo
 from journeyman.mailbox.jobs import jobs
 from journeyman.memory.answering.question_terms import names_in
 from journeyman.memory.knowledge import lines
@@ -274,7 +274,7 @@ def _only_weekly(when: str) -> None:
 def _meant(turn: Turn, name: str) -> Place | None:
     shared = turn.shared_places
     if name and name.lower() not in ("this", "this project", "the project", "our project"):
-        near = (each for each in shared if is_slip(name_key(name), name_key(each.name)))
+        near = (each for each in shared if is_typo(name_key(name), name_key(each.name)))
         return turn.place(name) or next(near, None)
     shared = [each for each in shared if each.client and each.client == turn.audience.bound_to] or shared
     if len(shared) == 1:

@@ -1,0 +1,26 @@
+"""Loads the words of a language from its folder in `locales/`. Adding a language takes one more folder."""
+
+import tomllib
+import unicodedata
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+_LOCALES = files("journeyman.language") / "locales"
+ENGLISH = "en"
+
+
+@cache
+def languages() -> list[str]:
+    """List the ISO 639 codes of the languages that a worker can be written to in, English first."""
+    return sorted((each.name for each in _LOCALES.iterdir() if each.is_dir()), key=lambda code: (code != ENGLISH, code))
+
+
+@cache
+def load(language: str, name: str) -> dict[str, Any]:
+    return tomllib.loads((_LOCALES / language / f"{name}.toml").read_text("utf-8"))
+
+
+def folded(text: str) -> str:
+    """Remove capitals and accents."""
+    return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))

@@ -1,0 +1,22 @@
+"""Follows and names the rule by which a job repeats."""
+
+from datetime import datetime
+from typing import Literal
+
+from dateutil.rrule import rrulestr
+
+Repeats = Literal["daily", "weekdays", "weekly", "monthly"]
+
+
+def next_time(rule: str, start: datetime, after: datetime) -> datetime:
+    """Find the rule's first time after `after`. It goes by the wall clock, so it keeps its hour in summer time."""
+    found = rrulestr(rule, dtstart=start).after(after)
+    if found is None:
+        raise ValueError(f"{rule} gives no further time.")
+    return found
+
+
+def name_of(rule: str) -> Repeats:
+    if rule == "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR":
+        return "weekdays"
+    return "daily" if "DAILY" in rule else "weekly" if "WEEKLY" in rule else "monthly"

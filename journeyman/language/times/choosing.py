@@ -1,0 +1,155 @@
+"""Picks the phrases of a request that say when it is for, and leaves those that belong to its matter."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from journeyman.language.times.grammar import Fields, Phrase, phrases_in
+from journeyman.language.times.words import Word, words_of
+
+_DAY_FIELDS = {"days_ahead", "weekday", "date", "figures", "period", "span", "nth", "edge"}
+_NO_MATTER = ("frame", "asking", "stop", "joint", "matter", "pronoun", "determiner")
+MOST_JOINTS = 4
+
+
+class Unclear(Exception):
+    """The words speak of a time, and can't be accounted for in full. It holds those words."""
+
+
+class Chosen(NamedTuple):
+    fields: Fields
+    matter: str
+    """What the request is about, without its time. This is empty if the sentence alone doesn't say."""
+
+
+def choose(text: str, language: str) -> Chosen:
+    """Read one sentence. Raise `Unclear` where two times compete, or one has words around it that aren't understood."""
+    words = words_of(text, language)
+    runs = list(_runs(text, words, phrases_in(words)))
+    inside = {at for run in runs for at in range(run.first, run.after)}
+    asking = next((at for at, word in enumerate(words) if word.is_a("asking")), -1)
+    markers = [at for at, word in enumerate(words) if word.is_a("matter") and at not in inside]
+    # German puts the verb last, and then the matter comes before it.
+    is_last = all(word.is_a("stop", "frame") for word in words[asking + 1 :])
+    marker = next((at for at in markers if at > asking or is_last), len(words))
+    fields, used = dict[str, object](), list[Phrase]()
+    for run in sorted((each for each in runs if _says_when(words, each, marker)), key=lambda each: each.first > marker):
+        if not _compete(fields, run.fields):
+            _check_surroundings(text, words, run, marker)
+            fields, used = _merged(fields, run.fields, _written(text, words, run)), [*used, run]
+        elif run.first < marker or used[0].first > marker:
+            raise Unclear(f"{_written(text, words, used[0])} … {_written(text, words, run)}")
+    if "sign" in fields and not (_DAY_FIELDS - {"span"} | {"clock"}) & fields.keys():
+        fields = next((each.fields for each in runs if each not in used), {}) | fields  # "two days before" what
+    return Chosen(fields, _matter(text, words, used, marker))
+
+
+def _runs(text: str, words: Sequence[Word], phrases: list[Phrase]) -> Iterator[Phrase]:
+    """Join phrases that have only small words between them."""
+    run: Phrase | None = None
+    for phrase in phrases:
+        between = words[run.after : phrase.first] if run else []
+        joined = run and len(between) <= MOST_JOINTS and all(each.is_a("joint") for each in between)
+        own = dict(phrase.fields)
+        if run and joined:
+            whole = run._replace(after=phrase.after)
+            own.pop("attached", None)
+            run = whole._replace(fields=_merged(run.fields, own, _written(text, words, whole)))
+        elif not own.pop("attached", False):
+            yield from [run] if run else []
+            first = phrase.first
+            while first > (run.after if run else 0) and words[first - 1].is_a("joint") and not _links(words[first - 1]):
+                first -= 1
+            run = Phrase(first, phrase.after, own)
+    yield from [run] if run else []
+
+
+def _links(word: Word) -> bool:
+    return word.is_a("and", "object", "matter") or not word.text.isalpha()
+
+
+def _merged(fields: Fields, more: Fields, written: str) -> Fields:
+    weak = fields.get("weak") and more.get("weak") if fields else more.get("weak")
+    if "half" in more and "clock" not in more | fields:
+        return fields
+    if any(fields[name] != more[name] for name in fields.keys() & more.keys() - {"weak", "which"}):
+        raise Unclear(written)
+    return fields | more | {"weak": weak}
+
+
+def _says_when(words: Sequence[Word], run: Phrase, marker: int) -> bool:
+    """Tell a time that is for the request from one that describes a thing, as in "the 3pm call"."""
+    before, after = _at(words, run.first - 1), _at(words, run.after)
+    names_a_thing = not after.kinds.keys() - {"capitals", "city"}
+    if after.is_a("possessive") or before.is_a("last"):
+        return False
+    if names_a_thing and before.is_a("determiner", "possessive") and not before.is_a("matter"):
+        return False
+    if run.first <= marker:
+        return True
+    is_abbreviation = len(words[run.first].text) == 3 and run.after == run.first + 1 and "weekday" in run.fields
+    starts_a_name = words[run.first].is_a("determiner") or run.fields.get("weak") or is_abbreviation
+    # In "about this tomorrow", the word that is the object has been taken into the run.
+    is_object = before.is_a("object") and not (words[run.first].is_a("pronoun") and "weekday" not in run.fields)
+    return not (is_object or (names_a_thing and starts_a_name))
+
+
+def _compete(fields: Fields, more: Fields) -> bool:
+    groups = (_DAY_FIELDS, {"clock"}, {"every"}, {"on_days"}, {"part"})
+    differing = {name for name in more if fields.get(name) != more[name]}
+    is_anchor = "sign" in fields and not (_DAY_FIELDS - {"span"}) & fields.keys()
+    return any(group & fields.keys() and group & differing for group in groups) and not is_anchor
+
+
+def _check_surroundings(text: str, words: Sequence[Word], run: Phrase, marker: int) -> None:
+    at = run.after
+    while _at(words, at).is_a("joint") and not _at(words, at).is_a("matter", "determiner"):
+        at += 1
+    before, word, then = _at(words, run.first - 1), _at(words, at), _at(words, at + 1)
+    has_hour, repeats = "clock" in run.fields, bool({"every", "on_days"} & run.fields.keys())
+    is_last = then.is_a("matter", "stop", "zone_word") and at == run.after
+    faults = [
+        word.is_a("digits", "clock", "half", "quarter", "month") and not then.is_a("determiner"),
+        word.is_a("number", "unit") and not (has_hour or word.is_a("determiner")),
+        word.is_a("vague") and (repeats or not has_hour or then.is_a("digits", "number", "weekday", "clock")),
+        word.is_a("object") and repeats and then.is_a("number", "one", "determiner") and at < marker,
+        is_last and has_hour and word.is_a("capitals") and len(word.kinds) == 1,
+        is_last and not word.kinds and at < marker < len(words),
+        before.is_a("digits", "clock", "unit", "half", "quarter", "vague") and run.first < marker,
+    ]
+    if any(faults):
+        raise Unclear(_written(text, words, run._replace(first=run.first - faults[-1], after=min(at + 1, len(words)))))
+
+
+def _matter(text: str, words: Sequence[Word], used: list[Phrase], marker: int) -> str:
+    timed = {at for run in used for at in range(run.first, run.after)}
+    timed |= {run.first - 1 for run in used if 0 < run.first < marker and words[run.first - 1].is_a("object")}
+    telling = [at for at, word in enumerate(words) if at not in timed and not word.is_a(*_NO_MATTER)]
+    asking = max((at for at, word in enumerate(words[:marker]) if word.is_a("asking")), default=0)
+    if not telling:
+        return ""
+    # "The van needs its test, so remind me to book it" is no use without its beginning.
+    points_back = any(word.is_a("pronoun") and not word.is_a("determiner") for word in words[marker + 1 :])
+    early = [at for at in telling if at < marker]
+    if early and early[0] < asking and (points_back or telling[-1] < marker or len(early) > 2):
+        return text
+    if early and (telling[-1] < marker or (used and early[-1] >= used[0].after > asking)):
+        first = next(at for at in early if at > asking) if early[-1] > asking else early[0]
+        first -= first > 0 and words[first - 1].is_a("determiner") and first - 1 not in timed
+    else:
+        first = marker + (not words[marker].text.isalpha())
+    start, end = words[first].start, words[max(telling[-1], first)].end
+    end += len(re.split(r"[\s,.;:!?]", text[end:], maxsplit=1)[0])
+    if last := next((each for each in words[telling[-1] + 1 : telling[-1] + 2] if each.is_a("pronoun")), None):
+        end = last.end
+    cuts = {at for run in used for at in range(words[run.first].start, words[run.after - 1].end)}
+    cuts |= {at for number in timed for at in range(words[number].start, words[number].end)}
+    return re.sub(r" +(?=[ ,])", "", "".join(text[at] for at in range(start, end) if at not in cuts)).strip(" ,:")
+
+
+def _at(words: Sequence[Word], at: int) -> Word:
+    return words[at] if 0 <= at < len(words) else Word("", 0, 0, {"stop": True})
+
+
+def _written(text: str, words: Sequence[Word], run: Phrase) -> str:
+    return text[words[run.first].start : words[run.after - 1].end]
