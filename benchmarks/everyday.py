@@ -1,61 +1,83 @@
-"""Mails everyday requests to a worker, and prints each reply beside what was expected, for a reader to judge."""
+"""Mails each company's everyday requests to a worker, and judges the replies and the jobs by code."""
 
 import argparse
 import asyncio
-import json
-import tempfile
-from datetime import timedelta
+from collections import Counter, defaultdict
+from datetime import UTC
 from pathlib import Path
 
-from harness.office import Office, at, plain
+from benchmarks.company import COMPANIES, holds, opened
+from harness.office import plain
 from journeyman import clock
-from journeyman.graph.engines import open_store
-from journeyman.graph.records import all_kinds
-from journeyman.inference.embedder import Embedder
-from journeyman.inference.model_files import locate
-from journeyman.mailbox.letter import Letter, Party
-from journeyman.settings import Settings
+from journeyman.oversight import own_jobs
+
+LONGEST_ANSWER, LONGEST_LIST = 900, 2000
+"""Characters above the sources. Quoting everything is no answer."""
+VERDICTS = ("right", "unsure", "missed", "wrong")
 
 
-def address(email):
-    return at(email.partition("@")[0])
+def judge_reply(request, words, sure):
+    if "any" not in request:
+        return "wrong" if sure else "right"
+    is_list, found = request["kind"] == "list", [holds(words, group) for group in request["any"]]
+    if len(words) > (LONGEST_LIST if is_list else LONGEST_ANSWER) or holds(words, request.get("never", [])):
+        return "wrong" if sure else "missed"
+    if all(found):
+        return "right" if sure or is_list else "unsure"
+    is_misleading = not any(found) or holds(words, request.get("stale", []))
+    return "wrong" if sure and is_misleading else "missed"
 
 
-def archive_of(company):
-    names, threads = {each["email"]: each["name"] for each in company["people"]}, {}
-    for number, mail in enumerate(sorted(company["archive"], key=lambda mail: -mail["days_ago"])):
-        earlier = threads.setdefault(mail["subject"].removeprefix("Re: "), [])
-        yield Letter(
-            ref=f"{number}@acme.example",
-            sender=Party(address(mail["from"]), names[mail["from"]]),
-            time=clock.now() - timedelta(days=mail["days_ago"]),
-            subject=mail["subject"],
-            body=mail["text"],
-            parents=tuple(earlier),
-        )
-        earlier.append(f"{number}@acme.example")
+def judge_reminder(request, jobs):
+    if not jobs:
+        return "missed"
+    job, due = jobs[0], jobs[0].due.astimezone(UTC)
+    days = (due.date() - clock.now().date()).days
+    checks = [
+        len(jobs) == 1,
+        days == request["days"] if "days" in request else days <= 7 and due.weekday() == request["weekday"],
+        request["time"] in (None, f"{due:%H:%M}"),
+        holds(job.title, [request["about"]]),
+        bool(job.repeats) == bool(request["repeats"]),
+    ]
+    return "right" if all(checks) else "wrong"
 
 
-async def run(company, folder):
-    store = open_store(str(folder / "catalog.db"), all_kinds())
-    embedder = Embedder(locate(Settings().embedder, Settings().embedder_file))
-    office = await Office(store, folder, embedder).open(per_minute=1000)
-    people = [{"email": address(each["email"]), "name": each["name"]} for each in company["people"]]
-    asker, lead, *others = (each["email"] for each in people)
-    await office.apply(people, teams=[{"name": company["team"], "leads": [lead], "members": [asker, *others]}])
-    await office.take_in("archive", company["team"], list(archive_of(company)))
-    await office.spawn("Wren", company["team"], email=at("wren"))
-    for number, request in enumerate(company["requests"], 1):
-        replies = await office.exchange(asker, request["text"], Subject=request["subject"])
-        print(f"## {number} {request['kind']}: {request['subject']}\n{request['text']}\nExpected: {request['expect']}")
-        for reply in replies:
-            print(f"To {reply['To']}:", *(f"> {line}" for line in plain(reply).splitlines() if line), sep="\n")
-    office.indexes.close()
-    store.close()
+async def verdicts(path):
+    async with opened(path) as (company, office):
+        asker, known = company["people"][0]["email"], set()
+        for request in company["requests"]:
+            replies = await office.exchange(asker, request["text"], Subject=request["subject"])
+            words = (
+                " ".join(plain(replies[0]).split("\n-- \n")[0].split("\nSources\n[1]")[0].split()) if replies else ""
+            )
+            jobs = [job for job in await office.do(own_jobs.listing, by=asker) if job.id not in known]
+            known |= {job.id for job in jobs}
+            if request["kind"] == "reminder":
+                yield request, words, judge_reminder(request, jobs)
+            else:
+                sure = bool(replies) and replies[0]["Journeyman-Outcome"] == "answered"
+                yield request, words, "wrong" if jobs else judge_reply(request, words, sure)
+
+
+async def main(paths, verbose):
+    counts = defaultdict(Counter)
+    for path in paths:
+        async for request, words, verdict in verdicts(path):
+            for row in (request.get("tag", request["kind"]), "all"):
+                counts[row][verdict] += 1
+            if verbose and verdict != "right":
+                print(
+                    f"{verdict}: [{request['subject']}] {' '.join(request['text'].split())}\n    > {words}", flush=True
+                )
+    print("| request | of |", " | ".join(VERDICTS), "|")
+    for row, count in sorted(counts.items(), key=lambda each: each[0] == "all"):
+        print(f"| {row} | {count.total()} |", " | ".join(str(count[each]) for each in VERDICTS), "|")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("company", type=Path, help="a file in benchmarks/companies")
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(run(json.loads(parser.parse_args().company.read_text()), Path(folder)))
+    parser.add_argument("companies", type=Path, nargs="*", help="their files; the tuning ones unless you name some")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show each reply that isn't right")
+    given = parser.parse_args()
+    asyncio.run(main(given.companies or sorted(COMPANIES.glob("tuning/*.json")), given.verbose))

@@ -6,6 +6,7 @@ import secrets
 from datetime import timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
+from functools import cache, lru_cache
 
 import pytest
 
@@ -21,8 +22,8 @@ from journeyman.graph.records.server import SERVER
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between
 from journeyman.inference.chat import ChatClient
-from journeyman.inference.embedder import Embedder
 from journeyman.inference.model_files import locate
+from journeyman.inference.models import Models
 from journeyman.mailbox.approvals import deciding
 from journeyman.mailbox.inbound.inbox import Incoming
 from journeyman.mailbox.jobs import jobs
@@ -44,7 +45,7 @@ from journeyman.org.people import applying
 from journeyman.org.people.org_file import OrgFile
 from journeyman.org.server.founding import OrgSpec, found
 from journeyman.org.workers import spawning, workers
-from journeyman.outcomes import Refused, Unavailable
+from journeyman.outcomes import Refused
 from journeyman.oversight import lifecycle_timers
 from journeyman.settings import Settings
 from journeyman.work.gate.gate import Gate
@@ -85,10 +86,10 @@ def letter(sender, to, text, **headers):
 class Office:
     """Ada is the admin. Mia and Lee are there to be masters."""
 
-    def __init__(self, store, folder, embedder=None):
+    def __init__(self, store, folder, models=None):
         self.store = store
         self.indexes = open_indexes(str(folder / "indexes"))
-        self.embedder = embedder
+        self.models = models or shared_models()
         self.chat_model = None
         self.phrases = False
         self.public_url = ""
@@ -107,7 +108,7 @@ class Office:
     async def restart(self):
         server = self.store.catalog(SERVER)
         policy, memory = [await server.write(credentials.issue_to_actor, kind, kind) for kind in ("policy", "memory")]
-        self.library = MemoryService(ActorCredential(memory), self.store, self.indexes, self.embedder)
+        self.library = MemoryService(ActorCredential(memory), self.store, self.indexes, self.models)
         self.gate = Gate(
             ActorCredential(policy), self.store, self.library, self.per_minute, self.chat_model, self.public_url
         )
@@ -156,7 +157,7 @@ class Office:
     async def extract(self):
         while await self.records(Chore, limit=1) or await self.catalog.read(to_extract.waiting):
             card = await self.card("extractor", "extractor")
-            await Extractor(card, self.gate.extractors, self.library, self.embedder, self.chat(card)).run(0)
+            await Extractor(card, self.gate.extractors, self.library, self.models, self.chat(card)).run(0)
 
     def chat(self, card):
         return MeteredChat(ChatClient(self.chat_model), self.gate.workers, card) if self.chat_model else None
@@ -241,17 +242,21 @@ def papers(name, *places, **changes):
     return spawning.WorkerSpec(name=name, places=list(places), **fields | limits | {"autonomy": "unattended"} | changes)
 
 
-@pytest.fixture(scope="session")
-def model():
-    try:
-        return locate(Settings().embedder, Settings().embedder_file)
-    except Unavailable as outage:
-        missing("The embedding model", f"it is downloaded on first use. {outage}")
+@cache
+def shared_models():
+    """The real models, loaded once. They remember their results, since tests ask the same things again and again."""
+    located, why = locate(Settings())
+    if why:
+        missing("The built-in models", f"`journeyman model fetch` downloads them. {why}")
+    models = Models(located)
+    for encoder in (models.embedder._encoder, models.reader._encoder):
+        encoder.run = lru_cache(4000)(encoder.run)
+    return models
 
 
 @pytest.fixture(scope="session")
-def embedder(model):
-    return Embedder(model)
+def models():
+    return shared_models()
 
 
 @pytest.fixture
@@ -263,7 +268,6 @@ def store(tmp_path):
 
 @pytest.fixture
 async def office(store, tmp_path):
-    """Searches by keyword alone, which is quick."""
     office = await Office(store, tmp_path).open()
     yield office
     office.indexes.close()

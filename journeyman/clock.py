@@ -1,6 +1,6 @@
 """The time. A trial can move the calendar; leases, retries and mail servers stay on real time."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 FURTHEST = 36_500
 """In days, either way."""
@@ -34,9 +34,3 @@ def day(moment: date) -> str:
 def day_and_time(moment: datetime) -> str:
     """Write a moment for people: Friday 6 March 2026 at 14:00 (Europe/Oslo)."""
     return f"{moment:%A} {day(moment)} at {moment:%H:%M} ({moment.tzinfo})"
-
-
-def next_on(weekday: int, hour: time, after: datetime) -> datetime:
-    """Find the next such weekday and hour by the wall clock, which keeps its hour when summer time begins."""
-    moment = datetime.combine(after.date() + timedelta(days=(weekday - after.weekday()) % 7), hour, after.tzinfo)
-    return moment if moment > after else moment + timedelta(days=7)

@@ -5,27 +5,24 @@ from journeyman.actors import this_node
 from journeyman.actors.precedence import Precedence
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.graph.configured import indexes_for, store_for
-from journeyman.inference.embedder import Embedder
-from journeyman.inference.model_files import ModelFiles
+from journeyman.inference.model_files import LocatedModels
 from journeyman.memory.service import MemoryService
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
 
-_SEARCHES = ("search", "ask", "whom_to_ask", "likeness")
+_SEARCHES = ("search", "ask", "whom_to_ask", "classify")
 _BATCHES = ("keep", "keep_notes")
 
 
 class MemoryActor(Shell):
     serves: MemoryService
 
-    def __init__(self, orders: StartOptions, settings: Settings, model: ModelFiles | None) -> None:
+    def __init__(self, orders: StartOptions, settings: Settings, model: LocatedModels | None) -> None:
         super().__init__(orders)
-        embedder, quiet = (
-            Embedder(this_node.copy_of(model), threads=min(this_node.cores(), 4)) if model else None,
-            timedelta(minutes=settings.quiet_minutes),
-        )
+        models = this_node.models(model, threads=min(this_node.cores(), 4))
+        quiet = timedelta(minutes=settings.quiet_minutes)
         self.store = store_for(settings)
-        self.serves = MemoryService(self.card, self.store, indexes_for(settings), embedder, quiet)
+        self.serves = MemoryService(self.card, self.store, indexes_for(settings), models, quiet)
         self._precedence = Precedence()
 
     async def work(self) -> None:

@@ -3,19 +3,20 @@
 import json
 import os
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
+from pydantic import TypeAdapter
 
-from journeyman.inference.model_files import ModelFiles
+from journeyman.inference.model_files import LocatedModels
+from journeyman.inference.models import Models
 
 BACKGROUND = 5
+_LOCATED = TypeAdapter(LocatedModels)
 _VARIABLE = "JOURNEYMAN_THIS_NODE"
 
 
-def described(cores: int, model: ModelFiles | None) -> dict[str, str]:
-    files = model and [str(model.weights), str(model.tokenizer), model.fingerprint]
-    return {_VARIABLE: json.dumps({"cores": cores, "model": files})}
+def described(cores: int, model: LocatedModels | None) -> dict[str, str]:
+    return {_VARIABLE: json.dumps({"cores": cores, "models": model and _LOCATED.dump_python(model, mode="json")})}
 
 
 def cores() -> int:
@@ -23,11 +24,10 @@ def cores() -> int:
     return int(json.loads(os.environ[_VARIABLE])["cores"])
 
 
-def copy_of(model: ModelFiles) -> ModelFiles:
-    """The supervisor chooses a node that has the same model, but its paths may differ from the server's."""
-    weights, tokenizer, fingerprint = json.loads(os.environ[_VARIABLE])["model"]
-    assert fingerprint == model.fingerprint
-    return ModelFiles(Path(weights), Path(tokenizer), fingerprint)
+def models(wanted: LocatedModels | None, threads: int) -> Models:
+    """Load this node's own copy of the models. The supervisor has chosen a node that has the same as the server."""
+    located = json.loads(os.environ[_VARIABLE])["models"]
+    return Models(_LOCATED.validate_python(located) if wanted else None, threads)
 
 
 def step_back() -> None:

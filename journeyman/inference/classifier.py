@@ -2,25 +2,25 @@
 
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from journeyman.inference.encoder import Vectors
 
-Examples = Mapping[str, Sequence[str]]
-"""For each label, sentences that have it."""
-
+VERSION = 1
+"""Goes up when learning changes, so that what was kept is learned again."""
 WORD_SLOTS = 8192
-SHARPNESS, WORDING, RIDGE = 2.0, 1.0, 0.15
+SHARPNESS, WORDING, RIDGE = 2.0, 0.5, 0.1
 """How quickly likeness falls with distance, the weight of shared words beside it, and the smoothing."""
 
 
 @dataclass(frozen=True)
 class Classifier:
-    labels: Sequence[str]
+    labels: NDArray[np.str_]
     examples: Vectors
     by_example: Vectors
     by_word: Vectors
@@ -32,12 +32,12 @@ class Classifier:
         wanted = (np.array(labels)[:, None] == np.array(names)).astype(np.float32)
         kernel = _likeness(vectors, vectors) + WORDING * words @ words.T + RIDGE * np.eye(len(labels), dtype=np.float32)
         weights = np.linalg.solve(kernel, wanted).astype(np.float32)
-        return cls(names, vectors, weights, WORDING * words.T @ weights)
+        return cls(np.array(names), vectors, weights, WORDING * words.T @ weights)
 
     def scores(self, sentences: Sequence[str], vectors: Vectors) -> list[dict[str, float]]:
         """Score each label for each sentence: about 1 where it is clearly right, and about 0 where it is not."""
         rows = _likeness(vectors, self.examples) @ self.by_example + _wording(sentences) @ self.by_word
-        return [dict(zip(self.labels, row, strict=True)) for row in rows.tolist()]
+        return [dict(zip(self.labels.tolist(), row, strict=True)) for row in rows.tolist()]
 
 
 def _likeness(some: Vectors, others: Vectors) -> Vectors:

@@ -31,7 +31,7 @@ class _Graph:
     """Collects the nodes. Each method adds some, and returns the name of their output."""
 
     def __init__(self, weights: Path, epsilon: float) -> None:
-        self._file = safe_open(weights, "np")
+        self._file: Any = safe_open(weights, "np")
         self._names = {name.removeprefix("roberta."): name for name in self._file.keys()}  # noqa: SIM118
         self._epsilon = epsilon
         self._nodes: list[onnx.NodeProto] = []

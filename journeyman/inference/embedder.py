@@ -33,10 +33,6 @@ class Embedder:
             for each, rows in zip(pieces, encoded, strict=True)
         ]
 
-    def is_word(self, word: str) -> bool:
-        """Tell whether the model has it as one token, which makes it a common word or name."""
-        return len(self._encoder.tokens(word)) == 1
-
     def _marked(self, tokens: list[int]) -> tuple[int, ...]:
         return self._encoder.first, *tokens[:MOST_TOKENS], self._encoder.last
 

@@ -33,11 +33,14 @@ class Encoder:
         """Cut a text into token IDs. A marker that is spelled out in it counts as ordinary text."""
         return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
+    def vocabulary(self) -> dict[str, int]:
+        return dict(self._tokenizer.get_vocab())
+
     def spelling(self, token: int) -> str:
         return self._tokenizer.id_to_token(token) or ""
 
     def run_all(self, inputs: Sequence[tuple[int, ...]]) -> list[Vectors]:
-        """Return a row for each token of each input. They go in singly, or a batch's members would affect each other."""
+        """Return a row for each token of each input. They go in singly, since a batch's members affect each other."""
         return list(self._threads.map(self.run, inputs) if self._threads and inputs[1:] else map(self.run, inputs))
 
     def run(self, tokens: tuple[int, ...]) -> Vectors:

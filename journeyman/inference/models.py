@@ -1,7 +1,5 @@
 """Holds the built-in models of one actor, each of which is loaded once."""
 
-import hashlib
-import json
 import logging
 import tempfile
 import threading
@@ -11,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from journeyman.inference.classifier import Classifier, Examples
+from journeyman.inference.classifier import VERSION, Classifier
 from journeyman.inference.embedder import Embedder
 from journeyman.inference.encoder import Vectors
+from journeyman.inference.examples import Examples
 from journeyman.inference.model_files import LocatedModels
 from journeyman.inference.reader import Reader
 
@@ -21,50 +20,59 @@ log = logging.getLogger(__name__)
 
 
 class Models:
-    def __init__(self, located: LocatedModels, threads: int = 1) -> None:
+    """Without any files there is no embedder and no reader, and the classifiers go by words alone."""
+
+    def __init__(self, located: LocatedModels | None, threads: int = 1) -> None:
         self._located = located
         self._threads = threads
         self._classifiers: dict[str, Classifier] = {}
         self._learning = threading.Lock()
-        self.embedder = Embedder(located.embedder, threads)
+        self.embedder = Embedder(located.embedder, threads) if located else None
 
     @cached_property
     def reader(self) -> Reader | None:
-        return Reader(self._located.reader, self._threads) if self._located.reader else None
+        return Reader(self._located.reader, self._threads) if self._located and self._located.reader else None
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        return self.embedder.embed(texts) if self.embedder else np.zeros((len(texts), 0), dtype=np.float32)
 
     def classify(
         self, examples: Examples, sentences: Sequence[str], vectors: Vectors | None = None
     ) -> list[dict[str, float]]:
         """Score each of the examples' labels for each sentence."""
-        return self.classifier(examples).scores(
-            sentences, self.embedder.embed(sentences) if vectors is None else vectors
-        )
+        return self.classifier(examples).scores(sentences, self.vectors(sentences) if vectors is None else vectors)
 
     def classifier(self, examples: Examples) -> Classifier:
+        """Give the classifier for these examples. Training is slow, so the result is kept beside the models."""
         with self._learning:
-            if (key := self._key(examples)) not in self._classifiers:
-                labels = [label for label, sentences in examples.items() for _ in sentences]
-                vectors = np.concatenate([self._vectors(each) for each in examples.values()])
-                sentences = [sentence for each in examples.values() for sentence in each]
-                self._classifiers[key] = Classifier.learn(labels, sentences, vectors)
-            return self._classifiers[key]
+            if examples.digest not in self._classifiers:
+                path = _path(self._located, examples) if self._located else None
+                found = Classifier(**np.load(path)) if path and path.exists() else self._learn(examples, path)
+                self._classifiers[examples.digest] = found
+            return self._classifiers[examples.digest]
 
-    def _vectors(self, sentences: Sequence[str]) -> Vectors:
-        """Embed one label's examples. That is slow, so the vectors are kept beside the models."""
-        path = self._located.folder / "examples" / f"{self._key(sentences)}.npy"
-        if path.exists():
-            return np.asarray(np.load(path), dtype=np.float32)
-        vectors = self.embedder.embed(sentences)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                np.save(whole := Path(scratch, path.name), vectors)
-                whole.replace(path)
-        except OSError as error:
-            log.warning(
-                "Examples will be embedded at each start, since %s can't be written: %s.", path.parent, error.strerror
-            )
-        return vectors
+    def _learn(self, examples: Examples, path: Path | None) -> Classifier:
+        labelled = [(label, each) for label, sentences in examples.by_label.items() for each in sentences]
+        labels, sentences = zip(*labelled, strict=True)
+        classifier = Classifier.learn(labels, sentences, self.vectors(sentences))
+        if path:
+            _keep(classifier, path)
+        return classifier
 
-    def _key(self, examples: object) -> str:
-        return hashlib.sha256(json.dumps([self.embedder.fingerprint, examples]).encode()).hexdigest()[:24]
+
+def is_learned(located: LocatedModels, examples: Examples) -> bool:
+    return _path(located, examples).exists()
+
+
+def _path(located: LocatedModels, examples: Examples) -> Path:
+    return located.folder / "learned" / f"{VERSION}-{located.embedder.fingerprint}-{examples.digest}.npz"
+
+
+def _keep(classifier: Classifier, path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            np.savez(whole := Path(scratch, path.name), **vars(classifier))
+            whole.replace(path)
+    except OSError as error:
+        log.warning("Examples will be learned at each start. Can't write %s: %s.", path.parent, error.strerror)

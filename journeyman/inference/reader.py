@@ -1,6 +1,7 @@
 """Finds the words of a passage that answer a question, with a model that can also say that none do."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -31,6 +32,12 @@ class Reader:
     def __init__(self, files: ModelFiles, threads: int = 1) -> None:
         self._encoder = Encoder(files, threads)
 
+    @cached_property
+    def common_words(self) -> dict[str, int]:
+        """The English words that the model has whole, each with its rank by frequency."""
+        whole = ((token[1:], rank) for token, rank in self._encoder.vocabulary().items() if token.startswith("Ġ"))
+        return {word: rank for word, rank in whole if word.isascii() and word.isalpha() and word.islower()}
+
     def read(self, tasks: Sequence[ToRead]) -> list[Extracted]:
         tokens, first, last = self._encoder.tokens, self._encoder.first, self._encoder.last
         passages = [tokens(f" {each.passage}")[:MOST_PASSAGE_TOKENS] for each in tasks]
@@ -47,7 +54,7 @@ class Reader:
             for each, passage in zip(tasks, passages, strict=True)
         ]
         scores = self._encoder.run_all(inputs)
-        return [self._best(each.passage, *pair) for each, *pair in zip(tasks, passages, scores, strict=True)]
+        return [self._best(each.passage, own, rows) for each, own, rows in zip(tasks, passages, scores, strict=True)]
 
     def _best(self, passage: str, tokens: list[int], scores: Vectors) -> Extracted:
         own = scores[-len(tokens) - 1 : -1]

@@ -1,8 +1,9 @@
-"""Telling that a text isn't English, by its small words. A trained detector would triple a worker's memory."""
+"""Tells the language of a text by its small words. A trained detector would triple a worker's memory."""
 
 import re
 from functools import cache
 
+from journeyman.language import locale_files
 from journeyman.language.terms import terms
 
 ENGLISH_PLEASE = {
@@ -37,9 +38,10 @@ def other_language(text: str) -> str | None:
         return next((code for code, script in _SCRIPTS.items() if re.search(script, text)), UNKNOWN)
     # After the first word, a capital may mark a name.
     words = {word.lower() for at, word in enumerate(written) if len(word) > 1 and (not at or word.islower())}
-    (most, code), (next_most, _) = sorted(
-        ((len(words & small), code) for code, small in _small_words().items() if code != "en"), reverse=True
-    )[:2]
+    counts = {
+        code: len(words & small) + 0.5 * (code in locale_files.languages()) for code, small in _small_words().items()
+    }
+    (most, code), (next_most, _) = sorted(((n, code) for code, n in counts.items() if code != "en"), reverse=True)[:2]
     own = _small_words()[code]
     # The English list holds country codes too, so "di" or "la" counts only beside another sign.
     signs = len(words & own - english) + sum(not word.isascii() for word in words - own)
@@ -52,14 +54,30 @@ def other_language(text: str) -> str | None:
     return None
 
 
-def lacks_english(text: str) -> bool:
-    """Several words, and none of the commonest English ones. So it is a list of keywords, or another language."""
-    words = re.findall(r"[^\W\d_]+", text)
-    return len(words) > 3 and all(map(terms, words))
+def language_of(text: str) -> str:
+    return other_language(text) or locale_files.ENGLISH
+
+
+def is_small_word(word: str, language: str) -> bool:
+    """Tell whether a word says little about the subject of a text."""
+    return not terms(word) if language == locale_files.ENGLISH else word.lower() in _small_words().get(language, ())
 
 
 @cache
 def _small_words() -> dict[str, frozenset[str]]:
     import stopwordsiso
 
-    return {code: frozenset(stopwordsiso.stopwords(code)) for code in stopwordsiso.langs()}
+    small = {code: frozenset(stopwordsiso.stopwords(code)) for code in stopwordsiso.langs()}
+    for code in locale_files.languages()[1:]:  # a terse request may have no other words
+        table = locale_files.load(code, "times")
+        lists = [
+            table["kinds"]["asking"],
+            *(each for kind in ("weekday", "days_ahead") for each in table["values"][kind].values()),
+        ]
+        small[code] = small.get(code, frozenset()) | set(" ".join(lists).replace("_", " ").split())
+    return small
+
+
+def known_language_of(text: str) -> str:
+    """Name the text's language if a worker can be written to in it, and otherwise English."""
+    return code if (code := language_of(text)) in locale_files.languages() else locale_files.ENGLISH

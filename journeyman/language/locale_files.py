@@ -24,3 +24,10 @@ def load(language: str, name: str) -> dict[str, Any]:
 def folded(text: str) -> str:
     """Remove capitals and accents."""
     return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
+
+
+@cache
+def any_of(kind: str) -> str:
+    """Give a pattern for any word of one kind in `requests.toml`, in any language."""
+    entries = {entry.replace("_", " ") for code in languages() for entry in load(code, "requests")[kind].split()}
+    return f"(?i:{'|'.join(sorted(entries, key=lambda each: (-len(each), each)))})\\b"

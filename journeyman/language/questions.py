@@ -3,16 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from journeyman.language.passages import is_question, sentences
-from journeyman.language.sentence_kinds import asks, kind_of, orders_in, sentences_in
+from journeyman.language.locale_files import any_of
+from journeyman.language.passages import flat, sentences
 from journeyman.language.terms import terms
 
-MOST_QUESTIONS = 3
-LONGEST_QUESTION = 1000
-MOST_CONTEXT, LONGEST_CONTEXT = 2, 200
-"""Sentences, and the characters of each."""
-
-_GREETING = r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|morning)"
+_GREETING = r"(?:hi|hiya|hello|hey|dear|good (?:morning|afternoon|evening)|morning|hallo|hola|bonjour|salut)"
 _COURTESY = re.compile(
     r"(?:(?:(?:many )?thanks|thank you)(?: a (?:lot|million|bunch)| (?:so|very) much| again| in advance)?"
     r"(?: for (?:that|this|(?:the|your) (?:help|reminder|info|(?:quick )?(?:answer|reply))))?|cheers|thx|"
@@ -26,10 +21,6 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _CHOOSING = "hi hello sorry yes oh mean meant one client project thanks thank cheers best regards"
-_EMPTY_WORDS = "question query quick small help hi hello hey urgent favour info ask check one thing subject"
-_REPLY = re.compile(r"^(?:re|aw|sv):", re.IGNORECASE)
-_POINTING = re.compile(r"\b(?:it|its|that|this|these|those|they|them|their|he|she|his|her)\b", re.IGNORECASE)
-_CONTINUING = re.compile(r"(?:and|what about|how about)\b", re.IGNORECASE)
 _THANKS = r"(?: (?:please|thanks|thank you))*"
 _YES = re.compile(
     r"(?:(?:ok |okay )?(?:yes|yeah|yep|sure|ja|oui|sí)(?: please)?(?: do| go ahead| do it| do that)?"
@@ -41,25 +32,14 @@ _DOESNT_KNOW = re.compile(
     r"|not me|i can['’]t (?:help|say))\b",
     re.IGNORECASE,
 )
-_ORDERING = re.compile(r"(?:please )?(?:can|could|would|will) you\b", re.IGNORECASE)
-_URGING = re.compile(
-    r"\b(?:(?:can|could|would) you (?:please )?(?:do|set|sort|arrange|manage) (?:that|this|it)(?: up| out)?"
-    r"|(?:is|would) (?:that|this)(?: be)? (?:possible|ok|okay|doable))(?: for me)?(?:,? please)?\?",
-    re.IGNORECASE,
-)
 _ASKING = re.compile(
-    r"^(?:please )?(?:(?:can|could|would) you (?:please )?)?"
-    r"(?:tell me|remind me|let me know|find out|(?:do|would) you (?:happen to )?know|(?:i was |just )?wondering"
-    r"|i(?: would|'d) like to know)[\s,]+(?=\w)",
+    r"^(?:.{0,60}?\b(?:tell me|remind me(?: of)?|let me know|find out|(?:do|would) you (?:happen to )?know|wondering"
+    r"|(?:wants?|needs?|like) to know|any idea))[\s,:]+(?=\w)",
     re.IGNORECASE,
 )
-_CIRCUMSTANCES = re.compile(
-    r"^(?:i|we|my|our)\b.*?(?:[,;:]| [-–—]) (?:so |and |but )?(?=(?:wh(?:at|en|ere|o|ich)|how)\b)", re.IGNORECASE
-)
-_OCCASION = re.compile(
-    r" (?:(?:(?:for|as of) )?(?:(?:next|this) (?:week|month|quarter|year)|today|tomorrow|now|these days|nowadays)"
-    r"|(?:over|during|at) (?:christmas|easter|new year|the (?:holidays|weekend|summer|break|moment)))(?=\W*$)",
-    re.IGNORECASE,
+_POINTING = re.compile(r"\b(?:it|its|that|this|these|those|they|them|their|he|she|him|his|her|there|one)\b", re.I)
+_NAMES = re.compile(
+    r"(?:\b(?:in|for|at|on|of|to|with|from) )?(?:the )?(?<=[a-z,] )(?:[A-Z][\w'’-]+|\d+)(?: [A-Z][\w'’-]+)*"
 )
 
 
@@ -104,61 +84,38 @@ def doesnt_know(words: str) -> bool:
     return bool(_DOESNT_KNOW.match(words))
 
 
-def without_urging(text: str) -> str:
-    """After a request, "Can you set that up?" is no second one."""
-    return _URGING.sub("", text)
+def parts_of(question: str) -> list[str]:
+    """Split a question that asks for two things, and drop a "could you tell me" from before each."""
+    direct = _ASKING.sub("", question)
+    joint = (
+        rf",? {any_of('continuing')},? (?:separately,? |also,? )?(?=(?:\w{{1,4}} )?{any_of('question')}|the name of)"
+    )
+    parts = re.split(joint, direct, maxsplit=1)
+    return parts if all(terms(each) for each in parts) else [direct]
 
 
 def leans_back(question: str) -> bool:
-    """It makes sense only after an earlier question."""
+    """Tell whether a question makes sense only after something that was said before it."""
     words = len(terms(question))
-    return bool(_CONTINUING.match(question) or (words <= 3 and _POINTING.search(question)) or not words)
+    return bool(re.match(any_of("continuing"), question) or (words <= 3 and _POINTING.search(question)) or not words)
 
 
-def questions_in(subject: str, text: str, worker: str, asker: str) -> list[str]:
-    """Empty for a message that only says hello or thanks."""
-    said = said_in(text, worker, asker)
-    asked = [_in_context(said, position, subject) for position, each in enumerate(said) if is_question(each)]
-    usable = not _REPLY.match(subject) and terms(subject) and not is_courtesy(subject, worker, asker)
-    if not asked and usable and (not said or (asks(subject) and kind_of(" ".join(said)) == "remark")):
-        asked = [subject]
-    elif not asked and said:
-        asked = [" ".join(said)]
-    return [_direct(question)[:LONGEST_QUESTION] for question in asked[:MOST_QUESTIONS]]
-
-
-def context_of(question: str, subject: str, text: str, worker: str, asker: str) -> tuple[str, tuple[str, ...]]:
-    """Pick the subject and the statements beside a question, if they hold words that its answer may be found by."""
-    said, wanted = said_in(text, worker, asker), set(terms(question))
-    questions = [each for each in said if is_question(each)]
-    # Nothing tells which question a statement is for.
-    if len(questions) > 1 or any(terms(each) and wanted.isdisjoint(terms(each)) for each in questions):
-        return "", ()
-    known = wanted | set(terms(f"{worker} {asker} {_EMPTY_WORDS}"))
-
-    def tells(words: str) -> bool:
-        return len(words) <= LONGEST_CONTEXT and not known.issuperset(terms(words))
-
-    beside = [each for each in said if " " in each and each not in questions and not orders_in(each)][-MOST_CONTEXT:]
-    subject = _REPLY.sub("", subject).strip()
-    return subject if tells(subject) else "", tuple(filter(tells, beside))
+def completed(question: str, before: str) -> str:
+    """Make a whole question of a follow-up, such as "And in Norway?", from the question before it."""
+    rest = re.sub(rf"^(?:{any_of('continuing')}[ ,]*)+", "", question).rstrip("?. ")
+    old, new = list(_NAMES.finditer(before)), _NAMES.fullmatch(f"a {rest}", 2)
+    if old and new:
+        kept = "" if rest[0].islower() else re.match(r"(?:[a-z]+ )*", old[-1][0])[0]  # type: ignore[index]
+        return f"{before[: old[-1].start()]}{kept}{rest}{before[old[-1].end() :]}"
+    asked = rest if re.search(rf"\b{any_of('question')}", rest) or rest == question.rstrip("?. ") else f"What is {rest}"
+    if old and not _NAMES.search(f"a {rest}"):
+        return f"{re.sub(r' there$', '', asked)} {old[-1][0]}?"
+    return f"{asked}?"
 
 
 def own_subject(subject: str) -> str:
     """On a reply or a forward, someone else wrote it."""
     return "" if re.match(r"\W*\w{1,4} ?:", subject) else subject
-
-
-def core_of(question: str) -> str | None:
-    """Without the asker's circumstances before it and the time after it, which its answer seldom repeats."""
-    core = _OCCASION.sub("", _CIRCUMSTANCES.sub("", question))
-    return core if core != question and kind_of(core) == "question" and not _POINTING.search(core) else None
-
-
-def only_asks(text: str, worker: str, asker: str) -> bool:
-    """Every sentence is a question, and none a polite order such as "Could you open a ticket?"."""
-    said = said_in(text, worker, asker)
-    return all(_ASKING.match(each) or (is_question(each) and not _ORDERING.match(each)) for each in said)
 
 
 def choice_in(text: str, offered: Mapping[str, str], *people: str) -> str | None:
@@ -171,21 +128,7 @@ def choice_in(text: str, offered: Mapping[str, str], *people: str) -> str | None
 
 
 def said_in(text: str, worker: str, asker: str) -> list[str]:
-    return [each for each in sentences_in(without_greeting(text, worker)) if not is_courtesy(each, worker, asker)]
-
-
-def _direct(question: str) -> str:
-    """Once "tell me" is gone, only a question mark shows that "the door code" was asked for."""
-    if not (asking := _ASKING.match(question)):
-        return question
-    rest = question[asking.end() :]
-    return f"{rest.rstrip('.!')}?" if kind_of(rest) == "remark" and "remind" not in asking[0].lower() else rest
-
-
-def _in_context(said: list[str], position: int, subject: str) -> str:
-    """A question such as "When is it?" needs the sentence before it, or the subject."""
-    question = said[position]
-    words = len(terms(_ASKING.sub("", question)))
-    if words > 2 or (words and not _POINTING.search(question)) or orders_in(question):
-        return question
-    return f"{said[position - 1] if position else _REPLY.sub('', subject)} {question}".strip()
+    """List a message's sentences, each on one line, without its greeting, its thanks, and numbers or bullets."""
+    text = without_greeting(text, worker)
+    said = (re.sub(r"^(?:\(?\d{1,2}[.)]|[-*•]) +", "", flat(text[start:end])) for start, end in sentences(text))
+    return [each for each in said if not is_courtesy(each, worker, asker)]

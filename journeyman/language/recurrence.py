@@ -1,11 +1,18 @@
 """Follows and names the rule by which a job repeats."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from dateutil.rrule import rrulestr
 
 Repeats = Literal["daily", "weekdays", "weekly", "monthly"]
+
+
+class Schedule(NamedTuple):
+    due: datetime
+    """The first time, in the zone that it was asked in."""
+    rule: str | None = None
+    """How it repeats, as an iCalendar RRULE."""
 
 
 def next_time(rule: str, start: datetime, after: datetime) -> datetime:

@@ -15,7 +15,10 @@ from journeyman.language.spelling import usual
 
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+")
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)")
-_COMPOUND = re.compile(r"\b[A-Za-z]{2,40}-[A-Za-z]{2,40}\b")
+_COMPOUND = re.compile(r"\b[A-Za-z0-9]{1,40}(?:-[A-Za-z0-9]{1,40}){1,5}\b")
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d"})
+_SPELLED_OUT = re.compile(r"(?<=[aou])e(?=[^aeiou])|(?<=a)a")
+"""The second letter of "ue" for "ü", or of "aa" for "å"."""
 _VERSION = re.compile(r"(?<![\d.])((\d+)\.\d+)\.\d")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
@@ -91,7 +94,7 @@ _of_short_token = lru_cache(maxsize=200_000)(_spellings)
 
 
 def _stems(text: str) -> tuple[str, ...]:
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_STROKED)
     plain = _UNSPACED.sub(lambda run: _pairs(run[0]), _CLITICS.sub("", plain))
     return tuple(stem for word in _WORD.findall(plain) if (stem := _stem(word)))
 
@@ -100,7 +103,8 @@ def _stem(word: str) -> str:
     if _STOP.fullmatch(word) or len(word) > 64:
         return ""
     with _one_at_a_time:
-        return str(_stemmer.stemWord(usual(word)))
+        stem = str(_stemmer.stemWord(usual(word)))
+    return _SPELLED_OUT.sub("", stem) if len(stem) > 4 else stem
 
 
 def as_written(names: Iterable[str], text: str) -> dict[str, str]:

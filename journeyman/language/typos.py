@@ -1,18 +1,12 @@
 """Recognises and corrects typing mistakes."""
 
-import calendar
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from string import ascii_lowercase
 
 from journeyman.language.terms import terms
 
-_WORD = re.compile(r"(?<![\w@./-])[A-Za-z]{4,24}(?![\w@/-]|\.\w)")
-_KEY_WORDS = (
-    *("remind", "reminder", "remember", "summarise", "summarize", "summary", "attachment", "cancel", "status"),
-    *("digest", "changed", "about", "knows", "please", "tomorrow", "what", "when", "where", "which", "should"),
-    *(name.lower() for name in calendar.day_name),
-)
-_SHORTENED = {"wich": "which", "wht": "what", "shoud": "should", "hwo": "how"}
+_WORD = re.compile(r"(?<![\w@./-])[A-Za-z]{3,24}(?![\w'’@/-]|\.\w)")
 
 
 def is_typo(typed: str, meant: str, shortest: int = 7) -> bool:
@@ -28,30 +22,35 @@ def is_typo(typed: str, meant: str, shortest: int = 7) -> bool:
     return False
 
 
-def respelled(question: str, texts: Iterable[str], is_word: Callable[[str], bool]) -> str:
-    """What is no word, and in none of the texts, becomes the one word there that it is a slip for."""
-    odd = {word for word in _WORD.findall(question) if terms(word) and not is_word(word)}
-    if not odd:
-        return question
-    written = {word.lower() for text in texts for word in _WORD.findall(text)}
-    known, mended = set(terms(" ".join(written))), {}
-    for word in (each for each in odd if not known.issuperset(terms(each))):
-        meant = sorted(each for each in written if is_typo(word.lower(), each, 5) or _misspelt(word, each))
-        if len({tuple(terms(each)) for each in meant}) == 1:
-            mended[word] = meant[0].title() if word.istitle() else meant[0]
-    return _WORD.sub(lambda word: mended.get(word[0], word[0]), question)
+def respelled(text: str, is_known: Callable[[str], bool], nearby: Iterable[str], common: Mapping[str, int]) -> str:
+    """Correct the mistyped words of an English question.
+
+    A word stands if memory knows it, or it is a `common` one. Any other becomes the word that it is a typo for,
+    taken from the `nearby` texts or else from the common words, the most frequent first.
+    """
+    written = {word.lower() for each in nearby for word in _WORD.findall(each)}
+
+    def meant(found: re.Match[str]) -> str:
+        word, typed = found[0], found[0].lower()
+        if typed in common or not word[1:].islower() or not terms(word) or is_known(word):
+            return word
+        near = sorted(each for each in written if is_typo(typed, each, 5) or _has_a_wrong_letter(word, each))
+        if not near and (word.islower() or not found.start()):  # a name may well be new
+            near = sorted(_one_edit_from(typed) & common.keys(), key=common.__getitem__)
+        return word if not near else near[0].title() if word.istitle() else near[0]
+
+    return _WORD.sub(meant, text)
 
 
-def _misspelt(typed: str, meant: str) -> bool:
-    """One wrong letter in a long word. In a name, that makes another name."""
+def _one_edit_from(typed: str) -> set[str]:
+    """List the words that this one would be if two letters were swapped, or one was left out or doubled."""
+    cuts = [(typed[:at], typed[at:]) for at in range(1, len(typed))]
+    swapped = {head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if tail[1:]}
+    undoubled = {head + tail[1:] for head, tail in cuts if head[-1] == tail[0]}
+    return swapped | undoubled | {head + letter + tail for head, tail in cuts for letter in ascii_lowercase}
+
+
+def _has_a_wrong_letter(typed: str, meant: str) -> bool:
+    """Tell whether a long word differs in one letter. In a name, that would make another name."""
     comparable = typed.islower() and len(typed) == len(meant) > 6 and typed[0] == meant[0]
     return comparable and sum(one != other for one, other in zip(typed, meant, strict=True)) == 1
-
-
-def mended(text: str) -> str:
-    """Correct typing mistakes in the few words that a request turns on."""
-    return re.sub(r"\b[A-Za-z]{3,12}\b", lambda word: _meant(word[0].lower()) or word[0], text)
-
-
-def _meant(typed: str) -> str | None:
-    return _SHORTENED.get(typed) or next((each for each in _KEY_WORDS if is_typo(typed, each)), None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from journeyman.graph.records.conversations import Citation
+from journeyman.graph.records.conversations import Citation, Outcome
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
@@ -46,8 +46,10 @@ class Asked(NamedTuple):
     subject: str = ""
     beside: tuple[str, ...] = ()
     """What else its asker stated."""
-    nearly: bool = False
-    """An empty answer may then quote what comes nearest."""
+    follows_up: bool = False
+    """It leans on an earlier question, and so is about the same client."""
+    attached: tuple[tuple[str, str], ...] = ()
+    """The name and text of each document that came with it."""
 
 
 class Answer(Value):
@@ -57,6 +59,12 @@ class Answer(Value):
     sources: list[Citation] = []
     clients: list[ClientName] = []
     """The client whose material answered, or those to choose between."""
+    unsure: bool = False
+    """Its outcome is `empty`, since nothing clearly answers, and its text quotes what may."""
+
+    @property
+    def standing(self) -> Outcome:
+        return "asked" if self.outcome == "ambiguous" else "unsure" if self.unsure else self.outcome
 
 
 class Expert(Value):

@@ -5,7 +5,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 from anyio import to_thread
 
@@ -14,7 +13,8 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store, Transaction
-from journeyman.inference.embedder import Embedder, Vectors
+from journeyman.inference.examples import Examples
+from journeyman.inference.models import Models
 from journeyman.memory.answering import answers, summaries
 from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.feeds import lost_access
@@ -37,8 +37,6 @@ from journeyman.retry import retry_until_available
 
 TIDY_AFTER = 2000
 UPKEEP_EVERY = 2.0
-_STATEMENTS = ("decisions", "facts")
-"""A decision can replace a fact, and a fact can repeat a decision."""
 
 log = logging.getLogger(__name__)
 
@@ -49,14 +47,15 @@ class MemoryService:
         card: ActorCredential,
         store: Store,
         indexes: Indexes,
-        embedder: Embedder | None,
+        models: Models,
         quiet: timedelta = timedelta(hours=2),
     ) -> None:
         self._card = card
         self._store = store
-        self._embedder = embedder
+        self._models = models
+        self._embedder = models.embedder
         self._quiet = quiet
-        self._shelves = OpenIndexes(store, indexes, embedder)
+        self._shelves = OpenIndexes(store, indexes, self._embedder)
         self._untidy: defaultdict[str, int] = defaultdict(int)
 
     async def run(self) -> None:
@@ -82,24 +81,26 @@ class MemoryService:
 
     async def ask(self, policy: Bearer, org: str, audience: Audience, asked: Asked) -> Answer:
         index = await self._ready(policy, org, SOURCES)
-        return await self._store.catalog(org).read(answers.answer, index, audience, asked, self._embedder)
+        return await self._store.catalog(org).read(answers.answer, index, audience, asked, self._models)
 
     async def whom_to_ask(self, policy: Bearer, org: str, audience: Audience, topic: str, limit: int) -> Experts:
         index, query = await self._ready(policy, org, SOURCES), await self._query(topic)
         return await self._store.catalog(org).read(finding.whom_to_ask, index, audience, query, limit)
 
-    async def likeness(self, worker: Bearer, texts: Sequence[str], wordings: Sequence[str]) -> list[list[float]]:
-        """How close each text is in meaning to each of the product's own wordings. Empty without an embedder."""
+    async def classify(self, worker: Bearer, examples: Examples, sentences: Sequence[str]) -> list[dict[str, float]]:
+        """Score each label of the examples for each sentence. A worker calls this itself, since it reads no memory."""
         enforce(is_a(await Session(self._store, worker).caller(), "worker"))
-        if (embedder := self._embedder) is None:
-            return []
-        known = await to_thread.run_sync(_vectors_of, embedder, tuple(wordings))
-        rows: list[list[float]] = (await to_thread.run_sync(embedder.embed, texts) @ known.T).tolist()
-        return rows
+        return await to_thread.run_sync(self._models.classify, examples, sentences)
+
+    async def closeness(self, policy: Bearer, topic: str, texts: Sequence[str]) -> list[float]:
+        """Give the cosine of each text with the topic. Without an embedder, each is zero."""
+        await self._admit(policy)
+        vectors = await to_thread.run_sync(self._models.vectors, [topic, *texts])
+        return [float(each) for each in vectors[1:] @ vectors[0]]
 
     async def main_sentences(self, policy: Bearer, texts: Sequence[str], written: datetime) -> list[list[str]]:
         await self._admit(policy)
-        return await to_thread.run_sync(summaries.gist, texts, written)
+        return await to_thread.run_sync(summaries.gist, self._models, texts, written)
 
     async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None:
         """The index is written first: an entry without its catalog record is never shown, and is written again."""
@@ -133,13 +134,14 @@ class MemoryService:
                 made = await self._shelves.entries(await catalog.read(_items, of_kind))
                 await self._shelves.put(org, name, made)
                 entries |= {entry.item: entry for entry in made}
-        alike = {}
-        for name, of_kind in by_index.items():
-            for record in (each for each in of_kind if each.id in entries):
-                names = _STATEMENTS if name in _STATEMENTS else [name]
-                indexes = [await self._shelves.index(org, each) for each in names]
-                alike[record.id] = await catalog.read(reconciling.candidates, indexes, entries, record)
-        await session.write(lambda tx, caller: reconciling.relate(tx, recording.store(tx, caller, threads), alike))
+        indexes = [
+            await self._shelves.index(org, name)
+            for name, kind in RECORD_KINDS.items()
+            if kind in reconciling.STATEMENTS
+        ]
+        pairs = await catalog.read(reconciling.pairs, indexes, entries, records)
+        links = await to_thread.run_sync(reconciling.links_among, pairs)
+        await session.write(recording.store, threads, links)
 
     async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
         await self._admit(policy)
@@ -193,11 +195,6 @@ class MemoryService:
             return await Session(self._store, bearer).caller()
         except Refused as refusal:
             raise Unavailable("An actor's credential has lapsed, and it is about to be restarted.") from refusal
-
-
-@lru_cache(maxsize=1)
-def _vectors_of(embedder: Embedder, wordings: tuple[str, ...]) -> Vectors:
-    return embedder.embed(wordings)
 
 
 def _items(tx: Transaction, records: list[Record]) -> list[Indexable]:

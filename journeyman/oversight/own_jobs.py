@@ -7,6 +7,7 @@ from journeyman.graph.records.org import Place
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
+from journeyman.language.recurrence import Repeats, name_of
 from journeyman.mailbox.jobs import jobs
 from journeyman.org.access import materials
 from journeyman.org.access.readers import reader_for
@@ -24,6 +25,7 @@ class JobView(Value):
     client: str | None
     state: JobState
     due: datetime | None
+    repeats: Repeats | None
     editions: tuple[Edition, ...]
 
 
@@ -49,6 +51,7 @@ def _view(tx: Transaction, caller: Caller, job: Job) -> JobView:
     shown = shown and may_hear_tools([reader], job.tool_places)
     return JobView(
         **job.model_dump(include={"id", "state", "due", "editions"}),
+        repeats=name_of(job.rule) if job.rule else None,
         worker=workers.display_name(tx.need(Worker, job.worker)),
         title=job.title if shown else "A job whose words you may no longer see",
         client=tx.need(Place, job.client).name if shown and job.client else None,

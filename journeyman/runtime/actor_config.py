@@ -20,7 +20,7 @@ from journeyman.graph.records.org import Person
 from journeyman.graph.records.teams import TeamsBot
 from journeyman.graph.records.tools import ToolServer
 from journeyman.graph.store import Transaction
-from journeyman.inference.model_files import ModelFiles
+from journeyman.inference.model_files import LocatedModels
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.outcomes import Unavailable
 from journeyman.runtime.feed_access import feed_access
@@ -44,7 +44,7 @@ SHELLS: dict[str, type[Shell]] = {
 class ActorConfig:
     settings: Settings
     secrets: Secrets
-    model: ModelFiles | None
+    model: LocatedModels | None
     post_office: tuple[Account, Trust, str] | None
 
     def arguments(self, tx: Transaction, post: WantedActor) -> tuple[Any, ...] | None:

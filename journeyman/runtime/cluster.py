@@ -32,7 +32,7 @@ from ray.job_config import JobConfig
 from journeyman import logs
 from journeyman.actors import RAY_SWITCHES, this_node
 from journeyman.actors.remote import NAMESPACE
-from journeyman.inference.model_files import ModelFiles
+from journeyman.inference.model_files import LocatedModels
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.runtime import forced_exit
 from journeyman.runtime.placement import ClusterNode, Role
@@ -119,7 +119,7 @@ class LaunchedNode:
 
 
 @contextmanager
-def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[LaunchedNode]:
+def service_node(settings: Settings, model: LocatedModels | None) -> Iterator[LaunchedNode]:
     """A private Ray on loopback, or a node in the cluster at `ray_address`, with this process as its driver."""
     with ray_node(settings, "service", model) as launched:
         if settings.log_format == "json":
@@ -143,7 +143,7 @@ def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[Launc
 
 
 @contextmanager
-def ray_node(settings: Settings, role: Role, model: ModelFiles | None, port: int = 0) -> Iterator[LaunchedNode]:
+def ray_node(settings: Settings, role: Role, model: LocatedModels | None, port: int = 0) -> Iterator[LaunchedNode]:
     """On the way out, none of its processes is left. They also die with the thread that called this."""
     private = role == "service" and not settings.ray_address
     joining = settings.ray_address if role != "head" else ""

@@ -5,13 +5,16 @@ import pkgutil
 import re
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import ValidationError
 
-from journeyman.graph.records.conversations import Call, Citation
+from journeyman.graph.records.conversations import Call, Citation, Outcome
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.values import Value
+from journeyman.inference.examples import read_examples
+from journeyman.language.recurrence import Schedule
 from journeyman.outcomes import Refused, bad_input
 from journeyman.work import abilities
 from journeyman.work.messages import Brief, FollowUp
@@ -35,6 +38,8 @@ class Said(Value):
     """What a yes from the asker will do."""
     about: str | None = None
     """The job or note that "this" would mean in their next message."""
+    outcome: Outcome | None = None
+    """Without one, an offer counts as `asked`, an act as `done`, and anything else as `answered`."""
     private: bool = False
     pending: bool = False
     """The request has been put aside, and comes back when there is an outcome."""
@@ -51,10 +56,8 @@ class Ability(Value):
     """How people ask for it: a pattern for a whole sentence, whose named groups fill the fields."""
     example: ClassVar[str] = ""
     """For the list that "help" gives."""
-    cue: ClassVar[str] = ""
-    """A pattern for words that hint at it. A message that has one, and wasn't understood, is shown the example."""
     wordings: ClassVar[tuple[str, ...]] = ()
-    """Other ways to ask for it. A sentence that no phrase fits is compared with them by meaning."""
+    """Sentences that ask for it, besides those in `abilities/examples/NAME.txt`. A classifier learns from both."""
     effect: ClassVar[Literal["looks", "delegates", "acts"]] = "looks"
     """One that acts is done once, and confirmed to the asker alone."""
     open_to: ClassVar[Literal["anyone", "colleagues", "a yes"]] = "colleagues"
@@ -79,14 +82,10 @@ class Ability(Value):
 
     @classmethod
     def guessed(cls, brief: Brief, sentence: str) -> "Ability | None":
-        """What to do for a sentence that resembles its wordings. One that acts is only offered."""
+        """Fill in its arguments from a sentence that the classifier has given to it. None makes that a question."""
         return cls()
 
-    @classmethod
-    def is_cued_by(cls, text: str) -> bool:
-        return bool(cls.cue and re.search(rf"\b(?:{cls.cue})", text, re.IGNORECASE))
-
-    def time_meant(self, written: datetime) -> datetime | None:
+    def time_meant(self, written: datetime) -> Schedule | None:
         """Work out the time that its arguments speak of. This runs in the worker, and `do` gets `turn.time_meant`."""
         return None
 
@@ -122,12 +121,16 @@ def every_ability() -> dict[str, type[Ability]]:
         for module in map(importlib.import_module, modules)
         for each in vars(module).values()
         if isinstance(each, type) and issubclass(each, Ability) and each.__module__ == module.__name__
+        if not each.__name__.startswith("_")
     }
 
 
-def hinted_at(text: str) -> list[str]:
-    """The examples of the abilities that the text may have been meant for."""
-    return [each.example for each in every_ability().values() if each.is_cued_by(text)]
+def ability_examples() -> dict[str, list[str]]:
+    """Gather the example sentences for each ability, and for each kind of sentence that asks for none."""
+    found = read_examples(Path(folder, "examples") for folder in abilities.__path__)
+    for name, kind in every_ability().items():
+        found |= {name: [*found.get(name, ()), *kind.wordings]} if kind.wordings else {}
+    return found
 
 
 def ability_for(call: Call) -> Ability:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from journeyman.graph.records.conversations import Call, Citation, Room
+from journeyman.graph.records.conversations import Call, Citation, Outcome, Room
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.tools import ToolSpec
+from journeyman.language.recurrence import Schedule
 from journeyman.memory.results import ClientName
 
 
@@ -62,7 +63,7 @@ class AbilityUse(NamedTuple):
     by_model: bool = False
     client: str | None = None
     """The client that the reply is already about. It can only narrow the audience."""
-    time_meant: datetime | None = None
+    time_meant: Schedule | None = None
 
 
 class FollowUp(NamedTuple):
@@ -70,7 +71,7 @@ class FollowUp(NamedTuple):
 
     agrees: bool = False
     """It says yes to the open offer."""
-    time_meant: datetime | None = None
+    time_meant: Schedule | None = None
     answer: str = ""
     """Its words without the greeting and thanks. This is empty if it only asks something back."""
     knows: bool = True
@@ -86,6 +87,7 @@ class Draft(NamedTuple):
     offer: Call | None = None
     about: str | None = None
     found_nothing: bool = False
+    outcome: Outcome = "done"
 
 
 class AgentSetup(NamedTuple):

@@ -15,6 +15,7 @@ from journeyman.graph.records.memory import DERIVED_FROM
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
+from journeyman.language.recurrence import Schedule
 from journeyman.mailbox.conversations import conversations, named_clients
 from journeyman.mailbox.jobs import job_reports, jobs
 from journeyman.memory.knowledge.knowledge import Knowledge
@@ -38,7 +39,7 @@ class Turn:
     audience: Audience
     """The worker, and all who will read the reply."""
     memory: MemoryReads = field(default_factory=MemoryReads)
-    time_meant: datetime | None = None
+    time_meant: Schedule | None = None
     """What the ability's own `time_meant` found in the worker."""
 
     @cached_property

@@ -17,6 +17,8 @@ QUOTED = "The quoted messages"
 
 Room = Literal["everyone", "asker"]
 """Whom a reply is for: all on the message, or the asker alone."""
+Outcome = Literal["answered", "unsure", "done", "asked", "empty", "not-understood"]
+"""What a reply amounts to. Where its parts differ, the first of these counts."""
 Button = Literal["pause", "renew", "approve", "edit", "reject"]
 
 
@@ -227,6 +229,7 @@ class Outgoing(Leased):
     tool_places: tuple[tuple[str, ...], ...] = ()
     """For each outside tool whose result it may hold, the places that the tool was granted for."""
     found_nothing: bool = False
+    outcome: Outcome | None = None
     approval: str | None = None
     """The one that a card in Teams asks about."""
     edited_by: str | None = None

@@ -39,6 +39,10 @@ class Job(Node):
     state: JobState = "waiting"
     due: datetime | None
     """By the org's calendar."""
+    rule: str | None = None
+    """How it repeats, as an iCalendar RRULE."""
+    zone: str | None = None
+    """The time zone that the rule is in, where that has a name."""
     in_thread: bool = False
     """Its runs go to all who were on that message, and not to the asker alone."""
     listens_in: str | None = None

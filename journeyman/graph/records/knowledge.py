@@ -10,6 +10,8 @@ from journeyman.graph.store import Node
 
 REPLACES = "REPLACES"
 """From a record to an older one about the same thing."""
+MAY_REPLACE = "MAY_REPLACE"
+"""From a record to an older one that it may change. Both stand, and are shown together."""
 REPEATS = "REPEATS"
 """From a record, or a source that only agrees, to an older record that says the same."""
 APPROVES = "APPROVES"
@@ -46,6 +48,8 @@ class Record(Node):
     due: date | None = None
     question: str | None = None
     """What the quote answers."""
+    announces_change: float = 0
+    """How clearly its message presents it as a change, from about 0 to about 1."""
     closed: bool = False
     """For a status: the work is over."""
     extractor: str

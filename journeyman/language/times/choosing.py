@@ -20,6 +20,10 @@ class Chosen(NamedTuple):
     fields: Fields
     matter: str
     """What the request is about, without its time. This is empty if the sentence alone doesn't say."""
+    points_back: bool
+    """It has a word such as "it", whose meaning another sentence may hold."""
+    is_for_others: bool
+    """A name follows the verb, as in "remind Bo" or "remind me and Bo"."""
 
 
 def choose(text: str, language: str) -> Chosen:
@@ -41,7 +45,10 @@ def choose(text: str, language: str) -> Chosen:
             raise Unclear(f"{_written(text, words, used[0])} … {_written(text, words, run)}")
     if "sign" in fields and not (_DAY_FIELDS - {"span"} | {"clock"}) & fields.keys():
         fields = next((each.fields for each in runs if each not in used), {}) | fields  # "two days before" what
-    return Chosen(fields, _matter(text, words, used, marker))
+    points_back = any(each.is_a("pronoun") and not each.is_a("joint", "matter") for each in words)
+    named = _at(words, asking + 3 if _at(words, asking + 2).is_a("and") else asking + 1)
+    is_for_others = asking >= 0 and not named.kinds.keys() - {"city"} and text[named.start : named.end].istitle()
+    return Chosen(fields, _matter(text, words, used, marker), points_back, is_for_others and language != "de")
 
 
 def _runs(text: str, words: Sequence[Word], phrases: list[Phrase]) -> Iterator[Phrase]:

@@ -2,13 +2,14 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta, weekday
 from dateutil.tz import datetime_exists
 
 from journeyman.language import locale_files, recurrence
+from journeyman.language.detection import language_of
+from journeyman.language.recurrence import Schedule
 from journeyman.language.times.choosing import Unclear, choose
 from journeyman.language.times.grammar import WORKDAYS, Fields
 from journeyman.outcomes import Refused
@@ -19,15 +20,11 @@ _DAYS_IN_A_RULE = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _AGAIN = "Ask again with one day and time, such as “4 March at 14:00”."
 
 
-class Schedule(NamedTuple):
-    due: datetime
-    """The first time, in the zone that it was asked in."""
-    rule: str | None = None
-    """How it repeats, as an iCalendar RRULE."""
-
-
-def schedule_in(text: str, now: datetime, language: str = "en", usual: time = MORNING) -> Schedule | None:
-    """Read a sentence that was written at `now`. Return None if it names no time, and refuse one that is unclear."""
+def schedule_in(text: str, now: datetime, language: str | None = None, usual: time = MORNING) -> Schedule | None:
+    """Read words that were written at `now`. Return None if they name no time, and refuse one that is unclear."""
+    if language is None:  # a few words may not show their language
+        tried = sorted(locale_files.languages(), key=lambda code: code != language_of(text))
+        return next(filter(None, (schedule_in(text, now, code, usual) for code in tried)), None)
     try:
         fields = choose(text, language).fields
         found = _resolve(fields, now, usual, locale_files.load(language, "times")["counts_to_24"]) if fields else None
@@ -103,7 +100,7 @@ def _moved(named: date | None, days: dict[str, float], fields: Fields, today: da
         raise Unclear
     whole, sign = {unit: int(count) for unit, count in days.items()}, fields.get("sign", 1)
     whole["weeks"] = whole.get("weeks", 0) + 2 * whole.pop("fortnights", 0)
-    day = named if named and "sign" in fields else today
+    day: date = named if named and "sign" in fields else today
     for _ in range(whole.pop("workdays", 0)):
         day = _workday(day + timedelta(days=sign), sign)
     day += sign * relativedelta(**whole)  # type: ignore[arg-type]
@@ -127,12 +124,12 @@ def _day(fields: Fields, today: date) -> date | None:
     if "days_ahead" in fields:
         days.add(today + timedelta(days=fields["days_ahead"]))
     if "figures" in fields:
-        days.add(_date(*_figures(fields["figures"]), today))
+        days.add(_date(_figures(fields["figures"]), today))
     if unit == "weeks":
         monday = today + timedelta(days=7 * ahead - today.weekday())
         days.add(monday + timedelta(days=fields.get("weekday", 4 if "end" in fields.get("edge", "") else 0)))
     elif "date" in fields and not unit:
-        days.add(_date(*fields["date"], today))
+        days.add(_date(fields["date"], today))
     elif fields.keys() & {"date", "nth", "edge", "month"} or ahead:
         days.add(_in_a_month(fields, today, ahead))
     if "weekday" in fields and not days:
@@ -159,8 +156,9 @@ def _figures(written: str) -> tuple[int | None, int, int]:
     return 2000 + year[0] % 100 if year else None, month, day
 
 
-def _date(year: int | None, month: int | None, day: int, today: date) -> date:
+def _date(written: tuple[int | None, int | None, int], today: date) -> date:
     """Take the next such date, where the year or the month is left out."""
+    year, month, day = written
     if month is None:
         first = today + relativedelta(day=1, months=day < today.day)
         return first.replace(day=day)

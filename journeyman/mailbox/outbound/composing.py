@@ -33,6 +33,8 @@ def compose(permit: Permit) -> bytes:
     mail["X-Auto-Response-Suppress"] = "All"
     if message.worker:
         mail["X-AI-Worker"] = message.worker
+    if message.outcome:
+        mail["Journeyman-Outcome"] = message.outcome
     # At the usual width, a long Message-ID would be encoded, and the reply would fall out of its thread.
     utf8 = not all(address.isascii() for address in (sender.email, *message.recipients))
     return mail.as_bytes(policy=email.policy.SMTP.clone(max_line_length=998, utf8=utf8))

@@ -1,62 +1,117 @@
 """Answering: resolve who and where, filter by audience, search, follow links to what is in force, and cite it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from journeyman import clock
-from journeyman.clock import day
 from journeyman.graph.index import Index
-from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.knowledge import Record
-from journeyman.graph.records.memory import Source
+from journeyman.graph.records.org import Place
 from journeyman.graph.store import Transaction
-from journeyman.inference.embedder import Embedder
+from journeyman.inference.models import Models
 from journeyman.language.dates import as_of
-from journeyman.language.passages import flat, overlap
-from journeyman.memory.answering.choosing import CONSIDERED, Inquiry
-from journeyman.memory.answering.evidence import Evidence
-from journeyman.memory.knowledge.knowledge import Knowledge, Standing, backing
-from journeyman.memory.results import Answer, Asked, ClientName, citation
+from journeyman.language.locale_files import any_of
+from journeyman.language.passages import overlap
+from journeyman.language.terms import as_written, terms
+from journeyman.memory.answering.citing import Point, as_shown, cite
+from journeyman.memory.answering.evidence import CONSIDERED, POSSIBLE, SURE, Evidence, in_attachments, in_memory
+from journeyman.memory.knowledge.knowledge import Knowledge
+from journeyman.memory.results import Answer, Asked, ClientName
 from journeyman.memory.retrieval import search
+from journeyman.memory.retrieval.search import Found
 from journeyman.org.access.client_names import places_named
 from journeyman.policy.seeing import Audience
 
 NOTHING = Answer(outcome="empty", text="I found nothing on that in what I can share here.")
-MOST_SOURCES = 3
-_ITEM_START = re.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*•]|\d{1,2}[.)])\s)")
+UNSURE = "I found no clear answer. This may bear on it:"
+MOST_SOURCES, MOST_QUOTED = 3, 450
+"""Sources in one answer, and the characters of quotes after which no further one is added."""
+RIVAL = 0.15
+"""How much less likely than the best an answer may be, and still count as another answer."""
+_ATTACHED = re.compile(rf"(?: \w{{1,4}}){{0,2}}(?: {any_of('attachment')})+")
+Weighed = tuple[Found, Evidence]
 _WE = re.compile(r"\b(?:we|our|ours)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Point:
-    source: Source
-    quote: str
-    standing: Standing | None = None
-
-
-def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, embedder: Embedder | None) -> Answer:
+def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, models: Models) -> Answer:
     text, until = as_of(asked.question, clock.now().date())
     named = places_named(tx, audience, text) or places_named(tx, audience, asked.subject)
     if len(clients := {place.client for place in named}) == 1 and audience.bound_to is None:
         audience = replace(audience, bound_to=clients.pop())
     audience = replace(audience, until=until)
+    context = _context(tx, audience, asked)
+    if asked.attached and (own := _from_attachments(models, asked, context)):
+        return own
     # A private word is about what the room can't see, but may rest on what it can as well.
     known = Knowledge.of(tx, replace(audience, beyond=()))
-    find = partial(search.find, tx, index, audience, limit=CONSIDERED)
-    context = _context(tx, audience, asked)
-    inquiry = Inquiry(find, text, context, named, embedder)
-    evidence = inquiry.evidence()
-    if context and not evidence:  # the words around a question may only have been in the way
-        evidence = Inquiry(find, text, "", named, embedder).evidence()
-        evidence = evidence if inquiry.leading & {each.found.source.id for each in evidence[:1]} else []
-    if evidence := _ours(known, audience, text, evidence):
-        return _from(tx, known, audience, evidence)
-    # A name that it can't place may be another client's, whose question this one's material must not seem to answer.
-    client = None if inquiry.has_strange_names else audience.bound_to
-    if asked.nearly and (nearest := _ours(known, audience, text, inquiry.nearest(client))):
-        return _from(tx, known, audience, nearest).model_copy(update={"outcome": "empty"})
-    return NOTHING
+    # The wall has already settled whose material it is, and a client's own mail seldom names that client.
+    text = _without(text, named) if audience.bound_to else text
+    weighed = in_memory(models, partial(search.find, tx, index, audience, limit=CONSIDERED), text, context)
+    found = _ours(
+        known, audience, text, [(each.found, each) for each in weighed if each.found and each.chance >= POSSIBLE]
+    )
+    if found and found[0][1].chance >= SURE:
+        return _from(
+            tx,
+            known,
+            audience,
+            [
+                pair
+                for pair in found
+                if pair[1].chance >= max(found[0][1].chance, SURE + RIVAL) - RIVAL or _is_rival(pair, found[0])
+            ],
+        )
+    # What only may answer could be taken for an answer about another client.
+    found = [
+        pair for pair in found if not (models.reader and pair[0].client and pair[0].client.id != audience.bound_to)
+    ]
+    if not found:
+        return NOTHING
+    unsure = _from(tx, known, audience, found, sure=False)
+    return unsure if unsure.outcome == "ambiguous" else _as_unsure(unsure)
+
+
+def _is_rival(pair: Weighed, best: Weighed) -> bool:
+    """Tell whether another client's material answers about as well."""
+    return (
+        bool(pair[0].client and best[0].client) and pair[0].client != best[0].client and pair[1].chance >= SURE - RIVAL
+    )
+
+
+def _as_unsure(found: Answer) -> Answer:
+    return found.model_copy(update={"outcome": "empty", "unsure": True, "text": f"{UNSURE}\n\n{found.text}"})
+
+
+def _without(question: str, named: list[Place]) -> str:
+    shorter = question
+    for written in as_written((place.name for place in named), question).values():
+        shorter = re.sub(
+            rf"^For {written}, | (?:for|at|on|of|in) {written}(?!['’])\b".replace(written, re.escape(written)),
+            "",
+            shorter,
+        )
+        shorter = re.sub(rf"{re.escape(written)}['’]s", "the", shorter)
+    return shorter if len(terms(shorter)) > 1 else question
+
+
+def _from_attachments(models: Models, asked: Asked, context: str) -> Answer | None:
+    """Answer from what came with the question. If the question speaks of that, memory isn't searched."""
+    text = _ATTACHED.sub("", asked.question)
+    best = next(iter(in_attachments(models, asked.attached, text, context)), None)
+    if best is None or best.chance < (POSSIBLE if text != asked.question else SURE):
+        return NOTHING if text != asked.question else None
+    quoted = Answer(outcome="answered", text=f"{best.passage.subject}: “{as_shown(best.quote)}”")
+    return _led(quoted, best.short_answer, best.quote) if best.chance >= SURE else _as_unsure(quoted)
+
+
+def _led(found: Answer, short: str, quote: str) -> Answer:
+    """Put the short answer first, unless the quote is hardly longer."""
+    if not short or 2 * len(short) > len(quote):
+        return found
+    return found.model_copy(
+        update={"text": f"{short[0].upper() + short[1:] if short.islower() else short}.\n\n{found.text}"}
+    )
 
 
 def _context(tx: Transaction, audience: Audience, asked: Asked) -> str:
@@ -65,78 +120,63 @@ def _context(tx: Transaction, audience: Audience, asked: Asked) -> str:
     return " ".join(p for p in parts if all(each.client == audience.bound_to for each in places_named(tx, audience, p)))
 
 
-def _from(tx: Transaction, known: Knowledge, audience: Audience, evidence: list[Evidence]) -> Answer:
-    rivals = {each.found.client.id: each.found.client.name for each in evidence if each.found.client}
+def _from(tx: Transaction, known: Knowledge, audience: Audience, weighed: list[Weighed], sure: bool = True) -> Answer:
+    rivals = {found.client.id: found.client.name for found, _ in weighed if found.client}
     choices = [ClientName(id=id, name=name) for id, name in sorted(rivals.items(), key=lambda pair: pair[1])]
     if len(choices) > 1:
         *first, last = (choice.name for choice in choices)
         text = f"That depends on the client. Do you mean {', '.join(first)} or {last}?"
         return Answer(outcome="ambiguous", text=text, clients=choices)
-    points = [_in_force(tx, known, each) for each in evidence]
-    first_said = {point.quote: point for point in reversed(points)}
-    points = [point for point in points if first_said[point.quote] is point][:MOST_SOURCES]
+    points = _fitting([_in_force(tx, known, weighed, *each) for each in weighed])
+    shorts = [set(terms(each.short_answer)) for each in points]
+    agreed = all(each & shorts[0] for each in shorts[1:]) and not (points[0].standing and points[0].standing.doubted_by)
+    if sure and not agreed:
+        points.sort(key=lambda point: point.source.time, reverse=True)
     points.sort(key=lambda point: not (point.standing and point.standing.approved_in))
-    paragraphs, sources = _cite(tx, known, audience, points)
+    paragraphs, sources = cite(tx, known, audience, points, dated=sure and not agreed)
     theirs = any(material.clients for _, material in known.sources(each.id for each in sources).values())
-    return Answer(outcome="answered", text="\n\n".join(paragraphs), sources=sources, clients=choices if theirs else [])
+    found = Answer(outcome="answered", text="\n\n".join(paragraphs), sources=sources, clients=choices if theirs else [])
+    return _led(found, points[0].short_answer, points[0].quote) if sure and agreed else found
 
 
-def _ours(known: Knowledge, audience: Audience, question: str, evidence: list[Evidence]) -> list[Evidence]:
-    """ "We" is the asker's places: where they have an answer, another place's public one is left out."""
-    facts = known.sources(each.found.source.id for each in evidence)
-    evidence = [each for each in evidence if each.found.source.id in facts]
+def _fitting(points: list[Point]) -> list[Point]:
+    """Keep the first few that say something new, and none that another already shows as its change."""
+    kept: list[Point] = []
+    for point in points:
+        shown = {each.standing.doubted_by.source for each in kept if each.standing and each.standing.doubted_by}
+        is_new = point.source.id not in shown and all(
+            point.key != each.key and point.quote != each.quote for each in kept
+        )
+        if is_new and (not kept or sum(each.length for each in (*kept, point)) <= MOST_QUOTED):
+            kept.append(point)
+    return kept[:MOST_SOURCES]
+
+
+def _ours(known: Knowledge, audience: Audience, question: str, weighed: list[Weighed]) -> list[Weighed]:
+    """Take "we" as the asker's places: where they have an answer, another place's public one is left out."""
+    facts = known.sources(found.source.id for found, _ in weighed)
+    weighed = [each for each in weighed if each[0].source.id in facts]
     asker = next((reader for reader in audience.readers if reader.kind == "person"), None)
     if asker is None or not _WE.search(question):
-        return evidence
+        return weighed
     others = {id for id, (_, material) in facts.items() if material.places and not material.places & asker.places}
-    return [each for each in evidence if each.found.source.id not in others] or evidence
+    return [each for each in weighed if each[0].source.id not in others] or weighed
 
 
-def _in_force(tx: Transaction, known: Knowledge, evidence: Evidence) -> Point:
-    source = evidence.found.source
-    quoted = [r for r in known.visible(tx.find(Record, source=source.id)) if overlap(r.span, evidence.span)]
+def _in_force(tx: Transaction, known: Knowledge, weighed: list[Weighed], found: Found, evidence: Evidence) -> Point:
+    """Follow the answering sentence to the statement that now stands in its place."""
+    source, sentence = found.source, evidence.reading.sentence
+    quoted = [each for each in known.visible(tx.find(Record, source=source.id)) if overlap(each.span, sentence)]
     if not quoted:
-        return Point(source, evidence.quote)
-    record = min(quoted, key=lambda each: (each.span[0], each.kind != "decision"))
-    standing = known.in_force(record)
+        return Point(source, evidence.quote, evidence.short_answer)
+    standing = known.in_force(min(quoted, key=lambda each: (each.span[0], each.kind != "decision")))
     current = standing.record
     if current.source == source.id:
-        return Point(source, evidence.quote, standing)
-    return Point(known.sources([current.source])[current.source][0], current.quote, standing)
-
-
-def _cite(
-    tx: Transaction, known: Knowledge, audience: Audience, points: list[Point]
-) -> tuple[list[str], list[Citation]]:
-    points = list({(point.standing.record.id if point.standing else point.quote): point for point in points}.values())
-    sources = [citation(tx, audience, p.source, p.quote, p.standing.basis if p.standing else ()) for p in points]
-    paragraphs = []
-    for number, (point, cited) in enumerate(zip(points, list(sources), strict=True), 1):
-        lines = [f"“{_as_shown(point.quote)}” [{number}]"]
-        if point.standing and point.standing.record.question:
-            lines.append(f"That was in reply to: “{point.standing.record.question}”")
-        if point.standing and (note := _note(point.standing, cited)):
-            if older := point.standing.replaces:
-                source = known.sources([older.source])[older.source][0]
-                sources.append(
-                    citation(tx, audience, source, older.quote, older.basis).model_copy(update={"replaced": True})
-                )
-                note += f" This replaced the {older.kind} of {day(older.time)}. [{len(sources)}]"
-            lines.append(note)
-        paragraphs.append("\n".join(lines))
-    return paragraphs, sources
-
-
-def _as_shown(quote: str) -> str:
-    """Wrapped lines are joined, and a list keeps its items apart."""
-    return "\n".join(map(flat, filter(str.strip, _ITEM_START.split(quote))))
-
-
-def _note(standing: Standing, cited: Citation) -> str:
-    record, more = standing.record, backing(standing)
-    if record.kind == "commitment" and record.due:
-        more.insert(0, f"due {day(record.due)}")
-    if not (more or standing.replaces or record.kind == "decision"):
-        return ""
-    verb = {"decision": "Decided", "commitment": "Promised"}.get(record.kind, "Written")
-    return ", ".join([f"{verb} {day(record.time)} in {cited.space_name} ({record.author_name})", *more]) + "."
+        return Point(source, evidence.quote, evidence.short_answer, standing)
+    read = (
+        each
+        for other, each in weighed
+        if other.source.id == current.source and overlap(each.reading.sentence, current.span)
+    )
+    short = next((each.short_answer for each in read), "")
+    return Point(known.sources([current.source])[current.source][0], current.quote, short, standing)

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
+from journeyman.inference.models import Models
 from journeyman.language.passages import flat, is_question, sentences
 from journeyman.language.terms import terms
-from journeyman.memory.extraction import rules
+from journeyman.memory.extraction import statements
 from journeyman.memory.extraction.notes import Message
 
 MOST_SENTENCES, LONGEST_TEXT = 8, 60_000
@@ -16,12 +17,12 @@ _WEIGHTS = {"decision": 3.0, "commitment": 2.0}
 _HEADER = re.compile(r"^(?:(?:From|To|Cc|Date|Sent|Subject):.*|On .* wrote:|--.*--)$", re.MULTILINE)
 
 
-def gist(texts: Sequence[str], written: datetime) -> list[list[str]]:
+def gist(models: Models, texts: Sequence[str], written: datetime) -> list[list[str]]:
     """For each text, its sentences that were picked, in their order."""
     found: list[tuple[int, str, set[str], float]] = []
     for number, whole in enumerate(texts):
         text = _HEADER.sub("", whole[: LONGEST_TEXT // len(texts)])
-        notes = rules.note(Message("", "", written, "", text), [])
+        notes = statements.note(models, Message("", "", written, "", text), [])
         for start, end in sentences(text):
             sentence = flat(text[start:end])
             kinds = [_WEIGHTS.get(note.kind, 1.5) for note in notes if note.span[0] < end and start < note.span[1]]

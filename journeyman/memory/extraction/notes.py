@@ -33,13 +33,4 @@ class Note(NamedTuple):
     """Of an answered question: the earlier message that asked it, and the span there."""
     statement: str | None = None
     """A model's own wording. Without one, the quote speaks for itself."""
-
-
-class Claim(NamedTuple):
-    """A record, as far as telling whether two are about the same thing needs it."""
-
-    kind: RecordKind
-    about: str
-    quote: str
-    subject: str
-    thread: str
+    announces_change: float = 0

@@ -3,15 +3,15 @@
 import re
 
 from journeyman.language.passages import flat
+from journeyman.language.statements import LINK
 from journeyman.language.terms import terms
-from journeyman.memory.extraction.forms import form
-from journeyman.memory.extraction.prose import LINK
 
 _MARKS = re.compile(r"^(?:\s*+(?:(?:re|fwd?|aw|wg|sv)\s?:|\[[A-Za-z /]{1,20}\]))+", re.I)
-_ANNOUNCING = form(
-    r"""^(?:(?:change of plans?|decision|decided|agreed|note|update|reminder|fyi)[,:] )?
-    (?:(?:we|I|it|the team)(?:['’]ve| have| has| was| is)? (?:decided|agreed|chose|chosen|opted|settled)\b
-    |(?:please )?(?:remember|note) that\b|let['’]s\b)?"""
+_ANNOUNCING = re.compile(
+    r"^(?:(?:change of plans?|decision|decided|agreed|note|update|reminder|fyi)[,:] )?"
+    r"(?:(?:we|I|it|the team)(?:['’]ve| have| has| was| is)? (?:decided|agreed|chose|chosen|opted|settled)\b"
+    r"|(?:please )?(?:remember|note) that\b|let['’]s\b)?",
+    re.IGNORECASE,
 )
 _MOST_KEYWORDS = 8
 

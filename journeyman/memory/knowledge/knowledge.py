@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from journeyman.graph.records.knowledge import APPROVES, REPEATS, REPLACES, Record
+from journeyman.graph.records.knowledge import APPROVES, MAY_REPLACE, REPEATS, REPLACES, Record
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.store import Direction, Transaction
@@ -21,6 +21,8 @@ class Standing:
     """The newest that replaces it."""
     replaces: Record | None
     """The one just before it."""
+    doubted_by: Record | None
+    """The newest that may change it."""
     confirmed_by: frozenset[str]
     approved_in: frozenset[str]
     basis: frozenset[str]
@@ -79,11 +81,14 @@ class Knowledge:
         authors = {each.author for each in repeats} | {source.author for source, _ in agreeing.values()}
         people = {*self._tx.get_many(Person, authors), *confirmations.confirmers(self._tx, [record.id])}
         replaced_by, replaces = (max(each, key=lambda other: other.time, default=None) for each in (newer, older))
-        related = [record, *repeats, *filter(None, [replaced_by, replaces])]
+        doubts = [] if replaced_by else self.linked(record, MAY_REPLACE, "in")
+        doubted_by = max(doubts, key=lambda other: other.time, default=None)
+        related = [record, *repeats, *filter(None, [replaced_by, replaces, doubted_by])]
         return Standing(
             record=record,
             replaced_by=replaced_by,
             replaces=replaces,
+            doubted_by=doubted_by,
             confirmed_by=frozenset(people - {record.author}),
             approved_in=frozenset(link.start for link in self._tx.neighbours([record.id], APPROVES, "in")),
             basis=frozenset({*agreeing, *(id for each in related for id in each.basis)}),

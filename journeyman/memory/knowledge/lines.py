@@ -13,6 +13,7 @@ from journeyman.graph.records.spaces import Space
 from journeyman.memory.knowledge.knowledge import Standing, backing
 
 Subject = Person | Place | Space
+AFTER_DUE, WITHOUT_A_DAY = timedelta(days=60), timedelta(days=90)
 
 
 def _card(standings: list[Standing], subject: Subject) -> Iterator[Line]:
@@ -60,9 +61,13 @@ def _since(standings: list[Standing], days: int) -> list[Standing]:
 
 
 def still_open(standings: list[Standing]) -> list[Standing]:
-    """Nothing says when a commitment is met, so it is listed until 30 days after it was due, or made."""
-    oldest = clock.now().date() - timedelta(days=30)
-    promised = [each for each in _of(standings, "commitment") if (each.record.due or each.record.time.date()) >= oldest]
+    """Keep the open ones. Nothing says when a promise is kept, so it stays for a while after it was due or made."""
+    today = clock.now().date()
+    promised = [
+        each
+        for each in _of(standings, "commitment")
+        if (each.record.due + AFTER_DUE if each.record.due else each.record.time.date() + WITHOUT_A_DAY) >= today
+    ]
     return promised + [each for each in _of(standings, "status") if not each.record.closed]
 
 
@@ -72,6 +77,8 @@ def text_of(standing: Standing) -> str:
         return record.statement
     notes = [record.owner or record.author_name, f"due {day(record.due)}" if record.due else day(record.time)]
     notes += [f"replaced on {day(standing.replaced_by.time)}"] if standing.replaced_by else backing(standing)
+    notes += [f"in place of “{standing.replaces.statement}”"] if standing.replaces and not standing.replaced_by else []
+    notes += [f"may have changed on {day(standing.doubted_by.time)}"] if standing.doubted_by else []
     return " ".join(filter(None, [record.question, record.statement, f"({', '.join(notes)})"]))
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol
 from anyio import to_thread
 
 from journeyman.graph.records.leases import Lease
-from journeyman.inference.embedder import Embedder
+from journeyman.inference.models import Models
 from journeyman.language.passages import sentences
-from journeyman.memory.extraction import by_model, rules
+from journeyman.memory.extraction import assent, by_model, statements
 from journeyman.memory.extraction.notes import Message, Note
 from journeyman.memory.extraction.topics import phrase_of
 from journeyman.memory.metering import MeteredChat
@@ -21,7 +21,7 @@ from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.retry import retry_until_available
 
-BY_RULES_AT_ONCE, BY_MODEL_AT_ONCE = 100, 4
+BUILT_IN_AT_ONCE, BY_MODEL_AT_ONCE = 40, 4
 
 log = logging.getLogger(__name__)
 
@@ -58,18 +58,18 @@ class Extractor:
         card: ActorCredential,
         gate: ExtractorGate,
         memory: MemoryWriter,
-        embedder: Embedder | None,
+        models: Models,
         chat: MeteredChat | None = None,
     ) -> None:
         self._card = card
         self._gate = gate
         self._memory = memory
-        self._embedder = embedder
+        self._models = models
         self._chat = chat
 
     async def run(self, idle: float) -> None:
         """Returns once there has been nothing to do for `idle` seconds."""
-        messages = BY_MODEL_AT_ONCE if self._chat else BY_RULES_AT_ONCE
+        messages = BY_MODEL_AT_ONCE if self._chat else BUILT_IN_AT_ONCE
         while work := await retry_until_available(lambda: self._gate.claim_sources(self._card.bearer, idle, messages)):
             await (self._index(work.sources) if work.sources else self._read(work.threads))
 
@@ -83,25 +83,25 @@ class Extractor:
 
     def _extract(self, claim: to_index.ClaimedSource) -> Extract:
         try:
-            return Extract(claim.lease, *read(claim.source, self._embedder))
+            return Extract(claim.lease, *read(claim.source, self._models.embedder))
         except Exception:  # the source is marked as failed, and must hold up no other
             log.exception("Could not extract %s", claim.source.id)
             return Extract(claim.lease, None, [])
 
     async def _note(self, unread: Unread) -> Noted:
         message, earlier = unread.message, unread.earlier
-        context, version = [each.id for each in earlier], rules.VERSION
+        context, version = [each.id for each in earlier], statements.VERSION
         if message.kept_as:
             return Noted(message.id, [], to_extract.AS_KEPT, _as_kept(message))
         if self._chat and unread.for_model:
             by_this_model = by_model.version_for(self._chat.name)
             if by_model.is_one_line(message.text):
-                version = by_this_model  # the rules read it, and no reextraction would do otherwise
+                version = by_this_model  # the built-in models read it, and no reextraction would do otherwise
             elif reply := await self._chat.ask(by_model.prompt_for(message, earlier), unread.client):
                 return Noted(message.id, context, by_this_model, by_model.checked(reply, message, earlier))
         try:
-            notes = await to_thread.run_sync(rules.note, message, earlier)
-            return Noted(message.id, context, version, notes, rules.agrees(message.text))
+            notes = await to_thread.run_sync(statements.note, self._models, message, earlier)
+            return Noted(message.id, context, version, notes, assent.agrees(message.text))
         except Exception:  # it stays searchable, and must hold up no other
             log.exception("Could not read %s for records", message.id)
             return Noted(message.id, context, "failed", [])

@@ -75,7 +75,7 @@ class OpenIndexes:
                 await self.rebuild(org, name)
 
     async def entries(self, items: Sequence[Indexable]) -> list[Entry]:
-        texts = [item.text for item in items]
+        texts = [item.meaning or item.text for item in items]
         vectors = (
             (await to_thread.run_sync(self._embedder.embed, texts)).tolist() if self._embedder else [None] * len(items)
         )

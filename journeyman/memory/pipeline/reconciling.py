@@ -1,54 +1,81 @@
 """Linking each new record to those that it replaces or repeats, in whatever order they arrive."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from journeyman.graph.index import Entry, Index
-from journeyman.graph.records.knowledge import REPEATS, REPLACES, Record
+from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, Record
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Link, Transaction
-from journeyman.memory.extraction.likeness import relation
-from journeyman.memory.extraction.notes import Claim
+from journeyman.memory.extraction import changes
+from journeyman.memory.extraction.changes import Statement
 from journeyman.memory.queues import to_redraw
 from journeyman.org.access import materials
 
 CANDIDATES = 15
+STATEMENTS = ("decision", "fact", "procedure", "memory", "question")
+"""The kinds of record that can replace or repeat one another."""
 
 
-def candidates(tx: Transaction, indexes: Sequence[Index], entries: Mapping[str, Entry], record: Record) -> set[str]:
-    """Among spaces that share a place with its own: what one team decides retires nothing of another's."""
-    places = [link.end for link in tx.neighbours([record.space], LINKED_TO)]
-    near = [{record.space, *(link.start for link in tx.neighbours(places, LINKED_TO, "in"))}]
-    entry = entries[record.id]
-    return {match.item for index in indexes for match in index.search(entry.terms, entry.vector, near, CANDIDATES)}
+class Pair(NamedTuple):
+    older: Statement
+    newer: Statement
+    closeness: float
 
 
-def relate(tx: Transaction, records: Sequence[Record], others: Mapping[str, set[str]]) -> None:
-    for record in records:
-        alike = tx.get_many(Record, others.get(record.id, ())).values()
-        links = [link for other in alike if other.source != record.source and (link := _link(record, other))]
-        if not links:
-            continue
-        ends = tx.get_many(Record, {end for link in links for end in (link.start, link.end)})
-        facts = materials.of_sources(tx, tx.get_many(Source, {each.source for each in ends.values()}).values())
-        tx.link(
-            link for link in links if facts[ends[link.start].source].clients == facts[ends[link.end].source].clients
-        )
-        for each in ends.values():
-            to_redraw.after_change(tx, each.space, each.author)
+def pairs(
+    tx: Transaction, indexes: Sequence[Index], entries: Mapping[str, Entry], records: Sequence[Record]
+) -> list[Pair]:
+    """Pair each new record with those like it, in spaces that share a place with its own.
+
+    So what one team decides retires nothing of another's.
+    """
+    alike: dict[tuple[str, str], float] = {}
+    for record in (each for each in records if each.kind in STATEMENTS and each.id in entries):
+        places = [link.end for link in tx.neighbours([record.space], LINKED_TO)]
+        near = [{record.space, *(link.start for link in tx.neighbours(places, LINKED_TO, "in"))}]
+        entry = entries[record.id]
+        matches = [match for index in indexes for match in index.search(entry.terms, entry.vector, near, CANDIDATES)]
+        for match in sorted(matches, key=lambda each: (-each.meaning, -each.keyword))[: 2 * CANDIDATES]:
+            alike[min(record.id, match.item), max(record.id, match.item)] = match.meaning
+    known = tx.get_many(Record, {id for pair in alike for id in pair}) | {each.id: each for each in records}
+    sources = tx.get_many(Source, {each.source for each in known.values()})
+    said = {
+        id: Statement(each, _around(sources[each.source], each)) for id, each in known.items() if each.source in sources
+    }
+    found = []
+    for (one, other), closeness in alike.items():
+        if one in said and other in said and known[one].source != known[other].source:
+            older, newer = sorted((said[one], said[other]), key=lambda each: (each.record.time, each.record.id))
+            found.append(Pair(older, newer, closeness))
+    return found
 
 
-def _link(one: Record, other: Record) -> Link | None:
-    older, newer = sorted((one, other), key=lambda record: (record.time, record.id))
-    found = relation(_claim(older), _claim(newer))
-    if found == "repeats":
-        return Link(newer.id, REPEATS, older.id)
-    if found == "replaces" and newer.time > older.time and (newer.by_colleague or not older.by_colleague):
-        return Link(newer.id, REPLACES, older.id)
-    return None
+def links_among(found: Sequence[Pair]) -> list[Link]:
+    """Judge each pair. Of the statements that a record only may change, or be changed by, the likeliest is kept."""
+    links, unclear = [], []
+    for older, newer, closeness in found:
+        kind, chance = changes.relation(older, newer, closeness) or (None, 0)
+        old, new = older.record, newer.record
+        if kind == REPEATS or (kind and new.time > old.time and (new.by_colleague or not old.by_colleague)):
+            links += [Link(new.id, kind, old.id)] * (kind != MAY_REPLACE)
+            unclear += [(chance, new.id, old.id, kind)] * (kind != REPEATS)
+    best = {new: chance for chance, new, _, _ in sorted(unclear)}
+    return links + [
+        Link(new, kind, old) for chance, new, old, kind in unclear if kind == MAY_REPLACE and chance >= best[new] / 2
+    ]
 
 
-def _claim(record: Record) -> Claim:
-    return Claim(
-        "fact" if record.kind == "memory" else record.kind, record.about, record.quote, record.subject, record.thread
-    )
+def relate(tx: Transaction, links: Sequence[Link]) -> None:
+    """Store the links whose ends are both still there, and on the same side of every wall."""
+    ends = tx.get_many(Record, {end for link in links for end in (link.start, link.end)})
+    facts = materials.of_sources(tx, tx.get_many(Source, {each.source for each in ends.values()}).values())
+    whole = (link for link in links if link.start in ends and link.end in ends)
+    tx.link(link for link in whole if facts[ends[link.start].source].clients == facts[ends[link.end].source].clients)
+    for space, author in {(each.space, each.author) for each in ends.values()}:
+        to_redraw.after_change(tx, space, author)
+
+
+def _around(source: Source, record: Record) -> str:
+    return (source.text or "")[max(record.span[0] - 500, 0) : record.span[1] + 300]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from journeyman.graph.ids import name_key, stable_id
-from journeyman.graph.records.knowledge import ABOUT, APPROVES, REPEATS, REPLACES, Reading, Record, Topic
+from journeyman.graph.records.knowledge import ABOUT, APPROVES, MAY_REPLACE, REPEATS, REPLACES, Reading, Record, Topic
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import DERIVED_FROM, Origin, Source
 from journeyman.graph.records.org import ORG, Org, Person
@@ -14,6 +14,7 @@ from journeyman.graph.store import Link, OneOf, Transaction
 from journeyman.language.passages import flat, overlap
 from journeyman.memory.erasure import forgetting
 from journeyman.memory.extraction.notes import Note
+from journeyman.memory.pipeline import reconciling
 from journeyman.memory.pipeline.extractor import Noted
 from journeyman.memory.queues import to_redraw
 from journeyman.org.spaces import spaces
@@ -46,12 +47,12 @@ def plan(tx: Transaction, caller: Caller, threads: Threads) -> list[Revision]:
     return revisions
 
 
-def store(tx: Transaction, caller: Caller, threads: Threads) -> list[Record]:
-    stored, revisions = [], plan(tx, caller, threads)
+def store(tx: Transaction, caller: Caller, threads: Threads, links: Sequence[Link]) -> None:
+    revisions = plan(tx, caller, threads)
     tx.put_many([each.source.but(noted_by=each.noted.extractor) for each in revisions])
     for source, noted, records, outdated in revisions:
         forgetting.drop_derived(tx, outdated)
-        stored += tx.put_many(records)
+        tx.put_many(records)
         for record in records:
             _connect(tx, record)
         if noted.agrees:
@@ -65,7 +66,7 @@ def store(tx: Transaction, caller: Caller, threads: Threads) -> list[Record]:
                 tx.put(leases.released(reading).but(abandoned=0))
             else:
                 tx.delete([reading.id])
-    return stored
+    reconciling.relate(tx, links)
 
 
 def topic_of(record: Record) -> Topic:
@@ -115,6 +116,7 @@ def _record(tx: Transaction, caller: Caller, known: dict[str, Source], noted: No
         owner=note.owner,
         due=note.due,
         question=flat(asked) if asked else None,
+        announces_change=note.announces_change,
         extractor=noted.extractor,
     )
 
@@ -122,8 +124,9 @@ def _record(tx: Transaction, caller: Caller, known: dict[str, Source], noted: No
 def _connect(tx: Transaction, record: Record) -> None:
     """Its links to other records are worked out afresh, since its words may have changed."""
     earlier_topics = tx.neighbours([record.id], ABOUT)
-    between_records = [link for kind in (REPLACES, REPEATS) for link in tx.neighbours([record.id], kind)]
-    tx.unlink([*earlier_topics, *between_records, *tx.neighbours([record.id], REPLACES, "in")])
+    between_records = [link for kind in (REPLACES, MAY_REPLACE, REPEATS) for link in tx.neighbours([record.id], kind)]
+    to_it = [link for kind in (REPLACES, MAY_REPLACE) for link in tx.neighbours([record.id], kind, "in")]
+    tx.unlink([*earlier_topics, *between_records, *to_it])
     topic = topic_of(record)
     if not tx.get(Topic, topic.id):
         tx.put(topic)

@@ -37,6 +37,8 @@ class Indexable(NamedTuple):
     id: str
     text: str
     tags: Sequence[str] = (COLLEAGUES,)
+    meaning: str = ""
+    """The words to embed, where those are not its whole text."""
 
 
 class Category(NamedTuple):
@@ -46,7 +48,8 @@ class Category(NamedTuple):
 
 def item_of(tx: Transaction, record: Record) -> Indexable:
     text = f"{record.about}. {record.question or ''} {record.statement} {record.owner or ''} {record.subject}"
-    return Indexable(record.id, text, tags.of_source(tx.need(Source, record.source), tx.need(Space, record.space)))
+    within = tags.of_source(tx.need(Source, record.source), tx.need(Space, record.space))
+    return Indexable(record.id, text, within, f"{record.question or ''} {record.statement}".strip())
 
 
 def _record(tx: Transaction, audience: Audience, id: str) -> Hit | None:
@@ -55,6 +58,7 @@ def _record(tx: Transaction, audience: Audience, id: str) -> Hit | None:
         standing, (source, material) = known.standing(record), known.sources([record.source])[record.source]
         cited = citation(tx, audience, source, record.quote)
         state = [f"replaced on {day(standing.replaced_by.time)}"] if standing.replaced_by else backing(standing)
+        state += [f"may have changed on {day(standing.doubted_by.time)}"] if standing.doubted_by else []
         state += [f"owed by {record.owner}"] * bool(record.owner) + [f"due {record.due}"] * bool(record.due)
         text = " ".join(filter(None, [record.question, record.statement]))
         return Hit(

@@ -8,7 +8,7 @@ from journeyman.language.passages import Span, passages
 from journeyman.language.terms import passage_weights
 from journeyman.memory.source_text import own_words
 
-VERSION = "2"
+VERSION = "3"
 """Goes up when cleaning, passages or terms change, which rebuilds the indexes."""
 MOST_PASSAGES = 400
 

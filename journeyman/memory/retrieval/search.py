@@ -49,6 +49,11 @@ class Findings:
     weights: dict[str, float]
     """How much each of the query's terms tells."""
     found: list[Found]
+    unknown: frozenset[str]
+    """Those of its terms that no passage within reach holds."""
+
+    def holds(self, word: str) -> bool:
+        return self.unknown.isdisjoint(terms(word))
 
 
 def find(tx: Transaction, index: Index, audience: Audience, query: Query, limit: int) -> Findings:
@@ -74,7 +79,8 @@ def find(tx: Transaction, index: Index, audience: Audience, query: Query, limit:
     candidates = {id: each for rank, (id, each) in enumerate(candidates.items()) if rank < 3 * limit or id in near}
     scores = ranking.in_context(candidates, {id: seen.around(id) for id in candidates})
     best = sorted(scores, key=lambda id: (-scores[id], id))[:limit]
-    return Findings(weights, _described(tx, audience, seen, [candidates[id] for id in best], scores))
+    unknown = frozenset(term for term, each in numbers.items() if not holding.get(each))
+    return Findings(weights, _described(tx, audience, seen, [candidates[id] for id in best], scores), unknown)
 
 
 def _admitted_matches(

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from journeyman.graph.records.knowledge import PageKind, RecordKind
 from journeyman.graph.records.values import Name, Sentence, Value
-from journeyman.memory.extraction import by_model, rules
+from journeyman.memory.extraction import by_model, statements
 from journeyman.memory.knowledge import cards, organizational
 from journeyman.memory.knowledge.organizational import Part, RecordView
 from journeyman.memory.queues import to_extract
@@ -95,7 +95,7 @@ async def reextract(service: Server, session: Signed, body: Reextraction) -> Que
     """Has the current extractor read what another one read. Approvals are kept."""
     model = service.settings.chat_model
     by_chat = model and (await session.read(model_calls.show, model)).allowed
-    version = by_model.version_for(model.name) if model and by_chat else rules.VERSION
+    version = by_model.version_for(model.name) if model and by_chat else statements.VERSION
     total, after = await session.write(to_extract.reextract, version, body.space, None)
     while after:
         queued, after = await session.write(to_extract.reextract, version, body.space, after)

@@ -8,7 +8,7 @@ import threading
 from journeyman.logs import Safe
 from journeyman.ops.client.text_files import settings_of
 from journeyman.ops.server.home import Home
-from journeyman.ops.server.process import RAY_ENDED, STOP_SIGNALS, find_model, ignore_signals, start_logging
+from journeyman.ops.server.process import RAY_ENDED, STOP_SIGNALS, find_models, ignore_signals, start_logging
 from journeyman.outcomes import Refused
 from journeyman.runtime import forced_exit
 from journeyman.runtime.cluster import ray_node
@@ -25,7 +25,7 @@ def run_node(home: Home, port: int | None, *, head: bool) -> None:
         raise Refused("bad-input", "There is no head to join.", "Set `ray_address`, or give `--head`.")
     if port is None:
         port = HEAD_PORT if head else 0
-    model, stop = None if head else find_model(settings)[0], threading.Event()
+    model, stop = None if head else find_models(settings)[0], threading.Event()
     for each in STOP_SIGNALS:  # until the node is up
         signal.signal(each, lambda *_: sys.exit(0))
     with forced_exit.promptly(), ray_node(settings, "head" if head else "actors", model, port) as launched:

@@ -22,14 +22,14 @@ from journeyman.graph.configured import store_for
 from journeyman.graph.ids import new_id
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
-from journeyman.inference.model_files import ModelFiles
+from journeyman.inference.model_files import LocatedModels
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.memory.upgrading import upgrade_sources
 from journeyman.ops.api.app import make_app
 from journeyman.ops.client.text_files import settings_of
 from journeyman.ops.server.home import Home
 from journeyman.ops.server.monitoring import Monitored
-from journeyman.ops.server.process import RAY_ENDED, STOP_SIGNALS, find_model, ignore_signals, start_logging
+from journeyman.ops.server.process import RAY_ENDED, STOP_SIGNALS, find_models, ignore_signals, start_logging
 from journeyman.ops.server.service import Service
 from journeyman.ops.server.setup import make_home, setup_token
 from journeyman.ops.server.trial import trial_post
@@ -54,7 +54,7 @@ class _Parts:
     settings: Settings
     store: Store
     listener: socket.socket
-    model: ModelFiles | None
+    model: LocatedModels | None
     no_model_because: str | None
     setup: str | None
 
@@ -76,7 +76,7 @@ def serve(home: Home, port: int | None, days_ahead: int) -> None:
         destinations.allow(partial(_private_networks, store, settings))
         listener = stack.enter_context(_listen(settings.host, settings.port if port is None else port))
         setup = setup_token(home, store)
-        parts = _Parts(home, settings, store, listener, *find_model(settings), setup)
+        parts = _Parts(home, settings, store, listener, *find_models(settings), setup)
         for stop in STOP_SIGNALS:  # until the event loop takes them over
             signal.signal(stop, _leave)
         launched = stack.enter_context(service_node(settings, parts.model))

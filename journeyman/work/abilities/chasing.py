@@ -1,7 +1,7 @@
 """Chasing a thread that nobody has answered."""
 
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from pydantic import Field
 
@@ -10,25 +10,18 @@ from journeyman.clock import day
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.store import Between
-from journeyman.language import times
+from journeyman.language.recurrence import Schedule
+from journeyman.language.times.schedule import END_OF_DAY, schedule_in
 from journeyman.outcomes import Refused
 from journeyman.work.ability import Ability, Said
+from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 
 class Chase(Ability):
     """Write once to the others in this thread, if none of them has answered by a certain time."""
 
-    phrase: ClassVar = (
-        r"(?P<by>(?:if (?:no|the|i |we |s?he )[^,]*,? (?:please )?)?"
-        r"(?:chase|nudge|follow up)(?: (?:this|it|them|him|her|up|on|if|by|with|in|next|tomorrow"
-        r"|(?-i:[A-Z][a-z]+) (?:about|for|if|on|by))\b.*)?)"
-    )
     example: ClassVar = "Chase this if nobody has answered by Tuesday (with me in copy)"
-    cue: ClassVar = (
-        r"chas(?:e|ing)\b|follow(?:ing)?[ -]up|keep (?:on )?a(?:t|fter)\b|nag\b|pester|on \w+['’]s (?:case|back)"
-        r"|(?:hasn|haven|doesn|don)['’]?t (?:repl|answer|respond|sen[dt]\b)"
-    )
     effect: ClassVar = "acts"
 
     by: str = Field(max_length=600, description="In words, such as 'Tuesday'")
@@ -36,8 +29,12 @@ class Chase(Ability):
     def proposal(self) -> str:
         return f"chase this thread ({self.by})"
 
-    def time_meant(self, written: datetime) -> datetime | None:
-        return times.moment_in(self.by, written, times.END_OF_DAY)
+    @classmethod
+    def guessed(cls, brief: Brief, sentence: str) -> Self:
+        return cls(by=sentence[:600])
+
+    def time_meant(self, written: datetime) -> Schedule | None:
+        return schedule_in(self.by, written, usual=END_OF_DAY)
 
     def do(self, turn: Turn) -> Said:
         request = turn.request
@@ -45,8 +42,9 @@ class Chase(Ability):
             raise Refused("nobody-to-chase", "Nobody else is on this message.", "Write to them with me in copy.")
         if any(each.sender != request.sender for each in self._since(turn)):
             return Said(text="Someone has answered since you asked, so there is nothing to chase.")
-        if (due := turn.time_meant) is None:
+        if turn.time_meant is None:
             raise Refused("no-day", "I couldn't tell by when.", "Ask again in the thread, with a day such as Tuesday.")
+        due = turn.time_meant.due
         job = turn.set_job(self, "A chase", due, None, in_thread=True, listens_in=request.conversation)
         text = (
             f"If nobody has answered by {clock.day_and_time(due)}, I'll write to everyone in the thread. "

@@ -27,34 +27,11 @@ _IN_ITS_THREAD = "Reply “that's wrong” to the one that you mean, and I can s
 class Wrong(Ability):
     """The asker says that your last answer here was wrong. Offer to show it to your master."""
 
-    phrase: ClassVar = (
-        r"(?:no,? |sorry,? )?(?:(?:that|this|it|you|your answer)(?:'s|s|'re| is| are| was) )?"
-        r"(?:(?:wrong|incorrect|out of date|outdated|not (?:right|correct|true))(?: answer)?)(?:[,:;-] ?.*)?"
-        r"|you (?:told me|said) [^?]*\b(?:and|but) (?:that|it|this)(?:'s| is| was)"
-        r"(?: wrong| incorrect|(?:n't| not)(?: right| correct| true)?)"
-        r"|(?:the|that) [^?,]{1,60} (?:you (?:gave|told|sent) me|(?:got|had) from you)\b[^?,]{0,40} (?:is|was|were)"
-        r" (?:wrong|incorrect|out of date|outdated|not (?:right|correct))\b[^?]*"
-    )
-    wordings: ClassVar = (
-        "The answer that you gave me was wrong",
-        "You told me something that isn't right",
-        "What you said earlier was a mistake",
-        "You gave me outdated information",
-        "I want to complain about your answer",
-        "You told me one thing, and it turned out to be another",
-        "You said one thing, but it wasn't true",
-        "Your answer doesn't match what I have been told",
-    )
     example: ClassVar = "That's wrong"
-    cue: ClassVar = r"you (?:told|gave|sent) me|you said|your (?:last |earlier )?(?:answer|reply)|(?:got|had) from you"
     private: ClassVar = True
     takes_the_rest: ClassVar = True
 
     comment: str = Field(default="", max_length=1000)
-
-    @classmethod
-    def heard(cls, sentence: str, rest: str) -> Self | None:
-        return super().heard(sentence, rest) and cls(comment=f"{sentence}. {rest}".strip()[:1000])
 
     @classmethod
     def guessed(cls, brief: Brief, sentence: str) -> Self:
@@ -101,24 +78,7 @@ class ShowMaster(Ability):
 class GetAPerson(Ability):
     """Have a person get in touch with the asker."""
 
-    phrase: ClassVar = (
-        r"(?:(?:get|find|give) me|i (?:want|need|would like)(?: to (?:talk|speak) (?:to|with))?|i'd like "
-        r"to (?:talk|speak) "
-        r"(?:to|with)|(?:can|may|could|let) (?:i|me) (?:talk|speak) (?:to|with)|put me through to|(?:talk|speak) to) "
-        r"(?:an? |your )?(?:real |actual )?(?:person|human(?: being)?|master|someone|somebody)(?: now| "
-        r"instead| about this)?(?: please)?(?:, .*)?"
-        r"|(?:a )?human|escalate(?: this)?"
-    )
-    wordings: ClassVar = (
-        "I'd rather talk to a real person",
-        "Can you get someone to contact me?",
-        "Please pass this on to a human",
-        "Hand me over to somebody on the staff",
-        "I want an actual colleague to look at this",
-        "Who is the human behind you? Put me in touch",
-    )
     example: ClassVar = "Get me a person"
-    cue: ClassVar = r"human\b|(?:real|actual|live) person"
     effect: ClassVar = "acts"
     open_to: ClassVar = "anyone"
 

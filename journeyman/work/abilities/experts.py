@@ -1,7 +1,7 @@
 """Who knows about something, and passing a question on to them."""
 
 from datetime import timedelta
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from pydantic import Field
 
@@ -18,7 +18,8 @@ from journeyman.org.workers import worker_state
 from journeyman.outcomes import Refused
 from journeyman.work.abilities import remembering
 from journeyman.work.ability import Ability, Said
-from journeyman.work.messages import FollowUp
+from journeyman.work.messages import Brief, FollowUp
+from journeyman.work.topics import topic_in
 from journeyman.work.turn import Turn
 
 LONGEST_WAIT = timedelta(days=5)
@@ -28,24 +29,21 @@ MOST_CLIENTS = 5
 class WhoKnows(Ability):
     """Find the colleagues who have written most about a topic."""
 
-    phrase: ClassVar = (
-        r"(?:whom?|which colleague)(?:(?: around)? here)? ?(?:(?:knows|would know)(?:(?: the)? most| more| anything"
-        r"| something)?|has (?:the most |any )?(?:experience|knowledge)"
-        r"|(?:should|can|do) i (?:ask|(?:talk|speak) to)"
-        r"|(?:is|'s|would be) (?:the|our|an?) (?:expert|point person|go-to(?: person)?"
-        r"|(?:best|right|good) person(?: to (?:ask|(?:talk|speak) to))?))"
-        r" (?:about|on|in|for|of|with|regarding) (?P<topic>.+)"
-    )
     example: ClassVar = "Who knows about (a topic)?"
 
     topic: str = Field(max_length=600)
+
+    @classmethod
+    def guessed(cls, brief: Brief, sentence: str) -> Self | None:
+        topic = topic_in(sentence, cls) or topic_in(brief.subject, cls)
+        return cls(topic=topic[:600]) if topic else None
 
     def do(self, turn: Turn) -> Said:
         named = turn.client_in(self.topic)
         clients = [named] if named else [None, *sorted(turn.audience.clients)[:MOST_CLIENTS]]
         found = next(filter(None, (_experts(turn, self.topic, client) for client in clients)), [])[:3]
         if not found:
-            return Said(text="I found nobody who has written about that in what I can share here.")
+            return Said(text="I found nobody who has written about that in what I can share here.", outcome="empty")
         lines = [f"- {each.name} ({each.email}), in {each.wrote} message{'s' * (each.wrote > 1)}" for each in found]
         basis = tuple(id for each in found for id in each.sources)
         return Said(text="These have written most about that:\n\n" + "\n".join(lines), basis=basis)

@@ -1,14 +1,17 @@
 """Reading for the asker: memory, this thread, and what came attached."""
 
+import re
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
 from journeyman.clock import day
 from journeyman.graph.records.conversations import QUOTED
+from journeyman.language.locale_files import any_of
 from journeyman.mailbox.conversations import conversations
 from journeyman.work.ability import Ability, Said
 from journeyman.work.gate import thread_history
+from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 LONGEST_READING = 12_000
@@ -26,7 +29,7 @@ class AskMemory(Ability):
         answer = turn.memory.ask(turn.audience, self.question)
         if answer.outcome == "ambiguous":  # their names would put two clients in one prompt
             return Said(text="That depends on the client. The asker must say which one they mean.")
-        return Said(text=answer.text, citations=tuple(answer.sources))
+        return Said(text=answer.text, citations=tuple(answer.sources), outcome=answer.standing)
 
 
 class Read(Ability):
@@ -47,24 +50,15 @@ class Read(Ability):
 class Summarise(Ability):
     """Pick the main sentences from this thread, or from the documents attached to this message."""
 
-    phrase: ClassVar = (
-        r"(?:summari[sz]e|sum up|tl;? ?dr|(?:give|send) me (?:a|the) (?:short |quick )?(?:summary|gist)|recap)(?: of)?"
-        r"(?: (?:this|that|it|these|the|all|of|whole|above|below|attached|forwarded|e?-?mails?|messages?|thread|chat"
-        r"|conversation|discussion|attachments?|documents?|files?|pdf|report|so far))*"
-    )
     example: ClassVar = "Summarise this thread, or the attachment"
-    cue: ClassVar = r"summari[sz]e|gist\b|(?:main|key) points|boil"
     open_to: ClassVar = "anyone"
     may_be_stored: ClassVar = False
 
     part: Part | None = None
 
     @classmethod
-    def heard(cls, sentence: str, rest: str) -> Self | None:
-        words = sentence.lower()
-        attached = any(word in words for word in ("attach", "document", "file", "pdf", "report"))
-        part: Part | None = "attachment" if attached else "thread" if "thread" in words else None
-        return super().heard(sentence, rest) and cls(part=part)
+    def guessed(cls, brief: Brief, sentence: str) -> Self:
+        return cls(part="attachment" if re.search(rf"\b{any_of('attachment')}", sentence) else None)
 
     def do(self, turn: Turn) -> Said:
         attached = any(each.name != QUOTED for each in turn.request.enclosed)

@@ -10,6 +10,7 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.spaces import Space
 from journeyman.language.passages import flat, is_question, located
+from journeyman.language.questions import own_words
 from journeyman.language.terms import terms
 from journeyman.mailbox.conversations import conversations, named_clients
 from journeyman.memory.erasure import forgetting
@@ -21,18 +22,11 @@ from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import Brief
+from journeyman.work.topics import topic_in
 from journeyman.work.turn import Turn
 
 _TEACHING = re.compile(
-    r"(?:remember|(?:make a )?note(?= that|:| this)|(?:keep|bear) (?:th(?:is|at) )?in mind|for the record"
-    r"|for future reference)(?: this| that| the following)?"
-    r"(?! (?:to|wh\w+|how|if|me)\b)(?:[\s:,-]+(.*))?",
-    re.IGNORECASE,
-)
-_TEACHING_AFTERWARDS = re.compile(
-    r"(?:fyi\W+)?(.+?)(?:[,;]| [-–—]) (?:so )?(?:please |just )?"
-    r"(?:(?:remember|note|make a note of) th(?:is|at)|(?:keep|bear) (?:th(?:is|at)|it) in mind)",
-    re.IGNORECASE,
+    r"remember(?: this| that| the following)?(?! (?:to|wh\w+|how|if|me)\b)(?:[\s:,-]+(.*))?", re.IGNORECASE
 )
 
 NOT_MY_CLIENT = (
@@ -45,7 +39,6 @@ class Remember(Ability):
     """Keep something that the asker has told you, and offer to share it with a place."""
 
     example: ClassVar = "Remember this: (something that I should know)"
-    cue: ClassVar = r"(?:write|note|jot) (?:\w+ )?down|make a note|memori[sz]e"
     effect: ClassVar = "acts"
     takes_the_rest: ClassVar = True
 
@@ -53,10 +46,14 @@ class Remember(Ability):
 
     @classmethod
     def heard(cls, sentence: str, rest: str) -> Self | None:
-        found = _TEACHING.fullmatch(sentence) or _TEACHING_AFTERWARDS.fullmatch(sentence)
+        found = _TEACHING.fullmatch(sentence)
         if found is None or (found[1] and is_question(rest)):
             return None
         return cls(text="\n\n".join(filter(None, [found[1] and f"{found[1][0].upper()}{found[1][1:]}.", rest])))
+
+    @classmethod
+    def guessed(cls, brief: Brief, sentence: str) -> Self:
+        return cls(text=own_words(brief.text, brief.worker_name, brief.asker_name)[:20_000] or sentence)
 
     def proposal(self) -> str:
         return f"remember “{self.text}”"
@@ -111,22 +108,14 @@ class Forget(Ability):
     """Erase a note that the asker had you remember, with its shared copies."""
 
     phrase: ClassVar = r"(?:forget|erase) (?:this|that|what i (?:said|told you))(?:[\s:,]+(?:about )?(?P<which>.+))?"
-    wordings: ClassVar = (
-        "Forget what I told you earlier",
-        "Remove what I said from your memory",
-        "That note is out of date, so delete it",
-        "Delete the note that I had you remember",
-        "What I told you no longer holds, so erase it",
-    )
     example: ClassVar = "Forget this"
-    cue: ClassVar = r"your (?:memory|notes)|(?:that|my) note\b|(?:disregard|ignore|delete|remove|scratch) what i"
     effect: ClassVar = "acts"
 
     which: str = Field(default="", max_length=600, description="Words from the note. Empty for the one in this thread")
 
     @classmethod
     def guessed(cls, brief: Brief, sentence: str) -> Ability:
-        return FindNote(words=sentence)
+        return FindNote(words=sentence) if topic_in(sentence, cls) or not brief.follows_up else cls()
 
     def proposal(self) -> str:
         return f"forget {f'your note about “{self.which}”' if self.which else 'your note in this thread'}"

@@ -1,96 +1,105 @@
-"""Reminders."""
+"""Reminders, once or repeating."""
 
-import re
+from contextlib import suppress
 from datetime import datetime
 from typing import ClassVar, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from journeyman import clock
-from journeyman.clock import day
+from journeyman.clock import day, day_and_time
 from journeyman.graph.records.jobs import Job
-from journeyman.language import times
+from journeyman.language import recurrence
+from journeyman.language.detection import known_language_of
+from journeyman.language.questions import own_subject, said_in
+from journeyman.language.recurrence import Schedule
+from journeyman.language.terms import terms
+from journeyman.language.times.choosing import Chosen, Unclear, choose
+from journeyman.language.times.schedule import schedule_in
 from journeyman.outcomes import Refused
 from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
-_ASKING = re.compile(
-    r"(?:remind me|remember me(?= (?:on|at|in|to|tomorrow|next)\b)|(?:set|send me|i'd like) a reminder"
-    r"|(?:ping|nudge|prod|poke|buzz|bug) me|(?:give|send) me a (?:nudge|ping|shout|prod|poke|signal)"
-    r"|don'?t let me forget|make sure i don'?t forget)\b"
-    r"(?![,:]? (?:wh|how|if\b))[,:]? ?(.*)",
-    re.I,
-)
-_REPEATED = re.compile(
-    r"\b(?:(?:every|each) (?:other )?(?:\w*day|week|month|year|morning|evening|hour)|daily$|weekly$)", re.I
-)
-_MATTER = re.compile(r"(?:^| )(?=(?:to|about|that) )|: ", re.IGNORECASE)
-_AFTER_THE_TIME = re.compile(r"(?:,| [-–—]) (?!(?:at|on|in|around|first thing)\b)([^\d, ]+ [^\d,]+)$", re.IGNORECASE)
+LONGEST = 600
+_HOW_OFTEN = {"daily": "daily", "weekdays": "on weekdays", "weekly": "weekly", "monthly": "monthly"}
 
 
 class Remind(Ability):
-    """Remind the asker of something, once, at a later time."""
+    """Remind the asker of something at a later time, once or again and again."""
 
-    wordings: ClassVar = (
-        "Give me a reminder tomorrow to call them",
-        "Alert me next week that I have to send it",
-        "Can you remind me on Friday at 9 about this?",
-        "Send me a note in two days so that I don't forget",
-        "Jog my memory on Monday morning",
-    )
     example: ClassVar = "Remind me on Friday at 14:00 to call the haulier"
-    cue: ClassVar = r"remind|(?:forget|remember) to|(?:ping|nudge|prod|poke|alert|buzz) me|give me a (?:shout|heads)"
     effect: ClassVar = "acts"
 
-    when: str = Field(max_length=600, description="In words, such as 'Friday at 14:00' or 'in 2 hours'")
-    what: str = Field(default="", max_length=600, description="Such as 'to call the haulier'")
+    when: str = Field(max_length=LONGEST, description="In words, such as 'Friday at 14:00' or 'every weekday at 9'")
+    what: str = Field(default="", max_length=LONGEST, description="Such as 'to call the haulier'")
 
     @classmethod
-    def heard(cls, sentence: str, rest: str) -> Self | None:
-        if not (asked := _ASKING.search(sentence)) or len(sentence[: asked.start()].split()) > 4:
-            return None
-        when, *what = _MATTER.split(asked[1], maxsplit=1)
-        aside = _AFTER_THE_TIME.search(when)
-        matter = "".join(what) or rest[:600] or (aside[1] if aside else "")
-        return cls(when=f"{sentence[: asked.start()]}{when}".strip(), what=matter)
-
-    @classmethod
-    def guessed(cls, brief: Brief, sentence: str) -> Self | None:
-        when, *what = _MATTER.split(sentence.rstrip(".!?")[:600], maxsplit=1)
-        due = times.moment_in(when, brief.written) or times.moment_in(sentence, brief.written)
-        if due is None or _REPEATED.search(sentence) or re.search(r"\bme (?:wh|how\b|if\b)", sentence, re.I):
-            return None
-        return cls(when=f"{due:%A} {day(due)} at {due:%H:%M}", what="".join(what) or when)
+    def guessed(cls, brief: Brief, sentence: str) -> Self:
+        """Take the time and the matter from the sentence, and from its neighbours where it lacks either."""
+        language = known_language_of(brief.text or sentence)
+        if (own := _read(sentence, language)) is None:
+            return cls(when=sentence[:LONGEST])  # reading its time will say what is unclear
+        if own.is_for_others:
+            raise Refused(
+                "own-reminders", "I can only remind you, so I have set nothing.", "Others can ask me themselves."
+            )
+        others = [each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each]
+        timed = [each for each in others if _adds_to(own, _read(each, language))]
+        beside = [each for each in others if each not in timed]
+        leans = not own.matter or (own.points_back and len(terms(own.matter)) < 4)
+        what = " ".join([*beside[:3], own.matter] if leans else [own.matter]).strip()
+        what = what or " ".join(timed) or own_subject(brief.subject) * (not brief.follows_up)
+        return cls(when=" ".join([sentence, *timed[:1]])[:LONGEST], what=what[:LONGEST])
 
     def proposal(self) -> str:
-        return f"remind you ({self.when}): “{self.what}”"
+        return (
+            f"set this reminder: “{self.when}”"
+            if self.what in self.when
+            else f"remind you ({self.when}): “{self.what}”"
+        )
 
-    def time_meant(self, written: datetime) -> datetime | None:
-        due = times.moment_in(self.when, written)
-        if _REPEATED.search(self.when if due else f"{self.when} {self.what}") or _REPEATED.search(self.when):
-            raise Refused("once-only", "I can't repeat a reminder, so I have set none.", "Ask for one day at a time.")
-        return due or times.moment_in(f"{self.when} {self.what}", written)
+    def time_meant(self, written: datetime) -> Schedule | None:
+        return schedule_in(self.when, written) or schedule_in(f"{self.when} {self.what}", written)
 
-    def do(self, turn: Turn) -> Said | None:
-        due = turn.time_meant
-        if due is None and (self.when or self.what).lower().startswith(("of ", "about ", "the ")):
-            return None
-        if due is None:
+    def do(self, turn: Turn) -> Said:
+        if turn.time_meant is None:
             offer = self.model_copy(update={"when": "tomorrow"}).call()
             text = "I couldn't tell when. Reply “yes” for tomorrow morning, or ask again with a day, such as 4 March."
             return Said(text=text, offer=offer)
-        job = turn.set_job(self, f"A reminder {self._matter}", due, turn.client_in(self.what))
-        return Said(text=f"I'll remind you on {clock.day_and_time(due)}: {self._matter}.", about=job.id)
+        due, rule = turn.time_meant
+        zone = due.tzinfo.key if isinstance(due.tzinfo, ZoneInfo) else None
+        job = turn.set_job(self, f"A reminder {self._matter}", due, turn.client_in(self.what), rule=rule, zone=zone)
+        when = day_and_time(due.astimezone(turn.zone))
+        if rule:
+            text = f"I'll remind you {_HOW_OFTEN[recurrence.name_of(rule)]}, first on {when}: {self._matter}."
+            return Said(text=f"{text} Tell me to cancel it at any time.", about=job.id)
+        return Said(text=f"I'll remind you on {when}: {self._matter}.", about=job.id)
 
     def when_due(self, turn: Turn, job: Job) -> Said:
-        turn.finish(job)
         asked = f"On {day(job.editions[0].time.astimezone(turn.zone))} you asked me to remind you"
         if not turn.may_hear(job.client, job.basis, job.tool_places):
+            turn.finish(job)
             return Said(text=f"{asked} of something that I may no longer repeat to you.")
+        if job.rule:
+            first = (job.editions[0].due or turn.now).astimezone(ZoneInfo(job.zone) if job.zone else turn.zone)
+            turn.change(job, state="waiting", due=recurrence.next_time(job.rule, first, turn.now))
+        else:
+            turn.finish(job)
         text = f"{asked}: {self._matter}.{turn.lateness}"
-        return Said(text=text, basis=job.basis, carries=job.client, tool_places=job.tool_places)
+        return Said(text=text, basis=job.basis, carries=job.client, tool_places=job.tool_places, about=job.id)
 
     @property
     def _matter(self) -> str:
         return f"“{self.what}”" if self.what else "about this thread"
+
+
+def _read(sentence: str, language: str) -> Chosen | None:
+    with suppress(Unclear):
+        return choose(sentence, language)
+    return None
+
+
+def _adds_to(own: Chosen, other: Chosen | None) -> bool:
+    """Tell whether another sentence gives the time: the request has none, or that sentence has little else."""
+    return bool(other and other.fields and (not own.fields or len(terms(other.matter)) < 2))

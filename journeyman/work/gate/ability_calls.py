@@ -97,17 +97,21 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, 
             return None
         if (said := ability_for(job.call).when_due(turn, job)) and said.tool_places:
             note_tools(tx, turn.request.id, said.tool_places)
-        return said
+        return _done(said)
     turn = replace(turn_for(tx, caller, lease, alone=True), memory=memory, time_meant=message.time_meant)
     if (kept := steps.recall(tx, step := steps.id_for(turn.request, "answer"))) is not None:
         return Said.model_validate_json(kept) if kept else None
     if job := _awaiting(tx, turn.request):
-        said = ability_for(job.call).when_answered(turn, job, message).model_copy(update={"private": True})
+        said = (
+            ability_for(job.call)
+            .when_answered(turn, job, message)
+            .model_copy(update={"private": True, "outcome": "done"})
+        )
         steps.record(tx, step, turn.request, "answer", said.model_dump_json())
         return said
     offered = _offer(tx, turn.request)
     if offered is None or offered.offer is None or not message.agrees:
-        return Said(text="All right, I won't.", private=True)
+        return Said(text="All right, I won't.", private=True, outcome="done")
     if not turn.may_hear(offered.client, offered.sources, offered.tool_places):
         raise Refused("everyone-may-see", "I can no longer do that.", "Ask me again.")
     if offered.tool_places:  # the confirmation repeats the offer's words
@@ -162,7 +166,7 @@ def _once(turn: Turn, step: str, ability: Ability) -> Said | None:
     """The act and its record are one transaction, so no restart can come between them."""
     if (kept := steps.recall(turn.tx, step)) is not None:
         return Said.model_validate_json(kept) if kept else None
-    said = _private(ability.do(turn))
+    said = _done(_private(ability.do(turn)))
     steps.record(turn.tx, step, turn.request, ability.name(), said.model_dump_json() if said else "")
     audit.record(turn.tx, turn.worker.id, "ability.use", turn.request.id, ability=ability.name())
     return said
@@ -174,6 +178,14 @@ def _with_client(tx: Transaction, said: Said | None) -> Said | None:
         return said
     facts = materials.of_sources(tx, tx.get_many(Source, said.sources).values()).values()
     return said.model_copy(update={"carries": min((each for fact in facts for each in fact.clients), default=None)})
+
+
+def _done(said: Said | None) -> Said | None:
+    return (
+        said.model_copy(update={"outcome": said.outcome or ("asked" if said.offer and not said.about else "done")})
+        if said
+        else None
+    )
 
 
 def _private(said: Said | None) -> Said | None:

@@ -48,6 +48,9 @@ class MemoryReads:
     def main_sentences(self, texts: list[str], written: datetime) -> list[list[str]]:
         return self._result(("main", *texts), lambda memory, gate, _: memory.main_sentences(gate, texts, written))
 
+    def closeness(self, topic: str, texts: list[str]) -> list[float]:
+        return self._result(("close", topic, *texts), lambda memory, gate, _: memory.closeness(gate, topic, texts))
+
     def add(self, key: Hashable, result: object) -> None:
         self._results[key] = result
 

@@ -74,6 +74,7 @@ def _hand_back(tx: Transaction, request: Request, drafts: Sequence[Draft]) -> No
             basis=basis,
             carries=carries,
             tool_places=request.tool_places,
+            outcome=draft.outcome,
         )
         steps.record(tx, steps.id_for(request, "outcome"), request, "outcome", said.model_dump_json(), said.sources)
     ledger.settle(tx, request.id, 1, client=request.carries)
@@ -123,6 +124,7 @@ def _message(worker: Worker, request: Request, draft: Draft) -> Outgoing:
         offer=draft.offer,
         about=draft.about,
         found_nothing=draft.found_nothing,
+        outcome=draft.outcome,
     )
 
 

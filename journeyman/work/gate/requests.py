@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from journeyman.graph.records.conversations import Conversation, Request, Room
+from journeyman.graph.records.conversations import QUOTED, Conversation, Request, Room
 from journeyman.graph.records.delegates import Bot
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.leases import Lease
@@ -51,14 +51,17 @@ def _reserve(tx: Transaction, worker: Worker, request: Request) -> Hold | None:
     return holds.for_limit(refusal) if refusal else None
 
 
-def audience_for(tx: Transaction, caller: Caller, lease: Lease, room: Room, client: str | None) -> Audience:
-    """Follows from the stored request alone. A worker can only narrow it, to one client."""
+def to_answer_from(
+    tx: Transaction, caller: Caller, lease: Lease, room: Room, client: str | None
+) -> tuple[Audience, tuple[tuple[str, str], ...]]:
+    """Give the audience, which a worker can only narrow to one client, and each attachment's name and text."""
     worker, request = in_hand(tx, caller, lease)
     everyone = audience_of(tx, worker, request, alone=False)
     bound_to = everyone.bound_to or client
     if room == "everyone":
-        return Audience(everyone.readers, bound_to)
-    return Audience(audience_of(tx, worker, request, alone=True).readers, bound_to, beyond=everyone.readers)
+        attached = tuple((each.name, each.text) for each in request.enclosed if each.text and each.name != QUOTED)
+        return Audience(everyone.readers, bound_to), attached
+    return Audience(audience_of(tx, worker, request, alone=True).readers, bound_to, beyond=everyone.readers), ()
 
 
 def in_hand(tx: Transaction, caller: Caller, lease: Lease) -> tuple[Worker, Request]:

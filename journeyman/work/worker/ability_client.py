@@ -1,12 +1,12 @@
 """A worker's side of using an ability. A refusal becomes words for the asker."""
 
 from collections.abc import Awaitable, Callable
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from journeyman.graph.records.conversations import Call, Room
 from journeyman.language.passages import is_question
 from journeyman.language.questions import doesnt_know, own_words, yes_or_no
+from journeyman.language.recurrence import Schedule
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.outcomes import Refused
 from journeyman.retry import retry_until_available
@@ -64,10 +64,10 @@ def as_words(refusal: Refused) -> Said:
     """Turn a refusal into words for the asker, or raise it again if it is none of their concern."""
     if refusal.rule in NOT_THE_ASKERS_CONCERN:
         raise refusal
-    return Said(text=refusal.without_commands, private=True)
+    return Said(text=refusal.without_commands, private=True, outcome="asked")
 
 
-def _time_in(brief: Brief, call: Call) -> datetime | None:
+def _time_in(brief: Brief, call: Call) -> Schedule | None:
     return ability_for(call).time_meant(brief.written)
 
 

@@ -1,68 +1,72 @@
-"""A worker's side of asking memory: what it sends with a question, and what it tries when nothing is found."""
+"""Makes questions for memory out of a message, and asks them through the gate."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from journeyman.graph.records.conversations import Room
-from journeyman.language.questions import context_of, core_of, leans_back, questions_in
-from journeyman.language.sentence_kinds import is_sought
+from journeyman.language.passages import is_question
+from journeyman.language.questions import completed, leans_back, own_subject, parts_of, said_in
 from journeyman.memory.answering.phrasing import phrased
 from journeyman.memory.metering import MeteredChat
 from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.retry import retry_until_available
 from journeyman.work.messages import Brief
-from journeyman.work.worker import reply_text
-from journeyman.work.worker.reply_text import Answers
-from journeyman.work.worker.understanding import understand
+from journeyman.work.worker.recognising import QUESTION, REMARK, Sentence
 
 if TYPE_CHECKING:
     from journeyman.work.gate.interfaces.workers import WorkerGate
 
+MOST_QUESTIONS, LONGEST_QUESTION = 3, 1000
+MOST_CONTEXT, LONGEST_CONTEXT = 2, 200
+"""Sentences beside a question that are searched for with it, and the characters of each."""
+
+Answers = Sequence[tuple[str, Answer]]
+
+
+def questions_in(brief: Brief, sentences: Sequence[Sentence]) -> list[Asked]:
+    """Give each thing that is asked, with the subject and the statements beside it, which help to find its answer."""
+    asking = [each for each in sentences if each.label == QUESTION]
+    # Beside a marked question, a sentence that only may be one is its background.
+    asking = [each for each in asking if is_question(each.text)] or asking
+    beside = [each.text for each in sentences if each.label in (REMARK, QUESTION) and each not in asking]
+    beside = [each for each in beside if " " in each and len(each) <= LONGEST_CONTEXT][:MOST_CONTEXT]
+    earlier = [each for each in said_in(brief.asked_before, brief.worker_name, brief.asker_name) if is_question(each)]
+    subject, before, found = "" if brief.asked_before else own_subject(brief.subject), earlier[-1:], []
+    for sentence in asking:
+        for number, part in enumerate(parts_of(sentence.text[:LONGEST_QUESTION])):
+            leans = bool(before) and (number > 0 or leans_back(part))
+            whole = completed(part, before[0]) if leans else part
+            # Once a name in it has been replaced, the earlier question would only mislead.
+            context = before if leans and whole.split()[:2] != before[0].split()[:2] else []
+            found.append(
+                Asked(whole, "" if subject == sentence.text else subject, (*beside, *context), follows_up=leans)
+            )
+            before = [whole]
+    return found[:MOST_QUESTIONS]
+
 
 class Lookup:
-    def __init__(self, card: ActorCredential, gate: "WorkerGate", chat: MeteredChat | None) -> None:
-        self._card = card
+    def __init__(self, credential: ActorCredential, gate: "WorkerGate", chat: MeteredChat | None) -> None:
+        self._credential = credential
         self._gate = gate
         self._chat = chat
 
     async def ask_all(
-        self, brief: Brief, room: Room, questions: list[str], client: str | None, phrase: bool = True
+        self, brief: Brief, room: Room, questions: Sequence[Asked], client: str | None, phrase: bool = True
     ) -> tuple[Answers, str | None]:
-        """The first answer from a client's material keeps the rest to that client."""
+        """Ask each question. The first answer from a client's material keeps the rest to that client."""
         answers = []
-        for question in questions:
-            asked = _asked(brief, question, alone=len(questions) == 1)
-            answer = await self._ask(brief, room, asked, client, phrase)
-            if answer.outcome == "answered" and answer.clients:
+        for asked in questions:
+            about = client or (brief.about_client if asked.follows_up else None)
+            answer = await self._ask(brief, room, asked, about)
+            if answer.sources and answer.clients:
                 client = answer.clients[0].id
-            answers.append((question, answer))
+            answers.append((asked.question, await phrased(self._chat if phrase else None, asked.question, answer)))
         return answers, client
 
-    async def _ask(self, brief: Brief, room: Room, asked: Asked, client: str | None, phrase: bool) -> Answer:
-        question = asked.question
-        if brief.asked_before and leans_back(question):
-            before = questions_in("", brief.asked_before, brief.worker_name, brief.asker_name)[-1:]
-            asked, client = asked._replace(question=" ".join([*before, question])), client or brief.about_client
-        answer = await self._look_up(brief, room, asked, client, phrase)
-        # With others reading, the room would get a loose answer while the asker gets the exact one.
-        may_loosen = answer.outcome == "empty" and asked.question == question and not brief.others_read
-        if may_loosen and (core := core_of(question)):
-            loose = await self._look_up(brief, room, Asked(core), client, phrase)
-            # The words that were left out may have named another client.
-            if loose.outcome == "answered" and not loose.clients:
-                return loose.model_copy(update={"text": reply_text.loosely(core, loose.text)})
-        return answer
-
-    async def _look_up(self, brief: Brief, room: Room, asked: Asked, client: str | None, phrase: bool) -> Answer:
-        gate, lease = self._gate, brief.lease
-        answer = await retry_until_available(
-            lambda: gate.ask_for_request(self._card.bearer, lease, room, asked, client)
+    async def _ask(self, brief: Brief, room: Room, asked: Asked, client: str | None) -> Answer:
+        gate, credential = self._gate, self._credential
+        return await retry_until_available(
+            lambda: gate.ask_for_request(credential.bearer, brief.lease, room, asked, client)
         )
-        return await phrased(self._chat if phrase else None, asked.question, answer)
-
-
-def _asked(brief: Brief, question: str, *, alone: bool) -> Asked:
-    subject = "" if brief.asked_before else brief.subject  # then it is an earlier question's
-    rest = understand(brief.text, brief.worker_name, brief.asker_name).rest
-    asked = Asked(question, *context_of(question, subject, rest, brief.worker_name, brief.asker_name))
-    return asked._replace(nearly=alone and brief.one_to_one and is_sought(question))

@@ -2,41 +2,29 @@
 
 import re
 from collections.abc import Sequence
+from typing import get_args
 
-from journeyman.graph.records.conversations import Citation, Room
-from journeyman.language import typos
-from journeyman.language.detection import ENGLISH_PLEASE, lacks_english, other_language
-from journeyman.language.questions import LONGEST_QUESTION
-from journeyman.language.sentence_kinds import is_prose, kind_of
-from journeyman.memory.results import Answer
-from journeyman.work.ability import Said, hinted_at
+from journeyman.graph.records.conversations import Citation, Outcome, Room
+from journeyman.work.ability import Said
 from journeyman.work.messages import Brief, ClientChoice, Draft
+from journeyman.work.worker.lookup import Answers
 
 PRIVATELY = "I'm writing to you alone, because not everyone on your message may see this."
 ONE_AT_A_TIME = "I have left the rest of your message for now. Please ask for it again after this."
-NOT_UNDERSTOOD = {
-    "order": "I haven't done that: it isn't a request that I understand.",
-    "foreign": "I only understand English, so I have done nothing with that. Please write it in English.",
-    "remark": "I can't tell what you'd like me to do with that, so I have done nothing.",
-    "vague": "I can't tell what that refers to. Please ask again, and name the subject.",
-}
-BEFORE_A_QUOTE = {
-    "order": f"{NOT_UNDERSTOOD['order']} This may bear on it:\n\n",
-    "foreign": "I only understand English, so all that I have done is search for your words. I found this:\n\n",
-    "remark": "All that I have done is search for your words. This may bear on them:\n\n",
-}
-NEAREST = "I found no clear answer. This is the nearest that I have:"
-MOST_HINTS = 2
-Answers = Sequence[tuple[str, Answer]]
+NOT_DONE = "I haven't done this, since it isn't something that I can do: “{order}”"
+NOTHING_ASKED = "I can't tell that you'd like me to do anything with that, so I have done nothing."
+OTHER_LANGUAGE = (
+    "I can't read that language, so I have done nothing. Please write in English, German, Spanish or French."
+)
 
 
 def drafts(brief: Brief, shared: Answers, private: Answers, said: Sequence[Said]) -> list[Draft]:
     """One for the room and one for the asker alone, each if there is something to say."""
     offers = [each for each in said if each.offer]
     # A yes can mean only one thing.
-    said = [each for each in said if each not in offers[1:]] + [Said(text=ONE_AT_A_TIME, private=True)] * bool(
-        offers[1:]
-    )
+    said = [each for each in said if each not in offers[1:]] + [
+        Said(text=ONE_AT_A_TIME, private=True, outcome="asked")
+    ] * bool(offers[1:])
     aside = [each for each in said if each.private and brief.others_read]
     rooms: dict[Room, tuple[Answers, list[Said]]] = {
         "everyone": (shared, [each for each in said if each not in aside]),
@@ -50,23 +38,13 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
     paragraphs = [] if brief.delegated else [_greeting(brief), *[PRIVATELY] * bool(room == "asker" and answers)]
     parts: list[Said] = []
     for question, answer in answers:
-        kind = kind_of(question)
         if len(answers) + len([each for each in said if not each.offer]) > 1 or (room == "asker" and not brief.subject):
-            parts.append(Said(text=f"You {'wrote' if kind == 'remark' else 'asked'}: {question}"))
-        if answer.outcome == "empty" and answer.sources:
-            parts.append(Said(text=f"{NEAREST}\n\n{answer.text}", citations=tuple(answer.sources)))
-        elif answer.outcome == "empty":
-            parts.append(Said(text=_unanswered(brief, question)))
-        else:
-            caveat = BEFORE_A_QUOTE.get(kind, "") if kind != "remark" or is_prose(question) else ""
-            parts.append(Said(text=caveat + answer.text, citations=tuple(answer.sources)))
+            parts.append(Said(text=f"You asked: {question}", outcome=answer.standing))
+        text = _nothing(brief) if answer.standing == "empty" else answer.text
+        parts.append(Said(text=text, citations=tuple(answer.sources), outcome=answer.standing))
     found_nothing = bool(answers) and all(answer.outcome == "empty" for _, answer in answers)
-    missed = found_nothing or any(kind_of(question) == "order" or is_prose(question) for question, _ in answers)
-    if missed and not brief.delegated and all(part.offer for part in said):
-        parts.append(Said(text=_hints(brief)))
     if found_nothing and not brief.delegated:
-        searched = any(kind_of(question) == "question" for question, _ in answers)
-        parts.append(Said(text=_what_next(brief, said) if searched else _what_i_take(brief)))
+        parts.append(Said(text=_what_next(brief, said), outcome="empty"))
     citations: list[Citation] = []
     first = [part for part in said if found_nothing and not part.offer]  # what was done, before what wasn't
     for part in (*first, *parts, *(part for part in said if part not in first)):
@@ -84,11 +62,18 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         offer=offering.offer if offering else None,
         about=next((part.about for part in reversed(said) if part.about), None),
         found_nothing=found_nothing and not any(part.citations for part in said),
+        outcome=_outcome([*parts, *(part for part in said if not (answers and part.offer))]),
     )
 
 
-def loosely(core: str, answer: str) -> str:
-    return f"Nothing fits all of your question. This is for “{core}” alone:\n\n{answer}"
+def not_understood(brief: Brief, text: str) -> Said:
+    more = f"Ask me a question, or write “help” to see what else I can do. Or you can turn to {brief.master}."
+    return Said(text=text if brief.delegated else f"{text}\n\n{more}", outcome="not-understood")
+
+
+def _outcome(parts: Sequence[Said]) -> Outcome:
+    outcomes: list[Outcome] = [part.outcome or ("asked" if part.offer else "answered") for part in parts]
+    return min(outcomes, key=get_args(Outcome).index)
 
 
 def introduction(brief: Brief) -> Draft:
@@ -103,30 +88,9 @@ def _greeting(brief: Brief) -> str:
     return f"Hi {first}," if re.fullmatch(r"[^\W\d_][\w'’-]*", first) else "Hello,"
 
 
-def _unanswered(brief: Brief, question: str) -> str:
-    kind = kind_of(question)
-    searched = kind == "question" or (kind == "vague" and brief.asked_before)  # then the thread gave its subject
-    words = _nothing(brief) if searched else NOT_UNDERSTOOD[kind]
-    if language := other_language(question):
-        return f"{words} {ENGLISH_PLEASE.get(language, '')}".strip()
-    return f"{words} If that wasn't English, please ask again in English." if lacks_english(question) else words
-
-
-def _hints(brief: Brief) -> str:
-    """The rules can't know every wording, so one that they missed is shown the nearest that they do know."""
-    examples = hinted_at(typos.mended(brief.text[:LONGEST_QUESTION]))[:MOST_HINTS]
-    if not (examples and brief.may_instruct) or brief.others_read or other_language(brief.text[:LONGEST_QUESTION]):
-        return ""
-    return f"If it is what you meant, I do understand {' and '.join(f'“{each}”' for each in examples)}."
-
-
 def _nothing(brief: Brief) -> str:
     """The same words whether or not there is something that these readers may not see."""
     return f"I found nothing on that in what I can share with {'everyone here' if brief.others_read else 'you'}."
-
-
-def _what_i_take(brief: Brief) -> str:
-    return f"Ask me a question, or write “help” to see what else I can do. Or you can turn to {brief.master}."
 
 
 def _what_next(brief: Brief, said: Sequence[Said]) -> str:

@@ -32,7 +32,8 @@ class WorkerGate(ModelCallers):
     async def ask_for_request(
         self, bearer: Bearer, lease: Lease, room: Room, asked: Asked, client: str | None
     ) -> Answer:
-        audience = await self._session(bearer).read(requests.audience_for, lease, room, client)
+        audience, attached = await self._session(bearer).read(requests.to_answer_from, lease, room, client)
+        asked = asked._replace(attached=attached)
         return await self._ask_memory(bearer.org, audience.readers[0].id, lease.work, audience, asked)
 
     async def use(self, bearer: Bearer, lease: Lease, usage: AbilityUse) -> Said | None:

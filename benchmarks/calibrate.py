@@ -1,0 +1,71 @@
+"""Fits the weights that turn signals into probabilities, on the tuning companies, and writes them into the package."""
+
+import asyncio
+import json
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.company import COMPANIES, holds, opened
+from journeyman.memory.answering import answers, evidence
+from journeyman.memory.extraction import changes
+
+SMOOTHING = 3
+
+
+async def measure(path):
+    """Return the labelled signals of one company: for passages that were read, and for pairs of statements."""
+    pairs, read = [], []
+
+    def relation(older, newer, closeness):
+        pairs.append((changes.signals(older, newer, closeness), older.record.quote, newer.record.quote))
+
+    def in_memory(*arguments):
+        read.extend(evidence.in_memory(*arguments))
+        return []
+
+    passages = []
+    with patch.object(changes, "relation", relation), patch.object(answers, "in_memory", in_memory):
+        async with opened(path) as (company, office):
+            for request in company["requests"]:
+                if request["kind"] == "unknown" or (request["kind"] in ("fact", "no_job") and "any" in request):
+                    await office.exchange(company["people"][0]["email"], request["text"], Subject=request["subject"])
+                    # A value that was later changed still answers the question. Links between statements see to that.
+                    right = [*(each for group in request.get("any", []) for each in group), *request.get("stale", [])]
+                    passages += [(each.reading.signals, holds(each.quote, right)) for each in read]
+                    read.clear()
+    changed = [(each["old"].rstrip("."), each["new"].rstrip(".")) for each in company.get("changes", [])]
+    labelled = [(signals, any(holds(old, [a]) and holds(new, [b]) for a, b in changed)) for signals, old, new in pairs]
+    return passages, labelled if changed else []
+
+
+def fit(rows):
+    """Fit a logistic regression by Newton's method."""
+    names = list(rows[0][0])
+    values, labels = (
+        np.array([[signals[name] for name in names] for signals, _ in rows]),
+        np.array([y for _, y in rows]),
+    )
+    mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-9
+    table = np.c_[(values - mean) / spread, np.full(len(rows), 10)]  # a large constant, so the bias is hardly smoothed
+    weights = np.zeros(table.shape[1])
+    for _ in range(20):
+        chance = 1 / (1 + np.exp(-table @ weights))
+        curvature = (table * (chance * (1 - chance))[:, None]).T @ table + SMOOTHING * np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, table.T @ (chance - labels) + SMOOTHING * weights)
+    own = weights[:-1] / spread
+    return {"bias": 10 * weights[-1] - own @ mean} | dict(zip(names, own, strict=True))
+
+
+async def main():
+    measured = [await measure(path) for path in sorted(COMPANIES.glob("tuning/*.json"))]
+    for target, parts in zip((evidence.WEIGHTS, changes.WEIGHTS), zip(*measured, strict=True), strict=True):
+        rows = [row for part in parts for row in part]
+        target.write_text(
+            json.dumps({name: round(float(each), 3) for name, each in fit(rows).items()}, indent=2) + "\n"
+        )
+        print(f"{target.name}: {sum(label for _, label in rows)} of {len(rows)} are true.")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

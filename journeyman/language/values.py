@@ -1,0 +1,60 @@
+"""Finds the values in a text by their form: sums of money, dates, times, lengths of time, figures, codes and names."""
+
+import re
+from collections import defaultdict
+from functools import cache
+
+from journeyman.language import locale_files
+from journeyman.language.identifiers import identifiers_in
+from journeyman.language.terms import terms
+
+_FIGURE = r"\d(?:[\d.,]| (?=\d{3}\b))*(?<![.,])"
+_CURRENCY = r"[$€£¥]|\b(?:EUR|USD|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|JPY|INR)\b"
+_NAME = re.compile(r"(?<![\w'’])[^\W\d_a-zà-ÿ][^\W\d_]+")
+
+
+def values_in(text: str) -> dict[str, set[str]]:
+    """Give the values of each kind. A figure counts as the first kind that fits it."""
+    found = defaultdict[str, set[str]](set)
+    for kind, pattern in _patterns().items():
+        found[kind] |= {re.sub(r"[\s,]", "", each).casefold() for each in pattern.findall(text)}
+        if kind == "duration":
+            found["code"] |= identifiers_in(pattern.sub(" ", text))
+        text = pattern.sub(" _ ", text)
+    # The first word of a sentence has a capital anyway.
+    inner = (each for each in _NAME.finditer(text) if text[: each.start()].rstrip()[-1:] not in ("", ".", "!", "?"))
+    found["name"] = set(terms(" ".join(each[0] for each in inner)))
+    return {kind: values for kind, values in found.items() if values}
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    def words(kind: str, shortest: int) -> str:
+        tables = (locale_files.load(code, "times")["values"][kind] for code in locale_files.languages())
+        entries = {each.replace("_", " ") for table in tables for listed in table.values() for each in listed.split()}
+        return "|".join(
+            sorted((each for each in entries if len(each) >= shortest), key=lambda each: (-len(each), each))
+        )
+
+    english = locale_files.load(locale_files.ENGLISH, "times")["values"]["number"]
+    number = "|".join([_FIGURE, *(listed.split()[0] for value, listed in english.items() if value != "1")])
+    month, currency_word = words("month", 3), r"(?:p|c|pence|cents?|euros?|d[oó]l\w+|pounds?|quid)\b"
+    patterns = {
+        "code": r"\S+@\S+\w|https?://\S+|\+?\d{2,4}(?:[ -]\d{2,4}){2,}",
+        "percent": rf"(?:{number}) ?(?:%|per ?cent|prozent|por ciento|pour cent)",
+        "money": rf"(?:{_CURRENCY}) ?{_FIGURE}|{_FIGURE} ?(?:{_CURRENCY}|{currency_word})",
+        "clock": (
+            r"\b\d\d?(?::\d\d(?: ?[ap]m)?|(?:\.\d\d)? ?(?:[ap]m|uhr|o['’]clock)\b|h(?:\d\d)?\b)"
+            r"|\b(?:noon|midday|midnight)\b"
+        ),
+        "date": (
+            rf"\b(?:\d\d?(?:st|nd|rd|th|er|\.)? (?:of |de )?(?:{month})|(?:{month}) \d\d?(?:st|nd|rd|th)?"
+            rf"|\d\d?(?:st|nd|rd|th)|\d{{4}}-\d\d-\d\d|{words('month', 5)}|(?:{words('weekday', 5)})s?)\b"
+        ),
+        "duration": (
+            rf"\b(?:{number}|an?|one|half an?)[ -](?:{words('unit', 3)})\b"
+            r"|\b(?:dai|week|fortnight|month|quarter|year)ly\b"
+        ),
+        "count": rf"(?<![\w-])(?:{number})(?![a-z]{{3}})",
+    }
+    return {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in patterns.items()}

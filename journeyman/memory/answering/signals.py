@@ -1,0 +1,209 @@
+"""Has the models read each passage that a search found, and measures the signs that it answers the question."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from journeyman.inference.encoder import Vectors
+from journeyman.inference.examples import examples_in
+from journeyman.inference.models import Models
+from journeyman.inference.reader import Extracted, ToRead
+from journeyman.language.detection import is_small_word, language_of
+from journeyman.language.passages import Span, flat, overlap
+from journeyman.language.statements import questions_in, statements_in
+from journeyman.language.terms import counted, terms
+from journeyman.language.values import values_in
+
+WANTED = Path(__file__).with_name("examples")
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
+_FORMS: dict[str, dict[str, float]] = {
+    "money": {"money": 1, "count": 0.6},
+    "count": {"count": 1},
+    "percent": {"percent": 1},
+    "duration": {"duration": 1, "count": 0.3},
+    "date": {"date": 1, "clock": 0.5, "duration": 0.5},
+    "clock": {"clock": 1, "count": 0.3},
+    "code": {"code": 1, "count": 0.8},
+    "person": {"name": 1},
+    "company": {"name": 1},
+}
+"""For each kind of answer that a question may want, how well a value of each form can be one."""
+FEW_TERMS = 2
+"""A question with no more than these is read after what was written around it."""
+
+
+class Question(NamedTuple):
+    text: str
+    context: str
+    """The subject, and what else its asker wrote."""
+    rarities: Mapping[str, float]
+    """How much each of their terms tells."""
+
+
+class Passage(NamedTuple):
+    text: str
+    """The whole text that it is a part of."""
+    span: Span
+    subject: str
+    author: str = ""
+    replies_to: str = ""
+    """The end of the message before it, where that asks something."""
+    client: str | None = None
+    search_score: float = 0
+    meaning: float = 0
+
+    @property
+    def words(self) -> str:
+        return self.text[slice(*self.span)]
+
+    @property
+    def lead(self) -> str:
+        return flat(f"{self.subject}. {self.replies_to}")
+
+
+@dataclass(frozen=True)
+class Reading:
+    sentence: Span
+    """The one that comes closest to answering, in the whole text."""
+    answer: Span | None
+    """The words that the reader has picked out there."""
+    signals: dict[str, float]
+
+
+def read(models: Models, question: Question, passages: Sequence[Passage], most: int) -> list[Reading | None]:
+    """Compare all passages with the question word by word, and have the reader read the `most` that fit best.
+
+    Each client's best is read too, so that one client's many sources can't hide another's answer.
+    """
+    assert models.embedder and models.reader
+    language = language_of(f"{question.context} {question.text}")
+    asked, around = _WORD.findall(question.text), _WORD.findall(question.context)
+    texts = [_WORD.findall(f"{each.lead} {each.words}") for each in passages]
+    own, *theirs = models.embedder.embed_words([[*around, *asked], *texts])
+    weights = _weights([*around, *asked], language, question.rarities)
+    fits = [_Fit(own, weights, len(around), *each) for each in zip(passages, theirs, strict=True)]
+    ranked = sorted((each for each in fits if each.statements), key=lambda each: -each.promise)
+    firsts = {each.passage.client: each for each in reversed(ranked)}
+    chosen = [each for rank, each in enumerate(ranked) if rank < most or each in firsts.values()]
+    found = models.reader.read(
+        [ToRead(_for_the_reader(question), each.passage.lead, each.passage.words) for each in chosen]
+    )
+    [wanted] = models.classify(examples_in(WANTED), [question.text])
+    best = (max((each.search_score for each in passages), default=0), ranked[0].promise if ranked else 0)
+    readings = {
+        fit: _reading(question, language, wanted, fit, each, *best) for fit, each in zip(chosen, found, strict=True)
+    }
+    return [readings.get(each) for each in fits]
+
+
+def _for_the_reader(question: Question) -> str:
+    text = question.text.rstrip("?.! ")
+    before = question.context if len(terms(text)) <= FEW_TERMS else ""
+    return f"{before} {text[:1].upper()}{text[1:]}?".strip()
+
+
+def _form_fit(wanted: Mapping[str, float], words: str) -> tuple[float, float]:
+    """Measure how far the words have the form that the question wants, and how far they lack it."""
+    forms = values_in(words).keys()
+    fits = {kind: max((fit for form, fit in each.items() if form in forms), default=0) for kind, each in _FORMS.items()}
+    shares = {kind: max(wanted[kind], 0) ** 2 for kind in wanted}
+    total = sum(shares.values()) or 1
+    return sum(shares[kind] * fits[kind] for kind in fits) / total, sum(
+        shares[kind] * (1 - fits[kind]) for kind in fits
+    ) / total
+
+
+def _weights(words: Sequence[str], language: str, rarities: Mapping[str, float]) -> Vectors:
+    def weight(word: str) -> float:
+        if is_small_word(word.strip("¿?.,!:;()"), language):
+            return 0
+        return max((rarities.get(term, 1) for term in terms(word)), default=0)
+
+    return np.array(list(map(weight, words)), dtype=np.float32)
+
+
+class _Fit:
+    """How closely each word of the question is matched by some word of one passage."""
+
+    def __init__(self, asked: Vectors, weights: Vectors, context: int, passage: Passage, words: Vectors) -> None:
+        self.passage = passage
+        self.statements = statements_in(passage.text, passage.span)
+        self._likeness, self._weights = asked @ words.T, weights
+        self._own = np.arange(len(weights)) >= context
+        lead = len(_WORD.findall(passage.lead))
+        self._starts = np.array(
+            [-1] * lead + [passage.span[0] + each.start() for each in _WORD.finditer(passage.words)]
+        )
+        self.whole, self.context = self._mean(self._likeness, self._own), self._mean(self._likeness, ~self._own)
+        self.promise = self.whole + 0.5 * self.context + 0.1 * passage.search_score
+
+    def of_sentence(self, span: Span, *, with_lead: bool) -> float:
+        return self._mean(self._columns(span, with_lead), self._own)
+
+    def weakest(self, span: Span) -> float:
+        """Give the fit of the worst-matched word. In a near miss, that is the very thing that was asked for."""
+        best = self._columns(span, True).max(axis=1, initial=0)[self._own & (self._weights > 0)]
+        return float(best.min()) if len(best) else 0
+
+    def _columns(self, span: Span, with_lead: bool) -> Vectors:
+        chosen = ((self._starts >= span[0]) & (self._starts < span[1])) | ((self._starts < 0) & with_lead)
+        return self._likeness[:, chosen]
+
+    def _mean(self, likeness: Vectors, rows: np.ndarray) -> float:
+        weights = self._weights * rows
+        return float(likeness.max(axis=1, initial=0) @ weights / weights.sum()) if weights.any() else 0
+
+
+def _reading(
+    question: Question,
+    language: str,
+    wanted: Mapping[str, float],
+    fit: _Fit,
+    found: Extracted,
+    best_score: float,
+    best_fit: float,
+) -> Reading:
+    passage, text = fit.passage, fit.passage.text
+
+    def promise(span: Span) -> float:
+        return fit.of_sentence(span, with_lead=False) + 0.2 * _form_fit(wanted, text[slice(*span)])[0]
+
+    picked = (passage.span[0] + found.span[0], passage.span[0] + found.span[1])
+    holding = next((each for each in fit.statements if overlap(each, picked)), None)
+    # The reader knows only English. Across languages, the words' likeness picks the sentence.
+    is_read = bool(holding) and language == "en" == language_of(passage.words)
+    closest = max(fit.statements, key=promise)
+    sentence, answer = (holding, picked) if holding and is_read else (closest, None)
+    words, said = text[slice(*answer)] if answer else "", text[slice(*sentence)]
+    held = counted(f"{passage.lead} {passage.author} {text[max(passage.span[0] - 2000, 0) : passage.span[1]]}")
+    names = set(terms(" ".join(_NAME.findall(question.text)))) if language == "en" else set()
+    has_form, lacks_form = _form_fit(wanted, f"a {words}" if answer else said)
+    across = bool(holding or language != "en" or language_of(passage.words) != "en") and not is_read
+    signals = {
+        "span_score": found.score * is_read,
+        "margin": max(min(found.margin, 8), -14) if is_read else -14 * (not across),
+        "across_languages": across,
+        "fit_across_languages": across * fit.of_sentence(sentence, with_lead=True),
+        "weakest_across_languages": across * fit.weakest(sentence),
+        "meaning": passage.meaning,
+        "behind_in_search": best_score - passage.search_score,
+        "behind_in_fit": best_fit - fit.promise,
+        "sentence_fit": fit.of_sentence(sentence, with_lead=True),
+        "sentence_behind": promise(closest) - promise(sentence),
+        "weakest_word": fit.weakest(passage.span),
+        "names_missing": len(names - held.keys()) / max(len(names), 1),
+        "echoes_the_question": bool(answer) and set(terms(words)) <= set(terms(f"{question.context} {question.text}")),
+        "has_the_form": has_form,
+        "lacks_the_form": lacks_form,
+        "sentence_lacks_the_form": _form_fit(wanted, f"a {said}")[1],
+        "long_answer": min(len(words.split()), 12) / 12,
+        "is_a_reply": bool(passage.replies_to),
+        "asks_itself": bool(questions_in(passage.words)),
+    }
+    return Reading(sentence, answer, {name: float(value) for name, value in signals.items()})

@@ -1,0 +1,108 @@
+"""Judges whether a newer statement repeats an older one, replaces it, or may do so."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, REPLACES, Record
+from journeyman.inference.calibration import probability
+from journeyman.language.terms import terms
+from journeyman.language.values import values_in
+from journeyman.memory.extraction.topics import topic_of
+
+WEIGHTS = Path(__file__).with_name("change_weights.json")
+POSSIBLE, LIKELY, ANNOUNCED = 0.06, 0.6, 0.5
+SAME_MEANING, SAME_WORDS = 0.9, 0.75
+_NEGATION = re.compile(r"\b(?:no|not|never|nicht|kein\w*|nunca|pas|jamais)\b|n['’]t\b", re.IGNORECASE)
+
+
+class Statement:
+    """A record, with the message that it stands in."""
+
+    def __init__(self, record: Record, message: str) -> None:
+        self.record = record
+        self._message = message
+
+    @cached_property
+    def figures(self) -> dict[str, set[str]]:
+        return {kind: values for kind, values in values_in(self.record.quote).items() if kind != "name"}
+
+    @cached_property
+    def names(self) -> set[str]:
+        return values_in(self.record.quote).get("name", set())
+
+    @cached_property
+    def frame(self) -> set[str]:
+        """Its terms apart from its values."""
+        values = " ".join(value for each in self.figures.values() for value in each).casefold()
+        own = set(terms(f"{self.record.question or ''} {self.record.quote}")) - self.names
+        return {term for term in own if not (re.search(r"\d", term) or term in values)}
+
+    @cached_property
+    def subject(self) -> set[str]:
+        return set(terms(topic_of(self.record.subject)))
+
+    @cached_property
+    def around(self) -> set[str]:
+        return self.subject | set(terms(self._message))
+
+    @cached_property
+    def names_around(self) -> set[str]:
+        return values_in(self._message).get("name", set())
+
+
+def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str, float] | None:
+    """Give the kind of link from the newer to the older, with its probability. `closeness` is their cosine."""
+    measured = signals(older, newer, closeness)
+    same_frame = measured["same_words"] >= SAME_WORDS and not measured["other_subject"]
+    same_values = (older.figures, older.names) == (newer.figures, newer.names)
+    turned = bool(_NEGATION.search(older.record.quote)) != bool(_NEGATION.search(newer.record.quote))
+    if same_values and not turned and same_frame and (older.frame == newer.frame or closeness >= SAME_MEANING):
+        return REPEATS, 1
+    chance = probability(WEIGHTS, measured)
+    # A wrong "replaces" would hide what is true, so it takes more than a likely guess.
+    one_value_differs = len(older.frame) > 1 and older.frame == newer.frame and not measured["about_another"]
+    if same_frame and one_value_differs and (turned or measured["new_figure"] or measured["new_name"]):
+        return REPLACES, max(chance, LIKELY)
+    if (
+        chance >= LIKELY
+        and newer.record.announces_change >= ANNOUNCED
+        and not (measured["about_another"] or same_values)
+    ):
+        return REPLACES, chance
+    return (MAY_REPLACE, chance) if chance >= POSSIBLE else None
+
+
+def signals(older: Statement, newer: Statement, closeness: float) -> dict[str, float]:
+    kinds = older.figures.keys() & newer.figures.keys()
+    differing = [kind for kind in kinds if newer.figures[kind] - older.figures[kind]]
+    has_figures = bool(older.figures or newer.figures)
+    quoted = older.frame | newer.frame | older.names | newer.names
+    own_subjects = [one.subject - other.around - quoted for one, other in ((older, newer), (newer, older))]
+    measured = {
+        "closeness": closeness,
+        "announces_change": newer.record.announces_change,
+        "new_figure": bool(differing),
+        "new_name": bool(older.names and newer.names - older.around) and not differing,
+        "unlike_figures": has_figures and not kinds,
+        # "Antwerp costs 1,090" is no news about "Rotterdam costs 1,140", nor is "dock 2" about "dock 1".
+        "about_another": len(differing) > 1
+        or any(
+            len(newer.figures[kind] - older.figures[kind]) > 1 and len(older.figures[kind]) > 1
+            for kind in differing
+            if kind == "count"
+        )
+        or bool(differing and older.names - newer.around and newer.names - older.around),
+        "other_subject": all(own_subjects) and bool(older.subject & newer.subject),
+        "same_words": len(older.frame & newer.frame) / max(len(older.frame | newer.frame), 1),
+        "words_around": _share(older.frame | older.names, newer.around),
+        "subject_around": _share(older.subject, newer.around),
+        "shares_a_name": bool(older.names_around & newer.names_around),
+        "same_author": older.record.author == newer.record.author,
+        "states_no_value": not (newer.figures or newer.names) or not (older.figures or older.names),
+    }
+    return {name: float(value) for name, value in measured.items()}
+
+
+def _share(some: set[str], among: set[str]) -> float:
+    return len(some & among) / max(len(some), 1)

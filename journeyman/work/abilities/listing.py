@@ -1,0 +1,105 @@
+"""Lists of what is open, what has changed and what was decided."""
+
+import re
+from datetime import datetime, timedelta
+from typing import Any, ClassVar, Self
+
+from dateutil.relativedelta import relativedelta
+from pydantic import Field
+
+from journeyman.clock import day
+from journeyman.language.detection import known_language_of
+from journeyman.language.locale_files import any_of
+from journeyman.language.terms import as_written
+from journeyman.language.times.periods import Period, period_in
+from journeyman.memory.knowledge import lines
+from journeyman.work.abilities.records import Narrowing, listed, places_meant
+from journeyman.work.ability import Ability, Said
+from journeyman.work.messages import Brief
+from journeyman.work.topics import topic_in
+from journeyman.work.turn import Turn
+
+
+class _Listing(Ability):
+    place: str = Field(default="", max_length=120, description="The name of a project or team")
+    about: str = Field(default="", max_length=300, description="Only for this person or topic")
+    days: int | None = Field(default=None, ge=1, le=3660, description="Only in so many days up to now")
+    month: int | None = Field(default=None, ge=1, le=12, description="Only in the latest month of this number")
+
+    @classmethod
+    def guessed(cls, brief: Brief, sentence: str) -> Self:
+        return cls(**cls._limits(brief, sentence))
+
+    @classmethod
+    def _limits(cls, brief: Brief, sentence: str) -> dict[str, Any]:
+        language = known_language_of(brief.text or sentence)
+        # The period may stand in another sentence, as in "I was away for two weeks."
+        beside = brief.text if re.search(rf"\b{any_of('past')}", brief.text) else ""
+        period = period_in(sentence, brief.written, language) or period_in(beside, brief.written, language) or Period()
+        place, written = next(iter(as_written(brief.places, sentence).items()), ("", ""))
+        about = topic_in(sentence.replace(written, ""), OpenItems, Decisions, Changes)
+        return {
+            "place": place,
+            "about": about[:300],
+            "days": period.days and min(period.days, 3660),
+            "month": period.month,
+        }
+
+    def _narrowing(self, turn: Turn, usual_days: int | None = None) -> tuple[Narrowing, str]:
+        """Say which records are wanted, and give the same in words."""
+        places, about = places_meant(turn, self.place, self.about)
+        since, until, days = None, None, self.days or usual_days
+        words = " and ".join(each.name for each in places) + (f" about “{about}”" if about else "")
+        if self.month:
+            since = datetime(turn.now.year - (self.month > turn.now.month), self.month, 1, tzinfo=turn.zone)
+            until, words = since + relativedelta(months=1), f"{words} in {since:%B %Y}"
+        elif days:
+            since = turn.now - timedelta(days=days, hours=turn.now.hour)
+            words = f"{words} since {day(since)}"
+        return Narrowing(places, about, since, until), words
+
+
+class OpenItems(_Listing):
+    """List the commitments that are open in a project or team."""
+
+    example: ClassVar = "What is open on (a project, a person or a topic)?"
+
+    overdue: bool = False
+
+    @classmethod
+    def guessed(cls, brief: Brief, sentence: str) -> Self:
+        return cls(**cls._limits(brief, sentence), overdue=bool(re.search(rf"\b{any_of('overdue')}", sentence)))
+
+    def do(self, turn: Turn) -> Said:
+        narrowing, span = self._narrowing(turn)
+        found = lines.still_open(narrowing.standings(turn, "commitment", "status"))
+        found = [each for each in found if not self.overdue or (each.record.due or turn.now.date()) < turn.now.date()]
+        note = "Nothing tells me when a promise is kept, so some of these may be done."
+        note *= any(each.record.kind == "commitment" for each in found)
+        if self.overdue:
+            return listed(turn, narrowing, found, f"Overdue in {span}:", f"I know of nothing overdue in {span}.", note)
+        return listed(turn, narrowing, found, f"Open in {span}:", f"I know of nothing open in {span}.", note)
+
+
+class Changes(_Listing):
+    """List what was decided, promised and learned in a project or team, by default in the last seven days."""
+
+    example: ClassVar = "What changed this week on (a project)?"
+
+    def do(self, turn: Turn) -> Said:
+        narrowing, span = self._narrowing(turn, usual_days=None if self.about else 7)
+        found = sorted(narrowing.standings(turn), key=lambda each: each.record.kind != "decision")
+        return listed(turn, narrowing, found, f"New in {span}:", f"I know of nothing new in {span}.")
+
+
+class Decisions(_Listing):
+    """List the decisions of a project or team that still stand, newest first."""
+
+    example: ClassVar = "List the decisions for (a project) in March"
+
+    def do(self, turn: Turn) -> Said:
+        narrowing, span = self._narrowing(turn)
+        none = f"I know of nothing that was decided in {span} and still stands."
+        return listed(
+            turn, narrowing, narrowing.standings(turn, "decision"), f"Decided in {span}, and still standing:", none
+        )

@@ -1,0 +1,121 @@
+"""Tells what each sentence of a message asks for: one of the abilities, an answer, something else, or nothing."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple, Protocol
+
+from pydantic import ValidationError
+
+from journeyman.inference.examples import Examples
+from journeyman.language.locale_files import any_of
+from journeyman.language.passages import flat, is_question
+from journeyman.language.questions import own_subject, own_words, said_in
+from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.credentials import Bearer
+from journeyman.retry import retry_until_available
+from journeyman.work.ability import Ability, ability_examples, every_ability
+from journeyman.work.messages import Brief
+
+MOST_SENTENCES, LONGEST_SENTENCE, MOST_REQUESTS = 40, 600, 5
+LIKELY, SURE, CLEAR_MARGIN = 0.33, 0.45, 0.15
+"""The score at which a label counts, and the score and lead over the next at which a worker acts without asking."""
+QUESTION, ORDER, REMARK, COURTESY = "question", "order", "remark", "courtesy"
+"""The labels that are no ability."""
+
+_POLITE = re.compile(
+    r"^(?:(?:and|also|ok|so|now|please|pls|kindly|just|(?:can|could|would|will) (?:you|u))\b[\s,]*)+", re.I
+)
+_TRAILING = re.compile(r"(?:[\s,]+(?:please|pls|thanks|thx|thank you))*[\s.!?]*$", re.IGNORECASE)
+
+
+class Classifying(Protocol):
+    async def classify(
+        self, worker: Bearer, examples: Examples, sentences: Sequence[str]
+    ) -> list[dict[str, float]]: ...
+
+
+class Sentence(NamedTuple):
+    text: str
+    label: str
+    """An ability's name, or one of the four other labels."""
+    sure: bool = True
+    ability: Ability | None = None
+    """Set where the sentence is that ability's own phrase."""
+
+
+@cache
+def request_examples() -> Examples:
+    return Examples(ability_examples())
+
+
+async def recognise(models: Classifying, credential: ActorCredential, brief: Brief) -> list[Sentence]:
+    """Label each sentence. The subject stands in where the text asks for nothing."""
+    said = said_in(brief.text, brief.worker_name, brief.asker_name)[:MOST_SENTENCES]
+    subject = said_in("" if brief.follows_up else own_subject(brief.subject), brief.worker_name, brief.asker_name)[:1]
+    phrased = {each: _by_phrase(each, _besides(brief, each), brief.worker_name) for each in (*said, *subject)}
+    for sentence in said or subject:
+        if (ability := phrased[sentence]) and ability.takes_the_rest:
+            return [Sentence(sentence, ability.name(), ability=ability)]
+    halves = {each: _halves(each) for each in said}
+    texts = [text[:LONGEST_SENTENCE] for each in (*said, *subject) for text in (each, *halves.get(each, ()))]
+    rows = await retry_until_available(lambda: models.classify(credential.bearer, request_examples(), texts))
+    scores = dict(zip(texts, rows, strict=True))
+
+    def labelled(text: str) -> Sentence:
+        ability = phrased.get(text)
+        return (
+            Sentence(text, ability.name(), ability=ability) if ability else _best(text, scores[text[:LONGEST_SENTENCE]])
+        )
+
+    found = []
+    for sentence in said:
+        both = [labelled(each) for each in halves[sentence]]
+        are_two = both and not phrased[sentence] and all(each.sure and each.label in every_ability() for each in both)
+        found += both if are_two and both[0].label != both[1].label else [labelled(sentence)]
+    if any(each.label not in (REMARK, COURTESY) for each in found):
+        return found
+    # Above a text, a subject may be no more than a heading.
+    heading = [each for each in map(labelled, subject) if not said or _asks_by_itself(each)]
+    return [*heading, *found]
+
+
+def _best(text: str, scores: dict[str, float]) -> Sentence:
+    (top, label), (second, _) = sorted(((score, label) for label, score in scores.items()), reverse=True)[:2]
+    if label == QUESTION or (label in (REMARK, COURTESY) and scores[QUESTION] >= LIKELY):
+        return Sentence(text, QUESTION)
+    if top < LIKELY or label == REMARK:
+        return Sentence(text, QUESTION if is_question(text) else REMARK, sure=False)
+    return Sentence(text, label, sure=top >= SURE and top - second >= CLEAR_MARGIN)
+
+
+def _asks_by_itself(subject: Sentence) -> bool:
+    if kind := every_ability().get(subject.label):
+        return subject.sure and kind.effect == "looks" and len(subject.text.split()) > 2
+    return subject.label == QUESTION and (is_question(subject.text) or bool(re.match(any_of("question"), subject.text)))
+
+
+def _halves(sentence: str) -> list[str]:
+    """Cut a sentence where a second request could begin."""
+    halves = re.split(rf", and | and (?=\w+ me\b|{any_of('question')})", sentence, maxsplit=1)
+    return halves if len(halves) == 2 and all(halves) else []
+
+
+def _besides(brief: Brief, sentence: str) -> str:
+    """Give the rest of the message, with its line breaks."""
+    text = own_words(brief.text, brief.worker_name, brief.asker_name)
+    return "\n\n".join(
+        filter(None, map(str.strip, re.split(r"\s+".join(map(re.escape, sentence.split())), text, maxsplit=1)))
+    )
+
+
+def _by_phrase(sentence: str, rest: str, worker: str) -> Ability | None:
+    named = re.sub(rf"^@?{re.escape(worker)}\b[\s,:]*", "", flat(sentence).replace("’", "'"), flags=re.IGNORECASE)
+    bare = _TRAILING.sub("", _POLITE.sub("", named))
+    for kind in every_ability().values():
+        try:
+            if ability := kind.heard(bare, rest):
+                return ability
+        except ValidationError:  # such as a name that is too long to be one, so the sentence is something else
+            continue
+    return None
