@@ -3,15 +3,15 @@
 import html
 import re
 
-import httpx
+import httpx2
 
 
 class Visitor:
     """Keeps cookies, and posts the forms of the page that it is on."""
 
     def __init__(self, front, base_url="http://127.0.0.1"):
-        transport = httpx.ASGITransport(front.app)
-        self.http = httpx.AsyncClient(transport=transport, base_url=base_url, follow_redirects=True)
+        transport = httpx2.ASGITransport(front.app)
+        self.http = httpx2.AsyncClient(transport=transport, base_url=base_url, follow_redirects=True)
         self.last = None
 
     async def open(self, path, expect=200):

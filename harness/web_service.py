@@ -5,7 +5,7 @@ import socket
 import threading
 from contextlib import contextmanager
 
-import httpx
+import httpx2
 import pytest
 import uvicorn
 
@@ -47,7 +47,7 @@ class WebService:
             Home(folder),
         )
         app.state.service = self.service
-        self.http = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://test")
+        self.http = httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://test")
 
     async def send(self, token, method, path, body=None, **query):
         path = path if path.startswith("/scim/") else f"/api/v1{path}"

@@ -89,7 +89,7 @@ async def connect(host: str, port: int) -> socket.socket:
 
 
 async def guard(request: Any) -> None:
-    """A request hook for httpx and httpx2, which also run it for each redirect."""
+    """A request hook for httpx2, which also runs it for each redirect."""
     host, dialled = request.url.raw_host.decode(), None
     with suppress(socket.gaierror):  # only a proxy may know the name. Without one, the request fails next
         await resolve(host)

@@ -1,7 +1,7 @@
 import json
 import logging
 
-import httpx
+import httpx2
 import pytest
 from prometheus_client import generate_latest
 
@@ -14,7 +14,7 @@ from journeyman.outcomes import Unavailable
 @pytest.fixture
 async def watched(front):
     app = Monitored(front.app, front.service)
-    async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://test") as app.http:
+    async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://test") as app.http:
         yield app
 
 

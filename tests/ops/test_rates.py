@@ -3,7 +3,7 @@
 import asyncio
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 
 from harness.visitor import Visitor
@@ -51,7 +51,7 @@ async def test_failed_sign_ins_hold_up_their_address_alone_and_no_one_who_is_sig
     over = await front.send(invitation, *ACCEPT)
     assert over.status_code == 429 and "Retry-After" in over.headers
     assert await statuses(front, await front.token("lee"), 1) == [200]
-    async with httpx.AsyncClient(transport=httpx.ASGITransport(front.app, client=("192.0.2.7", 1))) as elsewhere:
+    async with httpx2.AsyncClient(transport=httpx2.ASGITransport(front.app, client=("192.0.2.7", 1))) as elsewhere:
         headers = {"Authorization": f"Bearer {invitation}"}
         assert (await elsewhere.post("http://test/api/v1/sign-in/invitation", headers=headers)).is_success
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from urllib.parse import parse_qsl, urlsplit
 
-import httpx
+import httpx2
 import oidc_provider_mock
 import pytest
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
@@ -38,7 +38,7 @@ def provider():
         patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
         with (
             oidc_provider_mock.run_server_in_thread(require_nonce=True) as server,
-            httpx.Client(base_url=f"http://localhost:{server.server_port}", trust_env=False) as http,
+            httpx2.Client(base_url=f"http://localhost:{server.server_port}", trust_env=False) as http,
         ):
             yield http
 

@@ -8,7 +8,7 @@ import signal
 import socket
 from collections import defaultdict
 
-import httpx
+import httpx2
 import psutil
 import pytest
 
@@ -141,8 +141,8 @@ def test_mail_is_answered_once_while_a_node_is_lost_and_leaders_freeze_and_die(c
     all_answered()
     assert [len(each) for each in replies().values()] == [1] * len(asked)
 
-    assert httpx.get(f"{follower.status['url']}/readyz").status_code == 200
-    metrics = httpx.get(f"http://127.0.0.1:{follower.env['JOURNEYMAN_METRICS_PORT']}/metrics").text
+    assert httpx2.get(f"{follower.status['url']}/readyz").status_code == 200
+    metrics = httpx2.get(f"http://127.0.0.1:{follower.env['JOURNEYMAN_METRICS_PORT']}/metrics").text
     assert "journeyman_leader 1.0" in metrics and "journeyman_nodes 0.0" in metrics
     logged = [json.loads(line) for line in (follower.folder / "serve.log").read_text().splitlines()]
     assert not [word for word in ("wren", "47b", "@acme") if word in f"{logged}{metrics}".lower()]

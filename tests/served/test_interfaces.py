@@ -1,4 +1,4 @@
-import httpx
+import httpx2
 import pytest
 
 from harness.office import at, letter
@@ -8,7 +8,7 @@ from harness.server import TRAIN, Server
 @pytest.fixture
 def http(trial):
     headers = {"Authorization": f"Bearer {trial.run('token', by='bo')['token']}"}
-    with httpx.Client(base_url=trial.status["url"], headers=headers, trust_env=False, timeout=60) as client:
+    with httpx2.Client(base_url=trial.status["url"], headers=headers, trust_env=False, timeout=60) as client:
         yield client
 
 

@@ -1,7 +1,7 @@
 import json
 import zipfile
 
-import httpx
+import httpx2
 import psutil
 
 from harness.server import TRAIN, Server, until
@@ -16,7 +16,9 @@ def test_a_served_worker_answers_in_teams_and_the_doctor_finds_all_well(tmp_path
 
     def post(token):
         url, activity = f"{server.status['url']}/teams/messages", microsoft.activity(chat, "bo", TRAIN)
-        return httpx.post(url, json=activity, headers={"Authorization": token}, trust_env=False, timeout=60).status_code
+        return httpx2.post(
+            url, json=activity, headers={"Authorization": token}, trust_env=False, timeout=60
+        ).status_code
 
     try:
         server.start().staff().spawn("wren")

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-import httpx
+import httpx2
 from anyio import to_thread
 from pydantic import Field
 
@@ -40,10 +40,10 @@ class Forge(WebPlatform[O]):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.base, api = self.options.url, httpx.URL(self.options.url)
+        self.base, api = self.options.url, httpx2.URL(self.options.url)
         site = api.copy_with(host=api.host.removeprefix("api.") if api.host.count(".") > 1 else api.host, path="/")
         self._site = self.options.clone_url or str(site).rstrip("/")
-        self.host = httpx.URL(self._site).host
+        self.host = httpx2.URL(self._site).host
         self._first_commits: dict[str, list[str]] = {}
 
     @abstractmethod

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-import httpx
+import httpx2
 from pydantic import AfterValidator
 
 from journeyman import destinations
@@ -55,7 +55,7 @@ class AccessTokens(KeptToken):
 
 class WebResponse(NamedTuple):
     status: int
-    headers: httpx.Headers
+    headers: httpx2.Headers
     content: bytes
     next_link: str | None
     """From a `Link` header."""
@@ -76,7 +76,7 @@ class WebPlatform(Platform[O]):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._client: httpx.AsyncClient | None = None
+        self._client: httpx2.AsyncClient | None = None
         self._calls, self._next_at, self._closed_until = 0, 0.0, 0.0
         self.headers: dict[str, str] = {}
         self.tokens: AccessTokens | None = None
@@ -98,7 +98,7 @@ class WebPlatform(Platform[O]):
 
     def judge(self, answer: WebResponse, path: str) -> None:
         """Raises what an answer means, unless it is a success."""
-        said = f"{httpx.URL(self.base).host} answered {answer.status} for {path}."
+        said = f"{httpx2.URL(self.base).host} answered {answer.status} for {path}."
         if answer.status == 401:
             raise ShutOut("platform-login", said, "Check the secret, and that it has not expired.")
         if answer.status in (403, 404):
@@ -139,8 +139,8 @@ class WebPlatform(Platform[O]):
     ) -> WebResponse:
         """`url` is a path below the base, or a link that the platform gave. `root` is another base from the options."""
         root = root or self.base
-        base, tokens = httpx.URL(root), tokens or self.tokens
-        target = httpx.URL(root + url if url.startswith("/") else url)
+        base, tokens = httpx2.URL(root), tokens or self.tokens
+        target = httpx2.URL(root + url if url.startswith("/") else url)
         target = target.copy_merge_params(query) if query else target
         if (target.scheme, target.host, target.port) != (base.scheme, base.host, base.port):
             raise Unavailable(f"The platform pointed to another host, {target.host}.")
@@ -173,18 +173,18 @@ class WebPlatform(Platform[O]):
 
     async def _pace(self) -> None:
         if (closed := self._closed_until - time.monotonic()) > LONGEST_WAIT:
-            raise Throttled(f"{httpx.URL(self.base).host} asks for a wait of {closed / 60:.0f} more minutes.")
+            raise Throttled(f"{httpx2.URL(self.base).host} asks for a wait of {closed / 60:.0f} more minutes.")
         await asyncio.sleep(max(self._next_at - time.monotonic(), closed, 0))
         self._next_at = time.monotonic() + 1 / self.options.rate
         self._calls += 1
 
-    async def _once(self, method: str, url: httpx.URL, body: Any, headers: Mapping[str, str]) -> WebResponse:
+    async def _once(self, method: str, url: httpx2.URL, body: Any, headers: Mapping[str, str]) -> WebResponse:
         """A redirect to another origin, as for a download, is followed without the credential."""
         if self._client is None:
             local = wire.is_loopback(url.host)
             context = await asyncio.to_thread(wire.https_context, None)
             hooks = {"request": [_only_loopback if local else _only_https, destinations.guard]}
-            self._client = httpx.AsyncClient(
+            self._client = httpx2.AsyncClient(
                 verify=context, timeout=wire.TIME_LIMIT, trust_env=not local, follow_redirects=True, event_hooks=hooks
             )
         try:
@@ -197,15 +197,15 @@ class WebPlatform(Platform[O]):
                 return WebResponse(
                     response.status_code, response.headers, bytes(content), response.links.get("next", {}).get("url")
                 )
-        except httpx.HTTPError as error:
-            return WebResponse(_UNREACHABLE, httpx.Headers(), type(error).__name__.encode(), None)
+        except httpx2.HTTPError as error:
+            return WebResponse(_UNREACHABLE, httpx2.Headers(), type(error).__name__.encode(), None)
 
 
-async def _only_https(request: httpx.Request) -> None:
+async def _only_https(request: httpx2.Request) -> None:
     if request.url.scheme != "https":
         raise Unavailable("The platform redirected to an unencrypted address.")
 
 
-async def _only_loopback(request: httpx.Request) -> None:
+async def _only_loopback(request: httpx2.Request) -> None:
     if not wire.is_loopback(request.url.host):
         raise Unavailable("A server on this machine redirected to another.")

@@ -9,7 +9,7 @@ import logging
 from types import SimpleNamespace
 from typing import Any, Self, cast
 
-import httpx
+import httpx2
 from botbuilder.core import CardFactory, MessageFactory
 from botbuilder.schema import Activity as SdkActivity
 from botbuilder.schema import ChannelAccount, ConversationParameters, Entity
@@ -207,7 +207,7 @@ class _Wire(AsyncHTTPSender[Any, Any]):
     def __init__(self, cloud: Cloud, token: KeptToken) -> None:
         self._cloud = cloud
         self._token = token
-        self._client: httpx.AsyncClient | None = None
+        self._client: httpx2.AsyncClient | None = None
         self._opening = asyncio.Lock()
 
     async def __aexit__(self, *_: object) -> None:
@@ -223,7 +223,7 @@ class _Wire(AsyncHTTPSender[Any, Any]):
             response = await client.request(made.method, made.url, headers=headers, content=made.data)
         except (Refused, Unavailable) as no_token:
             raise ChatFailure("later", str(no_token)) from no_token
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise failures.of_error(error) from error
         if response.status_code == 401:
             self._token.drop()
@@ -233,7 +233,7 @@ class _Wire(AsyncHTTPSender[Any, Any]):
 
 
 class _Answer(HTTPClientResponse):
-    def __init__(self, request: Any, response: httpx.Response) -> None:
+    def __init__(self, request: Any, response: httpx2.Response) -> None:
         super().__init__(request, response)
         self.status_code, self.headers = response.status_code, response.headers
 

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import Self
 
-import httpx
+import httpx2
 
 from journeyman.mailbox.transport import wire
 from journeyman.outcomes import Refused
@@ -32,14 +32,14 @@ class Cloud:
 
     @property
     def is_local(self) -> bool:
-        return all(wire.is_loopback(httpx.URL(url).host) for url in (self.login, self.keys, *self.services))
+        return all(wire.is_loopback(httpx2.URL(url).host) for url in (self.login, self.keys, *self.services))
 
     def serves_at(self, url: str) -> bool:
         origin = wire.safe_origin(url)
         return origin is not None and origin in map(wire.safe_origin, self.services)
 
-    async def client(self) -> httpx.AsyncClient:
+    async def client(self) -> httpx2.AsyncClient:
         # Loading certificates is slow, and a proxy must never see a loopback request, which may be unencrypted.
         return await asyncio.to_thread(
-            lambda: httpx.AsyncClient(verify=wire.https_context(None), timeout=TIME_LIMIT, trust_env=not self.is_local)
+            lambda: httpx2.AsyncClient(verify=wire.https_context(None), timeout=TIME_LIMIT, trust_env=not self.is_local)
         )

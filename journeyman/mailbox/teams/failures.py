@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-import httpx
+import httpx2
 
 from journeyman.outcomes import Unavailable
 
@@ -26,7 +26,7 @@ class ChatFailure(Unavailable):
         return self.detail
 
 
-def of_response(response: httpx.Response) -> ChatFailure:
+def of_response(response: httpx2.Response) -> ChatFailure:
     """Only codes are passed on, since Teams' own words may repeat what it was sent."""
     status = response.status_code
     if status in (403, 404) and (code := _SHUT_OUT.search(response.text)):
@@ -37,11 +37,11 @@ def of_response(response: httpx.Response) -> ChatFailure:
     return ChatFailure("rejected", detail)
 
 
-def of_error(error: httpx.HTTPError) -> ChatFailure:
-    unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.PoolTimeout | httpx.ProxyError)
+def of_error(error: httpx2.HTTPError) -> ChatFailure:
+    unsent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.PoolTimeout | httpx2.ProxyError)
     return ChatFailure("later" if unsent else "unknown", f"Teams gave no answer ({type(error).__name__}).")
 
 
-def _wait(response: httpx.Response) -> float:
+def _wait(response: httpx2.Response) -> float:
     seconds = response.headers.get("Retry-After", "").strip()
     return min(float(seconds), LONGEST_WAIT) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds) else 0

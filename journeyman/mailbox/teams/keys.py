@@ -5,7 +5,7 @@ import logging
 import time
 from typing import Any
 
-import httpx
+import httpx2
 
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.transport.wire import safe_origin
@@ -48,7 +48,7 @@ class Keyring:
                 self._tried = time.monotonic()
                 try:
                     self._keys, self._fetched, self._outage = await self._fetch(), self._tried, None
-                except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
+                except (httpx2.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
                     self._outage = f"Teams' signing keys can't be had from {self._cloud.keys} ({type(error).__name__})."
             if self._outage:
                 raise Unavailable(self._outage)

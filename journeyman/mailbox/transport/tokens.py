@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-import httpx
+import httpx2
 from joserfc import jwt
 from joserfc.errors import JoseError
 from joserfc.jwk import RSAKey
@@ -75,7 +75,7 @@ def token_request(account: Account, secret: str) -> TokenRequest:
     if account.auth == "google":
         return google_request(account.login, secret, account.token_url or GOOGLE_URL, GOOGLE_SCOPE)
     url = account.token_url or MICROSOFT_URL.format(tenant=account.tenant)
-    scope = NATIONAL_SCOPES.get(httpx.URL(url).host, MICROSOFT_SCOPE)
+    scope = NATIONAL_SCOPES.get(httpx2.URL(url).host, MICROSOFT_SCOPE)
     return microsoft_request(account.client_id or "", secret, url, scope)
 
 
@@ -98,12 +98,12 @@ async def obtain(account: Account, secret: str) -> TokenResponse:
 async def redeem(request: TokenRequest, ca: str | None, rule: str, remedy: str) -> TokenResponse:
     url, form = request
     context = await asyncio.to_thread(wire.https_context, ca)
-    host = httpx.URL(url).host
+    host = httpx2.URL(url).host
     try:
         async with (
             asyncio.timeout(wire.TIME_LIMIT),
             # A proxy must never see a loopback request, which may be unencrypted.
-            httpx.AsyncClient(
+            httpx2.AsyncClient(
                 verify=context,
                 timeout=None,
                 trust_env=not wire.is_loopback(host),
@@ -111,7 +111,7 @@ async def redeem(request: TokenRequest, ca: str | None, rule: str, remedy: str) 
             ) as client,
         ):
             response = await client.post(url, data=form)
-    except (httpx.HTTPError, OSError) as error:
+    except (httpx2.HTTPError, OSError) as error:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             raise Refused(
                 "trusted-certificate",
@@ -145,7 +145,7 @@ def _google_assertion(mailbox: str, key_file: str, audience: str, scope: str) ->
         ) from None
 
 
-def _reason(response: httpx.Response) -> str:
+def _reason(response: httpx2.Response) -> str:
     """The codes alone, since a description may repeat what it was sent."""
     found = (re.search(pattern, response.text) for pattern in (r'"error"\s*:\s*"([a-z_]{1,40})"', r"(AADSTS\d+)"))
     return ", ".join([f"HTTP {response.status_code}", *(match[1] for match in found if match)])

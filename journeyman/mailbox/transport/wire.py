@@ -5,7 +5,7 @@ import ipaddress
 import ssl
 from functools import lru_cache
 
-import httpx
+import httpx2
 
 from journeyman.graph.records.account import Server
 from journeyman.outcomes import Refused, Unavailable
@@ -28,10 +28,10 @@ def is_loopback(host: str) -> bool:
 def safe_origin(text: str) -> tuple[str, str, int | None] | None:
     """None for what is no URL, has a login in it, or would cross the network unencrypted."""
     try:
-        url = httpx.URL(text)
+        url = httpx2.URL(text)
         private = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
         sound = url.host and not url.userinfo and (url.port or 0) <= 65535
-    except (httpx.InvalidURL, UnicodeError):
+    except (httpx2.InvalidURL, UnicodeError):
         return None
     return (url.scheme, url.host, url.port) if private and sound else None
 

@@ -6,7 +6,7 @@ import time
 from typing import Any
 from urllib.parse import quote
 
-import httpx
+import httpx2
 
 from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused, Unavailable
@@ -24,10 +24,10 @@ class Client:
         secure = self.url.startswith("https:")
         try:
             # Plain HTTP is for a server nearby: no proxy should see the token, and no certificates need loading.
-            self._http = httpx.Client(
+            self._http = httpx2.Client(
                 base_url=f"{self.url}/api/v1", headers=headers, timeout=600, trust_env=secure, verify=secure
             )
-        except httpx.InvalidURL as error:
+        except httpx2.InvalidURL as error:
             raise Refused("bad-input", f"{url!r} is not a URL.", "Mend JOURNEYMAN_URL.") from error
 
     @classmethod
@@ -71,7 +71,7 @@ class Client:
             answer = response.json()
         except UnicodeError as error:
             raise Refused("bad-input", "An argument is not valid text.", "Type it again in UTF-8.") from error
-        except (httpx.HTTPError, ValueError) as error:
+        except (httpx2.HTTPError, ValueError) as error:
             raise Unavailable(f"No Journeyman server answers at {self.url} ({error}).") from error
         if response.is_success:
             return answer
@@ -80,7 +80,7 @@ class Client:
             raise Refused(answer["rule"], answer["message"], instead)
         raise Unavailable(answer.get("message", f"The server answered {response.status_code}."))
 
-    def _within_the_rate(self, method: str, path: str, request: dict[str, Any]) -> httpx.Response:
+    def _within_the_rate(self, method: str, path: str, request: dict[str, Any]) -> httpx2.Response:
         """A call that is answered with 429 has done nothing, so it is safe to send again."""
         response = self._http.request(method, path, **request)
         for _ in range(MOST_WAITS):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-import httpx
+import httpx2
 import pytest
 
 from harness.services.bot_connector import APP, SECRET, TENANT
@@ -44,7 +44,7 @@ class Teams:
             "", office.store, office.gate.people, None, secrets, None, None, settings, Home(folder)
         )
         app.state.service = self.service
-        self.http = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://server")
+        self.http = httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://server")
         self.adapters = []
 
     async def register(self, worker="wren", app=APP, secret=SECRET, by=None):

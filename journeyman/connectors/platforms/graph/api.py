@@ -6,7 +6,7 @@ from base64 import urlsafe_b64decode
 from collections.abc import AsyncIterator
 from typing import Annotated, Any, Self
 
-import httpx
+import httpx2
 from pydantic import AfterValidator, Field, model_validator
 
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Setup, Several
@@ -68,7 +68,7 @@ class GraphApi(WebPlatform[GraphOptions]):
         super().__init__(setup)
         options = self.options
         self.base, self.headers = options.url, {"Prefer": PREFER}
-        url, scope = f"{options.login_url}/{options.tenant}/oauth2/v2.0/token", httpx.URL(self.base).join("/.default")
+        url, scope = f"{options.login_url}/{options.tenant}/oauth2/v2.0/token", httpx2.URL(self.base).join("/.default")
         request = microsoft_request(options.client_id, setup.secret, url, str(scope))
         self.tokens: AccessTokens = AccessTokens(lambda: redeem(request, None, "platform-login", REMEDIES["microsoft"]))
 

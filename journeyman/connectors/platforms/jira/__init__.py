@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 
 from journeyman.connectors.feeds import hooks
 from journeyman.connectors.feeds.platform import (
@@ -66,7 +66,7 @@ class Jira(JiraApi):
             raise Refused(
                 "bad-input", f"The account can't browse {', '.join(unknown)}.", "Check the keys, and its access."
             )
-        return PlatformAccount(await self.cloud_id(), httpx.URL((await self.get(f"{API}/serverInfo"))["baseUrl"]).host)
+        return PlatformAccount(await self.cloud_id(), httpx2.URL((await self.get(f"{API}/serverInfo"))["baseUrl"]).host)
 
     async def spaces(self) -> list[FoundSpace]:
         await self.get(f"{API}/myself")  # the one call that never serves an anonymous visitor
