@@ -30,7 +30,8 @@ def safe_origin(text: str) -> tuple[str, str, int | None] | None:
     try:
         url = httpx2.URL(text)
         private = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
-        sound = url.host and not url.userinfo and (url.port or 0) <= 65535
+        named = url.host and not url.host.startswith("xn--")  # such a name is left as it is only if it is malformed
+        sound = named and not url.userinfo and (url.port or 0) <= 65535
     except (httpx2.InvalidURL, UnicodeError):
         return None
     return (url.scheme, url.host, url.port) if private and sound else None
