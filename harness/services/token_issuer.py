@@ -99,6 +99,7 @@ class TokenIssuer(HTTPServer):
             return False
         header, claims = (json.loads(_decoded(part)) for part in signed.split("."))
         issued, expires = claims.pop("iat"), claims.pop("exp")
+        claims.pop("jti", None)  # optional in RFC 7523
         wanted = {"iss": ROBOT, "sub": self.mailbox, "scope": "https://mail.google.com/", "aud": f"{self.url}/google"}
         return (
             form["grant_type"] == "urn:ietf:params:oauth:grant-type:jwt-bearer"

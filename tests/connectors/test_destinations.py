@@ -138,7 +138,9 @@ WAYS_OUT = {
     "git by ssh": lambda host, port, folder: Mirror(folder, f"ssh://git@{host}:{port}/a.git", BEGIN).refs("HEAD"),
     "imap": lambda host, port, _: mail(open_folder, host, port),
     "smtp": lambda host, port, _: mail(open_relay, host, port),
-    "token": lambda host, port, _: redeem(TokenRequest(f"https://{host}:{port}", {}), None, "token", ""),
+    "token": lambda host, port, _: redeem(
+        TokenRequest("microsoft", f"https://{host}:{port}", "", "id", "secret"), None, "token", ""
+    ),
     "tools": lambda host, port, _: list_tools(f"https://{host}:{port}/mcp", None),
     "sign-in": lambda host, port, _: oidc._discover(f"https://{host}:{port}"),
 }

@@ -2,12 +2,12 @@
 
 from journeyman.graph.records.teams import TeamsBot
 from journeyman.mailbox.teams.cloud import Cloud
-from journeyman.mailbox.transport.tokens import KeptToken, microsoft_request, redeem
+from journeyman.mailbox.transport.tokens import KeptToken, TokenRequest, redeem
 
 _REMEDY = "Check the tenant, the app ID and that the secret has not expired. Then run `journeyman worker teams set`."
 
 
 def bot_token(cloud: Cloud, bot: TeamsBot, secret: str) -> KeptToken:
     url = f"{cloud.login}/{bot.tenant}/oauth2/v2.0/token"
-    request = microsoft_request(bot.app_id, secret, url, f"{cloud.issuer}/.default")
+    request = TokenRequest("microsoft", url, f"{cloud.issuer}/.default", bot.app_id, secret)
     return KeptToken(lambda: redeem(request, None, "teams-token", _REMEDY))

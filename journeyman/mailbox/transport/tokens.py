@@ -5,13 +5,14 @@ import json
 import re
 import time
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
 
 import httpx2
-from joserfc import jwt
+from authlib.integrations.httpx_client import AsyncAssertionClient, AsyncOAuth2Client, OAuthError
 from joserfc.errors import JoseError
 from joserfc.jwk import RSAKey
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from journeyman import destinations
 from journeyman.graph.records.account import Account
@@ -42,8 +43,12 @@ class TokenResponse(BaseModel):
 
 
 class TokenRequest(NamedTuple):
+    provider: Literal["microsoft", "google"]
     url: str
-    form: dict[str, str]
+    scope: str
+    subject: str
+    """Microsoft's client ID, or the Google user to act as."""
+    secret: str
 
 
 class KeptToken:
@@ -73,44 +78,37 @@ def xoauth2(user: str, token: str) -> str:
 
 def token_request(account: Account, secret: str) -> TokenRequest:
     if account.auth == "google":
-        return google_request(account.login, secret, account.token_url or GOOGLE_URL, GOOGLE_SCOPE)
+        return TokenRequest("google", account.token_url or GOOGLE_URL, GOOGLE_SCOPE, account.login, secret)
     url = account.token_url or MICROSOFT_URL.format(tenant=account.tenant)
     scope = NATIONAL_SCOPES.get(httpx2.URL(url).host, MICROSOFT_SCOPE)
-    return microsoft_request(account.client_id or "", secret, url, scope)
-
-
-def microsoft_request(client_id: str, secret: str, url: str, scope: str) -> TokenRequest:
-    form = {"grant_type": "client_credentials", "client_id": client_id, "client_secret": secret, "scope": scope}
-    return TokenRequest(url, form)
-
-
-def google_request(user: str, key_file: str, url: str, scope: str) -> TokenRequest:
-    assertion = _google_assertion(user, key_file, url, scope)
-    return TokenRequest(url, {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": assertion})
+    return TokenRequest("microsoft", url, scope, account.client_id or "", secret)
 
 
 async def obtain(account: Account, secret: str) -> TokenResponse:
-    # Loading an RSA key and the system's certificates takes long enough to stall other connections.
-    request = await asyncio.to_thread(token_request, account, secret)
-    return await redeem(request, account.ca, "mail-token", REMEDIES[account.auth])
+    return await redeem(token_request(account, secret), account.ca, "mail-token", REMEDIES[account.auth])
 
 
 async def redeem(request: TokenRequest, ca: str | None, rule: str, remedy: str) -> TokenResponse:
-    url, form = request
-    context = await asyncio.to_thread(wire.https_context, ca)
-    host = httpx2.URL(url).host
+    host = httpx2.URL(request.url).host
+
+    async def check_status(response: httpx2.Response) -> None:
+        if response.is_server_error or response.status_code in (408, 429):
+            raise Unavailable(f"{host} can't issue a token now (HTTP {response.status_code}).")
+        if not response.is_success:
+            await response.aread()
+            raise Refused(rule, f"{host} refused to issue a token ({_reason(response)}).", remedy)
+
+    options = {
+        # Loading the system's certificates, or an RSA key, takes long enough to stall other connections.
+        "verify": await asyncio.to_thread(wire.https_context, ca),
+        "timeout": None,
+        "trust_env": not wire.is_loopback(host),  # a proxy must never see a request that may be unencrypted
+        "event_hooks": {"request": [destinations.guard], "response": [check_status]},
+    }
     try:
-        async with (
-            asyncio.timeout(wire.TIME_LIMIT),
-            # A proxy must never see a loopback request, which may be unencrypted.
-            httpx2.AsyncClient(
-                verify=context,
-                timeout=None,
-                trust_env=not wire.is_loopback(host),
-                event_hooks={"request": [destinations.guard]},
-            ) as client,
-        ):
-            response = await client.post(url, data=form)
+        async with asyncio.timeout(wire.TIME_LIMIT):
+            grant = _jwt_bearer if request.provider == "google" else _client_credentials
+            return TokenResponse.model_validate(await grant(request, options))
     except (httpx2.HTTPError, OSError) as error:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             raise Refused(
@@ -119,30 +117,34 @@ async def redeem(request: TokenRequest, ca: str | None, rule: str, remedy: str) 
                 "Check the token URL, and give the account its authority's certificate if private.",
             ) from None
         raise Unavailable(f"No token could be fetched from {host} ({type(error).__name__}).") from None
-    if response.is_server_error or response.status_code in (408, 429):
-        raise Unavailable(f"{host} can't issue a token now (HTTP {response.status_code}).")
-    if not response.is_success:
-        raise Refused(rule, f"{host} refused to issue a token ({_reason(response)}).", remedy)
-    try:
-        return TokenResponse.model_validate_json(response.content)
-    except ValidationError:
+    except (OAuthError, ValueError, TypeError, OverflowError):
         raise Unavailable(f"{host} answered with something other than a token.") from None
 
 
-def _google_assertion(mailbox: str, key_file: str, audience: str, scope: str) -> str:
+async def _client_credentials(request: TokenRequest, options: dict[str, Any]) -> Any:
+    async with AsyncOAuth2Client(request.subject, request.secret, "client_secret_post", **options) as client:
+        return await client.fetch_token(request.url, grant_type="client_credentials", scope=request.scope)
+
+
+async def _jwt_bearer(request: TokenRequest, options: dict[str, Any]) -> Any:
+    signing = await asyncio.to_thread(_service_account, request.secret)
+    assertion = {"subject": request.subject, "claims": {"scope": request.scope}, "expires_in": 600}
+    async with AsyncAssertionClient(request.url, **signing, **assertion, **options) as client:
+        return await client.refresh_token()
+
+
+def _service_account(key_file: str) -> dict[str, Any]:
     # The key file's own `token_uri` is passed over: only the account says where a request goes.
-    try:
+    with suppress(ValueError, KeyError, TypeError, JoseError):
         fields = json.loads(key_file)
-        header = {"alg": "RS256", "kid": fields["private_key_id"]}
-        now = int(time.time())
-        claims = {"iss": fields["client_email"], "sub": mailbox, "scope": scope, "aud": audience}
-        return jwt.encode(header, claims | {"iat": now, "exp": now + 600}, RSAKey.import_key(fields["private_key"]))
-    except (ValueError, KeyError, TypeError, JoseError):
-        raise Refused(
-            "mail-secret",
-            "The secret is not a Google service account's key.",
-            "Give the whole JSON key file, as the Cloud console made it.",
-        ) from None
+        key, key_id = RSAKey.import_key(fields["private_key"]), fields["private_key_id"]
+        if key.is_private and isinstance(key_id, str):
+            return {"issuer": fields["client_email"], "key": key, "header": {"alg": "RS256", "kid": key_id}}
+    raise Refused(
+        "mail-secret",
+        "The secret is not a Google service account's key.",
+        "Give the whole JSON key file, as the Cloud console made it.",
+    )
 
 
 def _reason(response: httpx2.Response) -> str:

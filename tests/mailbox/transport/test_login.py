@@ -132,7 +132,7 @@ def test_requests_are_addressed_to_the_provider_and_its_cloud():
     public = tokens.token_request(account(**APP), "secret")
     assert public.url == "https://login.microsoftonline.com/acme.example/oauth2/v2.0/token"
     national = tokens.token_request(account(**APP, token_url="https://login.microsoftonline.us/t/token"), "secret")
-    assert national.form["scope"] == "https://outlook.office365.us/.default"
+    assert national.scope == "https://outlook.office365.us/.default"
     key = json.dumps(json.loads(key_file()) | {"token_uri": "https://elsewhere.example/"})
     assert tokens.token_request(account(auth="google"), key).url == "https://oauth2.googleapis.com/token"
 

@@ -5,12 +5,11 @@ from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from anyio import to_thread
 from pydantic import Field, model_validator
 
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Setup
 from journeyman.connectors.feeds.web import AccessTokens, Query, SafeUrl, WebPlatform, WebResponse
-from journeyman.mailbox.transport.tokens import GOOGLE_URL, TokenResponse, google_request, redeem
+from journeyman.mailbox.transport.tokens import GOOGLE_URL, TokenRequest, TokenResponse, redeem
 from journeyman.outcomes import Refused
 
 URL = "https://www.googleapis.com"
@@ -107,9 +106,8 @@ class GoogleWeb(WebPlatform[GoogleOptions]):
 
     async def _grant(self, user: str, scope: str) -> TokenResponse:
         url, scope = self.options.token_url or self._usual(GOOGLE_URL, "/token"), f"{URL}/auth/{scope}"
-        request = await to_thread.run_sync(google_request, user, self.setup.secret, url, scope)
         remedy = f"Check that the key is live, that {user} is a user, and that an admin has delegated {scope}."
-        return await redeem(request, None, "platform-login", remedy)
+        return await redeem(TokenRequest("google", url, scope, user, self.setup.secret), None, "platform-login", remedy)
 
 
 def _onward(page: Json) -> Query | None:

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Setup, Several
 from journeyman.connectors.feeds.web import AccessTokens, Query, SafeUrl, WebPlatform, WebResponse
-from journeyman.mailbox.transport.tokens import REMEDIES, microsoft_request, redeem
+from journeyman.mailbox.transport.tokens import REMEDIES, TokenRequest, redeem
 from journeyman.outcomes import Unavailable
 
 PREFER = 'IdType="ImmutableId", include-unknown-enum-members'
@@ -69,7 +69,7 @@ class GraphApi(WebPlatform[GraphOptions]):
         options = self.options
         self.base, self.headers = options.url, {"Prefer": PREFER}
         url, scope = f"{options.login_url}/{options.tenant}/oauth2/v2.0/token", httpx2.URL(self.base).join("/.default")
-        request = microsoft_request(options.client_id, setup.secret, url, str(scope))
+        request = TokenRequest("microsoft", url, str(scope), options.client_id, setup.secret)
         self.tokens: AccessTokens = AccessTokens(lambda: redeem(request, None, "platform-login", REMEDIES["microsoft"]))
 
     def judge(self, answer: WebResponse, path: str) -> None:
