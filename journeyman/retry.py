@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential, wait_random
 
@@ -24,6 +24,11 @@ async def retry_until_available(call: Callable[[], Awaitable[R]]) -> R:
         before_sleep=_mention,
     )
     return await retrying(attempt)
+
+
+def last_result(state: RetryCallState) -> Any:
+    """What the latest try returned. If it raised, so does this."""
+    return state.outcome and state.outcome.result()
 
 
 def _mention(state: RetryCallState) -> None:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 import neo4j
 from neo4j.exceptions import ClientError, DriverError, Neo4jError
+from tenacity import Retrying, retry_if_exception
 
 from journeyman.graph.neo4j_rows import CONSTRAINTS, Neo4jRows, indexes_of
 from journeyman.graph.row_store import Mode, Rows, RowStore
@@ -99,14 +100,10 @@ class Neo4jStore(RowStore):
             for statement in statements:
                 transaction.run(statement).consume()
 
+        # IF NOT EXISTS doesn't cover another process that is making the same index.
+        raced = retry_if_exception(lambda error: isinstance(error, ClientError) and error.code == _MADE_MEANWHILE)
         with self._session() as session:
-            while True:
-                try:
-                    return session.execute_write(define)
-                except ClientError as error:
-                    # IF NOT EXISTS doesn't cover another process that is making the same index.
-                    if error.code != _MADE_MEANWHILE:
-                        raise
+            Retrying(retry=raced)(session.execute_write, define)
 
     @contextmanager
     def _next_in_line(self, org: str, patience: float) -> Iterator[None]:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from tenacity import RetryError, Retrying, retry_if_exception, stop_after_delay, wait_fixed
+
 from journeyman.graph.row_store import Mode, Rows, RowStore
 from journeyman.graph.sqlite_rows import TABLES, SqliteRows, declare_keys
 from journeyman.graph.store import Node, R
@@ -70,17 +72,15 @@ class SqliteStore(RowStore):
 
     def scrub(self) -> None:
         """Deleted rows are zeroed in the main file, but their earlier pages stay in the log until it is emptied."""
-        deadline = time.monotonic() + self._patience
+
+        def checkpoint() -> None:
+            with self._writing:
+                self._must_be_open()
+                if self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    raise BlockingIOError
+
         with self._outages():
-            while True:
-                with self._writing:
-                    self._must_be_open()
-                    busy = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-                if not busy:
-                    return
-                if time.monotonic() > deadline:
-                    raise self._locked()
-                time.sleep(0.01)
+            self._while_busy(checkpoint, time.monotonic() + self._patience, every=0.01)
 
     def close(self) -> None:
         with self._writing:
@@ -136,12 +136,7 @@ class SqliteStore(RowStore):
     @contextmanager
     def _next_in_line(self, deadline: float) -> Iterator[None]:
         """Held while waiting to write, so a process that writes without a break can't keep the others out."""
-        while True:
-            try:
-                fcntl.flock(self._turnstile, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                self._pause(deadline)
+        self._while_busy(lambda: fcntl.flock(self._turnstile, fcntl.LOCK_EX | fcntl.LOCK_NB), deadline)
         try:
             yield
         finally:
@@ -149,19 +144,14 @@ class SqliteStore(RowStore):
 
     def _insist(self, statement: str, deadline: float) -> None:
         """SQLite's own busy handler sleeps for up to 100 ms at a time, far longer than a commit takes."""
-        while True:
-            try:
-                self._writer.execute(statement).fetchall()
-                return
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY:
-                    raise
-            self._pause(deadline)
+        self._while_busy(lambda: self._writer.execute(statement).fetchall(), deadline)
 
-    def _pause(self, deadline: float) -> None:
-        if time.monotonic() > deadline:
-            raise self._locked()
-        time.sleep(0.0005)
+    def _while_busy(self, call: Callable[[], object], deadline: float, every: float = 0.0005) -> None:
+        stop = stop_after_delay(deadline - time.monotonic())
+        try:
+            Retrying(retry=retry_if_exception(_is_busy), wait=wait_fixed(every), stop=stop)(call)
+        except RetryError:
+            raise self._locked() from None
 
     def _locked(self) -> Unavailable:
         return Unavailable(f"The store at {self._path} stayed locked by another writer for {self._patience:g} s.")
@@ -188,3 +178,9 @@ class SqliteStore(RowStore):
 def _code(error: sqlite3.Error) -> int:
     """The primary result code, without its extension."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _is_busy(error: BaseException) -> bool:
+    if isinstance(error, sqlite3.OperationalError):
+        return _code(error) == sqlite3.SQLITE_BUSY
+    return isinstance(error, BlockingIOError)

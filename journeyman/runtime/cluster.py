@@ -28,6 +28,7 @@ from ray._private.utils import get_num_cpus
 from ray._raylet import GcsClient  # type: ignore[attr-defined]
 from ray.exceptions import AuthenticationError, RayError
 from ray.job_config import JobConfig
+from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from journeyman import logs
 from journeyman.actors import RAY_SWITCHES, this_node
@@ -226,15 +227,19 @@ def _reach_head(address: str, limit: float) -> None:
     """Ray would go on trying for many minutes."""
     answer: list[Exception | None] = []
 
+    # The head may still be starting.
+    @retry(
+        retry=retry_if_exception_type(RayError),
+        wait=wait_fixed(0.5),
+        stop=lambda _: bool(answer),
+        retry_error_callback=lambda _: None,
+    )
     def knock() -> None:
-        while not answer:
-            try:
-                GcsClient(address=address).internal_kv_get(b"pulse", None, timeout=3)
-                answer.append(None)
-            except AuthenticationError as error:
-                answer.append(error)
-            except RayError:  # the head may still be starting
-                time.sleep(0.5)
+        try:
+            GcsClient(address=address).internal_kv_get(b"pulse", None, timeout=3)
+            answer.append(None)
+        except AuthenticationError as error:
+            answer.append(error)
 
     if not _ends_within(limit, knock):
         answer.append(TimeoutError())

@@ -133,12 +133,10 @@ class Supervisor:
     async def _follow_news(self) -> None:
         gate, seen = remote.gate(), 0
         while True:
-            try:
-                seen = await gate.news(seen, 30)
-                self.nudge()
-                await asyncio.sleep(NEWS_EVERY)
-            except Unavailable:  # the policy actor is being restarted, and the regular look covers the gap
-                await asyncio.sleep(0.2)
+            # While the policy actor is being restarted, the regular look covers the gap.
+            seen = await retry_until_available(partial(gate.news, seen, 30))
+            self.nudge()
+            await asyncio.sleep(NEWS_EVERY)
 
     async def _follow_nodes(self) -> None:
         while True:

@@ -1,7 +1,6 @@
 """The limits on calls for each credential, and on failed sign-ins for each address."""
 
 import asyncio
-from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -70,9 +69,9 @@ async def test_the_client_waits_as_long_as_it_is_told_and_goes_on(front, monkeyp
 
     with front.listening() as url:
         api = client.Client(url, await front.token("ada"))
-        monkeypatch.setattr(client, "time", SimpleNamespace(sleep=wait_out))
+        monkeypatch.setattr(api._within_the_rate.retry, "sleep", wait_out)
         assert all([(await asyncio.to_thread(api.get, "/people"))["people"] for _ in range(6)])
         assert len(waits) == 1 and 1 <= waits[0] <= 60
-        monkeypatch.setattr(client, "time", SimpleNamespace(sleep=waits.append))
+        monkeypatch.setattr(api._within_the_rate.retry, "sleep", waits.append)
         with pytest.raises(Unavailable, match="too many calls"):
             api.get("/people")

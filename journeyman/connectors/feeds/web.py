@@ -6,16 +6,19 @@ import random
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import httpx2
 from pydantic import AfterValidator
+from tenacity import AsyncRetrying, RetryCallState, stop_after_attempt, wait_exponential
 
 from journeyman import destinations
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Platform, Setup, ShutOut
 from journeyman.mailbox.transport import wire
 from journeyman.mailbox.transport.tokens import KeptToken
 from journeyman.outcomes import Refused, Unavailable
+from journeyman.retry import last_result
 
 TRIES, FIRST_PAUSE, LONGEST_WAIT = 4, 0.5, 120.0
 LARGEST_ANSWER = 50 * 2**20
@@ -144,20 +147,17 @@ class WebPlatform(Platform[O]):
         target = target.copy_merge_params(query) if query else target
         if (target.scheme, target.host, target.port) != (base.scheme, base.host, base.port):
             raise Unavailable(f"The platform pointed to another host, {target.host}.")
-        for attempt in range(1, TRIES + 1):
+
+        async def attempt() -> WebResponse:
             await self._pace()
             shown = {"Authorization": f"Bearer {await tokens.current()}"} if tokens else {}
-            answer = await self._once(method, target, body, {**self.headers, **shown, **(headers or {})})
-            if answer.status == 401 and tokens and attempt == 1:
-                tokens.drop()
-            elif (throttled := self.is_throttled(answer)) or answer.status >= 500:
-                wait = self.wait_asked(answer)
-                wait = FIRST_PAUSE * 2 ** (attempt - 1) * random.uniform(1, 1.5) if wait is None else wait
-                self._closed_until = time.monotonic() + wait
-                if attempt == TRIES and throttled:
-                    raise Throttled(f"{base.host} keeps asking for fewer requests.")
-            else:
-                break
+            return await self._once(method, target, body, {**self.headers, **shown, **(headers or {})})
+
+        again = partial(self._should_retry, tokens)
+        retrying = AsyncRetrying(retry=again, stop=stop_after_attempt(TRIES), retry_error_callback=last_result)
+        answer: WebResponse = await retrying(attempt)
+        if self.is_throttled(answer):
+            raise Throttled(f"{base.host} keeps asking for fewer requests.")
         if answer.status == _UNREACHABLE:
             raise Unavailable(f"{base.host} can't be reached ({answer.content.decode()}).")
         self.judge(answer, target.path)
@@ -170,6 +170,17 @@ class WebPlatform(Platform[O]):
     async def close(self) -> None:
         if self._client:
             await self._client.aclose()
+
+    def _should_retry(self, tokens: AccessTokens | None, state: RetryCallState) -> bool:
+        """The wait is left to `_pace`, since it holds for every call to the platform."""
+        answer = last_result(state)
+        if answer.status == 401 and tokens and state.attempt_number == 1:
+            tokens.drop()
+            return True
+        if busy := self.is_throttled(answer) or answer.status >= 500:
+            asked, backoff = self.wait_asked(answer), wait_exponential(FIRST_PAUSE)(state) * random.uniform(1, 1.5)
+            self._closed_until = time.monotonic() + (backoff if asked is None else asked)
+        return bool(busy)
 
     async def _pace(self) -> None:
         if (closed := self._closed_until - time.monotonic()) > LONGEST_WAIT:

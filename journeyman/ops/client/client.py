@@ -2,14 +2,15 @@
 
 import os
 import sys
-import time
 from typing import Any
 from urllib.parse import quote
 
 import httpx2
+from tenacity import retry, retry_if_result, stop_after_attempt
 
 from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused, Unavailable
+from journeyman.retry import last_result
 
 MOST_WAITS, LONGEST_WAIT = 5, 60
 
@@ -80,15 +81,14 @@ class Client:
             raise Refused(answer["rule"], answer["message"], instead)
         raise Unavailable(answer.get("message", f"The server answered {response.status_code}."))
 
+    @retry(  # a call that is answered with 429 has done nothing, so it is safe to send again
+        retry=retry_if_result(lambda got: got.status_code == 429 and got.headers.get("Retry-After", "").isdecimal()),
+        wait=lambda state: min(int(last_result(state).headers["Retry-After"]), LONGEST_WAIT),
+        before_sleep=lambda state: print(
+            f"The server has had too many calls. Waiting {state.upcoming_sleep:g} s.", file=sys.stderr
+        ),
+        stop=stop_after_attempt(1 + MOST_WAITS),
+        retry_error_callback=last_result,
+    )
     def _within_the_rate(self, method: str, path: str, request: dict[str, Any]) -> httpx2.Response:
-        """A call that is answered with 429 has done nothing, so it is safe to send again."""
-        response = self._http.request(method, path, **request)
-        for _ in range(MOST_WAITS):
-            wait = response.headers.get("Retry-After", "")
-            if response.status_code != 429 or not wait.isdecimal():
-                break
-            seconds = min(int(wait), LONGEST_WAIT)
-            print(f"The server has had too many calls. Waiting {seconds} s.", file=sys.stderr)
-            time.sleep(seconds)
-            response = self._http.request(method, path, **request)
-        return response
+        return self._http.request(method, path, **request)
