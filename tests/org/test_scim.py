@@ -125,6 +125,16 @@ async def test_groups_are_teams_and_leave_workers_and_leads_alone(firm, scim):
     assert await members(firm, "Sales") == {"bo": "member"}
 
 
+async def test_a_filtered_path_may_be_a_key_and_a_member_is_named_by_value_alone(firm, scim):
+    bo, [ops] = await scim.user("bo"), await scim.find("/Groups", 'displayName eq "ops"')
+    change = {"op": "replace", "value": {'emails[type eq "work"].value': at("bob")}}
+    assert (await scim.patch(f"/Users/{bo}", change))["emails"][0]["value"] == at("bob")
+    assert "bob" in await members(firm, "Ops")
+    named = {"value": bo, "$ref": None, "display": "A former name"}
+    await scim.patch(f"/Groups/{ops}", {"op": "Remove", "path": "members", "value": [named]})
+    assert "bob" not in await members(firm, "Ops")
+
+
 async def test_it_cannot_touch_workers_projects_or_an_admins_address(firm, front, scim):
     [wren], ada = await firm.records(Worker), f"/Users/{await scim.user('ada')}"
     await scim("DELETE", f"/Users/{wren.id}", expect=404)

@@ -1,15 +1,12 @@
 """Attribute paths, and the filters that directories send: `eq` tests, joined by `and`."""
 
-import json
-import re
 from typing import Any, NamedTuple
+
+from scim2_models import SCIMException, ScimFilter
+from scim2_models import path as syntax
 
 from journeyman.org.scim.resources import CORE
 from journeyman.outcomes import Refused
-
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_PATH = rf'(?P<attribute>[\w:.$-]+)(?:\[(?P<where>(?:{_STRING}|[^"\[\]])+)\](?:\.(?P<part>[\w$-]+))?)?'
-_TEST = re.compile(rf"\s*{_PATH}(?:\s+eq\s+(?P<value>{_STRING}|true|false))?\s*(?:(?P<more>and\s)|$)", re.IGNORECASE)
 
 
 class Path(NamedTuple):
@@ -27,19 +24,18 @@ class Test(NamedTuple):
 
 
 def parse(text: str) -> tuple[Test, ...]:
-    tests, at = [], 0
-    while (match := _TEST.match(text, at)) and (match["value"] or match["where"]):
-        tests.append(Test(_path(match), _value(match["value"])))
-        if not match["more"]:
-            return tuple(tests)
-        at = match.end()
-    raise _unreadable(text)
+    try:
+        return _tests(ScimFilter(text).ast)
+    except (SCIMException, ValueError, RecursionError) as error:
+        raise _unreadable(text) from error
 
 
 def parse_path(text: str) -> Path:
-    if match := re.fullmatch(_PATH, text.strip()):
-        return _path(match)
-    raise Refused("invalid-path", f"{text[:200]!r} is not an attribute's path.", "See RFC 7644, section 3.5.2.")
+    try:
+        return _path(syntax.Path(text.strip()).ast)
+    except (SCIMException, ValueError, RecursionError) as error:
+        message = f"{text[:200]!r} is not an attribute's path."
+        raise Refused("invalid-path", message, "See RFC 7644, section 3.5.2.") from error
 
 
 def matches(resource: Any, tests: tuple[Test, ...]) -> bool:
@@ -66,19 +62,26 @@ def _passes(resource: dict[str, Any], test: Test) -> bool:
     return str(test.value).casefold() in (str(each).casefold() for each in values if each is not None)
 
 
-def _path(match: re.Match[str]) -> Path:
-    name = re.sub(rf"^{re.escape(CORE)}:(user|group):", "", match["attribute"].lower())
-    attribute, _, part = (name, "", "") if name.startswith("urn:") else name.partition(".")
-    return Path(attribute, parse(match["where"]) if match["where"] else (), (match["part"] or part).lower() or None)
+def _tests(node: syntax.FilterNode) -> tuple[Test, ...]:
+    match node:
+        case syntax.Comparison(op="eq", value=str() | bool()):
+            str(node.value).encode()  # half of a surrogate pair can't be looked up
+            return (Test(_path(node.attr_path), node.value),)
+        case syntax.ValuePath():
+            return (Test(_path(node), None),)
+        case syntax.LogicalExpr(op="and"):
+            return tuple(test for term in node.terms for test in _tests(term))
+    raise _unreadable(str(node))
 
 
-def _value(text: str | None) -> str | bool | None:
-    if text is None or not text.startswith('"'):
-        return None if text is None else text.lower() == "true"
-    try:
-        return str(json.loads(text)).encode().decode()
-    except ValueError as error:
-        raise _unreadable(text) from error
+def _path(node: object) -> Path:
+    match node:
+        case syntax.AttrPath(attr=name, uri=uri, sub_attr=part):
+            ours = uri is None or uri.lower() in (f"{CORE}:user", f"{CORE}:group")
+            return Path((name if ours else f"{uri}:{name}").lower(), (), part and part.lower())
+        case syntax.ValuePath(sub_attr=part):
+            return Path(_path(node.attr_path).attribute, _tests(node.val_filter), part and part.lower())
+    raise ValueError("It names no attribute.")
 
 
 def _unreadable(text: str) -> Refused:

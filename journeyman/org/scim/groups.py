@@ -2,27 +2,17 @@
 
 from journeyman.graph.ids import name_key, new_id
 from journeyman.graph.records.org import MEMBER_OF, Person, Place
-from journeyman.graph.records.values import Name, Sentence
 from journeyman.graph.store import Link, Transaction
 from journeyman.org import places
 from journeyman.org.audit import audit
 from journeyman.org.scim import filters
 from journeyman.org.scim.patching import patched
-from journeyman.org.scim.resources import CORE, Json, Sent, folded, note_on, notes_on, page, read, without_nulls
+from journeyman.org.scim.resources import CORE, Json, folded, note_on, notes_on, page, without_nulls
+from journeyman.org.scim.schemas import Group, read
 from journeyman.org.scim.tokens import SCIM
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.verdict import enforce
-
-
-class _Member(Sent):
-    value: Name
-
-
-class _Group(Sent):
-    display_name: Name
-    external_id: Sentence | None = None
-    members: list[_Member] = []
 
 
 def listing(tx: Transaction, caller: Caller, filter: str | None, start: int, count: int) -> Json:
@@ -43,7 +33,7 @@ def show(tx: Transaction, caller: Caller, id: str) -> Json:
 
 def create(tx: Transaction, caller: Caller, body: Json) -> Json:
     enforce(is_a(caller, SCIM))
-    group = read(_Group, body)
+    group = read(Group, body)
     key = name_key(group.display_name)
     former = [team for team in tx.find(Place, kind="team", key=key) if note_on(tx, team.id).deleted]
     team = former[0] if former else Place(id=new_id("pl"), kind="team", name=group.display_name, key=key)
@@ -51,7 +41,7 @@ def create(tx: Transaction, caller: Caller, body: Json) -> Json:
 
 
 def replace(tx: Transaction, caller: Caller, id: str, body: Json) -> Json:
-    return _save(tx, caller, _known(tx, caller, id), read(_Group, body))
+    return _save(tx, caller, _known(tx, caller, id), read(Group, body))
 
 
 def patch(tx: Transaction, caller: Caller, id: str, body: Json) -> Json:
@@ -74,7 +64,7 @@ def _known(tx: Transaction, caller: Caller, id: str) -> Place:
     return team
 
 
-def _save(tx: Transaction, caller: Caller, before: Place, group: _Group) -> Json:
+def _save(tx: Transaction, caller: Caller, before: Place, group: Group) -> Json:
     team = before.but(name=group.display_name, key=name_key(group.display_name))
     if team != before or not before.version:
         if any(other.id != team.id for other in tx.find(Place, key=team.key)):
@@ -82,7 +72,7 @@ def _save(tx: Transaction, caller: Caller, before: Place, group: _Group) -> Json
         team = tx.put(team)
         audit.record(tx, caller.id, "team.update" if before.version else "team.add", team.id)
     tx.put(note_on(tx, team.id).but(external_id=group.external_id, deleted=False))
-    _staff(tx, caller, team, {member.value for member in group.members})
+    _staff(tx, caller, team, {member.value for member in group.members or ()})
     return _shown(tx, team)
 
 

@@ -1,21 +1,26 @@
-"""PATCH: the operations change a copy of the resource, which is then saved as a PUT would be."""
+"""PATCH: the operations change a copy of the resource, which is then saved as a PUT would be.
+
+The library's `PatchOp` is not used to apply them. It takes seconds to remove members from a large group, inside our
+write, and it passes over a filtered path that is a key of an operation's value.
+"""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from journeyman.org.scim.filters import Path, matches, parse_path
-from journeyman.org.scim.resources import Json, Sent, folded, read
+from journeyman.org.scim.resources import Json, folded
+from journeyman.org.scim.schemas import read
 from journeyman.outcomes import Refused
 
 
-class _Operation(Sent):
+class _Operation(BaseModel):
     op: Annotated[Literal["add", "replace", "remove"], BeforeValidator(lambda op: str(op).lower())]
     path: str | None = None
     value: Any = None
 
 
-class _Patch(Sent):
+class _Patch(BaseModel):
     operations: list[_Operation] = Field(min_length=1)
 
 

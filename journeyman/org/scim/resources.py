@@ -1,28 +1,16 @@
-"""What users and groups share. A directory sends many attributes that mean nothing here, and they are passed over."""
+"""What users and groups share."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.identity import Provisioned
 from journeyman.graph.store import Transaction
-from journeyman.outcomes import bad_input
 
 Json = dict[str, Any]
 CORE = "urn:ietf:params:scim:schemas:core:2.0"
 MESSAGES = "urn:ietf:params:scim:api:messages:2.0"
 LARGEST_PAGE = 200
-
-
-class Sent(BaseModel):
-    """Attribute names have no case in SCIM, so they are read in lower case."""
-
-    model_config = ConfigDict(alias_generator=lambda name: name.replace("_", ""), coerce_numbers_to_str=True)
-
-
-S = TypeVar("S", bound=Sent)
 T = TypeVar("T")
 
 
@@ -30,13 +18,6 @@ def folded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key.lower(): folded(each) for key, each in value.items()}
     return [folded(each) for each in value] if isinstance(value, list) else value
-
-
-def read(kind: type[S], body: Json) -> S:
-    try:
-        return kind.model_validate(without_nulls(folded(body)))
-    except ValidationError as error:
-        raise bad_input(error.errors()) from error
 
 
 def without_nulls(fields: Json) -> Json:

@@ -1,50 +1,26 @@
 """SCIM users, who are the org's people. Workers are out of the directory's sight, and so are people's powers."""
 
+from pydantic import BaseModel
+
 from journeyman.graph.ids import name_key, new_id
 from journeyman.graph.records.identity import Provisioned
 from journeyman.graph.records.org import Person
-from journeyman.graph.records.values import Email, Name, Sentence
+from journeyman.graph.records.values import Email, Name
 from journeyman.graph.store import Transaction
 from journeyman.org.audit import audit
 from journeyman.org.auth import sign_in_notices
 from journeyman.org.people import directory, people
 from journeyman.org.scim import filters
 from journeyman.org.scim.patching import patched
-from journeyman.org.scim.resources import CORE, Json, Sent, folded, note_on, notes_on, page, read, without_nulls
+from journeyman.org.scim.resources import CORE, Json, folded, note_on, notes_on, page, without_nulls
+from journeyman.org.scim.schemas import Names, User, read
 from journeyman.org.scim.tokens import SCIM
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.verdict import enforce
 
 
-class _Address(Sent):
-    value: Email
-    type: str | None = None
-    primary: bool = False
-
-
-class _Phone(Sent):
-    value: str | None = None
-    type: str | None = None
-
-
-class _Names(Sent):
-    given_name: str | None = None
-    family_name: str | None = None
-    formatted: str | None = None
-
-
-class _User(Sent):
-    user_name: Sentence
-    external_id: Sentence | None = None
-    display_name: str | None = None
-    name: _Names = _Names()
-    emails: list[_Address] = []
-    phone_numbers: list[_Phone] = []
-    active: bool | None = None
-
-
-class _Details(Sent):
+class _Details(BaseModel):
     email: Email
     name: Name
     given: Name | None = None
@@ -73,7 +49,7 @@ def show(tx: Transaction, caller: Caller, id: str) -> Json:
 
 def create(tx: Transaction, caller: Caller, body: Json) -> Json:
     enforce(is_a(caller, SCIM))
-    user = read(_User, body)
+    user = read(User, body)
     details = _details(user)
     person = directory.holder_of(tx, details.email)
     if person is None:
@@ -87,7 +63,7 @@ def create(tx: Transaction, caller: Caller, body: Json) -> Json:
 
 
 def replace(tx: Transaction, caller: Caller, id: str, body: Json) -> Json:
-    return _save(tx, caller, _known(tx, caller, id)[0], read(_User, body))
+    return _save(tx, caller, _known(tx, caller, id)[0], read(User, body))
 
 
 def patch(tx: Transaction, caller: Caller, id: str, body: Json) -> Json:
@@ -118,21 +94,22 @@ def _called(tx: Transaction, user_name: str) -> list[Person]:
     return list(found.values())
 
 
-def _details(user: _User) -> _Details:
-    addresses = sorted(user.emails, key=lambda each: (not each.primary, each.type != "work"))
+def _details(user: User) -> _Details:
+    addresses = sorted(user.emails or (), key=lambda each: (not each.primary, each.type != "work"))
     email = addresses[0].value if addresses else user.user_name
-    parts = " ".join(filter(None, [user.name.given_name, user.name.family_name]))
+    names, phones = user.name or Names(), user.phone_numbers or ()
+    parts = " ".join(filter(None, [names.given_name, names.family_name]))
     fields = {
         "email": email,
-        "name": user.display_name or user.name.formatted or parts or email.partition("@")[0],
-        "given": user.name.given_name or None,
-        "family": user.name.family_name or None,
-        "mobile": next((each.value for each in user.phone_numbers if each.type == "mobile" and each.value), None),
+        "name": user.display_name or names.formatted or parts or email.partition("@")[0],
+        "given": names.given_name or None,
+        "family": names.family_name or None,
+        "mobile": next((each.value for each in phones if each.type == "mobile" and each.value), None),
     }
     return read(_Details, fields)
 
 
-def _save(tx: Transaction, caller: Caller, before: Person, user: _User) -> Json:
+def _save(tx: Transaction, caller: Caller, before: Person, user: User) -> Json:
     details = _details(user)
     if any(other.id != before.id for other in _called(tx, user.user_name)):
         raise Refused("name-taken", f"There is already a user {user.user_name}.", "Look them up, and update them.")
