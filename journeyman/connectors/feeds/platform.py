@@ -1,5 +1,7 @@
 """What a platform's own file must say."""
 
+import asyncio
+import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -103,6 +105,7 @@ class Platform(ABC, Generic[O]):
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+        self._calls, self._next_at = 0, 0.0
         try:
             self.options = self.settings.model_validate(setup.options)
         except ValidationError as error:
@@ -146,7 +149,13 @@ class Platform(ABC, Generic[O]):
 
     def take_calls(self) -> int:
         """How many it has made since it was last asked."""
-        return 0
+        calls, self._calls = self._calls, 0
+        return calls
+
+    async def wait_turn(self, at_least: float = 0) -> None:
+        """Waits until the connector's rate allows another call, and counts it."""
+        await asyncio.sleep(max(self._next_at - time.monotonic(), at_least, 0))
+        self._calls, self._next_at = self._calls + 1, time.monotonic() + 1 / self.options.rate
 
     async def close(self) -> None:
         """Frees its connections."""

@@ -80,7 +80,7 @@ class WebPlatform(Platform[O]):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._client: httpx2.AsyncClient | None = None
-        self._calls, self._next_at, self._closed_until = 0, 0.0, 0.0
+        self._closed_until = 0.0
         self.headers: dict[str, str] = {}
         self.tokens: AccessTokens | None = None
 
@@ -163,10 +163,6 @@ class WebPlatform(Platform[O]):
         self.judge(answer, target.path)
         return answer
 
-    def take_calls(self) -> int:
-        calls, self._calls = self._calls, 0
-        return calls
-
     async def close(self) -> None:
         if self._client:
             await self._client.aclose()
@@ -185,9 +181,7 @@ class WebPlatform(Platform[O]):
     async def _pace(self) -> None:
         if (closed := self._closed_until - time.monotonic()) > LONGEST_WAIT:
             raise Throttled(f"{httpx2.URL(self.base).host} asks for a wait of {closed / 60:.0f} more minutes.")
-        await asyncio.sleep(max(self._next_at - time.monotonic(), closed, 0))
-        self._next_at = time.monotonic() + 1 / self.options.rate
-        self._calls += 1
+        await self.wait_turn(closed)
 
     async def _once(self, method: str, url: httpx2.URL, body: Any, headers: Mapping[str, str]) -> WebResponse:
         """A redirect to another origin, as for a download, is followed without the credential."""

@@ -1,9 +1,7 @@
 """A shared mailbox on any IMAP server: one folder, with those below it."""
 
-import asyncio
 import json
 import re
-import time
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
@@ -71,7 +69,6 @@ class Imap(Platform[ImapOptions]):
         self._login = Login(account.Account(imap=self._server, smtp=self._server, ca=options.ca, **who), setup.secret)
         self._name = options.folder.rpartition("/")[2] if options.folder else options.login
         self._mailbox: ImapMailbox | None = None
-        self._calls, self._next_at = 0, 0.0
 
     async def check(self) -> PlatformAccount:
         spaces = await self.spaces()
@@ -142,10 +139,6 @@ class Imap(Platform[ImapOptions]):
         letter = await to_thread.run_sync(partial(parse, raw, open_enclosures=True))
         return [ItemPart(letter, circles=() if name == space.about["top"] else (name,))]
 
-    def take_calls(self) -> int:
-        calls, self._calls = self._calls, 0
-        return calls
-
     async def close(self) -> None:
         if self._mailbox:
             self._mailbox.close()
@@ -173,8 +166,7 @@ class Imap(Platform[ImapOptions]):
 
     @asynccontextmanager
     async def _asking(self) -> AsyncIterator[ImapMailbox]:
-        await asyncio.sleep(max(self._next_at - time.monotonic(), 0))
-        self._calls, self._next_at = self._calls + 1, time.monotonic() + 1 / self.options.rate
+        await self.wait_turn()
         try:
             self._mailbox = self._mailbox or await open_mailbox(self._login)
         except Refused as refusal:
