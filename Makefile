@@ -7,7 +7,7 @@ ADF := $(CACHE)/adf-schema-57.7.22
 OCTOKIT := $(CACHE)/octokit-openapi-24.0.0
 HELM := $(CACHE)/helm-4.2.0
 
-.PHONY: bench chaos mutants demo test lint check neo4j axe adf octokit helm lock shapes
+.PHONY: bench chaos mutants demo test lint check neo4j axe adf octokit helm lock shapes reference
 
 demo: .venv/installed
 	@$(BIN)/journeyman demo
@@ -80,6 +80,10 @@ $(HELM)/bin/helm:
 # Rewrites the catalog of secrets' shapes from Kingfisher's latest rules. Run it before each release.
 shapes: .venv/installed
 	$(BIN)/uv run -q --no-project --isolated -p $(BIN)/python --upgrade --with kingfisher-secret-scanner journeyman/redacting/catalog/export.py
+
+# Rewrites the manual's pages on commands and settings from the code.
+reference: .venv/installed
+	$(BIN)/python -m scripts.reference
 
 lock: .venv/installed
 	$(BIN)/uv pip compile -q pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock

@@ -9,37 +9,44 @@ BLOCK = re.compile(r"^ *```\w*\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 
 # By `served/test_manual.py`.
 RUN = [
-    ("docs/quickstart.md", "init"),
-    ("docs/admin.md", "init"),
-    ("docs/quickstart.md", "apply"),
-    ("docs/workers.md", "spawn"),
-    ("docs/memory.md", "import"),
+    ("docs/tutorial.md", "init"),
+    ("docs/how-to/admin.md", "init"),
+    ("docs/tutorial.md", "apply"),
+    ("docs/tutorial.md", "spawn"),
+    ("docs/how-to/admin.md", "spawn"),
+    ("docs/how-to/import.md", "import"),
     ("docs/knowledge.md", "record list"),
-    ("docs/server.md", "curl"),
-    ("docs/connectors.md", "add git"),
+    ("docs/reference/api.md", "curl"),
+    ("docs/how-to/connectors.md", "add git"),
     ("docs/tools.md", "register"),
     ("docs/tools.md", "instructions"),
-    ("docs/approvals.md", "approve"),
-    ("docs/oversight.md", "review"),
-    ("docs/identity.md", "org create"),
-    ("docs/forgetting.md", "backup"),
+    ("docs/how-to/master.md", "approve"),
+    ("docs/how-to/master.md", "review"),
+    ("docs/how-to/operator.md", "org create"),
+    ("docs/how-to/operator.md", "backup"),
 ]
 
 _HOSTED = "It needs an account at a hosted service. `tests/connectors` runs it against a stand-in."
 NOT_RUN = {
     ("README.md", "make demo"): "It would run the tests from within. `served/test_runtime.py` runs the demo.",
-    ("docs/faults.md", "make chaos"): "It takes many minutes. `tests/chaos` runs one round.",
-    ("docs/deployment.md", "docker compose"): "It needs Docker.",
-    ("docs/deployment.md", "helm install"): "It needs Kubernetes. `ops/test_chart.py` renders the chart.",
-    ("docs/deployment.md", "node --head"): "It needs three machines. `served/test_cluster.py` runs them on one.",
-    ("docs/identity.md", "oidc set"): "It needs an identity provider, and a person at a browser.",
-    ("docs/helper.md", "helper install"): "Its sign-in needs an identity provider, and a person at a browser.",
-    ("docs/teams.md", "teams set"): "It needs a bot that is registered with Microsoft.",
-    ("docs/mail.md", "mailbox set"): "It needs a company's mail server. `served/test_real_mail.py` uses Dovecot.",
-    ("docs/connectors/imap.md", "add imap"): "It needs a company's mail server. `tests/connectors` uses Dovecot.",
-    ("docs/connectors.md", "join slack"): _HOSTED,
+    ("docs/reference/faults.md", "make chaos"): "It takes many minutes. `tests/chaos` runs one round.",
+    ("docs/how-to/deployment.md", "docker compose"): "It needs Docker.",
+    ("docs/how-to/deployment.md", "helm install"): "It needs Kubernetes. `ops/test_chart.py` renders the chart.",
+    ("docs/how-to/deployment.md", "node --head"): "It needs three machines. `served/test_cluster.py` runs them on one.",
+    ("docs/how-to/sign-in.md", "oidc set"): "It needs an identity provider.",
+    ("docs/how-to/app-user.md", "helper install"): "Its sign-in needs an identity provider, and a person at a browser.",
+    ("docs/how-to/teams.md", "teams set"): "It needs a bot that is registered with Microsoft.",
+    (
+        "docs/how-to/mail.md",
+        "mailbox set",
+    ): "It needs a company's mail server. `served/test_real_mail.py` uses Dovecot.",
+    (
+        "docs/reference/connectors/imap.md",
+        "add imap",
+    ): "It needs a company's mail server. `tests/connectors` uses Dovecot.",
+    ("docs/how-to/asker.md", "join slack"): _HOSTED,
     **{
-        (f"docs/connectors/{platform}.md", f"add {platform}"): _HOSTED
+        (f"docs/reference/connectors/{platform}.md", f"add {platform}"): _HOSTED
         for platform in ("bitbucket", "github", "google", "graph", "jira", "slack")
     },
 }

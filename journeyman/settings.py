@@ -21,12 +21,12 @@ class ChatModel(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    url: str = Field(pattern=r"^https?://")
-    name: str = Field(min_length=1)
-    key: SecretStr | None = None
-    local: bool = Field(False, description="It runs on the company's own machines")
-    input_price: Decimal = Field(Decimal(0), ge=0, description="US dollars for a million tokens")
-    output_price: Decimal = Field(Decimal(0), ge=0)
+    url: str = Field(pattern=r"^https?://", description="The address of the endpoint")
+    name: str = Field(min_length=1, description="The name of the model there")
+    key: SecretStr | None = Field(None, description="The API key, if the endpoint needs one")
+    local: bool = Field(False, description="It runs on the company's own machines, so it needs no admin's approval")
+    input_price: Decimal = Field(Decimal(0), ge=0, description="US dollars for a million input tokens")
+    output_price: Decimal = Field(Decimal(0), ge=0, description="US dollars for a million output tokens")
 
 
 class Settings(BaseSettings):
@@ -35,7 +35,7 @@ class Settings(BaseSettings):
     )
 
     host: str = Field("127.0.0.1", description="The address that the HTTP service listens on")
-    port: int = Field(8470, ge=0, le=65535, description="Its port")
+    port: int = Field(8470, ge=0, le=65535, description="The port that the HTTP service listens on")
     public_url: str = Field(
         "", pattern=r"^(https?://[^/\s?#]+/?)?$", description="Where people's browsers reach it, for links in mail"
     )
@@ -70,12 +70,12 @@ class Settings(BaseSettings):
         pattern=r"^\d{1,3}(\.\d{1,3}){3}$",
         description="The IPv4 address at which other nodes reach this one",
     )
-    join_seconds: float = Field(60, gt=0, description="How long to wait for the head")
+    join_seconds: float = Field(60, gt=0, description="How long to wait for the Ray head")
     lease_seconds: float = Field(15, ge=2, description="How long a silent leader is waited for")
     index_on_service_node: bool = Field(False, description="In a cluster, keep an embedded index in the leader's home")
     log_format: Literal["text", "json"] = Field("text", description='"text", or "json", whose lines hold no content')
     metrics_port: int = Field(0, ge=0, le=65535, description="A port for Prometheus to scrape. 0 is none")
-    metrics_host: str = Field("127.0.0.1", description="The address that it listens on")
+    metrics_host: str = Field("127.0.0.1", description="The address at which metrics are served")
     poll_seconds: float = Field(30, gt=0, description="How often a mailbox is checked besides IDLE")
     sync_minutes: float = Field(5, gt=0, description="How long a connector waits between rounds")
     mirrors: str = Field("mirrors", description="A folder in the home for connectors' copies of Git repositories")

@@ -10,6 +10,7 @@ import typer.main
 from harness.manual import BLOCK, NOT_RUN, PAGES, ROOT, RUN, blocks, script
 from journeyman.ops.cli.main import app
 from journeyman.settings import ChatModel, Settings
+from scripts import reference
 
 CLI = typer.main.get_command(app)
 SPAN = re.compile(r"`([^`]+)`")
@@ -73,10 +74,16 @@ def test_links_resolve(page):
     assert broken == []
 
 
-def test_the_readme_leads_to_every_page():
-    listed = {file for file, _ in links(PAGES[0])}
-    one_further = {file for page in listed & set(PAGES) for file, _ in links(page)}
-    assert set(PAGES[1:]) - listed - one_further == set()
+def test_the_readme_leads_to_the_index_and_that_to_every_page():
+    index = ROOT / "docs/index.md"
+    assert index in {file for file, _ in links(PAGES[0])}
+    assert set(PAGES[1:]) - {index} - {file for file, _ in links(index)} == set()
+
+
+@every_page
+def test_the_files_that_a_page_names_exist(page):
+    paths = [span for span in SPAN.findall(prose(page)) if re.fullmatch(r"\w+(/\w+)+\.py", span)]
+    assert [path for path in paths if not any((top / path).exists() for top in (ROOT, ROOT / "journeyman"))] == []
 
 
 @every_page
@@ -123,8 +130,30 @@ def test_a_wrong_command_is_found(tmp_path):
     }
 
 
+def test_the_generated_pages_are_up_to_date():
+    stale = [page.name for page, text in reference.pages().items() if page.read_text("utf-8") != text]
+    assert stale == [], "Run `make reference`."
+
+
+def test_the_page_of_commands_has_each_one_with_its_options():
+    sections = prose(ROOT / "docs/reference/commands.md").split("\n### `journeyman ")[1:]
+    listed = {re.match(r"[a-z -]+", section)[0].strip(): section for section in sections}
+    assert set(listed) == set(dict(runnable(CLI)))
+    for name, command in runnable(CLI):
+        taken = {word for each in command.params for word in each.opts if word.startswith("--")} - {"--json", "--as"}
+        assert taken <= set(re.findall(r"--[\w-]+", listed[name])), name
+
+
+def runnable(group):
+    for name, command in group.commands.items():
+        if not hasattr(command, "commands") or command.invoke_without_command:
+            yield name, command
+        if hasattr(command, "commands"):
+            yield from ((f"{name} {word}", below) for word, below in runnable(command))
+
+
 def test_the_table_of_settings_has_each_one_and_no_other():
-    section = prose(ROOT / "docs/server.md").partition("\n## Settings\n")[2].partition("\n## ")[0]
+    section = prose(ROOT / "docs/reference/settings.md")
     listed = {name for cell in re.findall(r"^\|([^|]+)\|", section, re.MULTILINE) for name in SPAN.findall(cell)}
     assert listed == {*Settings.model_fields, *(f"chat_model.{name}" for name in ChatModel.model_fields)} - {
         "chat_model"

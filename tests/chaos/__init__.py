@@ -1,1 +1,1 @@
-"""A seeded run of mail through a real server, while faults are injected. See docs/faults.md."""
+"""A seeded run of mail through a real server, while faults are injected. See docs/reference/faults.md."""

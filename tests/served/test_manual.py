@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import manual
-from harness.office import at, letter, plain
+from harness.office import at, plain
 from harness.server import Server, until
 from harness.services.tracker import TOKEN
 
@@ -60,34 +60,34 @@ def reader(trial, tmp_path):
 
 
 def test_the_manuals_examples_work_one_after_another(reader, trial, tracker):
-    for page, home in (("quickstart", "journeyman-trial"), ("admin", "journeyman")):
+    for page, home in (("tutorial", "journeyman-trial"), ("how-to/admin", "journeyman")):
         # The shared trial was made by the same command, and is already being served.
         assert f"Made Acme in {reader.folder / home}." in reader.paste(page, "init", [("journeyman serve", "")])
 
-    mail = letter("mia", "platform", DECIDED, Subject="Releases", Date="Wed, 4 Mar 2026 09:00:00 +0000")
-    reader.save("archive.mbox", f"From mia@acme.example Wed Mar  4 09:00:00 2026\n{mail}\n")
-    reader.save("org.yaml", *manual.blocks("docs/quickstart.md", "yaml"))
-    assert f"“{DECIDED}” [1]" in reader.paste("quickstart", "apply")
+    reader.save("archive.mbox", *manual.blocks("docs/tutorial.md", "text"))
+    reader.save("org.yaml", *manual.blocks("docs/tutorial.md", "yaml"))
+    reader.paste("tutorial", "apply")
+    assert f"“{DECIDED}” [1]" in reader.paste("tutorial", "spawn")
     assert trial.run("ask", "When do we release?")["outcome"] == "empty"  # Ada is in no team
 
-    trial.run("apply", reader.save("walls.yaml", *manual.blocks("docs/walls.md", "yaml")))
-    assert "Harbour" in reader.paste("workers", "spawn")
+    trial.run("apply", reader.save("walls.yaml", *manual.blocks("docs/reference/org-file.md", "yaml")))
+    assert "Harbour" in reader.paste("how-to/admin", "spawn")
 
-    reader.save("salaries/notes.jsonl", *manual.blocks("docs/memory.md", "json"))
-    assert re.search(r"0 kept, 1 duplicate.*1 kept", reader.paste("memory", "import"), re.DOTALL)
+    reader.save("salaries/notes.jsonl", *manual.blocks("docs/how-to/import.md", "json"))
+    assert re.search(r"0 kept, 1 duplicate.*1 kept", reader.paste("how-to/import", "import"), re.DOTALL)
 
     [record] = until(lambda: trial.run("record", "list", "Platform", "--kind", "decision", by="bo")["records"])
     said = reader.paste("knowledge", "record list", [("ID", record["id"])], by="bo")
     assert said.count("Thursdays") >= 2 and at("mia") in said
 
-    answer = reader.paste("server", "curl", [("http://127.0.0.1:8470", trial.status["url"])], by="bo")
+    answer = reader.paste("reference/api", "curl", [("http://127.0.0.1:8470", trial.status["url"])], by="bo")
     assert DECIDED in json.loads(answer)["text"]
 
     reader.shell(
         "git init -q shop && git -C shop -c user.name=Bo -c user.email=bo@acme.example commit -q --allow-empty"
         " -m 'Keep the basket for thirty days'"
     )
-    reader.paste("connectors", "add git")
+    reader.paste("how-to/connectors", "add git")
     assert "basket" in trial.run("search", "basket", by="bo")["hits"][0]["text"]
 
     reader.save("token.txt", TOKEN)
@@ -101,14 +101,14 @@ def test_the_manuals_examples_work_one_after_another(reader, trial, tracker):
     asked = [bo.write(at("wren"), "Releases", "When do we release?") for _ in range(3)]
     waiting = until(lambda: len(found := trial.run("approval", "list", by="mia")["approvals"]) == 3 and found)
     ids = [(" ID", f" {each['id']}") for each in (waiting[0], *waiting)]
-    assert DECIDED in reader.paste("approvals", "approve", ids, by="mia")
+    assert DECIDED in reader.paste("how-to/master", "approve", ids, by="mia")
     until(lambda: any("phone if it is urgent" in plain(reply) for each in asked for reply in bo.replies_to(each)))
 
-    assert "1 rejected" in reader.paste("oversight", "review", by="mia")
-    [invitation] = re.findall(r"jm\.globex\.\S+", reader.paste("identity", "org create"))
+    assert "1 rejected" in reader.paste("how-to/master", "review", by="mia")
+    [invitation] = re.findall(r"jm\.globex\.\S+", reader.paste("how-to/operator", "org create"))
     has_a_memory_of_its_own(trial, Server(reader.folder), invitation)
     second_org = ("--receipts", "--no-receipts --receipts")  # it was made above, and has erased nothing
-    assert "Restored" in reader.paste("forgetting", "backup", [("/srv/new", reader.folder / "new"), second_org])
+    assert "Restored" in reader.paste("how-to/operator", "backup", [("/srv/new", reader.folder / "new"), second_org])
     assert reader.pasted == set(manual.RUN)
 
 

@@ -119,7 +119,7 @@ def _verdict(part: str, request: Request) -> Finding:
         return ok(part, f"{mail} arrived verified.")
     mend = (
         "Unless it was forged, check `--provider` and `--server-name`, and that your mail server reports DKIM, DMARC "
-        "or the login on every message (docs/mail.md). Then send another."
+        "or the login on every message (docs/how-to/mail.md). Then send another."
     )
     return failed(part, f"{mail} could not be verified, because {request.doubt or 'it bore no proof'}.", mend)
 
