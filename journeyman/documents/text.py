@@ -4,6 +4,11 @@ import re
 
 import chardet
 
+# Among all the encodings that have ever been, a file with one accented letter fits too many.
+_IN_USE = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "koi8-r", "cp932", "euc_jp", "iso2022_jp", "gb18030", "cp950", "cp949"),
+)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")  # comes along with pasted terminal output
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]")
 _LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
@@ -11,7 +16,8 @@ _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 def encoding_of(data: bytes) -> str:
-    return chardet.detect(data, prefer_superset=True, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+    found = chardet.detect(data, prefer_superset=True, include_encodings=_IN_USE, max_bytes=len(data) + 1)
+    return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes) -> str:
