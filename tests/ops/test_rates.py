@@ -1,9 +1,8 @@
 """The limits on calls for each credential, and on failed sign-ins for each address."""
 
 import asyncio
-from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 
 from harness.visitor import Visitor
@@ -51,7 +50,7 @@ async def test_failed_sign_ins_hold_up_their_address_alone_and_no_one_who_is_sig
     over = await front.send(invitation, *ACCEPT)
     assert over.status_code == 429 and "Retry-After" in over.headers
     assert await statuses(front, await front.token("lee"), 1) == [200]
-    async with httpx.AsyncClient(transport=httpx.ASGITransport(front.app, client=("192.0.2.7", 1))) as elsewhere:
+    async with httpx2.AsyncClient(transport=httpx2.ASGITransport(front.app, client=("192.0.2.7", 1))) as elsewhere:
         headers = {"Authorization": f"Bearer {invitation}"}
         assert (await elsewhere.post("http://test/api/v1/sign-in/invitation", headers=headers)).is_success
 
@@ -70,9 +69,9 @@ async def test_the_client_waits_as_long_as_it_is_told_and_goes_on(front, monkeyp
 
     with front.listening() as url:
         api = client.Client(url, await front.token("ada"))
-        monkeypatch.setattr(client, "time", SimpleNamespace(sleep=wait_out))
+        monkeypatch.setattr(api._within_the_rate.retry, "sleep", wait_out)
         assert all([(await asyncio.to_thread(api.get, "/people"))["people"] for _ in range(6)])
         assert len(waits) == 1 and 1 <= waits[0] <= 60
-        monkeypatch.setattr(client, "time", SimpleNamespace(sleep=waits.append))
+        monkeypatch.setattr(api._within_the_rate.retry, "sleep", waits.append)
         with pytest.raises(Unavailable, match="too many calls"):
             api.get("/people")

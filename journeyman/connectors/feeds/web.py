@@ -6,16 +6,19 @@ import random
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-import httpx
+import httpx2
 from pydantic import AfterValidator
+from tenacity import AsyncRetrying, RetryCallState, stop_after_attempt, wait_exponential
 
 from journeyman import destinations
 from journeyman.connectors.feeds.platform import Denied, Expired, Options, Platform, Setup, ShutOut
 from journeyman.mailbox.transport import wire
 from journeyman.mailbox.transport.tokens import KeptToken
 from journeyman.outcomes import Refused, Unavailable
+from journeyman.retry import last_result
 
 TRIES, FIRST_PAUSE, LONGEST_WAIT = 4, 0.5, 120.0
 LARGEST_ANSWER = 50 * 2**20
@@ -55,7 +58,7 @@ class AccessTokens(KeptToken):
 
 class WebResponse(NamedTuple):
     status: int
-    headers: httpx.Headers
+    headers: httpx2.Headers
     content: bytes
     next_link: str | None
     """From a `Link` header."""
@@ -76,8 +79,8 @@ class WebPlatform(Platform[O]):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._client: httpx.AsyncClient | None = None
-        self._calls, self._next_at, self._closed_until = 0, 0.0, 0.0
+        self._client: httpx2.AsyncClient | None = None
+        self._closed_until = 0.0
         self.headers: dict[str, str] = {}
         self.tokens: AccessTokens | None = None
 
@@ -98,7 +101,7 @@ class WebPlatform(Platform[O]):
 
     def judge(self, answer: WebResponse, path: str) -> None:
         """Raises what an answer means, unless it is a success."""
-        said = f"{httpx.URL(self.base).host} answered {answer.status} for {path}."
+        said = f"{httpx2.URL(self.base).host} answered {answer.status} for {path}."
         if answer.status == 401:
             raise ShutOut("platform-login", said, "Check the secret, and that it has not expired.")
         if answer.status in (403, 404):
@@ -139,52 +142,54 @@ class WebPlatform(Platform[O]):
     ) -> WebResponse:
         """`url` is a path below the base, or a link that the platform gave. `root` is another base from the options."""
         root = root or self.base
-        base, tokens = httpx.URL(root), tokens or self.tokens
-        target = httpx.URL(root + url if url.startswith("/") else url)
+        base, tokens = httpx2.URL(root), tokens or self.tokens
+        target = httpx2.URL(root + url if url.startswith("/") else url)
         target = target.copy_merge_params(query) if query else target
         if (target.scheme, target.host, target.port) != (base.scheme, base.host, base.port):
             raise Unavailable(f"The platform pointed to another host, {target.host}.")
-        for attempt in range(1, TRIES + 1):
+
+        async def attempt() -> WebResponse:
             await self._pace()
             shown = {"Authorization": f"Bearer {await tokens.current()}"} if tokens else {}
-            answer = await self._once(method, target, body, {**self.headers, **shown, **(headers or {})})
-            if answer.status == 401 and tokens and attempt == 1:
-                tokens.drop()
-            elif (throttled := self.is_throttled(answer)) or answer.status >= 500:
-                wait = self.wait_asked(answer)
-                wait = FIRST_PAUSE * 2 ** (attempt - 1) * random.uniform(1, 1.5) if wait is None else wait
-                self._closed_until = time.monotonic() + wait
-                if attempt == TRIES and throttled:
-                    raise Throttled(f"{base.host} keeps asking for fewer requests.")
-            else:
-                break
+            return await self._once(method, target, body, {**self.headers, **shown, **(headers or {})})
+
+        again = partial(self._should_retry, tokens)
+        retrying = AsyncRetrying(retry=again, stop=stop_after_attempt(TRIES), retry_error_callback=last_result)
+        answer: WebResponse = await retrying(attempt)
+        if self.is_throttled(answer):
+            raise Throttled(f"{base.host} keeps asking for fewer requests.")
         if answer.status == _UNREACHABLE:
             raise Unavailable(f"{base.host} can't be reached ({answer.content.decode()}).")
         self.judge(answer, target.path)
         return answer
 
-    def take_calls(self) -> int:
-        calls, self._calls = self._calls, 0
-        return calls
-
     async def close(self) -> None:
         if self._client:
             await self._client.aclose()
 
+    def _should_retry(self, tokens: AccessTokens | None, state: RetryCallState) -> bool:
+        """The wait is left to `_pace`, since it holds for every call to the platform."""
+        answer = last_result(state)
+        if answer.status == 401 and tokens and state.attempt_number == 1:
+            tokens.drop()
+            return True
+        if busy := self.is_throttled(answer) or answer.status >= 500:
+            asked, backoff = self.wait_asked(answer), wait_exponential(FIRST_PAUSE)(state) * random.uniform(1, 1.5)
+            self._closed_until = time.monotonic() + (backoff if asked is None else asked)
+        return bool(busy)
+
     async def _pace(self) -> None:
         if (closed := self._closed_until - time.monotonic()) > LONGEST_WAIT:
-            raise Throttled(f"{httpx.URL(self.base).host} asks for a wait of {closed / 60:.0f} more minutes.")
-        await asyncio.sleep(max(self._next_at - time.monotonic(), closed, 0))
-        self._next_at = time.monotonic() + 1 / self.options.rate
-        self._calls += 1
+            raise Throttled(f"{httpx2.URL(self.base).host} asks for a wait of {closed / 60:.0f} more minutes.")
+        await self.wait_turn(closed)
 
-    async def _once(self, method: str, url: httpx.URL, body: Any, headers: Mapping[str, str]) -> WebResponse:
+    async def _once(self, method: str, url: httpx2.URL, body: Any, headers: Mapping[str, str]) -> WebResponse:
         """A redirect to another origin, as for a download, is followed without the credential."""
         if self._client is None:
             local = wire.is_loopback(url.host)
             context = await asyncio.to_thread(wire.https_context, None)
             hooks = {"request": [_only_loopback if local else _only_https, destinations.guard]}
-            self._client = httpx.AsyncClient(
+            self._client = httpx2.AsyncClient(
                 verify=context, timeout=wire.TIME_LIMIT, trust_env=not local, follow_redirects=True, event_hooks=hooks
             )
         try:
@@ -197,15 +202,15 @@ class WebPlatform(Platform[O]):
                 return WebResponse(
                     response.status_code, response.headers, bytes(content), response.links.get("next", {}).get("url")
                 )
-        except httpx.HTTPError as error:
-            return WebResponse(_UNREACHABLE, httpx.Headers(), type(error).__name__.encode(), None)
+        except httpx2.HTTPError as error:
+            return WebResponse(_UNREACHABLE, httpx2.Headers(), type(error).__name__.encode(), None)
 
 
-async def _only_https(request: httpx.Request) -> None:
+async def _only_https(request: httpx2.Request) -> None:
     if request.url.scheme != "https":
         raise Unavailable("The platform redirected to an unencrypted address.")
 
 
-async def _only_loopback(request: httpx.Request) -> None:
+async def _only_loopback(request: httpx2.Request) -> None:
     if not wire.is_loopback(request.url.host):
         raise Unavailable("A server on this machine redirected to another.")

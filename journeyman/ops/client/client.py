@@ -2,14 +2,15 @@
 
 import os
 import sys
-import time
 from typing import Any
 from urllib.parse import quote
 
-import httpx
+import httpx2
+from tenacity import retry, retry_if_result, stop_after_attempt
 
 from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused, Unavailable
+from journeyman.retry import last_result
 
 MOST_WAITS, LONGEST_WAIT = 5, 60
 
@@ -24,10 +25,10 @@ class Client:
         secure = self.url.startswith("https:")
         try:
             # Plain HTTP is for a server nearby: no proxy should see the token, and no certificates need loading.
-            self._http = httpx.Client(
+            self._http = httpx2.Client(
                 base_url=f"{self.url}/api/v1", headers=headers, timeout=600, trust_env=secure, verify=secure
             )
-        except httpx.InvalidURL as error:
+        except httpx2.InvalidURL as error:
             raise Refused("bad-input", f"{url!r} is not a URL.", "Mend JOURNEYMAN_URL.") from error
 
     @classmethod
@@ -71,7 +72,7 @@ class Client:
             answer = response.json()
         except UnicodeError as error:
             raise Refused("bad-input", "An argument is not valid text.", "Type it again in UTF-8.") from error
-        except (httpx.HTTPError, ValueError) as error:
+        except (httpx2.HTTPError, ValueError) as error:
             raise Unavailable(f"No Journeyman server answers at {self.url} ({error}).") from error
         if response.is_success:
             return answer
@@ -80,15 +81,14 @@ class Client:
             raise Refused(answer["rule"], answer["message"], instead)
         raise Unavailable(answer.get("message", f"The server answered {response.status_code}."))
 
-    def _within_the_rate(self, method: str, path: str, request: dict[str, Any]) -> httpx.Response:
-        """A call that is answered with 429 has done nothing, so it is safe to send again."""
-        response = self._http.request(method, path, **request)
-        for _ in range(MOST_WAITS):
-            wait = response.headers.get("Retry-After", "")
-            if response.status_code != 429 or not wait.isdecimal():
-                break
-            seconds = min(int(wait), LONGEST_WAIT)
-            print(f"The server has had too many calls. Waiting {seconds} s.", file=sys.stderr)
-            time.sleep(seconds)
-            response = self._http.request(method, path, **request)
-        return response
+    @retry(  # a call that is answered with 429 has done nothing, so it is safe to send again
+        retry=retry_if_result(lambda got: got.status_code == 429 and got.headers.get("Retry-After", "").isdecimal()),
+        wait=lambda state: min(int(last_result(state).headers["Retry-After"]), LONGEST_WAIT),
+        before_sleep=lambda state: print(
+            f"The server has had too many calls. Waiting {state.upcoming_sleep:g} s.", file=sys.stderr
+        ),
+        stop=stop_after_attempt(1 + MOST_WAITS),
+        retry_error_callback=last_result,
+    )
+    def _within_the_rate(self, method: str, path: str, request: dict[str, Any]) -> httpx2.Response:
+        return self._http.request(method, path, **request)
