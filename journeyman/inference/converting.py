@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import onnx
@@ -31,8 +31,8 @@ class _Graph:
     """Collects the nodes. Each method adds some, and returns the name of their output."""
 
     def __init__(self, weights: Path, epsilon: float) -> None:
-        self._file: Any = safe_open(weights, "np")
-        self._names = {name.removeprefix("roberta."): name for name in self._file.keys()}  # noqa: SIM118
+        self._file = cast("Any", safe_open(weights, "np"))
+        self._names = {name.removeprefix("roberta."): name for name in self._file.offset_keys()}
         self._epsilon = epsilon
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []

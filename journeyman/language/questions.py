@@ -33,8 +33,8 @@ _DOESNT_KNOW = re.compile(
     re.IGNORECASE,
 )
 _ASKING = re.compile(
-    r"^(?:.{0,60}?\b(?:tell me|remind me(?: of)?|let me know|find out|(?:do|would) you (?:happen to )?know|wondering"
-    r"|(?:wants?|needs?|like) to know|any idea))[\s,:]+(?=\w)",
+    r"^(?:[^.?]{0,60}?\b(?:tell me|remind me(?: of)?|let me know|find out|(?:do|would) you (?:happen to )?know"
+    r"|wondering|(?:wants?|needs?|like) to know|any idea))[\s,:]+(?=\w)",
     re.IGNORECASE,
 )
 _POINTING = re.compile(r"\b(?:it|its|that|this|these|those|they|them|their|he|she|him|his|her|there|one)\b", re.I)

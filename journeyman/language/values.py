@@ -10,6 +10,7 @@ from journeyman.language.terms import terms
 
 _FIGURE = r"\d(?:[\d.,]| (?=\d{3}\b))*(?<![.,])"
 _CURRENCY = r"[$€£¥]|\b(?:EUR|USD|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|JPY|INR)\b"
+_AFTER_A_PRICE = "a|an|per|each|for|all|in|and|or|plus|not|tops|max"
 _NAME = re.compile(r"(?<![\w'’])[^\W\d_a-zà-ÿ][^\W\d_]+")
 
 
@@ -17,6 +18,9 @@ def values_in(text: str) -> dict[str, set[str]]:
     """Give the values of each kind. A figure counts as the first kind that fits it."""
     found = defaultdict[str, set[str]](set)
     for kind, pattern in _patterns().items():
+        if kind == "measure":  # it is a count too, and the word after it stays in the text
+            found[kind] = set(pattern.findall(text))
+            continue
         found[kind] |= {re.sub(r"[\s,]", "", each).casefold() for each in pattern.findall(text)}
         if kind == "duration":
             found["code"] |= identifiers_in(pattern.sub(" ", text))
@@ -55,6 +59,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
             rf"\b(?:{number}|an?|one|half an?)[ -](?:{words('unit', 3)})\b"
             r"|\b(?:dai|week|fortnight|month|quarter|year)ly\b"
         ),
+        "measure": rf"(?<![\w-])(?:{number}) ?(?!(?:{_AFTER_A_PRICE})\b)[^\W\d_]+",
         "count": rf"(?<![\w-])(?:{number})(?![a-z]{{3}})",
     }
     return {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in patterns.items()}

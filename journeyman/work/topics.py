@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cache
 
 from journeyman.language.detection import is_small_word, known_language_of
+from journeyman.language.locale_files import any_of
 from journeyman.language.terms import terms
 from journeyman.language.times.words import words_of
 from journeyman.language.typos import is_typo
@@ -14,7 +15,10 @@ LEAST_USES = 2
 _WORD = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)*")
 
 
-def topic_in(sentence: str, *kinds: type[Ability]) -> str:
+def topic_in(sentence: str, *kinds: type[Ability], introduced: bool = False) -> str:
+    """Give the words that tell. If `introduced`, those are only names, and what follows a word such as "about"."""
+    opening = re.search(rf"\b{any_of('about')}", sentence)
+    start = (opening.end() if opening else len(sentence)) if introduced else 0
     language = known_language_of(sentence)
     usual = set().union(*(_usual_words(kind.name()) for kind in kinds))
     timely = {
@@ -25,10 +29,10 @@ def topic_in(sentence: str, *kinds: type[Ability]) -> str:
         word = found[0]
         if found.start() in timely or not terms(word):
             return False
-        if found.start() and word[0].isupper() and language != "de":
+        if found.start() and word[0].isupper() and (language != "de" or not usual.issuperset(terms(word))):
             return True
         is_usual = usual.issuperset(terms(word)) or any(is_typo(word.lower(), each, 6) for each in usual)
-        return not (is_usual or is_small_word(word, language))
+        return found.start() >= start and not (is_usual or is_small_word(word, language))
 
     return " ".join(found[0] for found in _WORD.finditer(sentence) if tells(found))
 

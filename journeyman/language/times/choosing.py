@@ -8,7 +8,7 @@ from journeyman.language.times.grammar import Fields, Phrase, phrases_in
 from journeyman.language.times.words import Word, words_of
 
 _DAY_FIELDS = {"days_ahead", "weekday", "date", "figures", "period", "span", "nth", "edge"}
-_NO_MATTER = ("frame", "asking", "stop", "joint", "matter", "pronoun", "determiner")
+_NO_MATTER = ("frame", "asking", "stop", "joint", "matter", "pronoun", "determiner", "same_day")
 MOST_JOINTS = 4
 
 
@@ -22,6 +22,8 @@ class Chosen(NamedTuple):
     """What the request is about, without its time. This is empty if the sentence alone doesn't say."""
     points_back: bool
     """It has a word such as "it", whose meaning another sentence may hold."""
+    refers_to_a_day: bool
+    """It says "then" or "that day", so another sentence names the day."""
     is_for_others: bool
     """A name follows the verb, as in "remind Bo" or "remind me and Bo"."""
 
@@ -48,7 +50,8 @@ def choose(text: str, language: str) -> Chosen:
     points_back = any(each.is_a("pronoun") and not each.is_a("joint", "matter") for each in words)
     named = _at(words, asking + 3 if _at(words, asking + 2).is_a("and") else asking + 1)
     is_for_others = asking >= 0 and not named.kinds.keys() - {"city"} and text[named.start : named.end].istitle()
-    return Chosen(fields, _matter(text, words, used, marker), points_back, is_for_others and language != "de")
+    refers = any(each.is_a("same_day") for each in words) and not _DAY_FIELDS & fields.keys()
+    return Chosen(fields, _matter(text, words, used, marker), points_back, refers, is_for_others and language != "de")
 
 
 def _runs(text: str, words: Sequence[Word], phrases: list[Phrase]) -> Iterator[Phrase]:

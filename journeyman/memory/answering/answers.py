@@ -1,6 +1,7 @@
 """Answering: resolve who and where, filter by audience, search, follow links to what is in force, and cite it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -16,6 +17,7 @@ from journeyman.language.passages import overlap
 from journeyman.language.terms import as_written, terms
 from journeyman.memory.answering.citing import Point, as_shown, cite
 from journeyman.memory.answering.evidence import CONSIDERED, POSSIBLE, SURE, Evidence, in_attachments, in_memory
+from journeyman.memory.answering.later_word import likeliest_change
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.results import Answer, Asked, ClientName
 from journeyman.memory.retrieval import search
@@ -30,6 +32,7 @@ MOST_SOURCES, MOST_QUOTED = 3, 450
 RIVAL = 0.15
 """How much less likely than the best an answer may be, and still count as another answer."""
 _ATTACHED = re.compile(rf"(?: \w{{1,4}}){{0,2}}(?: {any_of('attachment')})+")
+Change = Callable[[Record], Record | None]
 Weighed = tuple[Found, Evidence]
 _WE = re.compile(r"\b(?:we|our|ours)\b", re.IGNORECASE)
 
@@ -51,24 +54,17 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
     found = _ours(
         known, audience, text, [(each.found, each) for each in weighed if each.found and each.chance >= POSSIBLE]
     )
-    if found and found[0][1].chance >= SURE:
-        return _from(
-            tx,
-            known,
-            audience,
-            [
-                pair
-                for pair in found
-                if pair[1].chance >= max(found[0][1].chance, SURE + RIVAL) - RIVAL or _is_rival(pair, found[0])
-            ],
-        )
+    if found and (best := found[0][1].chance) >= SURE:
+        rivals = [each for each in found if each[1].chance >= max(best - RIVAL, SURE) or _is_rival(each, found[0])]
+        read = {each.found.source.id: each.chance for each in weighed if each.found}
+        return _from(tx, known, audience, rivals, lambda record: likeliest_change(models, known, text, record, read))
     # What only may answer could be taken for an answer about another client.
     found = [
         pair for pair in found if not (models.reader and pair[0].client and pair[0].client.id != audience.bound_to)
     ]
     if not found:
         return NOTHING
-    unsure = _from(tx, known, audience, found, sure=False)
+    unsure = _from(tx, known, audience, found)
     return unsure if unsure.outcome == "ambiguous" else _as_unsure(unsure)
 
 
@@ -120,14 +116,18 @@ def _context(tx: Transaction, audience: Audience, asked: Asked) -> str:
     return " ".join(p for p in parts if all(each.client == audience.bound_to for each in places_named(tx, audience, p)))
 
 
-def _from(tx: Transaction, known: Knowledge, audience: Audience, weighed: list[Weighed], sure: bool = True) -> Answer:
+def _from(
+    tx: Transaction, known: Knowledge, audience: Audience, weighed: list[Weighed], change: Change | None = None
+) -> Answer:
+    """Make the answer. `change` finds a later word on it, and is given only where the answer is sure."""
+    sure = change is not None
     rivals = {found.client.id: found.client.name for found, _ in weighed if found.client}
     choices = [ClientName(id=id, name=name) for id, name in sorted(rivals.items(), key=lambda pair: pair[1])]
     if len(choices) > 1:
         *first, last = (choice.name for choice in choices)
         text = f"That depends on the client. Do you mean {', '.join(first)} or {last}?"
         return Answer(outcome="ambiguous", text=text, clients=choices)
-    points = _fitting([_in_force(tx, known, weighed, *each) for each in weighed])
+    points = _fitting([_with_change(_in_force(tx, known, weighed, *each), change) for each in weighed])
     shorts = [set(terms(each.short_answer)) for each in points]
     agreed = all(each & shorts[0] for each in shorts[1:]) and not (points[0].standing and points[0].standing.doubted_by)
     if sure and not agreed:
@@ -137,6 +137,14 @@ def _from(tx: Transaction, known: Knowledge, audience: Audience, weighed: list[W
     theirs = any(material.clients for _, material in known.sources(each.id for each in sources).values())
     found = Answer(outcome="answered", text="\n\n".join(paragraphs), sources=sources, clients=choices if theirs else [])
     return _led(found, points[0].short_answer, points[0].quote) if sure and agreed else found
+
+
+def _with_change(point: Point, change: Change | None) -> Point:
+    if point.standing is None:
+        return point
+    return replace(
+        point, standing=replace(point.standing, doubted_by=change(point.standing.record) if change else None)
+    )
 
 
 def _fitting(points: list[Point]) -> list[Point]:

@@ -58,7 +58,9 @@ def in_memory(models: Models, find: Callable[[Query], Findings], text: str, cont
     fitting = [each for each in findings.found if all(identifiers.holds(_all_of(each), id) for id in wanted)]
     firsts = {each.client and each.client.id: each for each in reversed(fitting)}
     found = [each for rank, each in enumerate(fitting) if rank < COMPARED or each in firsts.values()]
-    return _weigh(models, Question(text, context, findings.weights), [(each, _passage(each)) for each in found])
+    return _weigh(
+        models, Question(text, context, findings.weights, findings.unknown), [(each, _passage(each)) for each in found]
+    )
 
 
 def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: str, context: str) -> list[Evidence]:

@@ -17,18 +17,19 @@ from journeyman.language.passages import Span, flat, overlap
 from journeyman.language.statements import questions_in, statements_in
 from journeyman.language.terms import counted, terms
 from journeyman.language.values import values_in
+from journeyman.memory.extraction import statements
 
 WANTED = Path(__file__).with_name("examples")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _FORMS: dict[str, dict[str, float]] = {
-    "money": {"money": 1, "count": 0.6},
+    "money": {"money": 1, "figure": 0.7},
     "count": {"count": 1},
     "percent": {"percent": 1},
-    "duration": {"duration": 1, "count": 0.3},
+    "duration": {"duration": 1, "figure": 0.2},
     "date": {"date": 1, "clock": 0.5, "duration": 0.5},
-    "clock": {"clock": 1, "count": 0.3},
+    "clock": {"clock": 1, "figure": 0.3},
     "code": {"code": 1, "count": 0.8},
     "person": {"name": 1},
     "company": {"name": 1},
@@ -44,6 +45,8 @@ class Question(NamedTuple):
     """The subject, and what else its asker wrote."""
     rarities: Mapping[str, float]
     """How much each of their terms tells."""
+    unknown: frozenset[str] = frozenset()
+    """Those that memory has never met."""
 
 
 class Passage(NamedTuple):
@@ -97,7 +100,8 @@ def read(models: Models, question: Question, passages: Sequence[Passage], most: 
     [wanted] = models.classify(examples_in(WANTED), [question.text])
     best = (max((each.search_score for each in passages), default=0), ranked[0].promise if ranked else 0)
     readings = {
-        fit: _reading(question, language, wanted, fit, each, *best) for fit, each in zip(chosen, found, strict=True)
+        fit: _reading(models, question, language, wanted, fit, each, *best)
+        for fit, each in zip(chosen, found, strict=True)
     }
     return [readings.get(each) for each in fits]
 
@@ -110,7 +114,8 @@ def _for_the_reader(question: Question) -> str:
 
 def _form_fit(wanted: Mapping[str, float], words: str) -> tuple[float, float]:
     """Measure how far the words have the form that the question wants, and how far they lack it."""
-    forms = values_in(words).keys()
+    forms = set(values_in(words))
+    forms |= {"figure"} if "count" in forms and "measure" not in forms else set()
     fits = {kind: max((fit for form, fit in each.items() if form in forms), default=0) for kind, each in _FORMS.items()}
     shares = {kind: max(wanted[kind], 0) ** 2 for kind in wanted}
     total = sum(shares.values()) or 1
@@ -161,6 +166,7 @@ class _Fit:
 
 
 def _reading(
+    models: Models,
     question: Question,
     language: str,
     wanted: Mapping[str, float],
@@ -184,6 +190,9 @@ def _reading(
     held = counted(f"{passage.lead} {passage.author} {text[max(passage.span[0] - 2000, 0) : passage.span[1]]}")
     names = set(terms(" ".join(_NAME.findall(question.text)))) if language == "en" else set()
     has_form, lacks_form = _form_fit(wanted, f"a {words}" if answer else said)
+    asked, stated = models.vectors([question.text, flat(said)])
+    closeness = asked @ stated
+    promised = models.classify(examples_in(statements.KINDS), [flat(said)], stated[None])[0]["commitment"]
     across = bool(holding or language != "en" or language_of(passage.words) != "en") and not is_read
     signals = {
         "span_score": found.score * is_read,
@@ -198,7 +207,13 @@ def _reading(
         "sentence_behind": promise(closest) - promise(sentence),
         "weakest_word": fit.weakest(passage.span),
         "names_missing": len(names - held.keys()) / max(len(names), 1),
-        "echoes_the_question": bool(answer) and set(terms(words)) <= set(terms(f"{question.context} {question.text}")),
+        "all_names_missing": bool(names) and names.isdisjoint(held),
+        "known_words_missing": _share(question, set(terms(question.text)) - question.unknown - held.keys()) * is_read,
+        "unknown_words": _share(question, set(terms(question.text)) & question.unknown) * is_read,
+        "clearly_lacks_the_form": lacks_form > 0.7,
+        "sentence_meaning": closeness,
+        "read_with_the_form": is_read * found.score * (1 - lacks_form),
+        "is_a_promise": promised,
         "has_the_form": has_form,
         "lacks_the_form": lacks_form,
         "sentence_lacks_the_form": _form_fit(wanted, f"a {said}")[1],
@@ -207,3 +222,8 @@ def _reading(
         "asks_itself": bool(questions_in(passage.words)),
     }
     return Reading(sentence, answer, {name: float(value) for name, value in signals.items()})
+
+
+def _share(question: Question, some: set[str]) -> float:
+    rarities = {term: question.rarities.get(term, 1) for term in terms(question.text)}
+    return sum(rarities[term] for term in some) / (sum(rarities.values()) or 1)

@@ -5,27 +5,32 @@ from functools import cached_property
 from pathlib import Path
 
 from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, REPLACES, Record
+from journeyman.graph.records.memory import Source
 from journeyman.inference.calibration import probability
 from journeyman.language.terms import terms
 from journeyman.language.values import values_in
 from journeyman.memory.extraction.topics import topic_of
 
 WEIGHTS = Path(__file__).with_name("change_weights.json")
-POSSIBLE, LIKELY, ANNOUNCED = 0.06, 0.6, 0.5
-SAME_MEANING, SAME_WORDS = 0.9, 0.75
+POSSIBLE, PROBABLE, LIKELY = 0.02, 0.35, 0.7
+"""The probabilities at which a statement may bear on an older one, may replace it, and does."""
+ANNOUNCED = 0.5
+SAME_MEANING, SAME_MATTER, SAME_WORDS = 0.9, 0.5, 0.75
 _NEGATION = re.compile(r"\b(?:no|not|never|nicht|kein\w*|nunca|pas|jamais)\b|n['’]t\b", re.IGNORECASE)
 
 
 class Statement:
     """A record, with the message that it stands in."""
 
-    def __init__(self, record: Record, message: str) -> None:
+    def __init__(self, record: Record, source: Source) -> None:
         self.record = record
-        self._message = message
+        self._message = (source.text or "")[max(record.span[0] - 500, 0) : record.span[1] + 300]
 
     @cached_property
     def figures(self) -> dict[str, set[str]]:
-        return {kind: values for kind, values in values_in(self.record.quote).items() if kind != "name"}
+        return {
+            kind: values for kind, values in values_in(self.record.quote).items() if kind not in ("name", "measure")
+        }
 
     @cached_property
     def names(self) -> set[str]:
@@ -54,7 +59,7 @@ class Statement:
 def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str, float] | None:
     """Give the kind of link from the newer to the older, with its probability. `closeness` is their cosine."""
     measured = signals(older, newer, closeness)
-    same_frame = measured["same_words"] >= SAME_WORDS and not measured["other_subject"]
+    same_frame = measured["same_words"] >= SAME_WORDS and not _subjects_differ(older, newer)
     same_values = (older.figures, older.names) == (newer.figures, newer.names)
     turned = bool(_NEGATION.search(older.record.quote)) != bool(_NEGATION.search(newer.record.quote))
     if same_values and not turned and same_frame and (older.frame == newer.frame or closeness >= SAME_MEANING):
@@ -64,11 +69,8 @@ def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str,
     one_value_differs = len(older.frame) > 1 and older.frame == newer.frame and not measured["about_another"]
     if same_frame and one_value_differs and (turned or measured["new_figure"] or measured["new_name"]):
         return REPLACES, max(chance, LIKELY)
-    if (
-        chance >= LIKELY
-        and newer.record.announces_change >= ANNOUNCED
-        and not (measured["about_another"] or same_values)
-    ):
+    is_announced = newer.record.announces_change >= ANNOUNCED and closeness >= SAME_MATTER
+    if chance >= LIKELY and is_announced and not (measured["about_another"] or same_values):
         return REPLACES, chance
     return (MAY_REPLACE, chance) if chance >= POSSIBLE else None
 
@@ -77,8 +79,6 @@ def signals(older: Statement, newer: Statement, closeness: float) -> dict[str, f
     kinds = older.figures.keys() & newer.figures.keys()
     differing = [kind for kind in kinds if newer.figures[kind] - older.figures[kind]]
     has_figures = bool(older.figures or newer.figures)
-    quoted = older.frame | newer.frame | older.names | newer.names
-    own_subjects = [one.subject - other.around - quoted for one, other in ((older, newer), (newer, older))]
     measured = {
         "closeness": closeness,
         "announces_change": newer.record.announces_change,
@@ -93,7 +93,6 @@ def signals(older: Statement, newer: Statement, closeness: float) -> dict[str, f
             if kind == "count"
         )
         or bool(differing and older.names - newer.around and newer.names - older.around),
-        "other_subject": all(own_subjects) and bool(older.subject & newer.subject),
         "same_words": len(older.frame & newer.frame) / max(len(older.frame | newer.frame), 1),
         "words_around": _share(older.frame | older.names, newer.around),
         "subject_around": _share(older.subject, newer.around),
@@ -106,3 +105,10 @@ def signals(older: Statement, newer: Statement, closeness: float) -> dict[str, f
 
 def _share(some: set[str], among: set[str]) -> float:
     return len(some & among) / max(len(some), 1)
+
+
+def _subjects_differ(older: Statement, newer: Statement) -> bool:
+    """Tell whether the same words stand under two subjects such as "Dock 1" and "Dock 2"."""
+    quoted = older.frame | newer.frame | older.names | newer.names
+    own = [one.subject - other.around - quoted for one, other in ((older, newer), (newer, older))]
+    return all(own) and bool(older.subject & newer.subject)

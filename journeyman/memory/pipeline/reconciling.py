@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from journeyman.graph.index import Entry, Index
-from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, Record
+from journeyman.graph.records.knowledge import MAY_BEAR_ON, MAY_REPLACE, REPEATS, Record
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Link, Transaction
@@ -41,9 +41,7 @@ def pairs(
             alike[min(record.id, match.item), max(record.id, match.item)] = match.meaning
     known = tx.get_many(Record, {id for pair in alike for id in pair}) | {each.id: each for each in records}
     sources = tx.get_many(Source, {each.source for each in known.values()})
-    said = {
-        id: Statement(each, _around(sources[each.source], each)) for id, each in known.items() if each.source in sources
-    }
+    said = {id: Statement(each, sources[each.source]) for id, each in known.items() if each.source in sources}
     found = []
     for (one, other), closeness in alike.items():
         if one in said and other in said and known[one].source != known[other].source:
@@ -53,18 +51,16 @@ def pairs(
 
 
 def links_among(found: Sequence[Pair]) -> list[Link]:
-    """Judge each pair. Of the statements that a record only may change, or be changed by, the likeliest is kept."""
-    links, unclear = [], []
+    """Judge each pair. An outsider's claim changes nothing of a colleague's."""
+    links = []
     for older, newer, closeness in found:
         kind, chance = changes.relation(older, newer, closeness) or (None, 0)
         old, new = older.record, newer.record
         if kind == REPEATS or (kind and new.time > old.time and (new.by_colleague or not old.by_colleague)):
-            links += [Link(new.id, kind, old.id)] * (kind != MAY_REPLACE)
-            unclear += [(chance, new.id, old.id, kind)] * (kind != REPEATS)
-    best = {new: chance for chance, new, _, _ in sorted(unclear)}
-    return links + [
-        Link(new, kind, old) for chance, new, old, kind in unclear if kind == MAY_REPLACE and chance >= best[new] / 2
-    ]
+            links.append(
+                Link(new.id, MAY_BEAR_ON if kind == MAY_REPLACE and chance < changes.PROBABLE else kind, old.id)
+            )
+    return links
 
 
 def relate(tx: Transaction, links: Sequence[Link]) -> None:
@@ -75,7 +71,3 @@ def relate(tx: Transaction, links: Sequence[Link]) -> None:
     tx.link(link for link in whole if facts[ends[link.start].source].clients == facts[ends[link.end].source].clients)
     for space, author in {(each.space, each.author) for each in ends.values()}:
         to_redraw.after_change(tx, space, author)
-
-
-def _around(source: Source, record: Record) -> str:
-    return (source.text or "")[max(record.span[0] - 500, 0) : record.span[1] + 300]

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from journeyman.graph.ids import name_key, stable_id
-from journeyman.graph.records.knowledge import ABOUT, APPROVES, MAY_REPLACE, REPEATS, REPLACES, Reading, Record, Topic
+from journeyman.graph.records.knowledge import (
+    ABOUT,
+    APPROVES,
+    MAY_BEAR_ON,
+    MAY_REPLACE,
+    REPEATS,
+    REPLACES,
+    Reading,
+    Record,
+    Topic,
+)
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import DERIVED_FROM, Origin, Source
 from journeyman.graph.records.org import ORG, Org, Person
@@ -124,8 +134,10 @@ def _record(tx: Transaction, caller: Caller, known: dict[str, Source], noted: No
 def _connect(tx: Transaction, record: Record) -> None:
     """Its links to other records are worked out afresh, since its words may have changed."""
     earlier_topics = tx.neighbours([record.id], ABOUT)
-    between_records = [link for kind in (REPLACES, MAY_REPLACE, REPEATS) for link in tx.neighbours([record.id], kind)]
-    to_it = [link for kind in (REPLACES, MAY_REPLACE) for link in tx.neighbours([record.id], kind, "in")]
+    between_records = [
+        link for kind in (REPLACES, MAY_REPLACE, MAY_BEAR_ON, REPEATS) for link in tx.neighbours([record.id], kind)
+    ]
+    to_it = [link for kind in (REPLACES, MAY_REPLACE, MAY_BEAR_ON) for link in tx.neighbours([record.id], kind, "in")]
     tx.unlink([*earlier_topics, *between_records, *to_it])
     topic = topic_of(record)
     if not tx.get(Topic, topic.id):

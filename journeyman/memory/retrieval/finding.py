@@ -7,7 +7,7 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.org import Person
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.language.passages import flat
-from journeyman.language.terms import number, terms
+from journeyman.language.terms import counted, number, terms
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.results import Expert, Experts, Hit, Hits
 from journeyman.memory.retrieval import search, tags
@@ -39,9 +39,10 @@ def in_category(tx: Transaction, index: Index, name: str, audience: Audience, qu
 
 def whom_to_ask(tx: Transaction, index: Index, audience: Audience, query: Query, limit: int) -> Experts:
     """By counting who writes and who answers on the topic, in what the audience may see."""
-    wanted = set(terms(query.text))
-    found = search.find(tx, index, audience, query, 100).found
-    on_topic = {each.source.id: each.source for each in found if _is_about(each, wanted)}
+    findings = search.find(tx, index, audience, query, 100)
+    nearest = max((each.meaning for each in findings.found), default=0)
+    wanted = {term: weight for term, weight in findings.weights.items() if term not in findings.unknown}
+    on_topic = {each.source.id: each.source for each in findings.found if _is_about(each, wanted, nearest)}
     known = Knowledge.of(tx, audience)
     answers = known.visible(tx.find(Record, source=OneOf(on_topic), kind="question"))
     wrote, answered = Counter(s.author for s in on_topic.values()), Counter(record.author for record in answers)
@@ -61,10 +62,11 @@ def whom_to_ask(tx: Transaction, index: Index, audience: Audience, query: Query,
     return Experts(outcome="found" if experts else "empty", people=experts[:limit])
 
 
-def _is_about(found: Found, topic: set[str]) -> bool:
-    """By meaning, by most of the topic's words, or by half of them and some meaning."""
-    held = 2 * len(topic & set(terms(f"{found.source.subject} {found.source.text}")))
-    return found.meaning >= 0.5 or held > len(topic) or (held == len(topic) and found.meaning >= LEAST_MEANING)
+def _is_about(found: Found, topic: dict[str, float], nearest: float) -> bool:
+    """Tell whether a source is about as close in meaning as any, or has a good share of the topic's words."""
+    held = counted(f"{found.source.subject} {found.source.text}")
+    share = sum(weight for term, weight in topic.items() if term in held) / (sum(topic.values()) or 1)
+    return found.meaning >= max(nearest - 0.08, 0.4) or share > 0.5 or (share > 0.3 and found.meaning >= 0.15)
 
 
 def _hits(hits: list[Hit]) -> Hits:

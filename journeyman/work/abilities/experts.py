@@ -42,6 +42,7 @@ class WhoKnows(Ability):
         named = turn.client_in(self.topic)
         clients = [named] if named else [None, *sorted(turn.audience.clients)[:MOST_CLIENTS]]
         found = next(filter(None, (_experts(turn, self.topic, client) for client in clients)), [])[:3]
+        found = [each for each in found if 3 * each.wrote > found[0].wrote or each in found[:2]]
         if not found:
             return Said(text="I found nobody who has written about that in what I can share here.", outcome="empty")
         lines = [f"- {each.name} ({each.email}), in {each.wrote} message{'s' * (each.wrote > 1)}" for each in found]

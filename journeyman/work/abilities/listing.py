@@ -37,7 +37,9 @@ class _Listing(Ability):
         beside = brief.text if re.search(rf"\b{any_of('past')}", brief.text) else ""
         period = period_in(sentence, brief.written, language) or period_in(beside, brief.written, language) or Period()
         place, written = next(iter(as_written(brief.places, sentence).items()), ("", ""))
-        about = topic_in(sentence.replace(written, ""), OpenItems, Decisions, Changes)
+        about = topic_in(sentence.replace(written, ""), OpenItems, Decisions, Changes, introduced=True)
+        if cls is OpenItems and not about and re.search(rf"\b{any_of('myself')}", sentence):
+            about = brief.asker_name
         return {
             "place": place,
             "about": about[:300],

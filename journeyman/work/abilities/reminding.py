@@ -47,8 +47,8 @@ class Remind(Ability):
         others = [each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each]
         timed = [each for each in others if _adds_to(own, _read(each, language))]
         beside = [each for each in others if each not in timed]
-        leans = not own.matter or (own.points_back and len(terms(own.matter)) < 4)
-        what = " ".join([*beside[:3], own.matter] if leans else [own.matter]).strip()
+        leans = not own.matter or ((own.points_back or own.refers_to_a_day) and len(terms(own.matter)) < 4)
+        what = " ".join((beside or timed)[:3] if leans else ()) or own.matter
         what = what or " ".join(timed) or own_subject(brief.subject) * (not brief.follows_up)
         return cls(when=" ".join([sentence, *timed[:1]])[:LONGEST], what=what[:LONGEST])
 
@@ -102,4 +102,4 @@ def _read(sentence: str, language: str) -> Chosen | None:
 
 def _adds_to(own: Chosen, other: Chosen | None) -> bool:
     """Tell whether another sentence gives the time: the request has none, or that sentence has little else."""
-    return bool(other and other.fields and (not own.fields or len(terms(other.matter)) < 2))
+    return bool(other and other.fields and (not own.fields or own.refers_to_a_day or len(terms(other.matter)) < 2))

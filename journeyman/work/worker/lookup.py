@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from journeyman.graph.records.conversations import Room
 from journeyman.language.passages import is_question
 from journeyman.language.questions import completed, leans_back, own_subject, parts_of, said_in
+from journeyman.language.terms import terms
 from journeyman.memory.answering.phrasing import phrased
 from journeyman.memory.metering import MeteredChat
 from journeyman.memory.results import Answer, Asked
@@ -27,9 +28,14 @@ Answers = Sequence[tuple[str, Answer]]
 def questions_in(brief: Brief, sentences: Sequence[Sentence]) -> list[Asked]:
     """Give each thing that is asked, with the subject and the statements beside it, which help to find its answer."""
     asking = [each for each in sentences if each.label == QUESTION]
-    # Beside a marked question, a sentence that only may be one is its background.
-    asking = [each for each in asking if is_question(each.text)] or asking
-    beside = [each.text for each in sentences if each.label in (REMARK, QUESTION) and each not in asking]
+    # Beside a clear question, a sentence that only may be one is its background.
+    asking = [each for each in asking if is_question(each.text)] or [each for each in asking if each.sure] or asking
+    # "Which is it?" asks what the sentence before it has said.
+    for at, sentence in enumerate(sentences):
+        if at and sentence in asking and len(terms(sentence.text)) < 2 and sentences[at - 1] not in asking:
+            asking[asking.index(sentence)] = sentence._replace(text=f"{sentences[at - 1].text} {sentence.text}")
+    sentences = [each for each in sentences if not any(each.text in other.text for other in asking)]
+    beside = [each.text for each in sentences if each.label in (REMARK, QUESTION)]
     beside = [each for each in beside if " " in each and len(each) <= LONGEST_CONTEXT][:MOST_CONTEXT]
     earlier = [each for each in said_in(brief.asked_before, brief.worker_name, brief.asker_name) if is_question(each)]
     subject, before, found = "" if brief.asked_before else own_subject(brief.subject), earlier[-1:], []

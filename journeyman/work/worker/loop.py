@@ -24,6 +24,7 @@ from journeyman.work.worker.recognising import (
     MOST_REQUESTS,
     ORDER,
     QUESTION,
+    REMARK,
     Classifying,
     Sentence,
     recognise,
@@ -111,13 +112,16 @@ class WorkerLoop:
             if kind is None or (self._chat and brief.may_instruct and not sentence.sure):
                 rest.append(sentence)
                 continue
+            if not sentence.sure and kind.effect != "acts" and await self._is_answered(brief, sentence, sentences):
+                rest.append(sentence._replace(label=QUESTION))
+                continue
             if not sentence.sure and any(isinstance(each, kind) for each in used):  # it only goes on about the same
                 continue
             try:
                 ability = sentence.ability or kind.guessed(brief, sentence.text)
             except Refused as refusal:
                 ability, parts = None, [as_words(refusal)]
-            if ability in used:
+            if ability in used or (ability and any(_is_the_same_job(brief, ability, each) for each in used)):
                 continue
             if ability and (sentence.sure or ability.effect != "acts" or not brief.may_instruct):
                 parts = await self._do(brief, ability, client)
@@ -127,6 +131,12 @@ class WorkerLoop:
             done += [_left_out() if client and each.carries not in (None, client) else each for each in parts]
             rest += [] if parts else [sentence._replace(label=QUESTION)]
         return done, {each.name() for each in used}, rest
+
+    async def _is_answered(self, brief: Brief, sentence: Sentence, among: list[Sentence]) -> bool:
+        """Tell whether a sentence that only may ask for a list has a sure answer as a plain question."""
+        as_asked = [each._replace(label=QUESTION if each == sentence else REMARK) for each in among]
+        answers, _ = await self._lookup.ask_all(brief, "everyone", questions_in(brief, as_asked), None, phrase=False)
+        return any(answer.outcome == "answered" for _, answer in answers)
 
     async def _reply_without_a_model(
         self, brief: Brief, rest: list[Sentence], done: list[Said], phrase: bool = True
@@ -215,6 +225,15 @@ class WorkerLoop:
                 offer = await self._hands.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
         return reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
+
+
+def _is_the_same_job(brief: Brief, one: Ability, other: Ability) -> bool:
+    """Tell whether two sentences ask for one thing, as "It is due on Friday. Mail me then." do."""
+    try:
+        due = one.time_meant(brief.written) if type(one) is type(other) else None
+        return due is not None and due == other.time_meant(brief.written)
+    except Refused:
+        return False
 
 
 def _client_of(done: list[Said]) -> str | None:

@@ -8,9 +8,11 @@ from typing import NamedTuple, Protocol
 from pydantic import ValidationError
 
 from journeyman.inference.examples import Examples
+from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import flat, is_question
 from journeyman.language.questions import own_subject, own_words, said_in
+from journeyman.language.times.choosing import Unclear, choose
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.retry import retry_until_available
@@ -20,9 +22,12 @@ from journeyman.work.messages import Brief
 MOST_SENTENCES, LONGEST_SENTENCE, MOST_REQUESTS = 40, 600, 5
 LIKELY, SURE, CLEAR_MARGIN = 0.33, 0.45, 0.15
 """The score at which a label counts, and the score and lead over the next at which a worker acts without asking."""
+HINT = 0.12
+"""What the form of a sentence adds to a score."""
 QUESTION, ORDER, REMARK, COURTESY = "question", "order", "remark", "courtesy"
 """The labels that are no ability."""
 
+_QUOTATION = re.compile(r'["“„«]\s*(?:[^\s"“”„«»]+\s+){3,}[^"“”„«»]*["”“»]?')
 _POLITE = re.compile(
     r"^(?:(?:and|also|ok|so|now|please|pls|kindly|just|(?:can|could|would|will) (?:you|u))\b[\s,]*)+", re.I
 )
@@ -57,22 +62,28 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     for sentence in said or subject:
         if (ability := phrased[sentence]) and ability.takes_the_rest:
             return [Sentence(sentence, ability.name(), ability=ability)]
+    if len(said) > 1:  # beside other words, a bare "help" is a cry and no command
+        phrased = {text: each for text, each in phrased.items() if each and each.name() != "help"}
     halves = {each: _halves(each) for each in said}
-    texts = [text[:LONGEST_SENTENCE] for each in (*said, *subject) for text in (each, *halves.get(each, ()))]
+    whole = " ".join(said)
+    texts = [_as_judged(text) for each in (*said, *subject, whole) for text in (each, *halves.get(each, ()))]
     rows = await retry_until_available(lambda: models.classify(credential.bearer, request_examples(), texts))
     scores = dict(zip(texts, rows, strict=True))
 
     def labelled(text: str) -> Sentence:
         ability = phrased.get(text)
         return (
-            Sentence(text, ability.name(), ability=ability) if ability else _best(text, scores[text[:LONGEST_SENTENCE]])
+            Sentence(text, ability.name(), ability=ability) if ability else _best(text, scores[_as_judged(text)], brief)
         )
 
     found = []
     for sentence in said:
         both = [labelled(each) for each in halves[sentence]]
-        are_two = both and not phrased[sentence] and all(each.sure and each.label in every_ability() for each in both)
+        are_two = (
+            both and not phrased.get(sentence) and all(each.sure and each.label in every_ability() for each in both)
+        )
         found += both if are_two and both[0].label != both[1].label else [labelled(sentence)]
+    found = _in_the_light_of_the_rest(found, labelled(whole) if len(said) > 1 else None)
     if any(each.label not in (REMARK, COURTESY) for each in found):
         return found
     # Above a text, a subject may be no more than a heading.
@@ -80,13 +91,48 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     return [*heading, *found]
 
 
-def _best(text: str, scores: dict[str, float]) -> Sentence:
+def _as_judged(sentence: str) -> str:
+    """Leave out longer quotations. They are somebody else's words, and never a request."""
+    return _QUOTATION.sub("“…”", sentence[:LONGEST_SENTENCE])
+
+
+def _best(text: str, scores: dict[str, float], brief: Brief) -> Sentence:
+    """Pick a label. The form of a sentence counts beside the classifier: a question word, or a time."""
+    judged, scores = _as_judged(text), dict(scores)
+    opens_a_question = bool(re.match(rf"¿?{any_of('question')}", judged))
+    scores[QUESTION] += HINT * (opens_a_question or is_question(judged))
+    if "remind" in scores:
+        has_a_time = _has_a_time(judged, brief)
+        scores["remind"] += (
+            HINT if has_a_time and not opens_a_question else -HINT * (not _has_a_time(brief.text, brief))
+        )
     (top, label), (second, _) = sorted(((score, label) for label, score in scores.items()), reverse=True)[:2]
     if label == QUESTION or (label in (REMARK, COURTESY) and scores[QUESTION] >= LIKELY):
-        return Sentence(text, QUESTION)
+        return Sentence(text, QUESTION, sure=top >= SURE and label == QUESTION)
     if top < LIKELY or label == REMARK:
-        return Sentence(text, QUESTION if is_question(text) else REMARK, sure=False)
+        return Sentence(text, QUESTION if opens_a_question or is_question(judged) else REMARK, sure=False)
     return Sentence(text, label, sure=top >= SURE and top - second >= CLEAR_MARGIN)
+
+
+def _has_a_time(text: str, brief: Brief) -> bool:
+    try:
+        return bool(choose(text[:2000], known_language_of(brief.text or text)).fields)
+    except Unclear:
+        return True
+
+
+def _in_the_light_of_the_rest(found: list[Sentence], whole: Sentence | None) -> list[Sentence]:
+    """Settle the doubtful sentences: beside a clear request they are its background, and together they may make one."""
+    asking = [each for each in found if each.label not in (REMARK, COURTESY)]
+    if any(each.sure for each in asking):
+        return [
+            each if each.sure or each not in asking or is_question(each.text) else each._replace(label=REMARK)
+            for each in found
+        ]
+    if whole and whole.sure and whole.label in every_ability():
+        last = next((each for each in reversed(found) if each.label == whole.label), whole)
+        return [last._replace(sure=True)]
+    return found
 
 
 def _asks_by_itself(subject: Sentence) -> bool:
