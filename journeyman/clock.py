@@ -17,7 +17,7 @@ def now() -> datetime:
 
 
 def days_ahead() -> float:
-    """Negative in the past."""
+    """Return how many days the calendar has been moved ahead, or back if negative."""
     return _days_ahead
 
 
@@ -27,7 +27,7 @@ def set_ahead(days: float) -> None:
 
 
 def day(moment: date) -> str:
-    """As it is written for people: 4 March 2026."""
+    """Write a day for people: 4 March 2026."""
     return f"{moment.day} {moment:%B %Y}"
 
 

@@ -39,13 +39,13 @@ _allowed: Callable[[], str] = str
 
 
 def allow(private_networks: Callable[[], str]) -> None:
-    """Until this is called, no private address is allowed. The function may block."""
+    """Set the function, which may block, that gives the allowed private networks. Until then, none is allowed."""
     global _allowed
     _allowed = private_networks
 
 
 def verdict(host: str, address: str, private_networks: str) -> Refused | None:
-    """On one of a host's addresses. A refusal names only the host, so it doesn't tell what a name resolves to."""
+    """Judge one of a host's addresses. A refusal names only the host, so it doesn't tell what a name resolves to."""
     target = _unwrapped(ip_address(address))
     if any(target in network for network in _NEVER):
         message = f"{host} is a link-local or cloud metadata address, which the server never connects to."
@@ -58,7 +58,7 @@ def verdict(host: str, address: str, private_networks: str) -> Refused | None:
 
 
 async def check_as_written(host: str) -> None:
-    """Judges an address or a well-known name. It looks nothing up, so other names pass."""
+    """Refuse a forbidden address or well-known name. Nothing is looked up, so other names pass."""
     try:
         address = ip_address(_KNOWN_NAMES.get(host.lower().rstrip("."), host))
     except ValueError:
@@ -67,7 +67,7 @@ async def check_as_written(host: str) -> None:
 
 
 async def resolve(host: str) -> list[str]:
-    """Its addresses, if all are allowed. Connect to these, since the name may lead elsewhere the next time."""
+    """Return a host's addresses if all are allowed. Connect to these, since the name may later lead elsewhere."""
     await check_as_written(host)
     with suppress(ValueError):
         return [str(ip_address(host))]
@@ -89,13 +89,13 @@ async def connect(host: str, port: int) -> socket.socket:
 
 
 async def guard(request: Any) -> None:
-    """A request hook for httpx2, which also runs it for each redirect."""
+    """Refuse a request to a forbidden address. This is a request hook for httpx2, which runs it on redirects too."""
     host, dialled = request.url.raw_host.decode(), None
     with suppress(socket.gaierror):  # only a proxy may know the name. Without one, the request fails next
         await resolve(host)
 
     async def check_peer(event: str, info: dict[str, Any]) -> None:
-        """The client looks the name up again, so the connection itself is judged before anything is written to it."""
+        """Judge the connection itself before anything is written, since the client looks the name up again."""
         nonlocal dialled
         if event.endswith("connect_tcp.started"):
             dialled = info["host"]
@@ -128,7 +128,7 @@ async def _dial(address: str, port: int) -> socket.socket:
 
 
 def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
-    """An IPv6 address may only be a way to write an IPv4 one."""
+    """Return the IPv4 address that an IPv6 one stands for, or else the address itself."""
     if isinstance(address, IPv4Address):
         return address
     if any(address in network for network in _ENDING_IN_IPV4) or 1 < int(address) < 2**32:

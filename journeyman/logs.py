@@ -54,7 +54,7 @@ def is_json_line(line: str) -> bool:
 
 
 def _message(record: logging.LogRecord) -> str:
-    """Our own messages are constants, which the linter checks. A library's may have anything written into them."""
+    """Return a message without content. Ours are constants, which the linter checks, and a library's is withheld."""
     if record.name.partition(".")[0] != "journeyman" or not isinstance(record.args, tuple):
         return WITHHELD
     return str(record.msg) % tuple(map(_shown, record.args)) if record.args else str(record.msg)
@@ -69,7 +69,7 @@ def _shown(argument: object) -> object:
 
 
 def _errors(error: BaseException) -> list[dict[str, Any]]:
-    """It and its causes, by type and frames. An exception's own words often quote the data that it failed on."""
+    """Describe an error and its causes by type and frames, since its own words often quote the data."""
     chain, found = [error], []
     for each in chain:
         frames = traceback.walk_tb(each.__traceback__)

@@ -18,7 +18,7 @@ class Refused(Exception):
 
     @property
     def without_commands(self) -> str:
-        """For a mail or a chat, whose reader may have no terminal."""
+        """The refusal without a remedy that names a command, for a mail or a chat."""
         return self.message if "`" in self.instead else str(self)
 
 
@@ -27,7 +27,7 @@ class Unavailable(Exception):
 
 
 def bad_input(faults: Sequence[Mapping[str, Any]], where: str = "the request") -> Refused:
-    """Pydantic's faults as one refusal that names them all."""
+    """Turn Pydantic's faults into one refusal that names them all."""
     return Refused("bad-input", f"In {where}, {causes(faults)}.", "Mend that, and try again.")
 
 

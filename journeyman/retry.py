@@ -27,7 +27,7 @@ async def retry_until_available(call: Callable[[], Awaitable[R]]) -> R:
 
 
 def last_result(state: RetryCallState) -> Any:
-    """What the latest try returned. If it raised, so does this."""
+    """Return what the latest try returned, or raise what it raised."""
     return state.outcome and state.outcome.result()
 
 

@@ -127,7 +127,7 @@ class Settings(BaseSettings):
 
 
 def read_settings(text: str, file: Path) -> Settings:
-    """Paths in the file are relative to its folder."""
+    """Parse a settings file. Paths in it are relative to its folder."""
     # Text from a web page has no-break spaces. Within a string they may be meant.
     text = re.sub(r"""^[^"'\n]+""", lambda start: start[0].replace("\xa0", " "), text, flags=re.M)
     try:
@@ -156,7 +156,7 @@ def _in_lower_case(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _origin(text: str, steps: Sequence[str | int]) -> str:
-    """The variable that set it, or else its line, or that of the table that lacks it."""
+    """Say where a setting came from: its variable, or else its line, or that of the table that lacks it."""
     variable = "JOURNEYMAN_" + "__".join(map(str, steps)).upper()
     if variable in map(str.upper, os.environ):
         return f"{variable},"
@@ -168,7 +168,7 @@ def _origin(text: str, steps: Sequence[str | int]) -> str:
 
 
 def template() -> str:
-    """A settings file that lists every setting, commented out."""
+    """Write a settings file that lists every setting, commented out."""
     lines = []
     for name, field in Settings.model_fields.items():
         default = {} if name == "chat_model" else field.default if field.default is not None else ""

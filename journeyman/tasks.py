@@ -5,7 +5,7 @@ from collections.abc import Awaitable
 
 
 async def first_to_end(*loops: Awaitable[object]) -> None:
-    """When one returns or raises, the others are cancelled. Its error is raised as it is, in no group."""
+    """Run loops until one returns or raises, and cancel the others. Its error is raised as it is, in no group."""
     tasks = [asyncio.ensure_future(loop) for loop in loops]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

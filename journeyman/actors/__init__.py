@@ -1,4 +1,4 @@
-"""The Ray shells. Each only wires a plain async class to the others."""
+"""The Ray actors, each of which only wires a plain async class to the others. Start with `shell.py`."""
 
 import os
 

@@ -1,3 +1,5 @@
+"""The actor that runs one mailbox's connector."""
+
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.connectors.mail import MailConnector
 from journeyman.graph.records.account import Account, Trust

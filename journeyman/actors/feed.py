@@ -1,3 +1,5 @@
+"""The actor that keeps one platform account's spaces in sync."""
+
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.connectors import platforms
 from journeyman.connectors.feeds.connector import FeedConnector, WebhookTarget

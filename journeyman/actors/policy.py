@@ -1,3 +1,5 @@
+"""The actor that runs the gate."""
+
 from journeyman.actors import remote
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.graph.configured import store_for

@@ -1,4 +1,4 @@
-"""In the memory actor, searches go before the extractors' batches."""
+"""Lets searches go before the extractors' batches in the memory actor."""
 
 import asyncio
 from collections import defaultdict
@@ -30,7 +30,7 @@ class Precedence:
 
     @asynccontextmanager
     async def batch(self, org: str) -> AsyncIterator[None]:
-        """One of an org's at a time: two stored side by side wouldn't see that one replaces the other's records."""
+        """Wait for a batch's turn. An org's go one by one, or one wouldn't see that it replaces another's records."""
         async with self._turns[org]:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._calm.wait(), self._longest_wait)

@@ -25,10 +25,9 @@ HANDLE_TRUSTED_FOR = 1.0
 
 
 class Remote:
-    """Follows the name, so a restarted actor is found again. While there is none, calls are unavailable."""
+    """A proxy for a named actor. It finds a restarted actor again, and raises Unavailable while there is none."""
 
     def __init__(self, name: str, limits: Mapping[str, float] | None = None) -> None:
-        """`limits` has the seconds after which some methods are given up."""
         self._name = name
         self._limits = limits or {}
         self._handle: Any = None

@@ -57,7 +57,7 @@ class Shell:
         return os.getpid()
 
     async def pulse(self) -> None:
-        """Returns once the actor has shown that it can work. One that holds the catalog does so by reading it."""
+        """Return once the actor has shown that it can work. One that holds a store shows it by reading."""
         if self.store:
             with suppress(Unavailable):  # a restart doesn't mend an outage
                 await Session(self.store, self.card.bearer).caller()
@@ -66,7 +66,7 @@ class Shell:
         clock.set_ahead(days_ahead)
 
     async def run(self) -> Refused | None:
-        """Returns when the actor is no longer needed, or with the refusal that ended it."""
+        """Work until the actor is no longer needed, and return the refusal that ended it, if any."""
         try:
             await first_to_end(self.work(), self.card.keep_fresh(self.gate.renew))
         except Refused as refusal:
@@ -86,6 +86,6 @@ class Shell:
             raise
 
     def _note_failure(self, method: str) -> None:
-        """Ray gives the caller the frames as part of a message, which a JSON log leaves out."""
+        """Log a failure here, since a JSON log leaves out the frames that Ray gives the caller."""
         if self.orders.log_format == "json":
             log.exception("%s failed in %s", logs.Safe(method), logs.Safe(type(self).__name__))

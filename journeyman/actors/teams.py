@@ -1,3 +1,5 @@
+"""The actor that runs one Teams bot's connector."""
+
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.connectors.teams import TeamsConnector
 from journeyman.graph.records.teams import TeamsBot

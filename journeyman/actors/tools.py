@@ -1,3 +1,5 @@
+"""The actor that calls one MCP server's tools."""
+
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.connectors.tools import ToolConnector
 

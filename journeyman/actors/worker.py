@@ -1,3 +1,5 @@
+"""The actor that runs one worker's loop."""
+
 from journeyman.actors import remote
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.work.worker.loop import WorkerLoop

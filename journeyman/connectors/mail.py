@@ -134,7 +134,7 @@ class MailConnector:
         await retry_until_available(lambda: self._gate.quarantine(self._card.bearer, at, message))
 
     async def _send(self) -> None:
-        """Connects first, so that as little time as can be lies between a permit and its message."""
+        """Send the messages that are due. It connects first, to keep the time between permit and sending short."""
         if not await self._has_outgoing(LONGEST_BACKOFF):
             return
         async with open_relay(self._login) as relay:

@@ -18,7 +18,7 @@ class Sends:
         self._under_way: dict[Lease, asyncio.Task[Any]] = {}
 
     async def cut(self, permits: Collection[Lease]) -> None:
-        """When this returns, none of these sends is under way, and none will begin."""
+        """Cancel the sends of these permits. When this returns, none is under way, and none will begin."""
         self._void.update(permits)
         if sends := [self._under_way[lease] for lease in permits if lease in self._under_way]:
             for send in sends:
@@ -29,7 +29,7 @@ class Sends:
         return permit in self._void
 
     async def make(self, permit: Lease, send: Callable[[], Coroutine[Any, Any, R]]) -> R | None:
-        """None where it was cut."""
+        """Run a permit's send, and return its result, or None if it was cut."""
         task = self._under_way[permit] = asyncio.create_task(send())
         try:
             await asyncio.wait([task])

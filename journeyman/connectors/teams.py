@@ -52,7 +52,7 @@ class TeamsConnector:
         self._sends = Sends()
 
     async def receive(self, authorization: str, body: bytes) -> Press | None:
-        """Returns once the activity is stored. A press is handed back, for the server to act on."""
+        """Verify and store an activity. A button press is returned, for the server to act on."""
         activity = await self._adapter.verify(authorization, body)
         if activity.meaning == "pressed":
             roster = await self._adapter.roster(chats.of_activity(self._bot, activity))
@@ -76,7 +76,7 @@ class TeamsConnector:
         await self._sends.cut(permits)
 
     async def run(self) -> None:
-        """Chats are attended side by side, so a slow one holds up no other."""
+        """Attend to the chats side by side, so that a slow one holds up no other."""
         busy: dict[str, asyncio.Task[None]] = {}
 
         async def take_on_more() -> None:
@@ -98,7 +98,7 @@ class TeamsConnector:
                 await asyncio.gather(*busy.values(), return_exceptions=True)
 
     async def attend(self, errand: ChatTask) -> None:
-        """The gate gets one try with each roster. After an outage the errand starts over, with a fresh one."""
+        """Do one chat's task. The gate gets one try with each roster, so after an outage the task starts over."""
         chat = errand.chat
         try:
             chat = chat if chat.ref else chat.but(ref=await self._adapter.open(chat))

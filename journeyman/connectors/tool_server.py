@@ -29,7 +29,7 @@ class ToolConnection:
         self._secret = secret
 
     async def tools(self) -> list[ToolSpec]:
-        """Without those whose schemas are too large for a prompt."""
+        """List the server's tools, without those whose schemas are too large for a prompt."""
         page = await self._client.list_tools()
         listed = list(page.tools)
         while page.next_cursor and page.tools and len(listed) < MOST_TOOLS:
@@ -47,7 +47,7 @@ class ToolConnection:
         ]
 
     async def call(self, tool: str, arguments: dict[str, JsonValue]) -> str:
-        """Its text alone. It raises where the server may have acted without saying so."""
+        """Call a tool, and return its text. Raise where the server may have acted without saying so."""
         from mcp import MCPError, types
 
         try:
@@ -62,13 +62,13 @@ class ToolConnection:
         return without_keys(self._safe(f"The tool failed: {text}" if result.is_error else text))
 
     def _safe(self, text: str) -> str:
-        """A server may say its own token back, as in an error."""
+        """Take the secret out of a server's text, since an error may repeat it."""
         return (text.replace(self._secret, "(secret)") if self._secret else text).encode(errors="replace").decode()
 
 
 @asynccontextmanager
 async def connect(url: str, secret: str | None) -> AsyncIterator[ToolConnection]:
-    """The server is offered no sampling, roots or elicitation, and the SDK follows no redirect to another origin."""
+    """Connect to an MCP server, offering no sampling, roots or elicitation. No redirect leaves its origin."""
     from mcp import Client  # the server imports this module, and seldom needs the SDK
     from mcp.client.streamable_http import streamable_http_client
 
@@ -98,7 +98,7 @@ async def list_tools(url: str, secret: str | None) -> list[ToolSpec]:
 
 
 def kind_of(error: BaseException) -> str:
-    """Its text may quote the call, so only its kind is passed on."""
+    """Name an error's type. Its text may quote the call, so that is not passed on."""
     return type(_first(error)).__name__
 
 

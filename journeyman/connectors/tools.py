@@ -50,7 +50,7 @@ class ToolConnector:
         return True
 
     async def _call(self, id: str) -> tuple[Ending, str]:
-        """It connects before it asks for the permit, so a server that is down leaves nothing in doubt."""
+        """Make one tool call. It connects before it asks for the permit, so an outage leaves nothing in doubt."""
         outcome: tuple[Ending, str] = ("not-made", "")
         try:
             async with asyncio.timeout(self._limit), connect(self._url, self._secret) as server:

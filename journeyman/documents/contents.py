@@ -17,7 +17,7 @@ class Document(NamedTuple):
 
 
 def paragraphs(pieces: Iterable[str]) -> str:
-    """Joined as they come, so that reading stops at the limit."""
+    """Join paragraphs as they come, so that reading stops at the limit."""
     kept, size = [], 0
     for piece in filter(str.strip, pieces):
         size += len(piece) + 2

@@ -27,12 +27,12 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 
 
 def is_document(name: str, head: bytes) -> bool:
-    """Text has no mark of its own, so there the name decides."""
+    """Tell whether a file is a document, by its first bytes or, for text, by its name."""
     return _is_packed(head) or name.lower().endswith((*PACKED, *PAGES, *MARKDOWN, *PLAIN))
 
 
 def read_document(name: str, data: bytes, decode: Callable[[bytes], str] = decode) -> Document:
-    """Raises `Refused`, and nothing else, for what is unreadable or over one of the `limits`."""
+    """Read a file as a document. Raise only `Refused`, for what is unreadable or over a limit."""
     document_within(len(data), MAX_BYTES, "bytes")
     found = _packed(data) if _is_packed(data) else _written(name.lower(), decode(data))
     text = as_text(found.text).translate(_LIGATURES).rstrip()
@@ -110,7 +110,7 @@ def _page(source: str) -> Document:
 
 
 def _markdown(source: str) -> Document:
-    """The text stays as it is written, so that a quote's lines are the file's lines."""
+    """Read Markdown's title, author and date. The text stays as written, so that a quote's lines are the file's."""
     front = re.match(r"\s*+---[ \t]*+\n(.{0,4000}?\n)---[ \t]*+\n", source, re.S)
     lines = (line.partition(":") for line in (front[1] if front else "").split("\n"))
     fields = {key.rstrip().lower(): value.strip(" \t\xa0\"'") for key, _, value in lines}
@@ -120,6 +120,6 @@ def _markdown(source: str) -> Document:
 
 
 def _day(written: str) -> datetime | None:
-    """Only a spelling with one meaning. For 03/04/2026, the file's own time serves."""
+    """Read a date whose spelling has only one meaning, so not 03/04/2026."""
     year_first = re.sub(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b", lambda at: f"{at[1]}-{at[2]:0>2}-{at[3]:0>2}", written)
     return moment(year_first) or moment(f"{written} 00:00")

@@ -47,7 +47,7 @@ class _Element:
 
 
 def html_to_text(source: str, *, forwarding: bool = False) -> str:
-    """With `forwarding`, what Outlook puts below its rule is the matter in hand, and not a quote."""
+    """Turn HTML into plain text. With `forwarding`, what Outlook puts below its rule is not marked as a quote."""
     within(len(source), MAX_HTML_CHARS, "characters of HTML")
     within(source.count("<"), MAX_HTML_TAGS, "HTML tags")
     within(source.count("{") + source.count("}"), MAX_HTML_TAGS, "style rules")
@@ -65,7 +65,7 @@ def html_to_text(source: str, *, forwarding: bool = False) -> str:
 
 
 def _hidden_by_style_sheets(source: str) -> set[str]:
-    """Selectors of the rules that always apply: those under `@media` show one layout and hide its twin."""
+    """Return the selectors that always hide text. Rules under `@media` only swap one layout for its twin."""
     hidden: set[str] = set()
     for sheet in (found["inside"] for found in _MARKUP.finditer(source) if (found["raw"] or "").lower() == "style"):
         depth, selectors = 0, ""
@@ -190,7 +190,7 @@ class _Page:
         return self._stack.pop()
 
     def _quote_container(self, start: int) -> None:
-        """Where it holds a blockquote, the text around that is the sender's inline reply."""
+        """Mark a container's lines as quoted, unless it holds a blockquote, around which are inline replies."""
         self._in_container = False
         lines = self._lines[start:]
         if not any(depth or is_forward_mark(line) for depth, line in lines):

@@ -35,7 +35,7 @@ _UP_TO_A_VALUE = re.compile(r'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+"?)*+[,\[{]?', re
 
 
 def has_too_many_values(json: str) -> bool:
-    """By its commas and brackets outside strings, which are counted without building anything."""
+    """Tell whether JSON has too many values, by counting commas and brackets without parsing it."""
     may_have = sum(map(json.count, ",[{")) > MAX_JSON_VALUES
     return may_have and any(islice(_UP_TO_A_VALUE.finditer(json), MAX_JSON_VALUES, None))
 

@@ -67,7 +67,7 @@ class _Drawing:
         self._add(contents.get_data() if contents is not None else b"", page)
 
     def step(self, operator: bytes, *_: object) -> None:
-        """One small form, drawn over and over, is little to unpack and much to do."""
+        """Count one drawing step. A small form that is drawn over and over is little to unpack and much to do."""
         self._steps += 1
         self.has_pictures |= operator == b"INLINE IMAGE"
         document_within(self._steps, MAX_DRAWING_STEPS, "drawing steps")

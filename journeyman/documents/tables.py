@@ -11,7 +11,7 @@ _YEAR_OR_DAY = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?")
 
 
 def rows_as_text(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """A merged cell, a shared string or a heading is stored once, and may stand in every row. So each use counts."""
+    """Yield each row as text. A cell that is stored once may stand in every row, so each use counts to the limit."""
     document_within(sum(len(cell) for row in rows for cell in row), MAX_BODY_CHARS, "characters of text")
     size = 0
     for line in _lines(rows):
@@ -31,7 +31,7 @@ def _lines(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 
 def _heading_row(rows: list[list[str]]) -> int | None:
-    """The first row about as wide as the table, since a title or an export's date may stand above it."""
+    """Find the headings: the first row about as wide as the table, since a title or a date may stand above it."""
     widths = [sum(map(bool, row)) for row in rows[:_TOP]]
     for at, width in enumerate(widths[: len(rows) - 1]):
         cells = list(filter(None, rows[at]))

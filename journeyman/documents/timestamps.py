@@ -8,7 +8,7 @@ from journeyman.documents.text import as_line
 
 
 def moment(value: str) -> datetime | None:
-    """A date with no zone is taken as UTC. One that makes no sense is no date."""
+    """Parse a date and time, or return None. One with no zone is taken as UTC."""
     value = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)", "", as_line(value[:100]))
     for read, text in (
         (datetime.fromisoformat, value),

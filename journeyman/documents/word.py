@@ -21,7 +21,7 @@ _MOST_COLUMNS = 63
 
 
 def read_docx(file: IO[bytes]) -> str:
-    """By its elements, since the library's paragraphs leave out insertions, content controls and text boxes."""
+    """Read a DOCX by its elements, since the library's paragraphs leave out insertions, controls and text boxes."""
     body = docx.Document(file).element.body
     document_within(sum(1 for _ in body.iter(_CELL)), MAX_CELLS, "cells")
     return paragraphs(_blocks(body))
@@ -38,7 +38,7 @@ def _blocks(parent: Any) -> Iterator[str]:
 
 
 def _within(parent: Any, *tags: str) -> Iterator[Any]:
-    """The nearest elements of these kinds, through whatever wraps them."""
+    """Yield the nearest elements with these tags, through whatever wraps them."""
     for child in parent:
         if child.tag in tags:
             yield child

@@ -22,7 +22,7 @@ _TRUE = ("1", "true")
 
 
 def read_xlsx(file: IO[bytes]) -> tuple[str, int]:
-    """Its text, and how many hidden sheets, rows and columns with something in them were left out."""
+    """Return a workbook's text, and how many hidden sheets, rows and columns with content were left out."""
     with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         left_out: set[tuple[str, str, int]] = set()
@@ -30,7 +30,7 @@ def read_xlsx(file: IO[bytes]) -> tuple[str, int]:
 
 
 def _hidden(sheet: Any) -> tuple[set[int], bytearray]:
-    """The numbers of its hidden rows, and a flag for each column. A read-only sheet tells neither."""
+    """Return a sheet's hidden row numbers, and a flag for each column. A read-only sheet tells neither."""
     rows, columns, number = set[int](), bytearray(_MOST_COLUMNS + 1), 0
     with sheet._get_source() as source:
         for _, element in iterparse(source):
@@ -81,7 +81,7 @@ def _shown(cell: Any) -> str:
 
 
 def _number(value: float, pattern: str) -> str:
-    """With the unit and the zeros that the sheet shows, and never rounded."""
+    """Write a number with the unit and the zeros that the sheet shows, and never rounded."""
     pattern = pattern.partition(";")[0]
     if "%" in re.sub(r'"[^"]*"|\\.', "", pattern):
         return f"{value * 100:.15g}%"

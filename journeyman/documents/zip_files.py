@@ -29,7 +29,7 @@ class Package(NamedTuple):
 
 
 def unpack(data: bytes) -> Package:
-    """A copy with the XML alone and nothing compressed, so that no size in it can be a lie."""
+    """Copy a zip file's XML parts uncompressed, so that no size in the copy can be a lie."""
     document_within(data.count(b"PK\x01\x02"), MAX_ZIP_ENTRIES, "parts")
     copy, tags, cells, properties = io.BytesIO(), 0, 0, Document("")
     with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(copy, "w") as plain:
@@ -63,7 +63,7 @@ def _xml(packed: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _properties(xml: bytes) -> Document:
-    """The libraries make up an author and a time where the file has none."""
+    """Read the title, author and time. The libraries make up the last two where the file has none."""
     found = {element.tag.rpartition("}")[2]: (element.text or "").strip() for element in ElementTree.fromstring(xml)}
     try:
         time = datetime.fromisoformat(found.get("modified") or found.get("created", ""))

@@ -20,7 +20,7 @@ def open_store(
     password: str | None = None,
     database: str | None = None,
 ) -> Store:
-    """A Neo4j URL, or else the path of a SQLite file. The store is made or brought up to date as needed."""
+    """Open the store at a Neo4j URL or a SQLite path, making or upgrading it as needed."""
     store: RowStore
     if location.lower().startswith(_NEO4J):
         from journeyman.graph.neo4j_store import Neo4jStore
@@ -38,7 +38,7 @@ def open_store(
 
 
 def open_indexes(location: str, *, api_key: str | None = None) -> Indexes:
-    """A Qdrant server's URL, or else a folder for Qdrant Edge."""
+    """Open the indexes at a Qdrant server's URL, or in a folder with Qdrant Edge."""
     if location.lower().startswith(("http://", "https://")):
         from journeyman.graph.qdrant_index import QdrantIndexes, connect
 

@@ -14,7 +14,7 @@ def new_id(prefix: str) -> str:
 
 
 def stable_id(prefix: str, *parts: object) -> str:
-    """The same ID for the same parts, so that repeated work lands on the same record."""
+    """Make the same ID from the same parts, so that repeated work lands on the same record."""
     return f"{prefix}_{hashlib.sha256(_spelled(parts).encode()).hexdigest()[:24]}"
 
 
@@ -24,5 +24,5 @@ def slug(name: str, joiner: str = "_") -> str:
 
 
 def name_key(name: str) -> str:
-    """A name as it is looked up: letter case and spacing don't tell two names apart."""
+    """Normalise a name for look-up, so that letter case and spacing don't tell two names apart."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

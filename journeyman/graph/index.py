@@ -40,27 +40,27 @@ class Index(ABC):
 
     @abstractmethod
     def size(self) -> int:
-        """How many entries it holds."""
+        """Count the entries."""
 
     @abstractmethod
     def is_lost(self) -> bool:
-        """Its files or its collection have gone since it was opened."""
+        """Tell whether the index's files or collection have gone since it was opened."""
 
     @abstractmethod
     def frequencies(self, terms: Collection[int], within: Narrowing) -> tuple[int, dict[int, int]]:
-        """How many entries pass, and how many of those hold each term."""
+        """Count the entries that pass the filter, and how many of those hold each term."""
 
     @abstractmethod
     def search(
         self, terms: Mapping[int, float], vector: Sequence[float] | None, within: Narrowing, limit: int
     ) -> list[Match]:
-        """The best `limit` by keyword and the best `limit` by meaning, each once, and each with both scores."""
+        """Return the best `limit` by keyword and the best `limit` by meaning, each once and with both scores."""
 
     @abstractmethod
     def score(
         self, terms: Mapping[int, float], vector: Sequence[float] | None, items: Collection[str], limit: int
     ) -> list[Match]:
-        """Like `search`, among the entries of items that the caller has already checked."""
+        """Search among the entries of items that the caller has already checked."""
 
     @abstractmethod
     def tidy(self) -> None:
@@ -72,7 +72,7 @@ class Indexes(ABC):
 
     @abstractmethod
     def open(self, org: str, name: str, dimensions: int) -> Index:
-        """The same object each time. An index that is missing, or has other dimensions, starts empty."""
+        """Open an index, as the same object each time. One that is missing, or has other dimensions, starts empty."""
 
     @abstractmethod
     def drop(self, org: str, name: str) -> None:

@@ -38,7 +38,7 @@ class Neo4jRows(Rows):
         self._org = org
 
     def lock(self) -> None:
-        """Neo4j only isolates as far as read-committed, so an org's writers queue on one node."""
+        """Lock the org's node, on which its writers queue, since Neo4j only isolates as far as read-committed."""
         self._all("MERGE (o:_Org {id: $org}) SET o.locked = true REMOVE o.locked")
 
     def bodies(self, kind: str, ids: list[str]) -> list[tuple[str, str]]:
@@ -105,14 +105,14 @@ class Neo4jRows(Rows):
         self._all(query, notes=list(notes.items()))
 
     def _for_each(self, links: Sequence[Link], action: str) -> None:
-        """A relationship's type can't be a parameter, so there is one statement for each type."""
+        """Run an action on links, in one statement for each type, since a type can't be a parameter."""
         ends = f"UNWIND $links AS link {_seek('a', 'link[0]')} {_seek('b', 'link[1]')}"
         for type in {link.type for link in links}:
             of_type = [[link.start, link.end, link.role] for link in links if link.type == type]
             self._all(f"{ends} {action.format(type=type)}", links=of_type)
 
     def _at_once(self, query: str, row: str, **values: object) -> list[Any]:
-        """All rows in one record, since the driver spends far longer on a record than on a list's item."""
+        """Fetch all rows in one record, since the driver spends far longer on a record than on a list's item."""
         return list(self._all(f"{query} RETURN collect({row})", **values)[0][0])
 
     def _all(self, query: str, **values: object) -> list[Any]:
@@ -120,7 +120,7 @@ class Neo4jRows(Rows):
 
 
 def _seek(node: str, id: str) -> str:
-    """With a hint, since a plan made while the store was empty may scan, and would be kept as it fills."""
+    """Write a MATCH by ID with an index hint. A plan made on an empty store may scan, and would be kept."""
     return f"MATCH ({node}:_Record {{_org: $org, id: {id}}}) USING INDEX SEEK {node}:_Record(_org, id)"
 
 
@@ -131,7 +131,7 @@ def _matching(kind: str, where: Sequence[Comparison], fallback: str) -> str:
 
 
 def _ordered(order: Order) -> str:
-    """With the org first, this is the index's own order, and a limit can stop early."""
+    """Write an ORDER BY with the org first, which is the index's own order, so that a limit can stop early."""
     way = "DESC" if order.descending else "ASC"
     return f"WITH n ORDER BY n._org {way}, n.`{order.field}` {way}{'' if order.field == 'id' else ', n.id'}"
 

@@ -40,7 +40,7 @@ class Neo4jStore(RowStore):
         database: str | None = None,
         patience: float = 60,
     ) -> None:
-        """`patience` is how many seconds a transaction may take, with its wait for the org's lock."""
+        """Connect to the server. `timeout` is the seconds a transaction may take, with its wait for the org's lock."""
         super().__init__(kinds)
         self._url = url
         self._database = database
@@ -107,7 +107,7 @@ class Neo4jStore(RowStore):
 
     @contextmanager
     def _next_in_line(self, org: str, patience: float) -> Iterator[None]:
-        """A process queues one writer at the server, so a pause never waits behind all of the policy actor's."""
+        """Let one of this process's writers through, so that a pause never waits behind all of the gate's."""
         lock = self._writing.setdefault(org, threading.Lock())
         if not lock.acquire(timeout=patience):
             raise Unavailable(f"The store at {self._url} stayed locked by another writer for {patience:g} s.")

@@ -44,7 +44,7 @@ class PointIndex(Index):
 
     @abstractmethod
     def _session(self) -> AbstractContextManager[None]:
-        """Surrounds each use of the engine, and turns its faults into Unavailable."""
+        """Return the context for each use of the engine, which turns its faults into Unavailable."""
 
     @abstractmethod
     def _upsert(self, entries: Mapping[str, Entry]) -> None: ...
@@ -143,7 +143,7 @@ class PointIndex(Index):
         ]
 
     def _check(self, terms: Collection[int], vector: Sequence[float] | None) -> None:
-        """A caller's mistake must not pass for an outage."""
+        """Reject bad terms or a bad vector, so that a caller's mistake can't pass for an outage."""
         if vector is not None and len(vector) != self.dimensions:
             raise ValueError(f"This index holds vectors of {self.dimensions} dimensions, not {len(vector)}.")
         if terms and not 0 <= min(terms) <= max(terms) < 2**31:
@@ -200,7 +200,7 @@ class PointIndexes(Indexes):
 
 
 def payload_of(entry: Entry) -> dict[str, Any]:
-    """The terms are here as well as in the sparse vector, because only a payload can be counted."""
+    """Build an entry's payload. It repeats the sparse vector's terms, because only a payload can be counted."""
     return {"item": entry.item, "passage": entry.passage, "tags": list(entry.tags), "terms": list(entry.terms)}
 
 
@@ -209,13 +209,13 @@ def _point_id(entry: Entry) -> str:
 
 
 def _readers(within: Narrowing) -> Fields:
-    """Empty where nothing can pass, since to Qdrant a filter with no conditions means everything."""
+    """Build the filter on tags. It is empty where nothing can pass, which Qdrant would take to mean everything."""
     if not all(within):
         return []
     return [("tags", sorted(tags)) for tags in {frozenset(tags) for tags in within}]
 
 
 def _label(org: str, name: str) -> str:
-    """Fit for a folder or a collection. The readable part is for operators; the digest keeps orgs apart."""
+    """Name an index's folder or collection. The readable part is for operators, and the digest keeps orgs apart."""
     readable = re.sub(r"[^a-z0-9_]+", "-", f"{org[:40]}-{name[:40]}".lower())
     return f"journeyman-{readable}-{hashlib.sha256(ascii((org, name)).encode()).hexdigest()[:16]}"

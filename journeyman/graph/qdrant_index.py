@@ -41,7 +41,7 @@ class QdrantIndex(PointIndex):
             return not self._client.collection_exists(self._collection)
 
     def tidy(self) -> None:
-        """The server does its own upkeep."""
+        """Do nothing, since the server does its own upkeep."""
 
     @contextmanager
     def _session(self) -> Iterator[None]:

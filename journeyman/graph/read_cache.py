@@ -22,7 +22,7 @@ class ReadCache:
         self._saved: dict[str, tuple[str, int]] = {}
 
     def versions(self, ids: Collection[str]) -> dict[str, tuple[str, int]]:
-        """The kind and version of those that are known to be stored."""
+        """Return the kind and version of the records that are known to be stored."""
         read = {id: (kind, node.version) for kind, nodes in self.nodes.items() for id in ids if (node := nodes.get(id))}
         return read | {id: self._saved[id] for id in ids if id in self._saved}
 

@@ -34,7 +34,7 @@ class Comparison(NamedTuple):
 
 
 class Order(NamedTuple):
-    """None comes before every value, and ties go by rising ID."""
+    """A sort order. None comes before every value, and ties go by rising ID."""
 
     field: str
     descending: bool = False
@@ -45,26 +45,26 @@ class Rows(ABC):
 
     @abstractmethod
     def bodies(self, kind: str, ids: list[str]) -> list[tuple[str, str]]:
-        """Each after its ID."""
+        """Return the ID and body of each record that is stored."""
 
     @abstractmethod
     def versions(self, ids: list[str]) -> dict[str, tuple[str, int]]:
-        """The kind and version of each ID that is stored."""
+        """Return the kind and version of each ID that is stored."""
 
     @abstractmethod
     def select(self, kind: str, where: Sequence[Comparison], order: Order, limit: int | None) -> list[tuple[str, str]]:
-        """The IDs and bodies that match."""
+        """Return the IDs and bodies that match."""
 
     @abstractmethod
     def select_each(self, kind: str, order: Order, spans: Sequence[tuple[Key, Key]], limit: int) -> list[list[str]]:
-        """The first IDs in each span of the order's field."""
+        """Return the first IDs in each span of the order's field."""
 
     @abstractmethod
     def count(self, kind: str, where: Sequence[Comparison]) -> int: ...
 
     @abstractmethod
     def page(self, kind: str, after: str | None, limit: int) -> list[tuple[str, str]]:
-        """IDs and bodies in the order of their IDs, whether or not the kind is declared."""
+        """Return a page of IDs and bodies in the order of their IDs, whether or not the kind is declared."""
 
     @abstractmethod
     def save(self, kind: str, rows: Sequence[Row]) -> None: ...
@@ -87,11 +87,11 @@ class Rows(ABC):
 
     @abstractmethod
     def orgs(self) -> list[str]:
-        """Every org in the store. Like the notes, this is for migrations, and no Transaction offers it."""
+        """List every org in the store. This is for migrations, and no Transaction offers it."""
 
     @abstractmethod
     def notes(self) -> dict[str, str]:
-        """What the store records about itself, such as its format."""
+        """Return what the store records about itself, such as its format."""
 
     @abstractmethod
     def note(self, notes: Mapping[str, str]) -> None: ...
@@ -112,7 +112,7 @@ class RowStore(Store):
 
     @abstractmethod
     def run(self, org: str, work: Callable[[Rows], R], mode: Mode) -> R:
-        """As `transact`, over rows."""
+        """Run `work` as `transact` does, but over rows."""
 
     @abstractmethod
     def declare(self, kinds: Sequence[type[Node]]) -> None:
@@ -127,7 +127,7 @@ class RowStore(Store):
 
 
 class RowTransaction(Transaction):
-    """Each write is checked whole before it starts, so a Conflict that `work` catches leaves nothing half done."""
+    """A transaction over rows. Each write is checked before it starts, so a Conflict leaves nothing half done."""
 
     def __init__(self, rows: Rows, kinds: Mapping[str, type[Node]], write: bool) -> None:
         self._rows = rows
@@ -228,7 +228,7 @@ class RowTransaction(Transaction):
         return [link for each in known.values() for id in ids for link in each[id]]
 
     def _versions(self, ids: set[str]) -> dict[str, tuple[str, int]]:
-        """For a write, during which nobody else changes what it has seen."""
+        """Return the stored kinds and versions, from the cache where it can: nobody else changes them in a write."""
         known = self._seen.versions(ids)
         return known | (self._rows.versions(list(new)) if (new := ids - known.keys()) else {})
 
@@ -243,7 +243,7 @@ class RowTransaction(Transaction):
 
 
 def _checked(name: str) -> str:
-    """Names of kinds, fields and link types become part of a query's text."""
+    """Check the name of a kind, field or link type, since it becomes part of a query's text."""
     if not _NAME.fullmatch(name):
         raise ValueError(f"{name!r} must be a letter followed by letters, digits, '_' or '-'.")
     return name
@@ -264,7 +264,7 @@ def _escaped(ids: Iterable[str]) -> list[str]:
 
 
 def _storable(links: Iterable[Link]) -> list[Link]:
-    """Where a link is given twice, its last role stands."""
+    """Escape links for storing. Where one is given twice, its last role stands."""
     roles = {(escape(link.start), _checked(link.type), escape(link.end)): escape(link.role) for link in links}
     return [Link(*ends, role) for ends, role in roles.items()]
 

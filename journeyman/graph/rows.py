@@ -60,7 +60,7 @@ def key_of(value: object) -> Key:
 
 
 def fields_of(kind: type[Node]) -> list[str]:
-    """The indexed fields besides the ID, which every engine indexes anyway."""
+    """List a kind's indexed fields besides the ID, which every engine indexes anyway."""
     return [field for field in kind.indexed if field != "id"]
 
 

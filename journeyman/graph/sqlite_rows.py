@@ -147,7 +147,7 @@ class SqliteRows(Rows):
         return [id for (id,) in self._all(query, *_values(where), -1 if limit is None else limit)]
 
     def _narrowest(self, kind: str, where: Sequence[Comparison], budget: int) -> str | None:
-        """The field whose conditions keep the fewest records, if that is fewer than the budget."""
+        """Return the field whose conditions keep the fewest records, if that is fewer than the budget."""
         narrowest = None
         for field in _fields(where):
             own = _on(field, where)

@@ -35,7 +35,7 @@ class SqliteStore(RowStore):
     steady: Mode = "read"
 
     def __init__(self, path: Path, kinds: Sequence[type[Node]], patience: float = 30) -> None:
-        """`patience` is how many seconds a transaction waits for its turn."""
+        """Open the file. `timeout` is how many seconds a transaction waits for its turn."""
         super().__init__(kinds)
         self._path = path.absolute()
         self._patience = patience
@@ -71,7 +71,7 @@ class SqliteStore(RowStore):
                 declare_keys(connection, kind)
 
     def scrub(self) -> None:
-        """Deleted rows are zeroed in the main file, but their earlier pages stay in the log until it is emptied."""
+        """Empty the write-ahead log, where deleted rows stay after they are zeroed in the main file."""
 
         def checkpoint() -> None:
             with self._writing:
@@ -135,7 +135,7 @@ class SqliteStore(RowStore):
 
     @contextmanager
     def _next_in_line(self, deadline: float) -> Iterator[None]:
-        """Held while waiting to write, so a process that writes without a break can't keep the others out."""
+        """Hold a file lock while waiting to write, so that a process that never pauses can't keep the others out."""
         self._while_busy(lambda: fcntl.flock(self._turnstile, fcntl.LOCK_EX | fcntl.LOCK_NB), deadline)
         try:
             yield
@@ -143,7 +143,7 @@ class SqliteStore(RowStore):
             fcntl.flock(self._turnstile, fcntl.LOCK_UN)
 
     def _insist(self, statement: str, deadline: float) -> None:
-        """SQLite's own busy handler sleeps for up to 100 ms at a time, far longer than a commit takes."""
+        """Run a statement, retrying while busy. SQLite's own handler sleeps far longer than a commit takes."""
         self._while_busy(lambda: self._writer.execute(statement).fetchall(), deadline)
 
     def _while_busy(self, call: Callable[[], object], deadline: float, every: float = 0.0005) -> None:
@@ -176,7 +176,7 @@ class SqliteStore(RowStore):
 
 
 def _code(error: sqlite3.Error) -> int:
-    """The primary result code, without its extension."""
+    """Return an error's primary result code, without its extension."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 

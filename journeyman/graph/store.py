@@ -45,7 +45,7 @@ class OneOf:
 
 @dataclass(frozen=True)
 class Between:
-    """Above `after` and at most `until`. A bound of None is open, and a field that is None never matches."""
+    """A condition: above `after` and at most `until`. A bound of None is open, and a field of None never matches."""
 
     after: Scalar = None
     until: Scalar = None
@@ -67,15 +67,15 @@ class Transaction(ABC):
 
     @abstractmethod
     def get_many(self, kind: type[N], ids: Iterable[str]) -> dict[str, N]:
-        """Those of the IDs that are records of this kind."""
+        """Return the records of this kind that have these IDs, by ID."""
 
     @abstractmethod
     def find(self, kind: type[N], /, *, order: str = "id", limit: int | None = None, **where: Condition) -> list[N]:
-        """Records that meet every condition, by `id` or an indexed field. `order="-field"` descends; ties go by ID."""
+        """Find records that meet every condition on `id` or indexed fields. `-field` descends, and ties go by ID."""
 
     @abstractmethod
     def find_each(self, kind: type[N], order: str, spans: Sequence[tuple[str, str]], limit: int) -> list[list[N]]:
-        """As `find` in that order, for each span of the order's field: above its first text, and at most its second."""
+        """Run `find` for each span of the order's field: above the span's first text, and at most its second."""
 
     @abstractmethod
     def count(self, kind: type[Node], /, **where: Condition) -> int: ...
@@ -98,17 +98,17 @@ class Transaction(ABC):
 
     @abstractmethod
     def neighbours(self, ids: Iterable[str], type: str, direction: Direction = "out") -> list[Link]:
-        """The links of one type that start ("out") or end ("in") at these records, sorted."""
+        """List the links of one type that start ("out") or end ("in") at these records, sorted."""
 
     @abstractmethod
     def reach(self, ids: Iterable[str], types: Collection[str], direction: Direction = "out") -> set[str]:
-        """The IDs at the far end of any path of one or more such links. Cycles are fine."""
+        """Return the IDs at the far end of any path of one or more such links. Cycles are fine."""
 
     def get(self, kind: type[N], id: str) -> N | None:
         return self.get_many(kind, [id]).get(id)
 
     def need(self, kind: type[N], id: str) -> N:
-        """A record that another record points to, and that must therefore exist."""
+        """Return a record that must exist, because another points to it."""
         return self.get_many(kind, [id])[id]
 
     def put(self, node: N) -> N:
@@ -130,7 +130,7 @@ class Store(ABC):
 
     @abstractmethod
     def snapshot(self, org: str, work: Callable[[Transaction], R]) -> R:
-        """A read that sees one moment, and may take as long as it needs. The org's writes may have to wait for it."""
+        """Run a read that sees one moment, however long it takes. The org's writes may have to wait for it."""
 
     def scrub(self) -> None:  # noqa: B027
         """Overwrite what deleted records have left in the engine's own files, where it can."""

@@ -1,1 +1,1 @@
-"""Mail in and out: parsing, cleaning, verifying, fetching and sending."""
+"""Messages to and from workers, by mail and in Teams. Start with `inbound/inbox.py` and `outbound/outbox.py`."""

@@ -62,7 +62,7 @@ class Letter(BaseModel):
     """For a workbook: how many hidden sheets, rows and columns were left out."""
 
     def redacted(self) -> "Letter":
-        """Without secrets. Its `ref` stays, since IDs and threads follow from it."""
+        """Return a copy without secrets. Its `ref` stays, since IDs and threads follow from it."""
         words = {
             "subject": without_secrets(self.subject),
             "body": without_secrets(self.body),
@@ -77,5 +77,5 @@ class Letter(BaseModel):
     @field_validator("time")
     @classmethod
     def _comparable(cls, time: datetime | None) -> datetime | None:
-        """Without an offset it is UTC. The years 1 and 9999 are placeholders, which overflow in another zone."""
+        """Take a time without an offset as UTC. Drop the placeholder years 1 and 9999, which can overflow."""
         return time.replace(tzinfo=time.tzinfo or UTC) if time and 1 < time.year < 9999 else None

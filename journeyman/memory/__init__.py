@@ -1,1 +1,1 @@
-"""The pipeline from sources to indexes, and search and answers over them."""
+"""The company's memory: taking in sources, indexing them, and searching and answering. Start with `service.py`."""

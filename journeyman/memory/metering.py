@@ -29,7 +29,7 @@ class MeteredChat:
         self._card = card
 
     async def ask(self, prompt: Prompt[Shape], client: str | None) -> Shape | None:
-        """None where the model is refused, down or makes no sense. Everything works without it."""
+        """Ask the model, or return None if it is refused, down or makes no sense. Everything works without it."""
         try:
             return await self.paid_for(lambda: self.chat.ask(prompt), prompt.most_tokens, client)
         except Refused as refusal:

@@ -68,7 +68,7 @@ def redact_others(tx: Transaction, nodes: list[Node]) -> None:
 
 
 def _renew_derived(tx: Transaction, source: Source) -> bool:
-    """Returns whether a record went. One that quotes other words stays, with its approvals and confirmations."""
+    """Redact a source's records, and return whether one had to go. The rest keep their approvals."""
     text, gone = own_words(source), []
     for record in tx.find(Record, source=source.id):
         quote = without_secrets(record.quote)

@@ -1,1 +1,1 @@
-"""What people and programs touch: the server, the HTTP API, the CLI and the demo."""
+"""What people and programs touch: the server, the API, the CLI and the console. Start with `server/server.py`."""

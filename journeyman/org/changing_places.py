@@ -26,7 +26,7 @@ def set_domains(tx: Transaction, caller: Caller, name: str, domains: list[str]) 
 
 
 def _check_walls_stand(tx: Transaction, client: Place, before: ClientDomains) -> None:
-    """A thread's client is worked out on each read, so dropping its domain would open it to its whole space."""
+    """Refuse to drop a domain that walls kept mail. A thread's client is worked out on each read, so it would open."""
     after = ClientDomains(tx)
     for thread in tx.find(Thread, outside=True):
         if client.id in before.clients_at(thread.domains) - after.clients_at(thread.domains):
@@ -35,7 +35,7 @@ def _check_walls_stand(tx: Transaction, client: Place, before: ClientDomains) ->
 
 
 def set_team(tx: Transaction, caller: Caller, project_name: str, team_name: str, *, works: bool) -> bool:
-    """Returns whether anything changed."""
+    """Set whether a team works on a project, and return whether anything changed."""
     enforce(is_admin(caller))
     project, team = (places.named(tx, caller, name) for name in (project_name, team_name))
     if (project.kind, team.kind) != ("project", "team"):

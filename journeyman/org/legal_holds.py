@@ -22,7 +22,7 @@ def author_at(tx: Transaction, email: str) -> str:
 
 
 def place(tx: Transaction, caller: Caller, target: str, reason: str) -> LegalHold:
-    """`target` is a source's ID, an author's address or a space."""
+    """Place a legal hold on a source's ID, an author's address or a space."""
     enforce(is_admin(caller))
     covered = (
         author_at(tx, target) if "@" in target else (tx.get(Source, target) or spaces.named(tx, caller, target)).id
@@ -33,7 +33,7 @@ def place(tx: Transaction, caller: Caller, target: str, reason: str) -> LegalHol
 
 
 def lift(tx: Transaction, caller: Caller, id: str) -> int:
-    """Returns how many sealed items were erased."""
+    """Lift a legal hold, and return how many sealed items were erased."""
     enforce(is_admin_in_person(caller))
     if not tx.get(LegalHold, id):
         raise Refused("unknown-hold", f"There is no legal hold {id}.", "See `journeyman legal-hold list`.")
@@ -50,7 +50,7 @@ def listing(tx: Transaction, caller: Caller) -> list[LegalHold]:
 
 
 def seal(tx: Transaction, item: Sealable) -> bool:
-    """Keeps a copy of it as it now stands, which nothing reads, if a hold covers it."""
+    """Keep a sealed copy of an item if a hold covers it, and return whether one does."""
     if not tx.find(LegalHold, limit=1) or not tx.find(LegalHold, covers=OneOf(under := _under(tx, item)), limit=1):
         return False
     id = f"sl_{item.id}_{item.version}"

@@ -38,7 +38,7 @@ class PlaceView(Value):
 
 
 def lookup(tx: Transaction, name: str) -> Place | None:
-    """Where a name is shared, an admin's place comes before one that someone made without knowing of it."""
+    """Find a place by name. An admin's comes before one that someone made without knowing of it."""
     return min(called(tx, name), key=lambda place: place.made_by is not None, default=None)
 
 
@@ -57,7 +57,7 @@ def known_among(tx: Transaction, caller: Caller, places: Iterable[Place]) -> lis
 
 
 def named(tx: Transaction, caller: Caller, name: str) -> Place:
-    """A place behind a wall is refused in the same words as one that doesn't exist."""
+    """Find a place that the caller knows of. One behind a wall is refused like one that doesn't exist."""
     place = one_of(known_as(tx, caller, name), name)
     if place is None:
         raise Refused("unknown-place", f"You know of no place named {name!r}.", "See `journeyman place list`.")
@@ -72,7 +72,7 @@ def one_of(namesakes: list[Place], name: str) -> Place | None:
 
 
 def within_reach(tx: Transaction, caller: Caller, names: Iterable[str] | None) -> tuple[str, ...] | None:
-    """The IDs of places that an agent or bot is to be narrowed to."""
+    """Return the IDs of the places to narrow an agent or bot to, refusing any beyond the caller's reach."""
     if names is None:
         return None
     chosen, reach = [named(tx, caller, name) for name in names], reader_for(tx, caller).places
@@ -99,7 +99,7 @@ def knows_of(reader: Reader, place: Place) -> bool:
 
 
 def joined_by(tx: Transaction, *members: str) -> dict[str, Place]:
-    """By ID, and without those that they reach through a team."""
+    """Return the places that these members are in, by ID, without those that they reach through a team."""
     return tx.get_many(Place, (link.end for link in tx.neighbours(members, MEMBER_OF)))
 
 
@@ -108,7 +108,7 @@ def holding(tx: Transaction, places: Iterable[str], *roles: Role) -> set[str]:
 
 
 def leads_of(tx: Transaction, places: Iterable[str]) -> set[str]:
-    """The org's own leads are its admins."""
+    """Return the leads of these places. The org's own leads are its admins."""
     places = set(places)
     admins = {person.id for person in tx.find(Person, admin=True)} if EVERYONE in places else set()
     return holding(tx, places, "lead") | admins
@@ -135,7 +135,7 @@ def add_member(tx: Transaction, caller: Caller, place_name: str, email: str, rol
 
 
 def join(tx: Transaction, caller: Caller, place: Place, member: Person | Worker, role: Role) -> bool:
-    """Returns whether anything changed."""
+    """Add a member to a place, and return whether anything changed."""
     link = Link(member.id, MEMBER_OF, place.id, role)
     if link in tx.neighbours([member.id], MEMBER_OF) or (place.id == EVERYONE and isinstance(member, Person)):
         return False

@@ -48,7 +48,7 @@ class Trace(Value):
 
 
 def explain(tx: Transaction, caller: Caller, actor: str, item: str, to: str | None) -> Explanation:
-    """May this actor see this item or space, or send it to that address?"""
+    """Explain whether an actor may see an item or space, or send it to an address."""
     enforce(is_admin(caller))
     worker, facts = workers.lookup(tx, actor), _materials(tx, item)
     readers = {actor: (as_reader(tx, worker),) if worker else readers_at(tx, [actor])}

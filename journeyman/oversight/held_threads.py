@@ -53,7 +53,7 @@ def listing(tx: Transaction, caller: Caller) -> list[Held]:
 
 
 def release(tx: Transaction, caller: Caller, id: str, client: str | None) -> None:
-    """A message is answered to its sender alone, apart from the thread. A thread becomes one client's."""
+    """Release a held message, to be answered to its sender alone, or assign a held thread to one client."""
     enforce(is_in_person(caller))  # either lets the lead read it
     for thread, clients in _threads(tx, caller):
         if thread.id == id:
@@ -111,7 +111,7 @@ def _threads(tx: Transaction, caller: Caller) -> list[tuple[Thread, frozenset[st
 
 
 def _in_audience(reader: Reader, space: Material) -> bool:
-    """A conversation with outsiders is open to their leads."""
+    """Tell whether a reader is in a space's audience. A conversation with outsiders is open to their leads."""
     return space.in_conversation or not space_audience(reader, space)
 
 

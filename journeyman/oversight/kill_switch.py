@@ -59,7 +59,7 @@ def pause(tx: Transaction, caller: Caller, name: str, reason: str) -> Worker:
 
 
 def pause_worker(tx: Transaction, worker: Worker, by: str, cause: str, reason: str) -> Worker:
-    """On a worker that is already paused, the new cause takes over, so that mending the old one doesn't resume it."""
+    """Pause a worker. If it is already paused, the new cause takes over, so mending the old one doesn't resume it."""
     if worker.state == "retired":
         return worker
     shut_out(tx, worker.id)
@@ -99,7 +99,7 @@ def resume_worker(tx: Transaction, worker: Worker, by: str, drop_held: bool = Fa
 
 
 def stop(tx: Transaction, caller: Caller, client: str | None, reason: str) -> Stopping:
-    """All work for one client, or everything. Anyone who answers for a worker that it would stop may pull it."""
+    """Stop all work for one client, or everything. Anyone who answers for a worker that it affects may do so."""
     scope, affected = _scope(tx, caller, client)
     enforce(is_admin_or(caller, [id for each in affected for id in (each.master, each.backup)], "a master or backup"))
     if not worker_state.stop_on(tx, scope):

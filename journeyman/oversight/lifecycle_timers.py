@@ -36,7 +36,7 @@ def any_due(tx: Transaction) -> bool:
 
 
 def run_due(tx: Transaction) -> list[str]:
-    """Returns the workers that it paused."""
+    """Run the timers that are due, and return the workers that they paused."""
     return [worker.id for worker in _due(tx, AT_ONCE) if _Round(tx, worker).run()]
 
 
@@ -143,7 +143,7 @@ class _Round:
 
 
 def _warning_for(moment: datetime, now: datetime) -> timedelta | None:
-    """The latest warning that has fallen due. Earlier ones that were missed are not sent as well."""
+    """Return the latest warning that has fallen due. Earlier ones that were missed are not sent as well."""
     return next((ahead for ahead in WARNINGS if moment - ahead <= now), None)
 
 

@@ -118,7 +118,7 @@ def pack(tx: Transaction, caller: Caller, name: str) -> Pack:
 
 
 def _may_read(tx: Transaction, reader: Reader, reply: Outgoing) -> bool:
-    """A rating opens a private conversation's turn. It opens no wall and no source."""
+    """Tell whether a reviewer may read a reply. A rating opens a private turn, but no wall and no source."""
     conversation = tx.need(Conversation, reply.conversation or "")
     client = conversations.client_of(tx, conversation)
     if (client and client not in reader.clients) or not set(reply.names_clients) <= reader.clients:
@@ -128,7 +128,7 @@ def _may_read(tx: Transaction, reader: Reader, reply: Outgoing) -> bool:
 
 
 def _samples(tx: Transaction, readable: list[Outgoing], seed: str) -> list[Sample]:
-    """Complaints first, and then by lot, so that the worker's best work isn't all that is read."""
+    """Choose replies to review: complaints first, and then by lot, so that more than the best work is read."""
     drawn = random.Random(seed).sample(readable, len(readable))
     chosen = sorted(drawn, key=lambda reply: reply.rating is None or reply.rating.good)[:SAMPLES]
     requests = tx.get_many(Request, (reply.request or "" for reply in chosen))

@@ -62,7 +62,7 @@ def _widens(before: Worker, after: Worker) -> bool:
 
 
 def _take_out(tx: Transaction, caller: Caller, worker: Worker, name: str) -> None:
-    """A master may remove a place that is walled from them, since its name is in the worker's papers."""
+    """Take a worker out of a place. A master may name one that is walled from them, since the terms show it."""
     own = places.joined_by(tx, worker.id)
     place = places.one_of([each for each in places.called(tx, name) if each.id in own], name)
     if place is None:

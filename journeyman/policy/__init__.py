@@ -1,1 +1,1 @@
-"""Small named rules. Each is a pure function: facts in, and a refusal that names its rule, or None, out."""
+"""The rules, each a pure function from facts to a refusal that names it, or None. Start with `seeing.py`."""

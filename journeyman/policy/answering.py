@@ -58,7 +58,7 @@ def worker_is_addressed(arrival: Arrival) -> Refused | None:
 
 
 def no_endless_exchange(arrival: Arrival) -> Refused | None:
-    """Bots get a few turns. The wider caps stop the ones that don't say what they are."""
+    """Refuse an endless exchange. Bots get a few turns, and wider caps stop those that don't say what they are."""
     if arrival.from_bot and arrival.in_thread >= BOT_EXCHANGES:
         return Refused("bot-exchanges", "Two bots have had their turns in this thread.", "Bring in a person.")
     if arrival.echoes > ECHOES:

@@ -57,7 +57,7 @@ def may_assign(caller: Caller) -> Refused | None:
 
 
 def counts_as_a_person(caller: Caller) -> Refused | None:
-    """A worker and its bots read only for an audience. With a search of their own they could go around it."""
+    """Refuse a worker and its bots, which read only for an audience and could go around it with their own search."""
     return None if caller.person else is_a(caller, "person")
 
 

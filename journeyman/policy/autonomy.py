@@ -14,7 +14,7 @@ def message_needs_approval(level: str, recipients: Sequence[Reader]) -> bool:
 
 
 def tool_needs_approval(level: str, changes_things: bool, has_read: bool = False) -> bool:
-    """Once a model has read anything but the asker's words, a change may be a planted text's idea."""
+    """Tell whether a tool call needs approval. Once a model has read others' words, a change may be planted."""
     if level == "unattended":
         return changes_things and has_read
     return changes_things or level != "supervised"
@@ -25,6 +25,6 @@ def is_looser(level: str, than: str) -> bool:
 
 
 def who_is_asked(master: str, backup: str, leads: Set[str], may_see: Set[str], overdue: bool) -> list[str]:
-    """The master, joined by the backup once it is overdue. Whoever may not see it is passed over."""
+    """List who is asked to approve: the master, and the backup too once it is overdue, if they may see it."""
     own = [person for person in (master, backup) if person in may_see]
     return (own if overdue else own[:1]) or sorted(leads & may_see)

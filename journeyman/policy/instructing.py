@@ -38,7 +38,7 @@ def acts_only_for_its_asker(use: Use) -> Refused | None:
 
 
 def needs_a_yes(use: Use) -> bool:
-    """Once a model has read anything but the asker's words, what it wants done may be someone else's wish."""
+    """Tell whether an act needs the asker's yes. Once a model has read others' words, the wish may be theirs."""
     return use.acts and use.has_read
 
 

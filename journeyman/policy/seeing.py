@@ -30,7 +30,7 @@ class Reader:
 
     @property
     def known_as(self) -> Ids:
-        """How a platform's list may name it: by an address, or by that address's domain."""
+        """The names by which a platform's list may hold this reader: addresses, and their domains."""
         addresses = self.addresses | self.lent_by
         return addresses | {f"@{address.rpartition('@')[2]}" for address in addresses}
 

@@ -23,7 +23,7 @@ def for_colleagues(reach: Reach, audience: Audience, may_instruct: bool, delegat
 
 
 def all_in_its_place(reach: Reach, audience: Audience, may_instruct: bool, delegated: bool) -> Refused | None:
-    """What it returns counts as its places' and its client's material."""
+    """Refuse a tool unless all readers share its place and client, whose material its results count as."""
     shared = reach.places.intersection(*(reader.places for reader in audience.readers))
     walled = reach.client and (reach.client not in audience.clients or audience.bound_to not in (None, reach.client))
     if shared and not walled:
@@ -35,7 +35,7 @@ HAVING = (for_colleagues, all_in_its_place)
 
 
 def may_hear_tools(readers: Sequence[Reader], tool_places: Sequence[Sequence[str]]) -> bool:
-    """Each reader is in one of each tool's places."""
+    """Tell whether each reader is in one of each tool's places."""
     return all(not reader.places.isdisjoint(places) for reader in readers for places in tool_places)
 
 
@@ -70,7 +70,7 @@ def only_its_places(flow: Outflow) -> Refused | None:
 
 
 def nothing_in_doubt(flow: Outflow) -> Refused | None:
-    """Or a model could repeat the call in other words."""
+    """Refuse a change while an earlier call's outcome is unknown, or a model could repeat it in other words."""
     if not (flow.in_doubt and flow.reach.changes_things):
         return None
     return Refused("outcome-unknown", "An earlier call's outcome is unknown.", "Change nothing more, and say so.")

@@ -9,7 +9,7 @@ P = ParamSpec("P")
 
 
 def verdict(rules: Iterable[Callable[P, Refused | None]], *args: P.args, **kwargs: P.kwargs) -> Refused | None:
-    """The first refusal, or None where every rule allows it."""
+    """Return the first refusal, or None where every rule allows it."""
     for rule in rules:
         if refusal := rule(*args, **kwargs):
             return refusal

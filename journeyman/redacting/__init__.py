@@ -1,4 +1,8 @@
-"""Taking secrets out of text. It goes by their shapes and by the words before them, so it can't find every one."""
+"""Takes secrets out of text.
+
+Start with `without_secrets`, below. It goes by their shapes (`shapes.py`) and by the words before them (`cues.py`), so
+it can't find every one.
+"""
 
 from collections.abc import Iterable
 
@@ -8,12 +12,12 @@ REMOVED = "[secret removed]"
 
 
 def without_secrets(text: str) -> str:
-    """Doing it again changes nothing."""
+    """Blank out the secrets in a text. Doing it again changes nothing."""
     return _blanked(text, [*shapes.spans(text), *cues.spans(text)])
 
 
 def without_keys(text: str) -> str:
-    """For a program's output, in which a field named `token` may only lead to the next page."""
+    """Blank out only keys of a known shape, for a program's output, where a `token` may only lead to the next page."""
     return _blanked(text, shapes.spans(text))
 
 

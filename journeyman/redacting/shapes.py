@@ -39,7 +39,7 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
 
 @cache
 def _catalog() -> tuple[list[dict[str, Any]], Any]:
-    """RE2 tries only the patterns whose fixed words occur, and each in linear time."""
+    """Load the shapes into an RE2 filter, which tries only those whose fixed words occur, each in linear time."""
     shapes = json.loads((files("journeyman.redacting") / "catalog" / "shapes.json").read_bytes())
     patterns = re2.Filter()
     for shape in shapes:
@@ -49,7 +49,7 @@ def _catalog() -> tuple[list[dict[str, Any]], Any]:
 
 
 def _is_random(value: str, least_entropy: float) -> bool:
-    """Words, and names in code, have no digits, and either few capitals or only capitals."""
+    """Tell whether a value looks random. Words and names in code have no digits, and few capitals or only capitals."""
     shares = [count / len(value) for count in Counter(value).values()]
     mixed = len(value) / 4 < sum(map(str.isupper, value)) and not value.isupper()
     return (mixed or any(map(str.isdigit, value))) and -sum(each * math.log2(each) for each in shares) >= least_entropy

@@ -60,12 +60,12 @@ log = logging.getLogger(__name__)
 
 class _QuietNode(RayNode):
     def start_api_server(self, **_: object) -> None:
-        """With the dashboard off, all that this process does is probe cloud metadata and report usage."""
+        """Start nothing: with the dashboard off, that process only probes cloud metadata and reports usage."""
 
 
 class _InstalledCodeOnly(JobConfig):
     def _runtime_env_has_working_dir(self) -> bool:
-        """Or Ray would put this process's working folder, and its script's, first on every actor's path."""
+        """Say yes, or Ray would put this process's working folder, and its script's, first on every actor's path."""
         return True
 
 
@@ -98,7 +98,7 @@ class LaunchedNode:
         return [each.process for kind in ("raylet", "gcs_server") for each in started.get(kind, [])]
 
     def _watch(self) -> None:
-        """Misses are counted, and not timed, so that a process that was frozen doesn't give up on waking."""
+        """Watch the node until it is lost. Misses are counted, not timed, so a frozen process survives waking."""
         misses, vital = 0, self._vital()
         while misses < MOST_MISSES and all(each.poll() is None for each in vital):
             if self._closing.wait(0.5):
@@ -121,7 +121,7 @@ class LaunchedNode:
 
 @contextmanager
 def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[LaunchedNode]:
-    """A private Ray on loopback, or a node in the cluster at `ray_address`, with this process as its driver."""
+    """Start a private Ray on loopback, or a node of the cluster at `ray_address`, with this process as its driver."""
     with ray_node(settings, "service", model) as launched:
         if settings.log_format == "json":
             worker.print_worker_logs = _pass_on_json
@@ -145,7 +145,7 @@ def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[Launc
 
 @contextmanager
 def ray_node(settings: Settings, role: Role, model: ModelFiles | None, port: int = 0) -> Iterator[LaunchedNode]:
-    """On the way out, none of its processes is left. They also die with the thread that called this."""
+    """Run a Ray node. Its processes all end on the way out, and also die with the thread that called this."""
     private = role == "service" and not settings.ray_address
     joining = settings.ray_address if role != "head" else ""
     os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32) if private else token_of(settings)
@@ -186,7 +186,7 @@ def ray_node(settings: Settings, role: Role, model: ModelFiles | None, port: int
 
 
 def live_nodes() -> list[ClusterNode]:
-    """Those that this launcher started, with this version of the code. No other node is given an actor."""
+    """List the nodes that may be given an actor: those that this launcher started, with this version of the code."""
     labelled = {each["NodeID"]: each["Labels"] for each in ray.nodes() if each["Alive"]}  # type: ignore[no-untyped-call]
     return [
         ClusterNode(id, labels["journeyman/role"], int(labels["journeyman/cores"]), labels["journeyman/model"])
@@ -196,7 +196,7 @@ def live_nodes() -> list[ClusterNode]:
 
 
 def token_of(settings: Settings) -> str:
-    """From `ray_token_file`, or else from either of Ray's own variables."""
+    """Read the cluster's token from `ray_token_file`, or else from either of Ray's own variables."""
     file = settings.ray_token_file or os.environ.get("RAY_AUTH_TOKEN_PATH")
     remedy = "Give every node the same one, in `ray_token_file` or in RAY_AUTH_TOKEN."
     try:
@@ -224,7 +224,7 @@ def _started(parameters: RayParams, *, head: bool) -> RayNode:
 
 
 def _reach_head(address: str, limit: float) -> None:
-    """Ray would go on trying for many minutes."""
+    """Check within a time limit that the head answers, since Ray would go on trying for many minutes."""
     answer: list[Exception | None] = []
 
     # The head may still be starting.
@@ -250,7 +250,7 @@ def _reach_head(address: str, limit: float) -> None:
 
 
 def _pass_on_json(data: Mapping[str, Any], *_: object, **__: object) -> None:
-    """Whatever else reaches an actor's output was not written with care for content."""
+    """Pass on an actor's JSON log lines, and withhold its other output, which may hold content."""
     ours = [line for line in data.get("lines", []) if logs.is_json_line(line)]
     sys.stderr.write("".join(f"{line}\n" for line in ours))
     if withheld := len(data.get("lines", [])) - len(ours):
@@ -299,7 +299,7 @@ def _end(processes: set[psutil.Process], how: signal.Signals, wait: float) -> No
 
 
 def _is_alive(process: psutil.Process) -> bool:
-    """An orphan stays a zombie for as long as nothing reaps it."""
+    """Tell whether a process is running. An orphan stays a zombie for as long as nothing reaps it."""
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

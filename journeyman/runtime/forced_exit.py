@@ -20,7 +20,7 @@ def abandon_ray() -> None:
 
 @contextmanager
 def promptly() -> Iterator[None]:
-    """Around a whole command. It still says why it ended, and then passes over Ray's handlers."""
+    """Wrap a command so that, if Ray was abandoned, it says why it ended and then skips Ray's exit handlers."""
     status = 1
     try:
         yield

@@ -27,7 +27,7 @@ def has_lapsed(leader: Leader | None) -> bool:
 
 
 def claim(tx: Transaction, candidate: LeaderCandidate, *, just_started: bool = False) -> Leader:
-    """Returns whoever leads afterwards.
+    """Try to take the lease, and return whoever leads afterwards.
 
     A home has one server at a time. So one that has just started needn't wait for a lease taken from its own home.
     """
@@ -48,7 +48,7 @@ def claim(tx: Transaction, candidate: LeaderCandidate, *, just_started: bool = F
 
 
 def renew(tx: Transaction, candidate: LeaderCandidate, generation: int, roster: Sequence[RosterLine]) -> Leader | None:
-    """None once another has taken over. A lease that has only lapsed is still its holder's."""
+    """Renew the lease, or return None if another has taken over. One that has only lapsed is still its holder's."""
     leader = _held(tx, candidate, generation)
     return leader and tx.put(leader.but(until=clock.real_now() + candidate.term, roster=tuple(roster)))
 

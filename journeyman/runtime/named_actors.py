@@ -24,7 +24,7 @@ async def end_all() -> None:
 
 
 async def kill(handle: Any) -> None:
-    """Returns once it no longer answers."""
+    """Kill an actor, and return once it no longer answers."""
     await ask_ray(ray.kill, handle)
     with suppress(RayActorError):
         while True:
@@ -32,7 +32,7 @@ async def kill(handle: Any) -> None:
 
 
 async def ask_ray(call: Callable[..., R], *args: object) -> R:
-    """With Ray's head gone, such a call blocks for a minute. That must not keep the server from ending."""
+    """Call Ray in a thread that can be abandoned, since with the head gone it blocks for a minute."""
     return await to_thread.run_sync(call, *args, abandon_on_cancel=True)
 
 

@@ -26,7 +26,7 @@ class Placement:
     others: Sequence[ClusterNode] = ()
 
     def node_for(self, post: WantedActor, placed: Iterable[tuple[WantedActor, str | None]]) -> ClusterNode:
-        """The node with the fewest of its kind for each core, and then with the fewest actors."""
+        """Choose the node with the fewest actors of this kind for each core, and then with the fewest of all."""
         placed = list(placed)
 
         def load(node: ClusterNode) -> tuple[float, float]:
@@ -39,12 +39,12 @@ class Placement:
 
     @property
     def room_for_extractors(self) -> int:
-        """For one org."""
+        """How many extractors one org may have."""
         each = self.settings.extractors_per_node
         return sum(each or min(node.cores, 2) for node in self._nodes(embedding=True))
 
     def _nodes(self, *, embedding: bool) -> list[ClusterNode]:
-        """The head gets none, since all ends with it. Nor does another replica's node, which goes when that does."""
+        """List the nodes for actors: not the head, with which all ends, nor another replica's, which goes with it."""
         able = [node for node in self.others if not embedding or self.own.model in (None, node.model)]
         return [node for node in able if node.role == "actors"] or [self.own]
 
@@ -55,7 +55,7 @@ class Placement:
 
 
 def check_stores(settings: Settings) -> None:
-    """Before joining. The service brings a node of its own, so a cluster that it joins has at least two."""
+    """Refuse embedded stores before joining a cluster, which with the service's own node has at least two."""
     why = "which the other nodes and replicas of a Ray cluster can't open"
     if settings.ray_address and settings.store_is_embedded:
         remedy = "Set `store` to a Neo4j URL, or leave out `ray_address`."

@@ -75,12 +75,12 @@ class Replica:
         return leader.roster if leader and in_reach else ()
 
     def nudge(self) -> None:
-        """A follower's news waits for the leader's next look."""
+        """Have the supervisor look now, if this replica leads. A follower's news waits for the leader's next look."""
         if self.supervisor:
             self.supervisor.nudge()
 
     async def end(self, name: str) -> None:
-        """When this returns, the actor does nothing more. If it is still wanted, another takes its place."""
+        """End an actor, which does nothing more once this returns. If it is still wanted, another takes its place."""
         supervisor = self.supervisor
         if supervisor:
             await supervisor.end(name)
@@ -93,11 +93,11 @@ class Replica:
         await self.supervisor.spread_clock()
 
     def wind_down(self) -> None:
-        """From now on no actor is started."""
+        """Start no more actors."""
         self._stopping = True
 
     async def run(self, duties: Callable[[], Awaitable[object]]) -> None:
-        """`duties` run beside the supervisor, for as long as this replica leads."""
+        """Compete for the lease, and while leading run the supervisor and the `duties`."""
         self._leader = await retry_until_available(
             lambda: self._catalog.write(leadership.claim, self._candidate, just_started=True)
         )
@@ -133,13 +133,13 @@ class Replica:
         await supervisor.run()
 
     async def _disown_indexes(self, lease: Leader) -> None:
-        """What this home has of them has missed all that happened under another leader."""
+        """Mark this home's indexes as outdated, since they missed all that happened under another leader."""
         for org in await self._catalog.read(lambda tx: tx.find(Tenancy)):
             await self._store.catalog(org.id).write(_drop_stamps)
         await self._catalog.write(leadership.note_indexed_here, self._candidate, lease.generation)
 
     async def _keep_lease(self, lease: Leader, supervisor: Supervisor) -> None:
-        """Returns once another leads. An outage of the catalog alone ends nothing, since nobody could take over."""
+        """Renew the lease until another leads. An outage of the catalog ends nothing, since nobody could take over."""
         loop, term = asyncio.get_running_loop(), self._candidate.term.total_seconds()
         while True:
             roster, began = _roster(supervisor), loop.time()
@@ -153,7 +153,7 @@ class Replica:
             await asyncio.sleep(min(LOOK_EVERY, term / 10))
 
     def _is_sure(self) -> bool:
-        """By this process's own stopwatch, which ran on while it was frozen."""
+        """Tell whether the lease surely holds, by this process's own clock, which ran on while it was frozen."""
         return asyncio.get_running_loop().time() < self._sure_until
 
     async def _until_sure(self) -> None:

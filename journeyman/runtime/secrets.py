@@ -25,5 +25,5 @@ class Secrets:
 
 
 def variable_for(org: str, login: str) -> str:
-    """The org is part of the name, so that one org's admin can't use another's secret."""
+    """Name a secret's variable. The org is part of the name, so that one org's admin can't use another's secret."""
     return f"JOURNEYMAN_SECRET_{org}_{slug(login)}".upper()

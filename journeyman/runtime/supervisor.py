@@ -51,7 +51,7 @@ class Running:
     ending: bool = False
 
     def stop(self) -> None:
-        """Only once, so that its burial is never cut short."""
+        """Cancel the actor's task, only once, so that its clean-up is never cut short."""
         if not self.ending:
             self.ending = True
             self.task.cancel()
@@ -61,7 +61,7 @@ class Supervisor:
     def __init__(
         self, store: Store, outfitter: ActorConfig, own: ClusterNode, may_act: Callable[[], Awaitable[object]]
     ) -> None:
-        """`may_act` returns once it is certain that no other replica has taken over."""
+        """Set up the supervisor. `may_act` returns once it is certain that no other replica has taken over."""
         self._store = store
         self._outfitter = outfitter
         self._may_act = may_act
@@ -95,7 +95,7 @@ class Supervisor:
             await self._end_all()
 
     async def _end_all(self) -> None:
-        """Ray may have ended first, and then a burial would never return."""
+        """End every actor, within a time limit: if Ray has ended first, a clean-up would never return."""
         for running in self._lives:
             running.stop()
         if tasks := [running.task for running in self._lives]:
@@ -103,14 +103,14 @@ class Supervisor:
                 task.cancel()
 
     async def end(self, name: str) -> None:
-        """When this returns, the actor does nothing more. If it is still wanted, another takes its place."""
+        """End an actor, which does nothing more once this returns. If it is still wanted, another takes its place."""
         if named := [each for each in self._lives if wanted_actors.answers_to(each.post.name, name)]:
             for running in named:
                 running.stop()
             await asyncio.wait([running.task for running in named])
 
     async def spread_clock(self) -> None:
-        """Gives every actor this process's clock, and has the memory actor do the upkeep that falls due."""
+        """Give every actor this process's clock, and have the memory actor do the upkeep that falls due."""
         await asyncio.gather(*(self._set_clock(each) for each in self._lives if each.handle is not None))
         self.nudge()
         await remote.memory().do_upkeep()
@@ -188,7 +188,7 @@ class Supervisor:
             self.nudge()
 
     async def _see_through(self, running: Running) -> None:
-        """One life of one actor."""
+        """Start one actor, wait for its end, and clean up after it."""
         post, loop = running.post, asyncio.get_running_loop()
         if false_starts := self._false_starts.get(post.name, 0):
             await asyncio.sleep(min(0.1 * 2 ** min(false_starts, 10), LONGEST_BACKOFF))
@@ -237,7 +237,7 @@ class Supervisor:
         await first_to_end(_run(running.handle, post), _watch_pulse(running.handle, silence))
 
     async def _bury(self, running: Running) -> None:
-        """By its handle and its own credential, since the name may by now be that of another leader's actor."""
+        """Kill an actor and withdraw its credential. Its name isn't used: another leader's actor may have it."""
         if running.handle is not None:
             await named_actors.kill(running.handle)
         try:

@@ -54,7 +54,7 @@ class WakeScheduler:
         return WakePlan(wake, end, give_way)
 
     def _to_give_way(self, now: float, busy: set[WantedActor], short: int) -> list[WantedActor]:
-        """One that was asked a turn ago is deep in a long request, so another is asked as well."""
+        """Choose workers to give way. One that was asked a turn ago is in a long request, so another is asked too."""
         short -= sum(place.asked is not None and now - place.asked < TURN for place in self._awake.values())
         had_a_turn = [
             post

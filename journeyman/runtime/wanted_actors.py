@@ -50,7 +50,7 @@ class WantedActor:
 
     @property
     def goes_where_admins_say(self) -> bool:
-        """The addresses of Teams and of a trial's post office are the operator's."""
+        """Whether an org's admin chooses its hosts. Those of Teams and of a trial's post office are the operator's."""
         return self.kind == "connector" and self.platform != "teams" and self.holder != POST_OFFICE
 
     @property
@@ -74,12 +74,12 @@ def actor_name(kind: str, org: str, holder: str) -> str:
 
 
 def answers_to(actor: str, name: str) -> bool:
-    """The extractor's name covers all its seats."""
+    """Tell whether a name refers to an actor. The extractor's name covers all its seats."""
     return name in (actor, actor.partition("#")[0])
 
 
 def wanted(tx: Transaction, most_extractors: int = 1) -> list[WantedActor]:
-    """Busy workers come first, then those whose requests have waited longest, and then all others that have work."""
+    """List the actors that an org needs. Of its workers, the busy come first, and then those that waited longest."""
     org, due = tx.need(Org, ORG), Between(until=clock.real_now())
     posts = [
         WantedActor("connector", org.slug, box.id, box.account.login if box.account else "post office", box.edition)
@@ -122,7 +122,7 @@ def _extractors(tx: Transaction, due: Between, most: int) -> int:
 
 
 def _with_work(tx: Transaction, due: Between) -> list[str]:
-    """Behind a full page, it goes from worker to worker, so a flood is stepped over and hides nobody."""
+    """List the workers that have work. After a full page it steps from worker to worker, so a flood hides nobody."""
     held, page = tx.find(Request, holder=Between()), tx.find(Request, due=due, order="due", limit=PAGE)
     found, last = [request.worker for request in (*held, *page)], None
     while len(page) == PAGE:
@@ -133,7 +133,7 @@ def _with_work(tx: Transaction, due: Between) -> list[str]:
 
 
 def token_for(tx: Transaction, post: WantedActor) -> str | None:
-    """None for a worker that has been paused since it was found to be wanted."""
+    """Issue an actor's token, or return None for a worker that has been paused since it was found to be wanted."""
     if post.kind == "worker" and not _may_run(tx, tx.need(Worker, post.holder)):
         return None
     return credentials.issue_to_actor(tx, post.kind, post.holder, post.seat)

@@ -1,1 +1,1 @@
-"""Keeping a platform's spaces in sync: the hard parts, written once."""
+"""The syncing that all platforms share. Start with `platform.py` for the interface, and then `connector.py`."""

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class WebhookTarget(NamedTuple):
-    """Where its platform's webhooks arrive."""
+    """The URL at which a platform's webhooks arrive, and the secret that they must show."""
 
     url: str | None
     """None where no platform can reach the server."""
@@ -66,7 +66,7 @@ class FeedConnector:
         return hint.reply
 
     async def round(self) -> int:
-        """Returns the request that it answered. Only an outage of our own is raised."""
+        """Sync every space once, and return the number of the request answered. Only our own outages are raised."""
         asked = await self._gate.round_asked(self._card.bearer, 0)
         self._all_hinted = False
         fault = await self._tried(self._every_space())
@@ -111,7 +111,7 @@ class FeedConnector:
             await spend(self._card, self._gate, self._platform)
 
     async def _turn(self, space: FoundSpace, feed: Feed) -> Ending:
-        """One broken space stops no other."""
+        """Sync one space. Its own faults are returned, so that a broken space stops no other."""
         turn = SpaceSync(self._card, self._gate, self._platform, space, feed)
         try:
             compared = await turn.run(sorted(self._hinted.pop(space.key, ())))

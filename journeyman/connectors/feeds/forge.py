@@ -36,7 +36,7 @@ O = TypeVar("O", bound=ForgeOptions)  # noqa: E741
 
 
 class Forge(WebPlatform[O]):
-    """A discussion is an issue or a pull request, with its comments. Its key is `#` and its number."""
+    """A Git host. A discussion is an issue or a pull request with its comments, keyed by `#` and its number."""
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -48,21 +48,21 @@ class Forge(WebPlatform[O]):
 
     @abstractmethod
     async def repositories(self) -> list[FoundSpace]:
-        """All of them, each made by `repository`."""
+        """List all repositories, each made by `repository`."""
 
     @abstractmethod
     def discussions(self, space: FoundSpace, since: str | None) -> AsyncIterator[list[ListedItem]]:
-        """Page by page, those updated since that time."""
+        """Yield pages of the discussions that were updated since a time."""
 
     @abstractmethod
     async def discussion(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]: ...
 
     @abstractmethod
     async def git_login(self) -> str:
-        """`user:password`."""
+        """Return the login for Git, as `user:password`."""
 
     def repository(self, id: str, path: str, public: bool) -> FoundSpace:
-        """`path` is `owner/name`. A first commit is known once the repository has had a turn."""
+        """Describe the repository at `owner/name` as a space. Its first commit is known once it has been synced."""
         if not re.fullmatch(r"\w[\w.-]*/(?!\.\.?$)[\w.-]+", path):
             raise Unavailable(f"{self.host} listed a repository with an impossible name.")
         signs: list[tuple[SignKind, str]] = [("remote", f"{self._site}/{path}"), ("host-id", f"{self.host}/{id}")]
@@ -98,7 +98,7 @@ class Forge(WebPlatform[O]):
         return await (await self.mirror(space)).fetch(item, space.name)
 
     async def mirror(self, space: FoundSpace) -> Mirror:
-        """The address comes from the options, and never from an answer, so the token can go nowhere else."""
+        """Return a repository's mirror. Its address comes from the options, so the token can go nowhere else."""
         source = f"{self._site}/{space.about['path']}.git"
         return Mirror(self.setup.folder / _folder_name(space), source, await self.git_login())
 
@@ -112,7 +112,7 @@ class Forge(WebPlatform[O]):
 
 
 async def try_scopes(trials: Mapping[str, Callable[[], Awaitable[Any]]]) -> None:
-    """Refuses with the name of each that is denied."""
+    """Try each scope, and refuse with the names of those that are denied."""
     missing = []
     for scope, trial in trials.items():
         try:
@@ -124,7 +124,7 @@ async def try_scopes(trials: Mapping[str, Callable[[], Awaitable[Any]]]) -> None
 
 
 def account(handle: str, id: object) -> str:
-    """Someone else can take a handle that was given up, and an ID alone tells an admin nothing."""
+    """Name an account by handle and ID, since a handle can change hands and an ID alone tells an admin nothing."""
     return f"{re.sub(r'[^a-z0-9.-]+', '-', handle.lower())[:60]}#{id}"
 
 

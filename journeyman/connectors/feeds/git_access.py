@@ -25,7 +25,7 @@ _SSH = re.compile(rf"(?P<url>ssh://)?\w[\w.-]*@{_HOST}(?(url)(?::(?P<port>\d{{1,
 
 @asynccontextmanager
 async def variables_for(source: str, login: str) -> AsyncIterator[dict[str, str]]:
-    """Git's home is an empty folder. Without one, curl would find the `.netrc` of the server's user."""
+    """Yield Git's environment for a remote. Its home is empty, or curl would find the server user's `.netrc`."""
     with tempfile.TemporaryDirectory() as home:
         if source.startswith("/"):
             settings = {"protocol.file.allow": "always"}
@@ -61,7 +61,7 @@ async def _over_http(remote: re.Match[str], login: str) -> dict[str, str]:
 
 
 async def _over_ssh(remote: re.Match[str], key: str, file: Path) -> dict[str, str]:
-    """Of the server's own, only its known hosts are used."""
+    """Return Git's settings for an SSH remote. Of the server's own SSH files, only the known hosts are used."""
     if "PRIVATE KEY-----" not in key:
         remedy = "Give a deploy key with no passphrase as `--secret-file`, or use the https address."
         raise ShutOut("platform-login", "An SSH remote needs a private key of the connector's own.", remedy)

@@ -9,7 +9,7 @@ from journeyman.connectors.feeds.platform import forged
 
 
 def check_signature(shown: str | None, prefix: str, secret: str, signed: bytes) -> None:
-    """`prefix` and then the hex HMAC-SHA256."""
+    """Refuse a signature that isn't `prefix` followed by the hex HMAC-SHA256."""
     check_token(shown, secret and prefix + hmac.new(secret.encode(), signed, hashlib.sha256).hexdigest())
 
 

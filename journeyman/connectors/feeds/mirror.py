@@ -38,7 +38,7 @@ class Mirror:
         self._folder, self._source, self._login = folder, source, login
 
     async def update(self, branch: str = "HEAD") -> str | None:
-        """The branch's latest commit, or None where there is none yet."""
+        """Fetch a branch, and return its latest commit, or None if it has none yet."""
         if not await self.refs(branch):
             if branch != "HEAD":
                 raise Denied("platform-access", f"The repository has no branch {branch}.", "Name another.")

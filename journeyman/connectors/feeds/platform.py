@@ -1,4 +1,4 @@
-"""What a platform's own file must say."""
+"""The interface that each platform implements, and the faults that it may raise."""
 
 import asyncio
 import time
@@ -25,7 +25,7 @@ class ShutOut(Refused):
 
 
 class Expired(Exception):
-    """The cursor is no good any more."""
+    """The platform no longer accepts the cursor."""
 
 
 Several = Annotated[tuple[str, ...], BeforeValidator(lambda text: str(text).replace(",", " ").split())]
@@ -82,7 +82,7 @@ class Hook(NamedTuple):
 
 
 class Hint(NamedTuple):
-    """Where a webhook says to look. Its own word is never stored."""
+    """Where a webhook says to look for changes. The webhook's own content is never stored."""
 
     spaces: Mapping[str, Sequence[str]] | None
     """By key, each with any items that `changes` would miss. None for a whole round."""
@@ -93,7 +93,7 @@ O = TypeVar("O", bound=Options)  # noqa: E741
 
 
 class Platform(ABC, Generic[O]):
-    """Methods raise Denied, ShutOut, Expired or Unavailable, and never return part of a list as if it were whole."""
+    """A platform to sync. Methods raise Denied, ShutOut, Expired or Unavailable, and never return a partial list."""
 
     tenants: ClassVar[TenantPlatform]
     settings: type[O]
@@ -113,29 +113,29 @@ class Platform(ABC, Generic[O]):
 
     @abstractmethod
     async def check(self) -> PlatformAccount:
-        """Tries the credential. A refusal names any scope that is missing."""
+        """Try the credential, and return its account. A refusal names any scope that is missing."""
 
     @abstractmethod
     async def spaces(self) -> list[FoundSpace]:
-        """All of them. Each whole round starts here."""
+        """List all of the account's spaces."""
 
     @abstractmethod
     async def readers(self, space: FoundSpace) -> Readers: ...
 
     @abstractmethod
     def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
-        """Without a cursor it lists every item, which is also how missed deletions are found."""
+        """Yield the changes since a cursor. Without one, list every item, which also reveals missed deletions."""
 
     @abstractmethod
     async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
-        """Denied means that the item is gone. Any other refusal marks it as unreadable."""
+        """Fetch an item's parts. Denied means that it is gone, and any other refusal marks it as unreadable."""
 
     async def circle(self, space: FoundSpace, name: str) -> Readers:
-        """The members of one that a part named."""
+        """Return the members of a circle that an item's part named."""
         return NOBODY
 
     async def look(self, space: FoundSpace, key: str) -> ListedItem | None:
-        """For an item that a hint named. None if it is gone."""
+        """Look up an item that a hint named. Return None if it is gone."""
         return ListedItem(key, "")
 
     def hear(self, hook: Hook, secret: str) -> Hint:
@@ -144,21 +144,21 @@ class Platform(ABC, Generic[O]):
     async def subscribe(
         self, space: FoundSpace, url: str, secret: str, before: Subscription | None
     ) -> Subscription | None:
-        """Makes or renews a webhook, where those expire."""
+        """Make or renew a webhook, on platforms where those expire."""
         return None
 
     def take_calls(self) -> int:
-        """How many it has made since it was last asked."""
+        """Return the number of calls made since this was last asked."""
         calls, self._calls = self._calls, 0
         return calls
 
     async def wait_turn(self, at_least: float = 0) -> None:
-        """Waits until the connector's rate allows another call, and counts it."""
+        """Wait until the connector's rate allows another call, and count it."""
         await asyncio.sleep(max(self._next_at - time.monotonic(), at_least, 0))
         self._calls, self._next_at = self._calls + 1, time.monotonic() + 1 / self.options.rate
 
     async def close(self) -> None:
-        """Frees its connections."""
+        """Free the platform's connections."""
 
 
 def forged() -> Refused:

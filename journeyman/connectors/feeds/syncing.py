@@ -47,7 +47,7 @@ class SpaceSync:
         self._failures = 0
 
     async def run(self, hinted: Sequence[str]) -> bool:
-        """Returns whether it compared the whole space."""
+        """Sync the space, and return whether all of it was compared."""
         readers = await self._platform.readers(self._space)
         self.feed, names = await self._gate.open_feed(self._card.bearer, self.feed.id, readers)
         if names:
@@ -75,7 +75,7 @@ class SpaceSync:
         return listed
 
     async def _prune(self, listed: set[str]) -> None:
-        """A listing can skip an item that moves while it is paged, so one must be missing from two."""
+        """Delete the items that two listings miss. One listing can skip an item that moves while it is paged."""
         if gone := await self._gate.missing_from(self._card.bearer, self.feed.id, listed):
             await self._take(ChangePage(deleted=sorted(gone - await self._follow(None, saving=False))))
 
@@ -100,7 +100,7 @@ class SpaceSync:
             await self._store(fetched, deleted, page.cursor)
 
     async def _fetch(self, item: ListedItem) -> Fetched | None:
-        """None for an item that is gone."""
+        """Fetch an item, or return None if it is gone."""
         try:
             parts = await self._platform.fetch(self._space, item)
         except (ShutOut, Throttled):

@@ -40,14 +40,14 @@ SafeUrl = Annotated[str, AfterValidator(_safe)]
 
 
 def as_token(secret: str) -> str:
-    """It must fit in a header."""
+    """Return a secret as a token, refusing one that can't stand in a header."""
     if not (secret.isascii() and secret.isprintable() and secret.split() == [secret]):
         raise Refused("bad-input", "The secret is not a token.", "Give the token alone, on one line.")
     return secret
 
 
 class AccessTokens(KeptToken):
-    """A connector that is refused a token is shut out."""
+    """A connector's access tokens. Being refused one shuts the connector out."""
 
     async def current(self) -> str:
         try:
@@ -88,7 +88,7 @@ class WebPlatform(Platform[O]):
         return answer.status == 429
 
     def wait_asked(self, answer: WebResponse) -> float | None:
-        """`Retry-After`, in seconds or as a date."""
+        """Return the wait that `Retry-After` asks for, in seconds."""
         asked = answer.headers.get("Retry-After", "")
         try:
             return (
@@ -100,7 +100,7 @@ class WebPlatform(Platform[O]):
             return None
 
     def judge(self, answer: WebResponse, path: str) -> None:
-        """Raises what an answer means, unless it is a success."""
+        """Raise the fault that an answer means, unless it is a success."""
         said = f"{httpx2.URL(self.base).host} answered {answer.status} for {path}."
         if answer.status == 401:
             raise ShutOut("platform-login", said, "Check the secret, and that it has not expired.")
@@ -117,7 +117,7 @@ class WebPlatform(Platform[O]):
     async def pages(
         self, url: str, query: Query, onward: Callable[[Any], str | Query | None] | None = None, **more: Any
     ) -> AsyncIterator[Any]:
-        """`onward` finds the next URL, or what to add to the query, in a page. Without it, `Link` is followed."""
+        """Yield a list's pages. `onward` finds the next URL or query in a page. Without it, `Link` is followed."""
         step: str | Query | None = query
         been = set()
         while step is not None:
@@ -140,7 +140,7 @@ class WebPlatform(Platform[O]):
         tokens: AccessTokens | None = None,
         root: str | None = None,
     ) -> WebResponse:
-        """`url` is a path below the base, or a link that the platform gave. `root` is another base from the options."""
+        """Send a request, with retries. `url` is a path below the base or `root`, or a link that the platform gave."""
         root = root or self.base
         base, tokens = httpx2.URL(root), tokens or self.tokens
         target = httpx2.URL(root + url if url.startswith("/") else url)
@@ -168,7 +168,7 @@ class WebPlatform(Platform[O]):
             await self._client.aclose()
 
     def _should_retry(self, tokens: AccessTokens | None, state: RetryCallState) -> bool:
-        """The wait is left to `_pace`, since it holds for every call to the platform."""
+        """Decide whether to try again. The wait is left to `_pace`, since it holds for every call to the platform."""
         answer = last_result(state)
         if answer.status == 401 and tokens and state.attempt_number == 1:
             tokens.drop()
@@ -184,7 +184,7 @@ class WebPlatform(Platform[O]):
         await self.wait_turn(closed)
 
     async def _once(self, method: str, url: httpx2.URL, body: Any, headers: Mapping[str, str]) -> WebResponse:
-        """A redirect to another origin, as for a download, is followed without the credential."""
+        """Send a request once. A redirect to another origin is followed without the credential."""
         if self._client is None:
             local = wire.is_loopback(url.host)
             context = await asyncio.to_thread(wire.https_context, None)

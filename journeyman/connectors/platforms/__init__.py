@@ -1,4 +1,4 @@
-"""One module or package for each platform. Its name is the platform's, and its `PLATFORM` is its class."""
+"""One module or package for each platform, whose `PLATFORM` is its class. Start with `git.py`, the smallest."""
 
 import importlib
 import pkgutil

@@ -79,7 +79,7 @@ class Bitbucket(Forge[BitbucketOptions]):
         return frozenset(self._party(user).email for user in users if not _is_bot(user))
 
     async def discussions(self, space: FoundSpace, since: str | None) -> AsyncIterator[list[ListedItem]]:
-        """Only open ones are listed unless states are named, and a filter may override that parameter."""
+        """Yield pull requests. States are named twice: the default is open only, and a filter may override `state`."""
         states = " OR ".join(f'state="{state}"' for state in STATES)
         wanted = f"({states}) AND updated_on>={since.replace('Z', '+00:00')}" if since else states
         query: Query = {"state": STATES, "q": wanted, "sort": "created_on", "pagelen": 50}
@@ -123,7 +123,7 @@ class Bitbucket(Forge[BitbucketOptions]):
         super().judge(answer, path)
 
     async def _read_members(self) -> None:
-        """Bitbucket shows an address only to an admin who asks for that very address."""
+        """Read members' addresses. Bitbucket shows one only to an admin who asks for that very address."""
         wanted, emails = self.options.emails.replace(",", " ").split(), dict[str, str]()
         for start in range(0, len(wanted), EMAILS_AT_ONCE):
             among = ",".join(json.dumps(each, ensure_ascii=False) for each in wanted[start : start + EMAILS_AT_ONCE])

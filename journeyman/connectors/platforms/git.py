@@ -56,7 +56,7 @@ class Git(Platform[GitOptions]):
         return [FoundSpace("repo", self.setup.id, remote.rpartition("/")[2], signs=tuple(signs), has_readers=False)]
 
     async def readers(self, space: FoundSpace) -> Readers:
-        """Git knows of none: the admin who added it chose its place."""
+        """Return None, since Git has no readers of its own: the admin who added the repository chose its place."""
         return None
 
     def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:

@@ -79,7 +79,7 @@ class GitHub(Forge[GitHubOptions]):
         return frozenset(address for user in users for address in self._addresses(user))
 
     async def discussions(self, space: FoundSpace, since: str | None) -> AsyncIterator[list[ListedItem]]:
-        """An edit of a comment need not touch its issue's time, so comments are listed too."""
+        """Yield changed issues. Comments are listed too, since editing one need not change its issue's time."""
         query: Query = {"per_page": 100, "sort": "created", "direction": "asc", **({"since": since} if since else {})}
         touched: dict[int, str] = {}
         for kind, parent in (("issues", "issue_url"), ("pulls", "pull_request_url")):
@@ -149,7 +149,7 @@ class GitHub(Forge[GitHubOptions]):
         return 60
 
     def judge(self, answer: WebResponse, path: str) -> None:
-        """410 is for a deleted issue, and 451 for a repository that was taken down."""
+        """Treat a deleted issue (410) and a repository that was taken down (451) as not found."""
         super().judge(answer._replace(status=404) if answer.status in (410, 451) else answer, path)
 
     async def _grant(self) -> TokenResponse:
@@ -175,7 +175,7 @@ class GitHub(Forge[GitHubOptions]):
         return [self.repository(str(each["id"]), each["full_name"], not each["private"]) for each in listed]
 
     async def _read_members(self) -> None:
-        """Only GraphQL gives members' addresses at the organization's verified domains."""
+        """Read members' addresses at the organization's verified domains, which only GraphQL gives."""
         url, verified = f"{self.base.removesuffix('/v3')}/graphql", dict[int, list[str]]()
         page: Json = {"hasNextPage": True, "endCursor": None}
         while page["hasNextPage"]:
@@ -233,7 +233,7 @@ def _path(space: FoundSpace) -> str:
 
 
 def _listed(issue: Json, commented: str) -> ListedItem:
-    """Times are whole seconds, and two edits can share one."""
+    """Describe an issue. Its stamp covers its content, since two edits can fall in the same second."""
     shown = [issue.get(field) for field in ("title", "body", "state", "comments")]
     due = (issue.get("milestone") or {}).get("due_on")
     return ListedItem(f"#{issue['number']}", stable_id("st", max(issue["updated_at"], commented), shown, due), issue)

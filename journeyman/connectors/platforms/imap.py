@@ -105,13 +105,13 @@ class Imap(Platform[ImapOptions]):
         return frozenset(self.options.readers)
 
     async def circle(self, space: FoundSpace, name: str) -> Readers:
-        """A folder below the top one."""
+        """Return the readers of a folder below the top one."""
         if (rights := await self._rights(name)) is not None:
             return readers_by(rights, self.options.domain)
         return None if self.options.readers else NOBODY
 
     async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
-        """The cursor holds every UID, so expunges and renumbering show on any server."""
+        """Yield new and removed mail. The cursor holds every UID, so expunges and renumbering show on any server."""
         top, now = space.about["top"], dict[str, set[int]]()
         before = {folder: _expanded(runs) for folder, runs in json.loads(cursor or "{}").items()}
         for name in [top] if self.setup.person else await self._folders(self.options.folder):
@@ -149,7 +149,7 @@ class Imap(Platform[ImapOptions]):
             return await mailbox.rights(name)
 
     async def _folders(self, top: str | None) -> list[str]:
-        """Without a top one, the login's own."""
+        """List the folders to sync: those within `top`, or without one the login's own."""
         async with self._asking() as mailbox:
             listed, foreign = await mailbox.folders(), tuple(await mailbox.foreign_prefixes())
         inside = [
@@ -183,7 +183,7 @@ class Imap(Platform[ImapOptions]):
 
 
 def readers_by(rights: Mapping[str, str], domain: str | None) -> Readers:
-    """IMAP doesn't say who is in a group. Where an entry takes reading away, only named users surely keep it."""
+    """Work out readers from an ACL. IMAP lists no group's members, so after a negative entry only named users count."""
     granted = {who for who, held in rights.items() if "r" in held and not who.startswith("-")}
     negated = {who[1:] for who, held in rights.items() if "r" in held and who.startswith("-")}
     # At Dovecot, a narrower entry replaces a wider one, and `!$group` replaces even a user's own.

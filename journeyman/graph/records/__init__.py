@@ -1,4 +1,4 @@
-"""The typed records that the catalog holds."""
+"""The typed records that the catalog holds, one module for each subject. Start with `org.py` and `memory.py`."""
 
 import importlib
 import pkgutil
@@ -9,7 +9,7 @@ from journeyman.graph.store import Node
 
 
 def all_kinds() -> list[type[Node]]:
-    """Every kind of record in this package, for an engine to index."""
+    """List every kind of record in this package, for an engine to index."""
     return [
         kind
         for module in _modules()
@@ -19,7 +19,7 @@ def all_kinds() -> list[type[Node]]:
 
 
 def all_link_types() -> list[str]:
-    """Each is declared in this package, as a constant that holds its own name."""
+    """List every link type. Each is declared in this package, as a constant that holds its own name."""
     return sorted({name for module in _modules() for name, value in vars(module).items() if value == name})
 
 

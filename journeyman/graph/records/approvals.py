@@ -1,4 +1,4 @@
-"""A person's leave for one message or one tool call."""
+"""A person's approval of one message or one tool call."""
 
 from datetime import datetime
 from typing import Literal

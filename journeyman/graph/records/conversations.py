@@ -135,7 +135,7 @@ class Request(Leased):
 
     @property
     def turn(self) -> str:
-        """Sorts a worker's queue: by round, and then by arrival."""
+        """A key that sorts a worker's queue by round, and then by arrival."""
         return f"{self.round:09} {self.stored.timestamp():020.6f}"
 
     @property

@@ -30,7 +30,7 @@ class Sealed(Node):
 
 
 class Tombstone(Node):
-    """Its ID is a digest of an erased source's ID or person's address, so that no sync brings them back."""
+    """The mark of an erased source or person. Its ID is a digest of theirs, so that no sync brings them back."""
 
     by_content: bool = False
     """The source's words are barred too, so an import may bring other words under its name."""

@@ -79,7 +79,7 @@ class Synced(Node):
 
 
 class Circle(Node):
-    """Those whom a platform lets read something. One that is missing holds nobody."""
+    """The people whom a platform lets read something. A missing circle holds nobody."""
 
     indexed = ("feed",)
 

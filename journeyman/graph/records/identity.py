@@ -7,7 +7,7 @@ PROVIDER = "identity_provider"
 
 
 class IdentityProvider(Node):
-    """The client secret is not here, but with the server's other secrets."""
+    """An org's OpenID Connect provider. The client secret is kept with the server's other secrets."""
 
     issuer: str
     client_id: str

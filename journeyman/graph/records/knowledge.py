@@ -117,7 +117,7 @@ class Topic(Node):
 
 
 class ModelApproval(Node):
-    """An admin's leave to send the org's content to a model that isn't local."""
+    """An admin's approval to send the org's content to a model that isn't local."""
 
     by: str
     time: datetime

@@ -88,12 +88,12 @@ class Source(Node):
 
     @property
     def turn(self) -> str:
-        """Sorts by thread and then by time, so that one index finds a message's neighbours."""
+        """A key that sorts by thread and then by time, so that one index finds a message's neighbours."""
         return self._turn(0)
 
     @property
     def earlier(self) -> tuple[str, str]:
-        """The span of its thread's turns before it. Those of the very same time are neither earlier nor later."""
+        """The span of turns before it in its thread. Those of the very same time are neither earlier nor later."""
         return self.thread, self._turn(-1)
 
     @property
@@ -109,7 +109,7 @@ def turns_of(thread: str) -> tuple[str, str]:
 
 
 class FileCopy(Node):
-    """An imported file holds a source. The source leaves when no file does."""
+    """A source's place in an imported file. The source is removed when no file holds it."""
 
     indexed = ("space", "path", "source", "seen")
 

@@ -44,7 +44,7 @@ class Space(Node):
 
     @property
     def is_listed(self) -> bool:
-        """Admins and leads look after it, and may know its name."""
+        """Whether admins and leads look after it, and may know its name."""
         return self.kind != "thread" and self.person is None
 
 

@@ -53,7 +53,7 @@ class Chat(Node):
 
 
 class Heard(Node):
-    """A message in a chat. It keeps its words until the roster is known, and then only stands guard against repeats."""
+    """A message in a chat. It keeps its words until the roster is known, and then only guards against repeats."""
 
     indexed = ("bot", "chat", "state")
 

@@ -19,7 +19,7 @@ class ToolSpec(Value):
 
 
 class ToolServer(Node):
-    """Its secret is never stored with it."""
+    """An MCP server, with the tools that it offers. Its secret is never stored with it."""
 
     indexed = ("name",)
 
@@ -47,7 +47,7 @@ class Grant(Node):
 
 
 class ToolCall(Node):
-    """Its arguments and its result are kept as steps, where an erasure finds them."""
+    """One call of a tool. Its arguments and its result are kept as steps, where an erasure finds them."""
 
     indexed = ("server", "state", "root", "request")
 

@@ -29,7 +29,7 @@ _ON_ITS_WAY = OneOf(["queued", "sending"])
 
 
 class Actors(NamedTuple):
-    """What only the supervisor knows, by the connector's ID."""
+    """The running actors and their faults, by connector ID, which only the supervisor knows."""
 
     running: Collection[str]
     faults: Mapping[str, str]
@@ -56,7 +56,7 @@ class _Entry(NamedTuple):
 
 
 def listing(tx: Transaction, caller: Caller, actors: Actors, named: str, window: slice) -> list[ConnectorView]:
-    """Those that are failing come first."""
+    """List the connectors, with the failing ones first."""
     enforce(is_admin(caller))
     found = [each for each in (*_mailboxes(tx), *_bots(tx)) if name_key(named) in name_key(each.name)]
     found.sort(key=lambda each: (not (each.faults or each.id in actors.faults), each.name.casefold()))
@@ -64,7 +64,7 @@ def listing(tx: Transaction, caller: Caller, actors: Actors, named: str, window:
 
 
 def retry(tx: Transaction, caller: Caller, id: str) -> None:
-    """Ends every wait for another try. Restarting the actor is left to the server."""
+    """Make all of a connector's postponed work due now. Restarting its actor is left to the server."""
     enforce(is_admin(caller))
     if bot := tx.get(TeamsBot, id):
         bots.forget_setbacks(tx, bot)

@@ -76,7 +76,7 @@ def bind(tx: Transaction, caller: Caller, name: str, binding: Binding) -> worker
 
 
 def send_probe(tx: Transaction, caller: Caller, worker_id: str) -> str:
-    """A test message from the worker to itself, in place of any earlier one. Returns its ID."""
+    """Queue a test message from a worker to itself, in place of any earlier one, and return its ID."""
     enforce(is_admin(caller))
     worker = tx.need(Worker, worker_id)
     tx.delete(each.id for each in tx.find(Outgoing, worker=worker.id, state=OneOf(UNFINISHED)) if each.kind == "probe")
@@ -91,7 +91,7 @@ def own(tx: Transaction, caller: Caller) -> Mailbox:
 
 
 def readers_of(tx: Transaction, mailbox: Mailbox, letter: Letter) -> list[Worker]:
-    """The workers whom a message in this mailbox is for."""
+    """List the workers whom a message in this mailbox is for."""
     if not mailbox.catch_all:
         return tx.find(Worker, mailbox=mailbox.id)
     named = directory.expand(tx, [*letter.delivered_to[:1], *(party.email for party in (*letter.to, *letter.cc))])
@@ -118,7 +118,7 @@ def note_fault(tx: Transaction, caller: Caller, side: Literal["reading", "sendin
 
 
 def _move_unsent(tx: Transaction, worker: Worker, old: str | None, new: Mailbox) -> None:
-    """A mailbox that no worker uses has no connector, so nothing that may yet be tried is left on it."""
+    """Move unsent mail to the new mailbox, since one that no worker uses has no connector."""
     unsent = OneOf([*UNFINISHED, "failed"])
     moving = tx.find(Outgoing, connector="", state=unsent)
     if old and old != new.id:

@@ -82,7 +82,7 @@ def retry(tx: Transaction, caller: Caller, id: str) -> None:
 
 
 def _read_again(tx: Transaction, message: Quarantined) -> None:
-    """Winds the cursor back. The messages after it are recognised, and not answered twice."""
+    """Wind the cursor back to a message. Those after it are recognised, and not answered twice."""
     mailbox = tx.need(Mailbox, message.mailbox)
     uid = min(message.uid - 1, mailbox.cursor.uid) if mailbox.cursor.validity == message.validity else 0
     tx.put(mailbox.but(cursor=Cursor(validity=mailbox.cursor.validity, uid=uid), edition=mailbox.edition + 1))

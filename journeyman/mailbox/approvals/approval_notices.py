@@ -1,4 +1,4 @@
-"""Word of an approval, for those who decide it and for whoever asked. None of it is stored with the draft's words."""
+"""Notices about an approval, for its approvers and its asker. None is stored with the draft's words."""
 
 from journeyman.clock import day
 from journeyman.graph.records.approvals import Approval
@@ -20,7 +20,7 @@ WHY_NOT = {
 
 
 def mail(tx: Transaction, worker: Worker, approval: Approval, person: Person) -> bool:
-    """Returns whether it went. Anyone can make a worker draft a reply, so these are rationed."""
+    """Mail an approver, and return whether it went. It is hourly at most, since anyone can cause a draft."""
     name = display_name(worker)
     text = (
         f"{name} has {_what(approval)} that waits for your approval until {_deadline(approval)}.\n\n"
@@ -31,7 +31,7 @@ def mail(tx: Transaction, worker: Worker, approval: Approval, person: Person) ->
 
 
 def card(tx: Transaction, worker: Worker, approval: Approval, person: Person) -> None:
-    """The draft joins it at its permit. It counts as made from the same sources, so that erasing one finds it."""
+    """Send an approver a Teams card. It is linked to the draft's sources, so that erasing one finds it."""
     cards = notices.in_teams(
         tx,
         ("approval", approval.id, approval.made),
@@ -58,7 +58,7 @@ def it_waits(tx: Transaction, approval: Approval) -> None:
 
 
 def it_is_off(tx: Transaction, approval: Approval) -> None:
-    """A job's asker hears of it as that job's failure."""
+    """Tell those concerned that an approval did not come. A job's asker hears of it as the job's failure."""
     worker, request = tx.need(Worker, approval.worker), tx.need(Request, approval.request)
     name, person = display_name(worker), worker_state.answering_for(tx, worker)
     if _is_a_colleagues(tx, request):

@@ -1,4 +1,4 @@
-"""Asking for an approval, and using it up. `mailbox.approvals.deciding` holds the decision."""
+"""Asking for an approval, and using it up. The decision is in `deciding.py`."""
 
 from collections.abc import Collection
 from datetime import timedelta
@@ -27,9 +27,10 @@ MOST_CARDS = 10
 def for_tool(
     tx: Transaction, worker: Worker, request: Request, call_id: str, tool: str, arguments: str, changes_things: bool
 ) -> Literal["allowed", "waiting", "refused"]:
-    """`allowed` uses the approval up, so the caller records its step in the same transaction.
+    """Decide whether a tool call may be made, asking for an approval if it needs one.
 
-    On `waiting` the caller puts the request aside, for `TERM` at most. Any outcome makes it due again.
+    `allowed` uses the approval up, so the caller records its step in the same transaction. On `waiting` the caller puts
+    the request aside, for `TERM` at most. Any outcome makes it due again.
     """
     digest = proposals.digest_of(request.id, call_id, tool, arguments)
     approval = tx.get(Approval, id := stable_id("ap", digest))
@@ -48,7 +49,7 @@ def for_tool(
 
 
 def for_message(tx: Transaction, worker: Worker, message: Outgoing, send: Send) -> ApprovalState | None:
-    """None where it may go now. A retry, or a further part, is the same use."""
+    """Return the state of the approval that holds a message back, or None. A retry or further part is the same use."""
     digest = proposals.digest_of_message(tx, message)
     standing = tx.find(Approval, message=message.id, state=OneOf([*PENDING, "used"]))
     call_off(tx, [each for each in standing if each.digest != digest])
@@ -66,7 +67,7 @@ def for_message(tx: Transaction, worker: Worker, message: Outgoing, send: Send) 
 
 
 def ask(tx: Transaction, approval: Approval) -> Approval:
-    """Tells those whose turn it is, and who haven't heard."""
+    """Ask the approvers whose turn it is, and who haven't been asked yet."""
     people = tx.get_many(Person, approvers.of(tx, approval)).values()
     if not people:
         return close(tx, approval, "failed")
@@ -87,7 +88,7 @@ def ask(tx: Transaction, approval: Approval) -> Approval:
 
 
 def close(tx: Transaction, approval: Approval, state: ApprovalState, by: str = audit.SYSTEM) -> Approval:
-    """Every way out of waiting. A reply is the caller's to release or turn down."""
+    """End an approval's wait with this state. The caller releases or turns down the reply."""
     approval = tx.put(approval.but(state=state, arguments="", due=approval.expires if state == "approved" else None))
     audit.record(tx, by, f"approval.{state}", approval.id, about=approval.message or approval.request)
     if state in approval_notices.WHY_NOT:
@@ -108,7 +109,7 @@ def call_off_tools(tx: Transaction, requests: Collection[str]) -> None:
 
 
 def card_is_wanted(tx: Transaction, card: Outgoing) -> bool:
-    """Asked at the card's own permit, since its reader may have lost access while it was queued."""
+    """Tell whether an approval's card should still go. Its reader may have lost access while it was queued."""
     approval = tx.get(Approval, card.approval or "")
     if approval is None or not is_open(tx, approval):
         return False
@@ -116,7 +117,7 @@ def card_is_wanted(tx: Transaction, card: Outgoing) -> bool:
 
 
 def is_open(tx: Transaction, approval: Approval) -> bool:
-    """A request may have ended without the tool call that it asked about."""
+    """Tell whether an approval can still be decided. Its request may have ended without the tool call."""
     wanted = approval.message is not None or tx.need(Request, approval.request).state == "waiting"
     return wanted and approval.state == "waiting" and clock.now() < approval.expires
 
@@ -140,7 +141,7 @@ def _open(
 
 
 def _use(tx: Transaction, approval: Approval) -> ApprovalState:
-    """The time is checked here too, since the timers may be behind."""
+    """Use up an approval if it was given, and return its state. Expiry is checked too, since timers may lag."""
     if approval.state in (*PENDING, "used") and clock.now() >= approval.expires:
         return close(tx, approval, "expired").state
     if approval.state == "approved":

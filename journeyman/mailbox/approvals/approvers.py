@@ -34,7 +34,7 @@ def may_see(tx: Transaction, person: Person, approval: Approval) -> bool:
 
 
 def clients_of(tx: Transaction, approval: Approval) -> set[str]:
-    """Its question is shown too, which may name a client. Its thread may have been bound to one since."""
+    """Return an approval's clients: its own, those that its question names, and the one its thread is bound to now."""
     request = tx.need(Request, approval.request)
     conversation = tx.get(Conversation, request.conversation or "")
     bound_to = conversations.client_of(tx, conversation) if conversation else None

@@ -1,4 +1,4 @@
-"""Deciding an approval, and its deadlines. `mailbox.approvals.approvals` asks for one, and uses it up."""
+"""Deciding an approval, and its deadlines. `approvals.py` asks for one, and uses it up."""
 
 from datetime import datetime
 
@@ -44,7 +44,7 @@ class Consent(Value):
 
 
 def listing(tx: Transaction, caller: Caller, limit: int) -> list[ApprovalView]:
-    """Those that are the caller's to decide, oldest first, without their words."""
+    """List the approvals that the caller may decide, oldest first, without their words."""
     enforce(is_a(caller, "person"))
     waiting = tx.find(Approval, state="waiting", order="made")
     workers = tx.get_many(Worker, {each.worker for each in waiting}).values()
@@ -59,7 +59,7 @@ def listing(tx: Transaction, caller: Caller, limit: int) -> list[ApprovalView]:
 
 
 def show(tx: Transaction, caller: Caller, id: str) -> ApprovalView:
-    """A write, so that a trace of a source finds who read it here."""
+    """Show an approval, and record the read, so that a trace of a source finds who saw it here."""
     approval = _known_to(tx, caller, id)
     if not _may_decide(tx, caller, approval):
         return _outline(tx, approval)
@@ -68,7 +68,7 @@ def show(tx: Transaction, caller: Caller, id: str) -> ApprovalView:
 
 
 def approve(tx: Transaction, caller: Caller, id: str, consent: Consent) -> ApprovalView:
-    """A reply goes back in the queue, where the sending rules are run on it again."""
+    """Approve a draft or a tool call. A reply goes back in the queue, where the sending rules judge it again."""
     approval = _to_decide(tx, caller, id)
     proposal = proposals.of(tx, approval)
     if (consent.digest or approval.digest) != proposal.digest:

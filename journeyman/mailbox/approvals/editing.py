@@ -22,7 +22,7 @@ _WALLED = Refused("client-wall", "Your edit names a client that this reply may n
 
 
 def reworded(tx: Transaction, caller: Caller, message: Outgoing, text: str) -> Outgoing:
-    """An offer in the draft lapses, since a yes to the new words may mean something else."""
+    """Return a reply with an approver's words. Any offer in it lapses, since a yes may now mean something else."""
     if not text:
         raise Refused("bad-input", "The reply would be empty.", "Reject it instead.")
     edited = _citing(message, without_secrets(text)).but(edited_by=caller.id, offer=None)
@@ -37,14 +37,14 @@ def reworded(tx: Transaction, caller: Caller, message: Outgoing, text: str) -> O
 
 
 def _clients_brought_in(tx: Transaction, caller: Caller, before: str, after: str) -> set[str | None]:
-    """Among those that the editor knows of. Refusing any other name would tell them that it is a client's."""
+    """Return the clients that an edit names anew, of those the editor knows. Refusing others would reveal them."""
     editor = Audience((reader_for(tx, caller),))
     there = {place.id for place in places_named(tx, editor, before)}
     return {place.client for place in places_named(tx, editor, after) if place.id not in there}
 
 
 def _citing(message: Outgoing, text: str) -> Outgoing:
-    """A source whose mark was taken out is no longer listed. It still counts for the walls."""
+    """Set a reply's text, and drop the citations whose marks are gone. Their sources still count for the walls."""
     dropped = {*_MARK.findall(message.text)} - {*_MARK.findall(text)}
     kept = {str(number): each for number, each in enumerate(message.citations, 1) if str(number) not in dropped}
     numbers = {old: new for new, old in enumerate(kept, 1)}

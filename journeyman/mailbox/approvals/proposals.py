@@ -55,5 +55,5 @@ def digest_of(*parts: object) -> str:
 
 
 def _readers(tx: Transaction, message: Outgoing) -> list[str]:
-    """A group counts with its members, so one who joins it is a new recipient."""
+    """List a message's recipients with their groups' members, so that one who joins is a new recipient."""
     return list(dict.fromkeys([*message.recipients, *directory.expand(tx, message.recipients)]))

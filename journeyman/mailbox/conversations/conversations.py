@@ -18,7 +18,7 @@ from journeyman.policy.seeing import Reader
 
 
 def joined_by(tx: Transaction, sender: Reader, email: str, refs: Sequence[str]) -> Conversation | None:
-    """The conversation that a verified message belongs to. Knowing a thread's IDs lets no outsider into it."""
+    """Find the conversation that a verified message belongs to. Knowing a thread's IDs lets no outsider in."""
     keys = tx.get_many(ThreadKey, map(_key, refs))
     for ref in reversed(refs):
         if key := keys.get(_key(ref)):
@@ -57,7 +57,7 @@ def in_chat(tx: Transaction, chat: str, owner: str | None = None) -> Conversatio
 
 
 def apart(tx: Transaction, worker: Worker, request: Request, owner: str | None = None) -> Conversation:
-    """For words to a request's sender alone, so that the room learns nothing from its binding."""
+    """Return a conversation with a request's sender alone, so that the others learn nothing from its binding."""
     conversation = in_chat(tx, request.venue.aside, owner) if request.venue else start(tx, request.subject, owner)
     return enter(tx, conversation, worker, [request.sender])
 
@@ -77,13 +77,13 @@ def enter(tx: Transaction, conversation: Conversation, worker: Worker, parties: 
 
 
 def remember_refs(tx: Transaction, conversation: Conversation, refs: Sequence[str]) -> None:
-    """An ID stays with the conversation that had it first."""
+    """Tie message IDs to a conversation. An ID stays with the conversation that had it first."""
     keys = set(map(_key, refs))
     tx.put_many([ThreadKey(id=key, thread=conversation.id) for key in keys - set(tx.get_many(ThreadKey, keys))])
 
 
 def last_word(tx: Transaction, request: Request) -> Outgoing | None:
-    """The worker's latest message in the request's conversation, but for its replies to that request."""
+    """Return the worker's latest message in a request's conversation, other than its replies to that request."""
     said = tx.find(Outgoing, conversation=request.conversation, worker=request.worker, order="-made", limit=10)
     unsaid = ("withheld", "awaiting")
     return next((each for each in said if each.request != request.id and each.state not in unsaid), None)
@@ -94,13 +94,13 @@ def client_of(tx: Transaction, conversation: Conversation) -> str | None:
 
 
 def bound_to(tx: Transaction, conversation: Conversation) -> str | None:
-    """The client that all further replies must keep to."""
+    """Return the client that all further replies in a conversation must keep to."""
     latest = _latest(tx, conversation.chat_key) or conversation
     return client_of(tx, latest) if latest.outside or not latest.chat_key else None
 
 
 def carry_on(tx: Transaction, conversation: Conversation, client: str | None) -> Conversation:
-    """The conversation for a reply with this client's material, which the rules have allowed."""
+    """Return the conversation for an allowed reply with this client's material, and bind it to that client."""
     latest = _latest(tx, conversation.chat_key) or conversation
     if client and client_of(tx, latest) not in (None, client) and not bound_to(tx, latest):
         latest = start(tx, latest.subject, None, latest.chat_key)

@@ -1,4 +1,4 @@
-"""The clients that the words given to a worker belong to, whether or not the worker or the writer knows of them."""
+"""Finds the clients that the words given to a worker name, whether or not the worker or the writer knows of them."""
 
 from journeyman.graph.records.conversations import Conversation, Request
 from journeyman.graph.records.jobs import Job
@@ -11,7 +11,7 @@ MOST_TURNS = 40
 
 
 def in_request(tx: Transaction, request: Request, *more: str) -> set[str]:
-    """Those that a colleague's message, or the job that it runs, names. `more` is shown with it.
+    """Return the clients that a colleague's request or its job names, or that `more` does.
 
     An outsider's mention gives nothing away, and must not put their message out of everyone's reach.
     """
@@ -23,7 +23,7 @@ def in_request(tx: Transaction, request: Request, *more: str) -> set[str]:
 
 
 def in_thread(tx: Transaction, request: Request, *more: str) -> set[str]:
-    """Those that words from this message may be about: its thread's, and all that it and the earlier mails name."""
+    """Return the clients that a request may be about: its thread's, and all that it and earlier mails name."""
     conversation = tx.need(Conversation, request.conversation or "")
     before = Between(until=request.stored)
     turns = tx.find(Request, conversation=conversation.id, stored=before, order="-stored", limit=MOST_TURNS)

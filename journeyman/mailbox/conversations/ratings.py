@@ -15,7 +15,7 @@ from journeyman.redacting import without_secrets
 
 
 def rate(tx: Transaction, caller: Caller, reply: str, good: bool, comment: str) -> None:
-    """`reply` is its ID or its Message-ID."""
+    """Rate a reply, given by its ID or its Message-ID."""
     enforce(is_a(caller, "person"))
     message = tx.get(Outgoing, reply.strip("<>").partition("@")[0])
     if not (message and message.state == "sent" and was_asked_by(tx, reader_for(tx, caller), message)):
@@ -25,7 +25,7 @@ def rate(tx: Transaction, caller: Caller, reply: str, good: bool, comment: str) 
 
 
 def opens_to(tx: Transaction, reader: Reader, reply: Outgoing) -> bool:
-    """Whether a rating shows a reviewer the question and the comment. Either may name a client."""
+    """Tell whether a rating shows a reviewer the question and the comment. Either may name a client."""
     if reply.rating is None:
         return False
     return named_clients.in_request(tx, tx.need(Request, reply.request or ""), reply.rating.comment) <= reader.clients

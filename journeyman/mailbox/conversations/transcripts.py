@@ -83,7 +83,7 @@ def was_asked_by(tx: Transaction, reader: Reader, reply: Outgoing) -> bool:
 
 
 def _shows(tx: Transaction, reader: Reader, conversation: Conversation, parties: Sequence[str]) -> bool:
-    """Answering for a thread covers the turns that an outsider was on, not colleagues' asides."""
+    """Tell whether a reader may see a turn. Overseeing a thread covers only the turns that an outsider was on."""
     client = conversations.client_of(tx, conversation)
     if client and client not in reader.clients:
         return False

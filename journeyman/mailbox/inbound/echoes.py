@@ -16,7 +16,7 @@ _OPENING = 200
 
 
 def count(tx: Transaction, request: Request, letter: Letter) -> int:
-    """How many of this sender's messages in a row, this one included, bring a worker's words back and nothing new."""
+    """Count this sender's messages in a row, this one included, that only bring a worker's words back."""
     lately = Between(after=request.received - REMEMBERED_FOR)
     earlier = tx.find(Request, pace=request.pace, received=lately, order="-stored", limit=RECENT_REQUESTS)
     if not earlier:
@@ -33,5 +33,5 @@ def count(tx: Transaction, request: Request, letter: Letter) -> int:
 
 
 def _letters(text: str) -> str:
-    """Without the wrapping, quote marks, dates and ticket numbers that a rule adds."""
+    """Keep a text's letters, without the wrapping, quote marks, dates and ticket numbers that a rule adds."""
     return re.sub(r"[\W\d_]+", "", text).casefold()

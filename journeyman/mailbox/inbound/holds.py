@@ -77,7 +77,7 @@ def over_limit(tx: Transaction, worker: str) -> list[Request]:
 
 
 def let_go(tx: Transaction, requests: Iterable[Request]) -> None:
-    """Those whose workers may run. One that must still wait is held again when it is claimed."""
+    """Make held requests due if their workers may run. One that must still wait is held again when it is claimed."""
     requests = list(requests)
     workers = tx.get_many(Worker, {request.worker for request in requests})
     running = {id for id, worker in workers.items() if worker_state.state_of(tx, worker) == "active"}

@@ -51,7 +51,7 @@ class Incoming(NamedTuple):
 
 
 def accept(tx: Transaction, worker: Worker, incoming: Incoming, per_minute: int) -> Request | None:
-    """Returns None for a message that is already here."""
+    """Store a message as a worker's request. Return None if it is already here."""
     letter, verified = incoming.letter, incoming.doubt is None
     # The sender and the verdict are part of the ID, so that a forgery can't take a real message's place.
     ref = f"{incoming.venue.chat}/{letter.ref}" if incoming.venue else letter.ref
@@ -126,7 +126,7 @@ def _arrival(tx: Transaction, worker: Worker, incoming: Incoming, sender: Reader
 
 
 def _came_before(incoming: Incoming, moment: datetime) -> bool:
-    """A mail server keeps whole seconds. When a mailbox is moved, only the Date tells that its mail is old."""
+    """Tell whether a message is older than a moment. In a mailbox that was moved, only its Date shows that."""
     written = incoming.letter.time
     return incoming.received < moment.replace(microsecond=0) or bool(written and written < moment - timedelta(days=7))
 
@@ -144,7 +144,7 @@ def _with_history(tx: Transaction, arrival: Arrival, request: Request) -> Arriva
 
 
 def _placed(tx: Transaction, worker: Worker, request: Request, incoming: Incoming, sender: Reader) -> Request:
-    """The request with its words, in its conversation. An unverified sender gets one apart, and binds nothing."""
+    """Give a request its words and its conversation. An unverified sender gets one apart, and binds nothing."""
     letter = incoming.letter
     request = request.but(
         sender_name=letter.sender.name,
@@ -199,7 +199,7 @@ def _conversation_for(tx: Transaction, request: Request, sender: Reader, owner: 
 
 
 def _copied(tx: Transaction, request: Request, sender: Reader, others: list[str]) -> list[str]:
-    """A reply goes to all but other workers. An outsider can't make a worker write to strangers."""
+    """List who is copied on the reply: all but other workers, and no strangers if an outsider wrote."""
     if not request.verified:
         return []
     own = {request.sender, *sender.addresses, tx.need(Org, ORG).system_address}
@@ -213,7 +213,7 @@ def _copied(tx: Transaction, request: Request, sender: Reader, others: list[str]
 
 
 def _next_slot(tx: Transaction, request: Request, per_minute: int) -> datetime:
-    """A sender who is over the rate loses nothing: the answers come later."""
+    """Return when a request may be answered. A sender who is over the rate only waits longer."""
     now, minute = clock.real_now(), timedelta(minutes=1)
     recent = tx.find(Request, pace=request.pace, slot=Between(after=now - minute), order="-slot", limit=per_minute)
     return (recent[-1].slot or now) + minute if len(recent) == per_minute else now
@@ -224,7 +224,7 @@ def _ignored(request: Request, refusal: Refused) -> Request:
 
 
 def _explain_silence(tx: Transaction, worker: Worker, incoming: Incoming) -> None:
-    """To the directory's address, once an hour, and without the message's words: a forger may have chosen them."""
+    """Tell a sender, hourly at most, that their message wasn't verified. A forger's words are left out."""
     name, letter = display_name(worker), incoming.letter
     master = worker_state.answering_for(tx, worker)
     text = (

@@ -15,7 +15,7 @@ EDITED = Refused("question-edited", "The question was edited.", "Answer it as it
 
 
 def reword(tx: Transaction, request: Request, words: str) -> None:
-    """A question whose answer hasn't begun to leave is answered as it now stands. None is answered twice."""
+    """Change a request's words. If no answer has begun to leave, it is answered as it now stands, and only once."""
     words = words[:LONGEST_REQUEST]
     if request.state == "ignored" or request.text == words:
         return
@@ -30,7 +30,7 @@ def reword(tx: Transaction, request: Request, words: str) -> None:
 
 
 def withdraw(tx: Transaction, request: Request) -> None:
-    """Its words go. The outbox gives no further permit to a reply to it."""
+    """Drop a deleted request with its words, and withhold any reply to it."""
     holds.drop(tx, [request], outbox.DELETED.rule)
     jobs.erase_for(tx, request)
     approvals.call_off_tools(tx, [request.id])

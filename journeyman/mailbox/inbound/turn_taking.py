@@ -6,7 +6,7 @@ from journeyman.graph.store import Between, OneOf, Transaction
 
 
 def round_for(tx: Transaction, request: Request) -> int:
-    """The round after its sender's last open request, or the one that the worker is in if that is later."""
+    """Return a request's round: the one after its sender's last open request, or the worker's own if that is later."""
     own = tx.find(Request, pace=request.pace, state=OneOf(["waiting", "held"]), order="-turn", limit=1)
     due = Between(until=clock.real_now())
     current = tx.find(Request, worker=request.worker, due=due, order="turn", limit=1)

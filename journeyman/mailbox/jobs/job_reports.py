@@ -26,7 +26,7 @@ def change(tx: Transaction, job: Job, by: str, run: str, **changes: Any) -> Job:
 
 
 def fail(tx: Transaction, job: Job, why: str) -> None:
-    """`why` holds no content, since the asker may have lost the right to it."""
+    """Fail a job, and tell its asker. `why` holds no content, since the asker may have lost the right to it."""
     change(tx, job, audit.SYSTEM, job.request, state="failed", due=None, listens_in=None)
     worker, request = tx.need(Worker, job.worker), tx.need(Request, job.request)
     if not (asker := tx.need(Person, job.asker)).left:
@@ -44,7 +44,7 @@ def fail(tx: Transaction, job: Job, why: str) -> None:
 
 
 def unname(tx: Transaction, job: Job) -> None:
-    """Takes a job's words out of its notice."""
+    """Take a job's words out of its notice."""
     named = tx.get_many(Outgoing, tx.reach([job.id], [DERIVED_FROM], "in")).values()
     tx.put_many([notice.but(text=notice.text.replace(_naming(job), "")) for notice in named])
 
@@ -54,12 +54,12 @@ def code_of(job: Job) -> str:
 
 
 def in_own_words(job: Job) -> bool:
-    """No source and no tool had a part in its title."""
+    """Tell whether a job's title is the asker's own, with nothing from a source or a tool."""
     return not (job.basis or job.tool_places)
 
 
 def undelivered(tx: Transaction, message: Outgoing, why: str) -> None:
-    """For a message that will never go out. Where it was a job's, that job has failed."""
+    """Fail the job, if any, whose message will never go out."""
     request = tx.get(Request, message.request or "")
     if (job := tx.get(Job, request.job or "") if request else None) and job.state not in ("cancelled", "failed"):
         fail(tx, job, why)

@@ -22,7 +22,7 @@ CALLED_OFF = Refused("job-ended", "Its job ended before it was sent.", "")
 
 
 def open_jobs(tx: Transaction, **where: str) -> list[Job]:
-    """Oldest first."""
+    """List the open jobs, oldest first."""
     return sorted(
         tx.find(Job, order="id", limit=None, state=OneOf(OPEN), **where), key=lambda job: job.editions[0].time
     )
@@ -33,7 +33,7 @@ def any_due(tx: Transaction) -> bool:
 
 
 def run_due(tx: Transaction) -> None:
-    """A job has no due time again until its run is made. So after any outage or pause it runs once."""
+    """Run the jobs that are due. None is due again until its run is made, so after an outage each runs once."""
     for job in _due(tx, AT_ONCE):
         if tx.need(Person, job.asker).left:
             end(tx, job, "cancelled", audit.SYSTEM, job.request)
@@ -53,14 +53,14 @@ def run(tx: Transaction, job: Job, by: str) -> None:
 
 
 def write_to(tx: Transaction, job: Job, person: Person, subject: str, conversation: Conversation) -> None:
-    """A run that begins a mail thread with someone other than the asker."""
+    """Start a run that begins a mail thread with someone other than the asker."""
     to = {"sender": person.email, "parties": [person.email], "copied": (), "conversation": conversation.id}
     request = _request_for(job, tx.need(Request, job.request), clock.now())
     tx.put(request.but(**to, id=stable_id("rq", job.id, person.id), venue=None, ref="", parents=(), subject=subject))
 
 
 def end(tx: Transaction, job: Job, state: JobState, by: str, run: str) -> None:
-    """What it has drafted and not yet sent stays unsent."""
+    """End a job, and withhold what it has drafted and not yet sent."""
     job_reports.change(tx, job, by, run, state=state, due=None, listens_in=None)
     runs = tx.find(Request, job=job.id)
     unsent = tx.find(Outgoing, request=OneOf([each.id for each in runs]), state=OneOf(outbox.UNSENT))
@@ -76,7 +76,7 @@ def give_up(tx: Transaction, job: Job, why: str) -> None:
 
 
 def hear(tx: Transaction, request: Request) -> None:
-    """A person's verified message ends the jobs that wait for anyone's word in its conversation."""
+    """End the jobs that wait for anyone's word in the conversation of this verified message."""
     listening = tx.find(Job, listens_in=request.conversation) if request.verified and request.conversation else []
     for job in listening:
         if job.awaits is None and reader_at(tx, request.sender).id != job.asker:

@@ -17,7 +17,7 @@ class Links(NamedTuple):
 
 
 def links_for(tx: Transaction, message: Outgoing, public_url: str) -> Links:
-    """None unless every recipient is a colleague, since an outsider can't sign in."""
+    """Return a message's links, or none unless every recipient is a colleague, since an outsider can't sign in."""
     if not (public_url and message.verified and all(each.is_colleague for each in readers_at(tx, message.recipients))):
         return Links()
     base, org = public_url.rstrip("/"), tx.need(Org, ORG).slug

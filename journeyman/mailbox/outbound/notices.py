@@ -26,13 +26,13 @@ def send_once(
     parents: Sequence[str] = (),
     page: str = "",
 ) -> None:
-    """By mail. Each recipient hears of each occasion once, however often this is called."""
+    """Mail a notice. Each recipient hears of each occasion once, however often this is called."""
     mailbox = system_mail.mailbox(tx, about)
     queue(tx, (occasion, about.id), to, subject, text, connector=mailbox, parents=tuple(parents), page=page)
 
 
 def send_hourly(tx: Transaction, topic: str, about: Worker, to: str, subject: str, text: str, page: str) -> bool:
-    """By mail, unless they had one on this topic and worker within the hour. Returns whether it goes."""
+    """Mail a notice, unless one on this topic and worker went within the hour. Return whether it goes."""
     now = clock.now()
     hour = int(now.timestamp() // HOUR.seconds)
     recent = tx.get_many(Outgoing, [id_for(((topic, each), about.id), to) for each in (hour - 1, hour)])
@@ -43,7 +43,7 @@ def send_hourly(tx: Transaction, topic: str, about: Worker, to: str, subject: st
 
 
 def answer(tx: Transaction, occasion: object, about: Worker, request: Request, subject: str, text: str) -> str | None:
-    """To a request's sender alone, by the way that it came. Returns the notice's ID, unless that way is gone."""
+    """Send a notice to a request's sender by the way that it came. Return its ID, or None if that way is gone."""
     if (venue := request.venue) is None:
         send_once(tx, occasion, about, request.sender, subject, text, [request.ref])
         return id_for((occasion, about.id), request.sender)
@@ -63,7 +63,7 @@ def tell(
     buttons: Sequence[Button] = (),
     page: str = "",
 ) -> None:
-    """By mail, and in Teams as well for those who have the worker's app."""
+    """Send people a notice by mail, and in Teams as well to those who have the worker's app."""
     for person in tx.get_many(Person, people).values():
         if person.left or tx.get(Outgoing, id_for((occasion, about.id), person.email)):
             continue
@@ -74,7 +74,7 @@ def tell(
 def in_teams(
     tx: Transaction, occasion: object, about: Worker, person: Person, subject: str, text: str, **card: Any
 ) -> list[str]:
-    """To the person's own chat with the worker, if they have its app. Returns the IDs of the cards."""
+    """Send a notice to a person's own chat with the worker, if they have one. Return the IDs of the cards."""
     bots = [bot.id for bot in tx.find(TeamsBot, worker=about.id)]
     chats = [chat for chat in tx.find(Chat, person=person.id) if chat.bot in bots]
     for chat in chats:

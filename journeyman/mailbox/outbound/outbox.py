@@ -81,7 +81,7 @@ def next_permit(tx: Transaction, caller: Caller, public_url: str = "") -> Permit
 
 
 def decide(tx: Transaction, caller: Caller, message: Outgoing, public_url: str) -> Permit | None:
-    """Gives a message that is due its permit, or else takes it off the queue."""
+    """Give a message that is due its permit, or else take it off the queue."""
     message = message if message.holder in (None, caller.credential) else in_doubt(message)
     worker = tx.need(Worker, message.worker) if message.worker else None
     if worker and worker.state != "retired" and _is_stopped(tx, worker, message):
@@ -100,7 +100,7 @@ def decide(tx: Transaction, caller: Caller, message: Outgoing, public_url: str) 
 
 
 def keep_back(tx: Transaction, message: Outgoing, approval: ApprovalState) -> None:
-    """For a reply whose approval is in this state. One that nobody could approve fails, so that it can be retried."""
+    """Hold back a reply that has no approval. One that nobody could approve fails, so that it can be retried."""
     if approval == "waiting":
         tx.put(leases.finished(message, state="awaiting", unreported=None))
     elif approval == "failed":
@@ -138,7 +138,7 @@ def report(tx: Transaction, caller: Caller, lease: Lease, attempts: Mapping[str,
 
 
 def withhold(tx: Transaction, message: Outgoing, refusal: Refused) -> None:
-    """If nobody can have got it, the request is answered afresh, for its audience as it is now."""
+    """Withhold a message. If nobody can have got it, its request is answered afresh for the present audience."""
     _take_back(tx, message, refusal.rule)
     if message.request and not message.reached_anyone and refusal.rule != "kill-switch":
         request = tx.need(Request, message.request)
@@ -156,7 +156,7 @@ def fail(tx: Transaction, message: Outgoing, reason: str) -> None:
 
 
 def in_doubt(message: Outgoing) -> Outgoing:
-    """For a send that began, and of whose end there is no word."""
+    """Mark a message as maybe sent, for a send that began and never reported its end."""
     doubted = [d.model_copy(update={"maybe_sent": True}) if d.state == "waiting" else d for d in message.deliveries]
     return message.but(deliveries=doubted)
 
@@ -167,7 +167,7 @@ def _next_due(tx: Transaction, caller: Caller) -> Outgoing | None:
 
 
 def _unapproved(tx: Transaction, worker: Worker, message: Outgoing) -> ApprovalState | None:
-    """A probe goes only to the worker's own mailbox."""
+    """Return the state of the approval that holds a message back. A probe needs none: it goes to the worker itself."""
     return (
         None if message.kind == "probe" else approvals.for_message(tx, worker, message, facts_of(tx, message, worker))
     )
@@ -188,7 +188,7 @@ def _overtaken(tx: Transaction, message: Outgoing) -> Refused | None:
 
 
 def _judged(tx: Transaction, message: Outgoing, worker: Worker) -> tuple[Outgoing, Refused | None]:
-    """Once someone may have it, it can't be drafted again. So mail still goes to each who may see it."""
+    """Run the sending rules. Mail that someone may have can't be redrafted, so it goes on to each who may see it."""
     refusal = verdict(SENDING, facts_of(tx, message, worker))
     if refusal is None or message.chat or not message.reached_anyone:
         return message, refusal

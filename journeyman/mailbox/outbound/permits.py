@@ -30,7 +30,7 @@ AI_LABEL = "is an AI worker at"
 
 
 class Permit(NamedTuple):
-    """Leave to send one message now. Its words reach a connector in no other way."""
+    """Permission to send one message now. Its words reach a connector in no other way."""
 
     lease: Lease
     message: Outgoing
@@ -43,7 +43,7 @@ class Permit(NamedTuple):
 
 
 def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | None, public_url: str) -> Permit:
-    """`worker` is None for a notice."""
+    """Lease a message to a connector, and return its permit. `worker` is None for a notice."""
     message = leases.claimed(message, caller, TERM)
     message = tx.put(message.but(state="sending", unreported=message.generation))
     recipients = [each.recipient for each in message.deliveries if each.state == "waiting"]
@@ -71,7 +71,7 @@ def badge(tx: Transaction, worker: Worker, edited_by: str | None = None) -> str:
 
 
 def _proposal(tx: Transaction, card: Outgoing) -> Proposal | None:
-    """A stopped worker's words don't leave on a card either. Then it only links to the console."""
+    """Return the draft to show on an approval's card, or None if its worker or client is stopped."""
     approval = tx.get(Approval, card.approval) if card.approval else None
     if approval is None or worker_state.state_of(tx, tx.need(Worker, approval.worker)) != "active":
         return None

@@ -17,7 +17,7 @@ INBOX = "INBOX"
 
 
 class _Listing(BaseModel):
-    """A folder's directory is named by its UIDVALIDITY, so no name that a client chose becomes a path."""
+    """A mailbox's folders. Each directory is named by its UIDVALIDITY, so no name that a client chose is a path."""
 
     folders: dict[str, int] = {}
     subscribed: set[str] = set()
@@ -25,7 +25,7 @@ class _Listing(BaseModel):
 
 
 class Box(MailboxSetInterface[ImapFolder]):
-    """As pymap expects, a missing folder is a `KeyError`, and a name that is taken is a `ValueError`."""
+    """One login's mailbox. As pymap expects, a missing folder is a `KeyError`, and a taken name a `ValueError`."""
 
     def __init__(self, directory: Path, spool: Path) -> None:
         directory.mkdir(parents=True, exist_ok=True)
@@ -100,7 +100,7 @@ class Box(MailboxSetInterface[ImapFolder]):
 
 
 class Boxes:
-    """A mailbox comes into being when it is first named."""
+    """All mailboxes, each of which is made when it is first named."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -14,7 +14,7 @@ _LONGEST_FROM = 2000
 
 
 def author_of(raw: bytes) -> str | None:
-    """The From address, in lower case, if there is exactly one."""
+    """Return the From address in lower case, if there is exactly one."""
     fields = [field for field in _split(raw)[0] if _name(field) == b"from"]
     if len(fields) != 1 or len(fields[0]) > _LONGEST_FROM:
         return None
@@ -45,7 +45,7 @@ def postmark(verified: str | None, recipient: str, *, bounce: bool) -> bytes:
 
 
 def head_length(raw: bytes) -> int:
-    """Where the empty line after the header begins."""
+    """Return where the empty line after the header begins."""
     end = re.search(rb"(?:\A|\n)(\r?\n)", raw)
     return end.start(1) if end else len(raw)
 

@@ -131,10 +131,10 @@ class ImapFolder(MailboxDataInterface[StoredMessage]):
         )
 
     async def claim_recent(self, selected: SelectedMailbox) -> None:
-        """No message is ever marked recent: IMAP4rev2 dropped the flag, and clients go by UID."""
+        """Mark nothing as recent: IMAP4rev2 dropped the flag, and clients go by UID."""
 
     async def cleanup(self) -> None:
-        """A client's CHECK asks for a checkpoint."""
+        """Sync the folder to disk, as a client's CHECK asks."""
         await asyncio.to_thread(disk.sync, self.directory)
 
     def _announce(self, uid: int) -> None:

@@ -105,7 +105,7 @@ class _Session(BaseSession[StoredMessage]):
 
     @asynccontextmanager
     async def new_session(self) -> AsyncIterator["_Session"]:
-        """Each login gets an object of its own, so it serves as pymap's identity too."""
+        """Yield this object. Each login gets its own, so it serves as pymap's identity too."""
         yield self
 
 

@@ -25,7 +25,7 @@ class _Ports(BaseModel):
 
 
 class PostOffice:
-    """Runs in the caller's event loop for as long as it is entered. Any address logs in with the one password."""
+    """A mail server that runs in the caller's event loop while entered. Any address logs in with the one password."""
 
     smtp_port: int
     imap_port: int
@@ -65,7 +65,7 @@ class PostOffice:
         await self._closing.aclose()
 
     def _listen(self, stack: AsyncExitStack) -> tuple[socket.socket, socket.socket]:
-        """On the last run's ports where they are free, so that a mail program's settings keep working."""
+        """Listen on the last run's ports where they are free, so that a mail program's settings keep working."""
         file = self._folder / "ports.json"
         last = _Ports.model_validate_json(file.read_bytes()) if file.exists() else _Ports()
         smtp, imap = stack.enter_context(_bind(last.smtp)), stack.enter_context(_bind(last.imap))

@@ -39,7 +39,7 @@ class _Client(SMTP):
 
 
 class SmtpServer:
-    """aiosmtpd finds the `handle_` methods by name."""
+    """The post office's SMTP side. aiosmtpd finds the `handle_` methods by name."""
 
     def __init__(self, boxes: Boxes, password: str, route: Route) -> None:
         mute("mail.log")

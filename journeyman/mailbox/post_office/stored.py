@@ -39,7 +39,7 @@ class StoredMessage(BaseMessage):
 
 
 class _Opened(BaseLoadedMessage):
-    """Parses only for a client that asks about the structure, so that any message at all can be fetched whole."""
+    """A loaded message, parsed only if a client asks about its structure, so that any can be fetched whole."""
 
     def __init__(self, message: StoredMessage, requirement: FetchRequirement) -> None:
         super().__init__(message, requirement, None)

@@ -1,1 +1,1 @@
-"""From raw mail and archives to letters: parsing, cleaning and verifying. Nothing here uses the network."""
+"""Parses, cleans and verifies raw mail and archives, without the network. Start with `parsing.py`."""

@@ -60,12 +60,12 @@ class Entry(NamedTuple):
 
 
 def read_archive(path: Path, progress: Progress | None = None) -> Iterator[Letter | Failure]:
-    """Without what is left out."""
+    """Yield an archive's letters and failures, without what is left out."""
     return (each.item for each in read_entries(path, progress) if each.item and not each.left_out)
 
 
 def read_entries(path: Path, progress: Progress | None = None) -> Iterator[Entry]:
-    """Refuses at once, before any iterating, a path with nothing to read. Progress is in bytes on disk."""
+    """Stream the entries of a file or folder. A path with nothing to read is refused at once. Progress is in bytes."""
     try:
         found = list(files_in(path)) if path.is_dir() else [File(path, printable(path.name), path.stat().st_size)]
     except FileNotFoundError as error:
@@ -87,7 +87,7 @@ def read_entries(path: Path, progress: Progress | None = None) -> Iterator[Entry
 
 
 def _obstacle(path: Path) -> str:
-    """Why a file can't be read at all, or nothing."""
+    """Say why a file can't be read at all, or return an empty string."""
     try:
         if not path.is_file():
             return "It isn't an ordinary file."
@@ -102,7 +102,7 @@ def _obstacle(path: Path) -> str:
 
 
 def _holds_a_document(path: Path) -> bool:
-    """Mail and JSON Lines are often saved as .txt, and stay what they are."""
+    """Tell whether a file is a document. Mail and JSON Lines that were saved as .txt are not."""
     with path.open("rb") as file:
         if not is_document(path.name, file.peek(128)):
             return False
@@ -170,7 +170,7 @@ def _attempt(read: Callable[[bytes], Letter], data: bytes, where: str) -> Letter
 
 
 def _lines(file: io.BufferedReader) -> Iterator[bytes]:
-    """Unpacked, and out of UTF-16. A line over the size limit is cut just over it."""
+    """Yield a file's lines, unpacked and out of UTF-16. A line over the size limit is cut just over it."""
     stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
     head = stream.peek(4096)
     wide = wide_encoding(head)

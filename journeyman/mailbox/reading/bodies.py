@@ -18,7 +18,7 @@ _SEE_THE_HTML = re.compile(r"\b(?:view|support|display|enable|capable|requires?)
 
 
 def body_of(message: Part, *, with_attached: bool) -> str:
-    """A bounce returns our own message as an attachment, and that is no forward."""
+    """Return a message's text. A bounce is read without `with_attached`, since its attachment is no forward."""
     body = _Reading(with_attached).message(message)
     _check(body)
     return body
@@ -34,7 +34,7 @@ def _check(text: str) -> None:
 
 
 class _Reading:
-    """Counts across parts, so that many parts can't each use up the limits."""
+    """The reading of one message, which counts across parts so that each can't use up the limits anew."""
 
     def __init__(self, with_attached: bool) -> None:
         self._with_attached = with_attached
@@ -98,7 +98,7 @@ class _Reading:
 
 
 def _unflow(text: str, *, delete_space: bool) -> str:
-    """A line that ends in a space goes on in the next one of the same quote depth (RFC 3676)."""
+    """Join flowed lines: one that ends in a space goes on in the next of the same quote depth (RFC 3676)."""
     out: list[str] = []
     for depth, lines in groupby(text.split("\n"), key=lambda line: len(line) - len(line.lstrip(">"))):
         starts = True

@@ -18,7 +18,7 @@ class Cleaned(NamedTuple):
 
 
 def clean(body: str, sender: Party | None = None) -> Cleaned:
-    """The sender's name, where it is known, helps to find the signature."""
+    """Separate the sender's own words from quotes, footers and the signature, which their name helps to find."""
     runs, forwarded = separate(as_text(body).split("\n"))
     kept = [lines for run in runs if _joined(lines := without_footers(run))]
     # A signature stands below the last words, or above the quote with only a footer after it.
@@ -31,7 +31,7 @@ def clean(body: str, sender: Party | None = None) -> Cleaned:
 
 
 def _forwarded(lines: list[str]) -> str:
-    """All of it, with its headers and history: the sender chose to pass that on."""
+    """Return all of a forwarded text, with its headers and history, since the sender chose to pass it on."""
     return _joined(without_footers([unquote(line) for line in lines]))
 
 

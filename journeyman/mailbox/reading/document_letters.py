@@ -9,7 +9,7 @@ from journeyman.mailbox.reading.parties import parties
 
 
 def document_letter(ref: str, data: bytes, modified: datetime) -> Letter:
-    """`ref` is its path within the folder, and `modified` the file's own time."""
+    """Read a document as a letter. `ref` is its path within the folder, and `modified` the file's own time."""
     document = read_document(ref, data)
     return Letter(
         ref=ref,

@@ -39,7 +39,7 @@ def enclosures_of(message: Part) -> tuple[Enclosure, ...]:
 
 
 def unsupported_in(message: Part) -> tuple[str, ...]:
-    """The names of the attachments that are neither mail nor documents."""
+    """Name the attachments that are neither mail nor documents."""
     return tuple(
         as_line(part.filename) or part.type
         for part in _leaves(message)

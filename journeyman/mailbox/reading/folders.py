@@ -63,7 +63,7 @@ def _walk(folder: Path, root: Path, skipped: str | None, kind: str | None) -> It
 
 
 def _is_maildir(folder: Path) -> bool:
-    """Any folder may have a subfolder named `new`, so what lies in it decides."""
+    """Tell whether a folder is a Maildir, by its files, since any folder may have a subfolder named `new`."""
     boxes = [box for box in (folder / "cur", folder / "new") if box.is_dir()]
     files = (path for box in boxes for path in box.iterdir() if path.is_file() and not path.name.startswith("."))
     first = list(islice(files, 10))
@@ -82,5 +82,5 @@ def _is_mail(path: Path) -> bool:
 
 
 def _is_saved(path: Path) -> bool:
-    """A person or an export named it, and no mail server did."""
+    """Tell whether a file was named by a person or an export, and not by a mail server."""
     return is_document(path.name, b"") or path.name.lower().endswith((".eml", ".mbox", ".jsonl", ".gz"))

@@ -75,7 +75,7 @@ def _is_trimming(text: str) -> bool:
 
 
 def _paragraphs(lines: list[str]) -> Iterator[list[str]]:
-    """Each blank line and each rule is one by itself."""
+    """Split lines into paragraphs. Each blank line and each rule is one by itself."""
     paragraph: list[str] = []
     for line in lines:
         if line.strip() and not RULE.fullmatch(line.strip()):

@@ -41,11 +41,11 @@ class Headers:
         return any(field in names for field, _ in self.fields)
 
     def keyword(self, name: str) -> str:
-        """A value without its parameters and comments, such as `text/plain`."""
+        """Return a header's value without its parameters and comments, such as `text/plain`."""
         return re.split(r"[;(\s]", self.first(name), maxsplit=1)[0].strip('"').lower()
 
     def parameter(self, name: str, key: str) -> str:
-        """Long and non-ASCII values come in numbered, percent-encoded sections (RFC 2231)."""
+        """Return a header's parameter, joining any numbered, percent-encoded sections (RFC 2231)."""
         plain, label, sections = "", "", {}
         for found in _PARAMETER.finditer(self.first(name)):
             if found[1].lower() != key:
@@ -63,7 +63,7 @@ class Headers:
 
 
 def split(data: bytes) -> tuple[Headers, bytes]:
-    """The headers and the body."""
+    """Split a message into its headers and its body."""
     blank = _BLANK_LINE.search(data, 0, MAX_HEADER_BYTES + 4)
     lines = data[: blank.start() if blank else MAX_HEADER_BYTES + 4].split(b"\n")
     last_field = max((n for n, line in enumerate(lines) if FIELD.match(line)), default=-1)
@@ -96,7 +96,7 @@ def _value(data: bytes, label: str) -> str:
 
 
 def words(value: str) -> str:
-    """A header's text as its writer saw it."""
+    """Decode a header's text as its writer saw it."""
     chunks: list[tuple[str | None, bytes]] = []
     at = 0
     for found in _ENCODED_WORD.finditer(value):
@@ -117,13 +117,13 @@ _NOT_BASE64 = bytes(n for n in range(256) if not re.match(rb"[A-Za-z0-9+/]", byt
 
 
 def from_base64(data: bytes) -> bytes:
-    """Whatever the padding, and even if it was cut short."""
+    """Decode Base64, whatever its padding, and even if it was cut short."""
     digits = data.translate(None, _NOT_BASE64)
     return binascii.a2b_base64((digits[:-1] if len(digits) % 4 == 1 else digits) + b"==")
 
 
 def pieces(value: str) -> Iterator[tuple[Literal["text", "quoted", "comment", "unclosed"], str]]:
-    """Tells a header's own syntax from what stands in its quoted strings and nested comments."""
+    """Split a header's value into its own syntax, its quoted strings and its nested comments."""
     at = 0
     while at < len(value):
         if found := _PIECE.match(value, at):
@@ -146,7 +146,7 @@ def pieces(value: str) -> Iterator[tuple[Literal["text", "quoted", "comment", "u
 
 
 def refs(value: str) -> list[str]:
-    """The message IDs in a header, without brackets."""
+    """List the message IDs in a header, without brackets."""
     found = re.findall(r"<([^<>]++)>", value) or [word for word in re.split(r"[\s,<>]+", value) if "@" in word]
     whole = (as_line(ref).replace(" ", "") for ref in found)
     return [ref for ref in whole if 0 < len(ref) <= 900]  # a longer one wouldn't fit a header line of the reply

@@ -13,7 +13,7 @@ from journeyman.outcomes import Refused
 
 
 def read_note(line: bytes) -> Letter:
-    """Only `text` is required."""
+    """Read a line of JSON as a letter. Only `text` is required."""
     within(len(line), MAX_BYTES, "bytes")
     fields = _fields(line)
     if fields.get("text") is None:

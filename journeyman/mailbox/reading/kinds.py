@@ -79,12 +79,12 @@ def is_bounce(message: Part, sender: Party, subject: str) -> bool:
 
 
 def via_list(headers: Headers) -> bool:
-    """Newsletters have the other list headers too, but nowhere to post. `NO` marks an announcement list."""
+    """Tell whether a message came through a list that takes posts, and so not a newsletter or announcement list."""
     return headers.keyword("list-post") not in ("", "no")
 
 
 def kind_of(message: Part, sender: Party, subject: str, own: str) -> Kind:
-    """For a message that is no bounce. `own` is the sender's own words."""
+    """Classify a message that is no bounce. `own` is the sender's own words."""
     headers = message.headers
     if _declared_automatic(headers) or _AUTOMATIC_SUBJECT.match(subject) or any(map(_is_notice, message.walk())):
         return "automatic"

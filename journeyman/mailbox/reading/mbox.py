@@ -13,7 +13,7 @@ _ESCAPED = re.compile(rb">++From ")
 
 
 def split_mbox(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
-    """Each message with the number of its first line. One that is too large is cut just over the limit."""
+    """Yield each message with the number of its first line. One that is too large is cut just over the limit."""
     message = bytearray()
     start, separator = 1, b""
     for number, line in enumerate(lines, 1):
@@ -36,6 +36,6 @@ def split_mbox(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
 
 
 def _without_gap(message: bytearray) -> bytes:
-    """The blank line before a separator belongs to the file."""
+    """Drop the blank line before a separator, which belongs to the file."""
     gap = 2 if message.endswith(b"\r\n\r\n") else 1 if message.endswith(b"\n\n") else 0
     return bytes(message[: len(message) - gap])

@@ -32,7 +32,7 @@ class Part:
 
     @property
     def is_message(self) -> bool:
-        """Its one child is a whole message."""
+        """Whether its one child is a whole message."""
         return self.type in _MESSAGES
 
     @property
@@ -52,7 +52,7 @@ class Part:
         return b"".join(from_base64(run) for run in re.split(rb"=++", digits, maxsplit=20_000))
 
     def walk(self) -> Iterator["Part"]:
-        """This part and those in it, but not the insides of attached messages."""
+        """Yield this part and those in it, but not the insides of attached messages."""
         yield self
         if not self.is_message:
             for child in self.children:
@@ -86,7 +86,7 @@ class _Tree:
         self._header_bytes = 0
 
     def grow(self, part: Part, sections: list[bytes], depth: int) -> Part:
-        """It empties `sections` as it goes, or each level would hold its own copy of all that lies below."""
+        """Parse a part's children, emptying `sections` on the way, or each level would hold a copy of all below it."""
         inner = _MESSAGES[0] if part.type == "multipart/digest" else "text/plain"
         children = []
         while sections:
@@ -94,7 +94,7 @@ class _Tree:
         return replace(part, children=tuple(children))
 
     def open(self, headers: Headers, body: bytes, depth: int, default: str) -> tuple[Part, list[bytes]]:
-        """A part without its children, and the bytes of each."""
+        """Return a part without its children, and the bytes of each child."""
         self._parts += 1
         self._header_bytes += headers.size
         within(self._parts, MAX_PARTS, "parts")

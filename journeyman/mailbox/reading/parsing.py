@@ -1,4 +1,4 @@
-"""A raw message to a letter."""
+"""Parses a raw message into a letter."""
 
 import hashlib
 import re
@@ -25,7 +25,7 @@ _LONGEST_SUBJECT = 1_000
 
 
 def parse(raw: bytes, *, open_enclosures: bool = False) -> Letter:
-    """Raises `Refused`, and nothing else, for what is unreadable or over one of the `limits`."""
+    """Parse a raw message. Raise only `Refused`, for what is unreadable or over a limit."""
     message = read_tree(raw)
     headers = message.headers
     to, cc = _recipients(headers, "to"), _recipients(headers, "cc")
@@ -56,13 +56,13 @@ def parse(raw: bytes, *, open_enclosures: bool = False) -> Letter:
 
 
 def sender_as_written(raw: bytes) -> str:
-    """The sender's address with its own capitals, for display. A letter has it in lower case, for comparing."""
+    """Return the sender's address with its own capitals, for display. A letter has it in lower case."""
     headers, _ = open_message(raw)
     return next((address for address, _ in written(headers.first("from"))), _sender(headers).email)
 
 
 def made_ref(content: bytes) -> str:
-    """In the form of a Message-ID, so that a reply can name it."""
+    """Make an ID from content, in the form of a Message-ID, so that a reply can name it."""
     return f"{hashlib.sha256(content).hexdigest()[:32]}@no-id.invalid"
 
 
@@ -90,7 +90,7 @@ def _recipients(headers: Headers, *names: str) -> tuple[Party, ...]:
 
 
 def _time(headers: Headers) -> datetime | None:
-    """Without a usable date of its own, a message is dated by its arrival."""
+    """Return a message's date, or its time of arrival if it has no usable one."""
     return moment(headers.first("date")) or moment(headers.first("received").rpartition(";")[2])
 
 

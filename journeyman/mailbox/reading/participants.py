@@ -19,19 +19,19 @@ _BLOCK = 12
 
 
 def in_headers(message: Part) -> tuple[str, ...]:
-    """The addresses in all headers that name a sender or a recipient, those of attached messages too."""
+    """List the addresses in all headers that name a sender or a recipient, those of attached messages too."""
     return tuple(dict.fromkeys(_in_headers(message)))
 
 
 def of(letter: Letter) -> set[str]:
-    """The addresses that wall a message, besides those that it is from and to. They give nobody access."""
+    """Return the other addresses that put a message behind a client's wall. They give nobody access."""
     texts = (letter.body, *(each.text for each in letter.enclosures))
     quoted = {address for text in texts for address in in_quotes(text)}
     return {*letter.other_addresses, *addresses_in(f"{letter.sender.name} {letter.sender.email}"), *quoted}
 
 
 def in_quotes(text: str) -> Iterator[str]:
-    """The authors and recipients of quoted and forwarded mail, at any depth. An address in a sentence is neither."""
+    """Yield the authors and recipients of quoted and forwarded mail. An address in a sentence is neither."""
     lines = [line[:_LONGEST_LINE].lstrip("> \t|").strip() for line in text.split("\n")] if "@" in text else []
     for at, line in enumerate(lines):
         if "@" in line and (_in_header_block(lines, at) or _in_attribution(lines, at)):
@@ -63,11 +63,11 @@ def _in_header_block(lines: list[str], at: int) -> bool:
 
 
 def _runs_on(line: str) -> bool:
-    """A header's line that its next one may continue."""
+    """Tell whether a line may be a header that goes on in the next."""
     return "@" in line or field_of(line) is not None
 
 
 def _in_attribution(lines: list[str], at: int) -> bool:
-    """Mail programs wrap "On Monday, Nia <nia@northwind.example> wrote:" anywhere."""
+    """Tell whether a line is part of "On Monday, Nia <nia@northwind.example> wrote:", however that is wrapped."""
     spans = ((at, at + 1), (at, at + 2), (max(0, at - 1), at + 1))
     return any(may_attribute(" ".join(lines[start:end])) for start, end in spans)

@@ -30,7 +30,7 @@ def lower(address: str) -> str:
 
 
 def written(value: str) -> Iterator[tuple[str, str]]:
-    """Each address in its own spelling, and its name."""
+    """Yield each address in its own spelling, with its name."""
     surname = ""
     for entry in _entries(value):
         name = words("".join(entry.phrase))

@@ -56,12 +56,12 @@ class Split(NamedTuple):
 
 
 def field_of(line: str) -> str | None:
-    """Which header a line of a quoted header block holds: `from`, `date`, `to`, `subject` or `other`."""
+    """Name the header that a quoted line holds: `from`, `date`, `to`, `subject` or `other`."""
     return found.lastgroup if (found := _FIELD.match(line)) else None
 
 
 def may_attribute(line: str) -> bool:
-    """Whether a line looks like "On Monday, Nia wrote:", in any mail program's words."""
+    """Tell whether a line looks like "On Monday, Nia wrote:", in any mail program's words."""
     if len(line) > _LONGEST_MARK:
         return False
     timed = _DAY.search(line) and (_CLOCK.search(line) or _OPENING.match(line))
@@ -98,7 +98,7 @@ def separate(lines: list[str]) -> Split:
 
 
 def mark_forward(text: str) -> str:
-    """Outlook lays out a forward just like a reply. Only the subject differs, so whoever has that calls this."""
+    """Add a forward mark to a text whose subject says it is one. Outlook lays out a forward just like a reply."""
     lines = text.split("\n")
     page = _Page(lines)
     for at in range(len(lines)):
@@ -133,7 +133,7 @@ class _Page:
         return not (alone and re.match(r">(?:From [a-z]|=|\d)", text))  # an mbox escape, or "more than"
 
     def spills_over(self, at: int) -> bool:
-        """The end of a long quoted line, which a mail program wrapped without marking it."""
+        """Tell whether a line is the end of a long quoted line, which a mail program wrapped without marking it."""
         text = self.text(at)
         if not text or not self.quoted(at - 1) or not self.quoted(at + 1):
             return False
@@ -150,11 +150,11 @@ class _Page:
         return is_forward_mark(unquote(text)) and not before.startswith(">") and not _ENDS_IN_VERB.search(before)
 
     def attached_after(self, at: int) -> list[str]:
-        """A message attached to a reply is set after its history, under our own mark."""
+        """Return the lines of an attached message, which stand after a reply's history under our own mark."""
         return self._lines[self._lines.index(ATTACHED_MARK, at) :] if ATTACHED_MARK in self._lines[at:] else []
 
     def introduction_end(self, at: int) -> int:
-        """The line after an attribution or header block that starts here, or 0."""
+        """Return the line after an attribution or header block that starts here, or 0."""
         text = self.text(at)
         if not text or text.startswith(">"):
             return at + 1 if _GROUPWISE.fullmatch(text) else 0
@@ -182,7 +182,7 @@ class _Page:
         return end if (by_mail and (dated or len(seen) >= 3)) or sent else 0
 
     def _notes_block_end(self, at: int) -> int:
-        """Lotus Notes gives the author and the time without labels, and then To and Subject."""
+        """Return the line after a Lotus Notes block, or 0. It has a bare author and time, then To and Subject."""
         text = self.text(at)
         if len(text) > 150 or not any(self._fields[at + 1 : at + 9]):
             return 0

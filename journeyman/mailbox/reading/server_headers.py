@@ -77,7 +77,7 @@ def _pairs(clause: str) -> list[tuple[str, str]]:
 
 
 def read_hop(value: str) -> Hop:
-    """Words count by their place: the name after `from` is the sender's choice, and may itself be "by"."""
+    """Parse a Received header by the places of its words, since the sender chooses the name after `from`."""
     words: list[str] = []
     last_comment = ""
     for kind, text in pieces(value):

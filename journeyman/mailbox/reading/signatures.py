@@ -59,7 +59,7 @@ def _names(sender: Party | None) -> set[str]:
 
 
 def _is_delimited(block: list[str], *, strict: bool) -> bool:
-    """Mail programs write the dashes with a space after them. People type them bare, for all sorts of reasons."""
+    """Tell whether the lines after two dashes are a signature. Mail programs add a space, which makes it `strict`."""
     if strict:
         return len(block) <= _LONGEST or not any(map(_is_prose, block))
     if not block:

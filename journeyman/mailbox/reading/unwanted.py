@@ -20,19 +20,19 @@ _FLAGS = re.compile(r"[:;!]2,([A-Za-z]*)$")
 
 
 def by_mailbox(name: str) -> str | None:
-    """For a Maildir folder such as `.INBOX.Trash`, or an mbox such as `Drafts.mbox`."""
+    """Return the rule that leaves out a Maildir folder such as `.INBOX.Trash`, or an mbox such as `Drafts.mbox`."""
     name = _SHIFTED.sub(lambda run: f"+{run[1].replace(',', '/')}-".encode().decode("utf_7", "replace"), name)
     return _named(_ABOVE.sub("", name, count=1).partition(".")[0])
 
 
 def by_flags(name: str) -> str | None:
-    """A Maildir keeps a message's flags at the end of its file's name."""
+    """Return the rule that leaves out a Maildir message, by the flags at the end of its file's name."""
     flags = found[1] if (found := _FLAGS.search(name)) else ""
     return "trash" if "T" in flags else "draft" if "D" in flags else None
 
 
 def by_headers(headers: Headers) -> str | None:
-    """Google Takeout lists a message's labels, and Outlook and Thunderbird mark what is unsent or deleted."""
+    """Return the rule that leaves out a message, by Google Takeout's labels or Outlook's and Thunderbird's marks."""
     labels = re.sub(r'"[^"]*"', "", words(headers.first("x-gmail-labels"))).split(",")
     if rule := next(filter(None, map(_named, labels)), None):
         return rule

@@ -30,7 +30,7 @@ _MISPLACED = Verification(False, "the check of its sender is recorded where the 
 
 
 def verify(raw: bytes, trust: Trust) -> Verification:
-    """A yes is about the address that `parse` gives as the sender."""
+    """Verify that a message is from the address that `parse` gives as its sender."""
     try:
         headers, _ = open_message(raw)
     except Refused:
@@ -52,14 +52,14 @@ def verify(raw: bytes, trust: Trust) -> Verification:
 
 
 def _is_plain(value: str, address: str) -> bool:
-    """No second address, however broken, that the server could have checked in place of ours."""
+    """Tell whether From holds no second address, however broken, that the server could have checked instead."""
     parts = list(pieces(value))
     outside = "".join(text for kind, text in parts if kind == "text").lower()
     return all(kind != "unclosed" for kind, _ in parts) and "@" not in outside.replace(address, "")
 
 
 def _top_report(headers: Headers) -> tuple[AuthenticationReport | None, list[Hop]]:
-    """The topmost report, and the hops that stand above it."""
+    """Return the topmost report, and the hops that stand above it."""
     hops: list[Hop] = []
     for name, value in headers.fields:
         if name == _RESULTS:
@@ -91,7 +91,7 @@ def _by_postfix(headers: Headers, address: str, server: str) -> Verification:
 
 
 def _by_google(headers: Headers, address: str) -> Verification:
-    """Google writes its report below its own Received line. Its inner hops name no origin."""
+    """Verify by Google's report, which stands below its own Received line. Its inner hops name no origin."""
     report, above = _top_report(headers)
     entries = [hop.server for hop in above if hop.origin]
     if report is None or report.server != "mx.google.com" or entries != ["mx.google.com"]:
@@ -120,7 +120,7 @@ def _is_microsofts_door(hop: Hop) -> bool:
 
 
 def _is_from_inside_exchange(headers: Headers) -> bool:
-    """Exchange strips its organisation headers from outside mail, and checks the right to send as an address."""
+    """Tell whether Exchange marks a message as internal. It strips such marks from outside mail, and checks senders."""
 
     def marks(name: str) -> list[str]:
         return [value.lower() for value in headers.all(_EXCHANGE + name)]

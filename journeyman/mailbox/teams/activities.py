@@ -35,7 +35,7 @@ class _Attachment(_Part):
 
 
 class Activity(_Part):
-    """None of it is to be believed until the adapter has verified the request."""
+    """What Teams posted to a bot. None of it is to be believed until the adapter has verified the request."""
 
     type: str
     id: str = ""
@@ -69,7 +69,7 @@ class Activity(_Part):
 
     @property
     def meaning(self) -> Literal["said", "edited", "deleted", "installed", "removed", "pressed"] | None:
-        """None for all else, such as a reaction, which is acknowledged and no more."""
+        """What happened, or None for what is only acknowledged, such as a reaction."""
         match self.type:
             case _ if self.chat_kind is None:
                 return None
@@ -94,7 +94,7 @@ class Activity(_Part):
         return self.chat_kind == "personal" or bool(self._own_mentions())
 
     def own_words(self) -> str:
-        """Without the bot's own name, and without what is quoted or forwarded: only the HTML copy marks that."""
+        """Return the text without the bot's name, quotes or forwards, which only the HTML copy marks."""
         copies = [each.content for each in self.attachments or () if each.content_type == "text/html"]
         markup = next((each for each in copies if isinstance(each, str)), None)
         names = {_MENTION.sub(r"\3", each.text or "") for each in self._own_mentions()}
@@ -122,7 +122,7 @@ def read(body: bytes) -> Activity:
 
 
 def not_from_teams() -> Refused:
-    """The same words whatever failed, so that they tell nothing of which bots exist."""
+    """Return the one refusal for every failed check, so that it tells nothing of which bots exist."""
     return Refused("teams-token", "This request could not be verified as Teams'.", "Write to the worker in Teams.")
 
 

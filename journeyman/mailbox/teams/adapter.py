@@ -45,7 +45,7 @@ log = logging.getLogger(__name__)
 
 
 class Adapter:
-    """Calls to Teams raise Setback."""
+    """One bot's calls to Teams, which raise ChatFailure when they fail."""
 
     def __init__(self, cloud: Cloud, bot: TeamsBot, secret: str) -> None:
         if not (bot.app_id and bot.tenant and secret):  # without an app ID, the SDK would let everyone in
@@ -100,13 +100,13 @@ class Adapter:
         return activity
 
     async def check(self) -> None:
-        """Gets a new token and the signing keys, or raises why not."""
+        """Get a new token and the signing keys, or raise why not."""
         self._token.drop()
         await self._token.current()
         await self._keyring.refresh()
 
     async def roster(self, chat: Chat) -> list[ChatMember]:
-        """All of it, or a setback. A thread is read by its whole channel."""
+        """List all of a chat's members, or fail. A thread is read by its whole channel."""
         room, members, more = (chat.ref or "").partition(";messageid=")[0], [], None
         for _ in range(MOST_PAGES):
             page = await self._call(chat, "get_teams_conversation_paged_members", room, PAGE_SIZE, more)
@@ -120,7 +120,7 @@ class Adapter:
         raise ChatFailure("later", "Teams gave a roster that is empty or incomplete.")
 
     async def open(self, chat: Chat) -> str:
-        """Teams' ID for a one-to-one chat."""
+        """Open a one-to-one chat, and return Teams' ID for it."""
         parameters = ConversationParameters(
             is_group=False,
             bot=ChannelAccount(id=f"28:{self._bot.app_id}"),
@@ -160,7 +160,7 @@ class Adapter:
             raise ChatFailure("unknown", f"Teams' answer can't be read ({type(error).__name__}).") from error
 
     def _client(self, service_url: str) -> Any:
-        """Slow, as the SDK looks up the platform's name."""
+        """Build the SDK's client. This is slow, as the SDK looks up the platform's name."""
         pipeline: Any = AsyncPipeline([RawDeserializer()], self._wire)
         configuration = BotFrameworkConnectorConfiguration(self._token, service_url, pipeline_type=lambda _: pipeline)
         return ConnectorClient(self._token, custom_configuration=configuration)
@@ -173,7 +173,7 @@ def _member(account: Any) -> ChatMember:
 
 
 class _Label(Entity):  # type: ignore[misc]
-    """The SDK sends only the fields that an entity's class lists."""
+    """The AI label as an entity. The SDK sends only the fields that an entity's class lists."""
 
     _attribute_map = {
         "type": {"key": "type", "type": "str"},

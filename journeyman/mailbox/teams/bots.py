@@ -35,7 +35,7 @@ def id_for(app_id: str) -> str:
 
 
 def check(tx: Transaction, caller: Caller, name: str, registration: BotRegistration, cloud: Cloud) -> TeamsBot:
-    """The bot as it would be stored."""
+    """Check a bot's registration, and return the bot as it would be stored."""
     enforce(is_admin_in_person(caller))
     if tx.need(Org, ORG).trial and not cloud.is_local:
         raise Refused("trial-only", "Nothing leaves a trial's machine.", "Make a real org with `journeyman init`.")
@@ -63,7 +63,7 @@ def bind(tx: Transaction, caller: Caller, name: str, registration: BotRegistrati
 
 
 def remove(tx: Transaction, caller: Caller, name: str) -> str:
-    """Returns the bot's ID. Its chats are kept, and carry on if the same app is set again."""
+    """Remove a worker's bot, and return its ID. Its chats are kept, and carry on if the same app is set again."""
     enforce(is_admin(caller))
     bot = _of_worker(tx, name)
     credentials.revoke_all(tx, bot.id)

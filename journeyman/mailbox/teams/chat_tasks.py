@@ -1,4 +1,4 @@
-"""What a bot's connector has to do. Each errand starts by fetching one chat's roster."""
+"""What a bot's connector has to do. Each task starts by fetching one chat's roster."""
 
 import random
 from collections.abc import Collection, Sequence
@@ -25,7 +25,7 @@ LONGEST_BACKOFF = 300
 
 
 class ChatTask(NamedTuple):
-    """It names its work beforehand, so that no roster is older than what it is used for."""
+    """The work for one chat. It is named beforehand, so that no roster is older than what it is used for."""
 
     chat: Chat
     heard: Sequence[str] = ()
@@ -33,7 +33,7 @@ class ChatTask(NamedTuple):
 
 
 def due(tx: Transaction, caller: Caller, busy: Collection[str]) -> list[ChatTask]:
-    """One for each chat that is ready. What was heard comes first, since it may take back a question."""
+    """List a task for each chat that is ready. What was heard comes first, since it may take back a question."""
     bot, now = bots.own(tx, caller), clock.real_now()
     heard: dict[str, list[str]] = {chat.id: [] for chat in tx.find(Chat, bot=bot.id, introduced=False)}
     for each in sorted(tx.find(Heard, bot=bot.id, state="waiting"), key=lambda each: each.received):
@@ -59,13 +59,13 @@ def own_chat(tx: Transaction, caller: Caller, id: str) -> tuple[TeamsBot, Chat]:
 
 
 def reached(tx: Transaction, chat: Chat, **changes: object) -> Chat:
-    """For a chat whose roster has just been had."""
+    """Clear the failures of a chat whose roster has just been fetched."""
     mended = chat.but(resume_at=None, setbacks=0, fault=None, **changes)
     return chat if mended == chat else tx.put(mended)
 
 
 def note_setback(tx: Transaction, caller: Caller, id: str, setback: ChatFailure) -> None:
-    """The chat waits, and holds up no other. Where the bot is shut out, its work there fails for all to see."""
+    """Record a chat's failure, and make that chat wait. Where the bot is shut out, its work there fails visibly."""
     bot, chat = own_chat(tx, caller, id)
     if setback.kind == "shut-out" or (setback.kind == "rejected" and chat.ref is None):
         for message in tx.find(Outgoing, connector=bot.id, due=Between()):
@@ -84,7 +84,7 @@ def note_setback(tx: Transaction, caller: Caller, id: str, setback: ChatFailure)
 def permit(
     tx: Transaction, caller: Caller, errand: ChatTask, roster: Sequence[ChatMember], public_url: str
 ) -> Permit | None:
-    """For the next part of the errand's message, judged by who is in the chat now."""
+    """Decide the permit for the next part of a task's message, by who is in the chat now."""
     bot, chat = own_chat(tx, caller, errand.chat.id)
     chat = reached(tx, chat, ref=chat.ref or errand.chat.ref)
     message = tx.get(Outgoing, errand.message or "")
@@ -102,7 +102,7 @@ def permit(
 
 
 def _readdressed(tx: Transaction, bot: TeamsBot, chat: Chat, message: Outgoing, readers: list[str]) -> Outgoing:
-    """The request learns of the change too, so that a second draft is made for the room as it now is."""
+    """Readdress a message to the chat's members now, and its request too, so that a second draft fits them."""
     request, worker = tx.need(Request, message.request or ""), tx.need(Worker, bot.worker)
     for id in {message.conversation or "", conversations.in_chat(tx, chat.id).id}:
         conversations.enter(tx, tx.need(Conversation, id), worker, readers)

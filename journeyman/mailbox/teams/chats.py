@@ -7,7 +7,7 @@ from journeyman.mailbox.teams.activities import Activity
 
 
 def of_activity(bot: TeamsBot, activity: Activity) -> Chat:
-    """As the activity describes it, and not yet stored."""
+    """Return the chat that an activity describes, without storing it."""
     if activity.chat_kind in (None, "personal"):
         return _one_to_one(bot.id, activity.sender, activity.service_url).but(ref=activity.chat)
     return Chat(
@@ -28,7 +28,7 @@ def note(tx: Transaction, seen: Chat) -> Chat:
 
 
 def aside_from(tx: Transaction, chat: Chat, member: str) -> Chat:
-    """The one-to-one chat for private words to a member. It is opened only when there are some."""
+    """Return the one-to-one chat for private words to a member. It is opened only when there are some."""
     blank = _one_to_one(chat.bot, member, chat.service_url)
     return tx.get(Chat, blank.id) or tx.put(blank)
 

@@ -28,7 +28,7 @@ _MARK = re.compile(r"\[(\d{1,4})\]")
 
 
 def compose(permit: Permit) -> list[ChatMessage]:
-    """Always the same parts for one message, so that a successor can carry on where another stopped."""
+    """Split a message into parts, always the same, so that a successor can carry on where another stopped."""
     message = permit.message
     if message.kind == "notice":
         return [ChatMessage(card=_card(permit))]
@@ -45,7 +45,7 @@ def compose(permit: Permit) -> list[ChatMessage]:
 
 
 def _markup(text: str) -> str:
-    """Sent as markup and not as Markdown, since only there can every character be kept as it is."""
+    """Write text as markup, since Markdown can't keep every character as it is."""
     return escape(text, quote=False).replace("\n", "<br>")
 
 
@@ -69,7 +69,7 @@ def _parts(text: str, cited: set[int]) -> list[str]:
 
 
 def _pieces(text: str, cited: set[int]) -> Iterator[str]:
-    """Whole lines where they fit. A longer one is halved, at a space if it has one."""
+    """Yield whole lines where they fit. A longer one is halved, at a space if it has one."""
     for line in text.splitlines(keepends=True):
         if _fits(line, cited):
             yield line
@@ -116,7 +116,7 @@ def _card(permit: Permit) -> dict[str, Any]:
 
 
 def _asking(notice: Outgoing, proposal: Proposal) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The blocks that show a proposal, and the actions that decide it."""
+    """Return the blocks that show a proposal, and the actions that decide it."""
     asker = proposal.asker + ("" if proposal.verified else " (unverified)")
     heading = f"Tool: {proposal.tool}" if proposal.tool else f"To: {', '.join(proposal.recipients)}"
     blocks = [
@@ -135,7 +135,7 @@ def _asking(notice: Outgoing, proposal: Proposal) -> tuple[list[dict[str, Any]],
 
 
 def _block(text: str, **style: object) -> dict[str, Any]:
-    """Unlike a TextBlock, a TextRun is never read as Markdown."""
+    """Build a block of plain text. Unlike a TextBlock, a TextRun is never read as Markdown."""
     return {"type": "RichTextBlock", "inlines": [{"type": "TextRun", "text": text, **style}]}
 
 

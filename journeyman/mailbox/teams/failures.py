@@ -16,7 +16,7 @@ _SHUT_OUT = re.compile(
 
 class ChatFailure(Unavailable):
     def __init__(self, kind: Literal["later", "unknown", "rejected", "shut-out"], detail: str, wait: float = 0) -> None:
-        """`unknown` may have taken effect. `rejected` is about this request, and `shut-out` about the whole chat."""
+        """Note a failure. `unknown` may have taken effect. `rejected` is of one request, and `shut-out` of the chat."""
         super().__init__(kind, detail, wait)
         self.kind = kind
         self.detail = detail
@@ -27,7 +27,7 @@ class ChatFailure(Unavailable):
 
 
 def of_response(response: httpx2.Response) -> ChatFailure:
-    """Only codes are passed on, since Teams' own words may repeat what it was sent."""
+    """Classify a failed response. Only codes are passed on, since Teams' words may repeat what it was sent."""
     status = response.status_code
     if status in (403, 404) and (code := _SHUT_OUT.search(response.text)):
         return ChatFailure("shut-out", f"The bot is blocked or not installed there ({code[0]}).")

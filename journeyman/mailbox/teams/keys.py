@@ -30,7 +30,7 @@ class Keyring:
         self._fetching = asyncio.Lock()
 
     async def find(self, key_id: str) -> dict[str, Any] | None:
-        """As a JWK. None where Teams signs with no such key."""
+        """Return a signing key as a JWK, or None if Teams has no such key."""
         if key_id not in self._keys or self._age > FRESH_FOR:
             try:
                 await self.refresh()

@@ -15,7 +15,7 @@ _STAFF_ROLES = ("user", "member", "owner", "admin")
 
 
 def person_for(tx: Transaction, bot: TeamsBot, member: ChatMember) -> Person | None:
-    """Only the org's own tenant vouches for an address, and not for a guest's: another tenant's admin picks theirs."""
+    """Find the person who a chat member is. Only the org's own tenant vouches for an address, and not for a guest's."""
     if member.tenant != bot.tenant or member.role not in _STAFF_ROLES or "#ext#" in member.login:
         return None
     holders = (directory.holder_of(tx, address) for address in (member.login, member.email) if address)
@@ -24,18 +24,18 @@ def person_for(tx: Transaction, bot: TeamsBot, member: ChatMember) -> Person | N
 
 
 def address_for(tx: Transaction, bot: TeamsBot, member: ChatMember) -> str:
-    """A stranger's is made up, so that what they claim can open nothing."""
+    """Return a member's address. A stranger's is made up, so that what they claim can open nothing."""
     person = person_for(tx, bot, member)
     return person.email if person else f"{stable_id('stranger', member.object_id or member.id)}@{NO_MAIL}"
 
 
 def addresses(tx: Transaction, bot: TeamsBot, chat: Chat, roster: Sequence[ChatMember]) -> dict[str, str]:
-    """Of everyone who can read the chat, by their IDs in Teams."""
+    """Return the address of everyone who can read a chat, by their IDs in Teams."""
     found = {member.id: address_for(tx, bot, member) for member in roster if member.id != f"28:{bot.app_id}"}
     return found | {UNLISTED: UNLISTED} if chat.open_ended or not found or "" in found else found
 
 
 def clients_among(tx: Transaction, roster: Sequence[ChatMember]) -> frozenset[str]:
-    """A guest at a client's domain is shown nothing for it, but does make the chat that client's."""
+    """Return the clients whose guests are in a chat. That gives a guest no access, but makes the chat the client's."""
     outside = (member.email for member in roster if member.email and not directory.holder_of(tx, member.email))
     return ClientDomains(tx).clients_at(map(domain_of, outside))

@@ -70,7 +70,7 @@ def _manifest(profile: Profile, mentions_only: bool) -> dict[str, object]:
 
 
 def _icon(size: int, colour: Callable[[float], tuple[int, ...]], scale: float = 1) -> bytes:
-    """A hexagonal nut, as a PNG."""
+    """Draw a hexagonal nut as a PNG."""
 
     def ink(column: int, row: int) -> float:
         x, y = abs(column + 0.5 - size / 2), abs(row + 0.5 - size / 2)

@@ -1,1 +1,1 @@
-"""IMAP and SMTP as a client: bytes in and out of one mailbox, and nothing about what they mean."""
+"""The IMAP and SMTP clients, which move bytes and never interpret them. Start with `imap.py` and `smtp.py`."""

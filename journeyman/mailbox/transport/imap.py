@@ -26,7 +26,7 @@ class Folder:
         """UIDVALIDITY. UIDs that were seen under another one mean nothing."""
 
     async def newer_than(self, uid: int, since: datetime | None = None) -> list[MessageInfo]:
-        """In ascending order. `since` passes over older mail, give or take two days' worth that it keeps."""
+        """List the messages after a UID, in order. `since` passes over older mail, but may keep two days of it."""
         await self._catch_up()
         self._connection.news = False
         dates = ("SINCE", imap_syntax.day_before(since)) if since else ()
@@ -38,16 +38,16 @@ class Folder:
         return arrivals
 
     async def uids(self) -> set[int]:
-        """Of all its mail but drafts, and what is marked for deletion."""
+        """Return the UIDs of all mail but drafts and what is marked for deletion."""
         await self._catch_up()
         return await self._search("1:*", "UNDELETED", "UNDRAFT")
 
     async def size(self, uid: int) -> int | None:
-        """None if it was expunged."""
+        """Return a message's size, or None if it was expunged."""
         return next((arrival.size for arrival in await self._describe([uid])), None)
 
     async def fetch(self, uid: int) -> bytes | None:
-        """The whole message, or None if it was expunged."""
+        """Fetch a whole message, or return None if it was expunged."""
         fetch = partial(
             self._connection.ask, "FETCH", str(uid), "(UID BODY.PEEK[])", uid=True, steps=wire.TRANSFER_STEPS
         )
@@ -90,7 +90,7 @@ class Folder:
         return [found[uid] for uid in uids if uid in found]
 
     def _withheld(self, uid: int, answer: ImapResponse) -> Unavailable:
-        """A message that the server failed to hand over must not pass for an expunged one, and be skipped."""
+        """Return the outage for a message that wasn't handed over, which must not pass for an expunged one."""
         return Unavailable(f"{wire.name_of(self._connection.server)} did not hand over message {uid} ({answer.code}).")
 
     async def _remaining(self, uids: list[int]) -> set[int]:
@@ -109,13 +109,13 @@ class ImapMailbox:
         return imap_syntax.listings_in(await self._connection.demand("LIST", '""', '"*"'))
 
     async def foreign_prefixes(self) -> list[str]:
-        """Those of other users' folders, and of public ones."""
+        """List the prefixes of other users' folders, and of public ones."""
         if "NAMESPACE" not in self._connection.capabilities:
             return []
         return imap_syntax.foreign_prefixes_in(await self._connection.demand("NAMESPACE"))
 
     async def rights(self, name: str) -> dict[str, str] | None:
-        """A folder's ACL, by identifier. None where the server has none, or keeps it from this login."""
+        """Return a folder's ACL by identifier, or None if the server has none or keeps it from this login."""
         if "ACL" not in self._connection.capabilities:
             return None
         answer = await self._connection.ask("GETACL", quoted_folder(name))
@@ -124,7 +124,7 @@ class ImapMailbox:
         return imap_syntax.rights_in(answer.lines) if answer.ok else None
 
     async def folder(self, name: str) -> Folder:
-        """Read-only. The one that was open before must no longer be used."""
+        """Open a folder read-only. The one that was open before must no longer be used."""
         if self._open is None or self._open[0] != name:
             self._open = self._connection.validity = None
             self._open = name, Folder(self._connection, await examine(self._connection, self._login, name))
@@ -140,7 +140,7 @@ async def open_mailbox(login: Login) -> ImapMailbox:
 
 @asynccontextmanager
 async def open_folder(login: Login, *, time_limit: float = wire.TIME_LIMIT) -> AsyncIterator[Folder]:
-    """The account's folder, read-only. `time_limit` is the seconds that the server has for each step."""
+    """Open the account's folder read-only. `time_limit` is the seconds that the server has for each step."""
     connection = await login.present(partial(connect, login, time_limit))
     try:
         yield Folder(connection, await examine(connection, login, login.account.folder))

@@ -42,7 +42,7 @@ class ImapResponse(NamedTuple):
 
 
 class ImapConnection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
-    """One command at a time. A command whose caller was cancelled is seen to its end before the next."""
+    """A connection that runs one command at a time, and ends a cancelled caller's command before the next."""
 
     def __init__(self, server: Server, time_limit: float) -> None:
         super().__init__(asyncio.get_running_loop())
@@ -71,14 +71,14 @@ class ImapConnection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
         return ImapResponse(result, lines[:-1], lines[-1])
 
     async def demand(self, name: str, *args: str, uid: bool = False) -> list[Line]:
-        """For a command that a working server has no reason to turn down."""
+        """Run a command that a working server has no reason to turn down, and raise if it does."""
         answer = await self.ask(name, *args, uid=uid)
         if not answer.ok:
             raise Unavailable(f"{wire.name_of(self.server)} failed at {name} ({answer.code}).")
         return answer.lines
 
     async def listen(self, seconds: float) -> None:
-        """Until there is news, or the time is up."""
+        """Wait until there is news, or the time is up."""
         if "IDLE" in self.capabilities:
             async with self.limit(), self._turn:
                 await self._settle()
@@ -115,7 +115,7 @@ class ImapConnection(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
             self.transport.abort()
 
     def leave(self) -> None:
-        """Nothing was changed, so there is no reason to wait for the server's goodbye."""
+        """Log out without waiting for the server's goodbye, since nothing was changed."""
         if self._fault is None and self._running is None:
             self.send(f"{self.new_tag()} LOGOUT")
         self.cut("it was closed")

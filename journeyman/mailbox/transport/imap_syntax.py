@@ -39,7 +39,7 @@ class FolderInfo(NamedTuple):
 
 
 def folder_name(name: str) -> str:
-    """In IMAP's modified UTF-7."""
+    """Spell a folder's name in IMAP's modified UTF-7."""
 
     def shifted(run: re.Match[str]) -> str:
         return "&" + b64encode(run[0].encode("utf-16-be"), b"+,").decode().rstrip("=") + "-"
@@ -82,7 +82,7 @@ def _garbled(what: str) -> Unavailable:
 
 
 def _words(lines: Iterable[Line]) -> list[Any]:
-    """Atoms, quoted strings and literals as text, and what is in brackets as a list."""
+    """Parse a response: atoms, quoted strings and literals as text, and what is in brackets as a list."""
     open_lists: list[list[Any]] = [[]]
     for line in lines:
         if isinstance(line, bytearray):
@@ -111,13 +111,13 @@ def plain_name(name: str) -> str:
 
 
 def day_before(moment: datetime) -> str:
-    """SINCE compares bare dates in the server's own time zone, which may be a day behind."""
+    """Write the day before a moment for SINCE, since the server's own time zone may be a day behind."""
     day = moment.astimezone(UTC) - timedelta(days=1)
     return f"{day.day}-{_MONTHS[day.month - 1]}-{day.year}"
 
 
 def arrivals_in(lines: Iterable[Line]) -> dict[int, MessageInfo]:
-    """Passes over other lines, such as notices that another client changed a flag."""
+    """Read messages' UIDs, sizes and times, passing over other lines such as notices of changed flags."""
     found = {}
     for line in lines:
         uid, size, date = _UID.search(line), _SIZE.search(line), _DATE.search(line)
@@ -138,11 +138,11 @@ def body_in(lines: Sequence[Line]) -> bytes | None:
 
 
 def status_code(result: str, text: Line) -> str:
-    """Such as `NO AUTHENTICATIONFAILED`. The free text is left out, since it may repeat what was sent."""
+    """Return a status such as `NO AUTHENTICATIONFAILED`, without the free text, which may repeat what was sent."""
     code = re.match(rb"\[([A-Z-]{1,30})[] ]", text)
     return f"{result} {code[1].decode()}" if code else result
 
 
 def is_temporary(text: Line) -> bool:
-    """By its RFC 5530 code, or by the words of the servers that use none."""
+    """Tell whether a failure is temporary, by its RFC 5530 code or by the words of servers that use none."""
     return bool(re.search(rb"^\[(UNAVAILABLE|INUSE|SERVERBUG|LIMIT)]|too many|temporar|try again", text, re.I))

@@ -22,7 +22,7 @@ _REMEDIES = {
 
 
 class Login:
-    """One is shared by all of a mailbox's connections, so that they share its token."""
+    """An account with its secret. All of a mailbox's connections share one, and so share its token."""
 
     def __init__(self, account: Account, secret: str) -> None:
         self.account = account
@@ -34,7 +34,7 @@ class Login:
         return self.account.auth != "password"
 
     async def credential(self) -> str:
-        """The password, or a token that is still good."""
+        """Return the password, or a token that is still good."""
         check_account(self.account)
         if self.uses_token:
             return await self._token.current()
@@ -56,7 +56,7 @@ class Login:
         return await self._try(connect)
 
     def rejection(self, server: Server, code: str) -> Refused:
-        """What `connect` raises when the server turns the credential down."""
+        """Return the refusal that `connect` raises when the server turns the credential down."""
         message = f"{wire.name_of(server)} rejected the login of {self.account.login} ({code})."
         return Refused(REJECTED, message, _REMEDIES[self.account.auth])
 

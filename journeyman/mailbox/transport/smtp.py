@@ -227,7 +227,7 @@ def _abort(client: SMTP) -> None:
 
 
 def _with_crlf(raw: bytes) -> bytes:
-    """A server may take a bare CR or LF around a dot for the end of the message."""
+    """End every line with CRLF, since a server may take a bare CR or LF around a dot for the end of the message."""
     message = re.sub(rb"\r\n|\r|\n", b"\r\n", raw)
     return message if message.endswith(b"\r\n") else message + b"\r\n"
 
@@ -246,6 +246,6 @@ def _words(answer: SMTPResponse) -> str:
 
 
 def _codes(answer: SMTPResponse) -> str:
-    """Such as `554 5.7.1`. Once a server has seen a secret or a message, its words may quote them."""
+    """Return an answer's codes, such as `554 5.7.1`. Its words may quote a secret or a message."""
     status = re.match(r"[245]\.\d{1,3}\.\d{1,3}\b", answer.message)
     return f"{answer.code} {status[0]}" if status else str(answer.code)

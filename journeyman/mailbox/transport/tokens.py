@@ -67,7 +67,7 @@ class KeptToken:
             return self._token
 
     def drop(self, rejected: str | None = None) -> None:
-        """With `rejected`, only if that one has not been replaced yet."""
+        """Drop the token. With `rejected`, do so only if that one has not been replaced yet."""
         if rejected in (None, self._token):
             self._renew_at = 0.0
 
@@ -148,6 +148,6 @@ def _service_account(key_file: str) -> dict[str, Any]:
 
 
 def _reason(response: httpx2.Response) -> str:
-    """The codes alone, since a description may repeat what it was sent."""
+    """Return a failure's codes alone, since its description may repeat what was sent."""
     found = (re.search(pattern, response.text) for pattern in (r'"error"\s*:\s*"([a-z_]{1,40})"', r"(AADSTS\d+)"))
     return ", ".join([f"HTTP {response.status_code}", *(match[1] for match in found if match)])

@@ -18,7 +18,7 @@ TRANSFER_STEPS = 5
 
 
 def is_loopback(host: str) -> bool:
-    """Judged by spelling alone: a name that resolves to loopback today may not tomorrow."""
+    """Tell whether a host is loopback by its spelling alone, since a name may resolve elsewhere tomorrow."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -26,7 +26,7 @@ def is_loopback(host: str) -> bool:
 
 
 def safe_origin(text: str) -> tuple[str, str, int | None] | None:
-    """None for what is no URL, has a login in it, or would cross the network unencrypted."""
+    """Return a URL's origin, or None if it is malformed, has a login, or would cross the network unencrypted."""
     try:
         url = httpx2.URL(text)
         private = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
@@ -38,7 +38,7 @@ def safe_origin(text: str) -> tuple[str, str, int | None] | None:
 
 
 def new_tls_context(ca: str | None) -> ssl.SSLContext:
-    """Trusts the system's authorities, and the account's private one."""
+    """Make a TLS context that trusts the system's authorities, and the account's private one."""
     context = ssl.create_default_context()
     if ca is not None:
         context.load_verify_locations(cadata=ca)
@@ -57,7 +57,7 @@ async def tls_context(server: Server, ca: str | None) -> ssl.SSLContext | None:
 
 
 def check_private(server: Server, transport: asyncio.BaseTransport) -> None:
-    """The last check before a secret is written, on the connection as it really is."""
+    """Refuse a connection that is neither encrypted nor on loopback. This is the last check before a secret goes."""
     peer = transport.get_extra_info("peername")
     if transport.get_extra_info("ssl_object") is None and not (peer and is_loopback(peer[0])):
         raise in_the_clear(server)

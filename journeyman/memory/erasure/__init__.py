@@ -1,1 +1,1 @@
-"""Erasing on request and by age, and the holds that defer it."""
+"""Erasing on request and by age. Start with `erasing.py`, and then `forgetting.py`, which does the removing."""

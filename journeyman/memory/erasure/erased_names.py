@@ -15,12 +15,12 @@ _BYLINE = re.compile(r"\A(\s*+---[ \t]*+\n(?:(?!---).*+\n){0,100}?author[ \t]*+:
 
 
 def digests(names: Iterable[str]) -> set[str]:
-    """The same for "Bo Lind" and "LIND, Bo"."""
+    """Return digests of names, the same for "Bo Lind" and "LIND, Bo"."""
     return {stable_id("name", sorted(words)) for name in names if (words := re.findall(r"\w+", name_key(name)))}
 
 
 def without(tx: Transaction, source: Source, name: str) -> Source:
-    """`name` is the author's, as the source gave it."""
+    """Return a source without its author's name, if that was erased. `name` is as the source gave it."""
     if source.author not in (name, UNNAMED) or "@" in name:
         return source
     if not forgetting.is_barred(tx, *digests([name, *_BETWEEN_NAMES.split(name)])):
@@ -31,7 +31,7 @@ def without(tx: Transaction, source: Source, name: str) -> Source:
 
 
 def erase(tx: Transaction) -> Counter[str]:
-    """Once the names are barred."""
+    """Take the names that have been barred off all stored sources."""
     named = [each.id for each in forgetting.stored(tx) if without(tx, each, each.author_name) != each]
     for id in named:
         source = tx.need(Source, id)

@@ -41,14 +41,14 @@ class _Match(NamedTuple):
 
 
 def without(tx: Transaction, space: str, text: str) -> str | None:
-    """For a text that is coming in. None where it has nothing else."""
+    """Cut erased sentences from an incoming text. Return None if it has nothing else."""
     if not tx.find(ErasedSentence, limit=1):
         return text
     return _cut(text, _matches(space, text, lambda anchors: tx.find(ErasedSentence, anchor=OneOf(anchors))))
 
 
 def erase(tx: Transaction, erased: Collection[Source], by: str, *, everywhere: bool) -> Counter[str]:
-    """Bars the sentences of sources that have just been erased, and cuts them from those that are stored."""
+    """Bar the sentences of sources that have just been erased, and cut them from those that are stored."""
     originals = {each.id: each for each in erased if _is_written(tx, each)}
     wanted = {each.id: each for source in originals.values() for each in _sentences(source, everywhere)}
     by_anchor = defaultdict(list)
@@ -92,12 +92,12 @@ def _store(tx: Transaction, source: Source, body: str | None, by: str) -> Counte
 
 
 def _is_written(tx: Transaction, source: Source) -> bool:
-    """Apps' notes are erased with the copy that they came in, which also holds notes that stay."""
+    """Tell whether a source is no app's note. Those come in a copy that also holds notes that stay."""
     return not source.kept_as and tx.need(Space, source.space).kind != "journal"
 
 
 def _said_it_first(source: Source, erased: Source, match: _Match) -> bool:
-    """Erasing a forward or a later copy leaves the original."""
+    """Tell whether a source is the original of erased words. Erasing a forward or a later copy leaves that."""
     if source.attached_to:
         return False
     words = _joined(source.body[match.start : match.end])
@@ -186,5 +186,5 @@ def _joined(text: str) -> str:
 
 
 def _anchor(first: str, second: str) -> str:
-    """Short, so that it gives neither word away."""
+    """Hash two words into a key that is too short to give either away."""
     return f"{zlib.crc32(f'{first} {second}'.encode()) >> 12:x}"

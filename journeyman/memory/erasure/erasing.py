@@ -58,7 +58,7 @@ def delete_source(tx: Transaction, caller: Caller, id: str) -> Receipt:
 
 
 def erase_person(tx: Transaction, caller: Caller, email: str) -> Receipt:
-    """A colleague or an outsider: all that they wrote, and their name and addresses."""
+    """Erase all that a colleague or an outsider wrote, and their name and addresses."""
     enforce(is_admin_in_person(caller))
     holder = directory.holder_of(tx, email)
     if isinstance(holder, Worker | Group):
@@ -72,7 +72,7 @@ def since_the_start(tx: Transaction, caller: Caller) -> Erasures:
 
 
 def erase_again(tx: Transaction, receipt: Receipt) -> None:
-    """In a restored store. A receipt names people by digest, so they are found by trying each address."""
+    """Repeat an erasure in a restored store. A receipt names people by digest, so each address is tried."""
     if not tx.get(Receipt, receipt.id):
         known = _all_addresses(tx) if receipt.people else set()
         _erase(
@@ -134,13 +134,13 @@ def _erase(tx: Transaction, by: str, ids: list[str], addresses: list[str], again
 
 
 def _copies(tx: Transaction, ids: list[str], again: Receipt | None) -> list[str]:
-    """The same document under another name. A backup may hold it under another ID than the receipt names."""
+    """Find the same documents under other names. A backup may hold one under another ID than its receipt names."""
     digests = [*forgetting.contents_of(tx, tx.get_many(Source, ids).values()), *(again.contents if again else ())]
     return [each.id for each in tx.find(Source, digest=OneOf(digests)) if forgetting.stands_alone(tx, each)]
 
 
 def _mirrors(tx: Transaction, erased: list[Source]) -> list[str]:
-    """A commit or a file can't leave a mirror while the repository's history has it."""
+    """Describe the Git mirrors that may still hold erased sources, for as long as their repositories do."""
     feeds = tx.find(Feed, space=OneOf({source.space for source in erased}))
     return [
         f"Any commit or file of it in the server's Git mirror of {space.id}, until it is rewritten out of the "
@@ -198,7 +198,7 @@ def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
 
 
 def _anonymise(tx: Transaction, by: str, person: Person) -> None:
-    """Their ID stays, for the audit log's chain and for workers that they were master of."""
+    """Take away a person's name and addresses. Their ID stays, for the audit log and for their workers' records."""
     person = person if person.left else people.see_off(tx, by, person)
     directory.release(tx, [person.email, *person.aliases])
     tx.put(person.but(email=NOBODY, name=erased_names.UNNAMED, aliases=(), mobile=None, subject=None))

@@ -29,7 +29,7 @@ GONE = Refused("source-erased", "A source of it was erased or edited.", "Draft i
 
 
 def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: bool = True) -> Counter[str]:
-    """Returns how many of each kind went. A source under a legal hold leaves memory too, but a sealed copy stays."""
+    """Erase sources, and count what went by kind. One under a legal hold leaves memory too, but a sealed copy stays."""
     sources = with_attachments(tx, source_ids)
     sources |= tx.get_many(Source, tx.reach(sources, [DERIVED_FROM], "in"))
     # The copy that a note came in still holds its words. The copy's other notes stay.
@@ -53,7 +53,7 @@ def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: b
 
 
 def stored(tx: Transaction, spaces: Collection[str] | None = None) -> Iterator[Source]:
-    """Every source of these spaces or of the org, read a page at a time."""
+    """Yield every source of these spaces or of the org, reading a page at a time."""
     after, where = None, Between() if spaces is None else OneOf(spaces)
     while page := tx.find(Source, space=where, id=Between(after=after), limit=500):
         yield from page
@@ -67,25 +67,25 @@ def with_attachments(tx: Transaction, ids: Collection[str]) -> dict[str, Source]
 
 
 def contents_of(tx: Transaction, sources: Iterable[Source]) -> list[str]:
-    """What bars these imported sources by their words: a document under any name, and a message under its ID."""
+    """Return the keys that bar imported sources by their words: a document under any name, a message under its ID."""
     imported = [source for source in sources if source.address.origin.app == IMPORT]
     versions = [version_id(id, source.digest) for source in imported for id in (source.id, *source.twins)]
     return [*versions, *(source.digest for source in imported if stands_alone(tx, source))]
 
 
 def version_id(id: str, digest: str) -> str:
-    """For a source whose usual ID is taken by other words."""
+    """Return the ID for a source whose usual ID is taken by other words."""
     return stable_id("src", id, digest)
 
 
 def stands_alone(tx: Transaction, source: Source) -> bool:
-    """An imported document or note, as against a message in a conversation."""
+    """Tell whether a source is an imported document or note, and not a message in a conversation."""
     plain = source.address.origin.app == IMPORT and not source.is_mail and not source.attached_to
     return plain and tx.count(Source, thread=source.thread) == 1
 
 
 def rewrite(tx: Transaction, before: Source, after: Source) -> None:
-    """What was made from the source as it was goes, and it is read again."""
+    """Replace a source's words, drop what was derived from the old ones, and queue it to be read again."""
     legal_holds.seal(tx, before)
     forget_derived(tx, [before.id])
     tx.unlink(tx.neighbours([before.id], REPEATS))
@@ -112,7 +112,7 @@ def forget_derived(tx: Transaction, sources: Collection[str]) -> Counter[str]:
 
 
 def _read_again_without(tx: Transaction, records: list[Record], sources: Collection[str]) -> None:
-    """Records that were only read in their light keep their own quote, with its approvals and confirmations."""
+    """Detach records from erased sources that were only their context. They keep their quotes and approvals."""
     topics = tx.neighbours((record.id for record in records), ABOUT)
     tx.unlink(
         [*topics, *(Link(record.id, DERIVED_FROM, id) for record in records for id in record.basis if id in sources)]
@@ -137,7 +137,7 @@ def drop_unused_topics(tx: Transaction, topics: Collection[str]) -> None:
 
 
 def blank_reply(tx: Transaction, reply: Outgoing, *, redraft: bool = True) -> None:
-    """Who was sent it stays on record. It cites a source that nobody can see, so no permit is given for it again."""
+    """Erase a reply's words, and keep who was sent it. It then rests on a source that nobody sees, so it can't go."""
     if reply.text:
         legal_holds.seal(tx, reply)
     reply = tx.put(
@@ -148,7 +148,7 @@ def blank_reply(tx: Transaction, reply: Outgoing, *, redraft: bool = True) -> No
 
 
 def blank_request(tx: Transaction, request: Request) -> None:
-    """Its ID stays, so that the same message is never answered again."""
+    """Erase a request's words. Its ID stays, so that the same message is never answered again."""
     if request.text:
         legal_holds.seal(tx, request)
     if request.state in ("waiting", "held"):
@@ -167,13 +167,13 @@ def blank_request(tx: Transaction, request: Request) -> None:
 
 
 def bar(tx: Transaction, ids: Collection[str], *, by_content: bool = False) -> None:
-    """So that no later sync or import brings these sources, or these authors, back."""
+    """Bar sources or authors, so that no later sync or import brings them back."""
     new = {_tombstone(id) for id in ids}
     tx.put_many([Tombstone(id=id, by_content=by_content) for id in new - tx.get_many(Tombstone, new).keys()])
 
 
 def without_the_erased(tx: Transaction, source: Source, parents: Sequence[str]) -> Source:
-    """A new message may quote an erased one, or be addressed to an erased person."""
+    """Strip a new message of its quotes and erased recipients, if it follows an erased message or person."""
     if not is_barred(tx, *parents, *map(digest_of, source.parties)):
         return source
     parties = [NOBODY if is_barred(tx, digest_of(party)) else party for party in source.parties]
@@ -189,12 +189,12 @@ def is_barred(tx: Transaction, *ids: str) -> bool:
 
 
 def is_barred_by_name(tx: Transaction, *ids: str) -> bool:
-    """Erased by a release that kept no digest of the words, so that any text under the name may be them."""
+    """Tell whether any was erased by a release that kept no digest, so that any text under its name is barred."""
     return any(not each.by_content for each in tx.get_many(Tombstone, map(_tombstone, ids)).values())
 
 
 def unswept(tx: Transaction) -> list[Sweep]:
-    """Leaves out of each a source or record that has been made again since."""
+    """List what is still to be cleared from the indexes, without the items that have been made again since."""
     sweeps = tx.find(Sweep, limit=100)
     ids = [id for sweep in sweeps for id in sweep.items]
     back = {*tx.get_many(Record, ids), *tx.get_many(Source, ids)}
@@ -211,7 +211,7 @@ def _sweep(tx: Transaction, ids: Collection[str]) -> None:
 
 
 def _clear_thread(tx: Transaction, thread: str) -> None:
-    """The replies in its thread quote it, so they keep only their own words."""
+    """Cut a thread's remaining mail down to its own words, since it quotes what was erased. Delete an empty thread."""
     left = tx.find(Source, thread=thread)
     quoting = [source for source in left if source.is_mail]
     for source in quoting:

@@ -33,7 +33,7 @@ class FoundSpace:
 
 
 class ItemStatus(NamedTuple):
-    """Of an issue or a pull request. It is trusted as it is."""
+    """The status of an issue or a pull request, which is trusted as it is."""
 
     state: str
     closed: bool

@@ -25,7 +25,7 @@ class SpaceChoice(Value):
 
 
 def choose(tx: Transaction, caller: Caller, name: str, choice: SpaceChoice) -> None:
-    """Turning one off erases what came from it."""
+    """Set how a space of the caller's own account is used. Turning it off erases what came from it."""
     enforce(is_in_person(caller))
     feeds = {
         feed.space: feed

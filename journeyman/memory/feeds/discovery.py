@@ -17,7 +17,7 @@ from journeyman.org.spaces import signs, spaces, tenants
 
 
 def discover(tx: Transaction, connector: Connector, found: Sequence[FoundSpace]) -> list[Feed]:
-    """`found` is the whole list. Leaves out a space that another connector keeps."""
+    """Make feeds from a connector's whole list of spaces, leaving out any that another connector keeps."""
     before = {feed.id: feed for feed in tx.find(Feed, connector=connector.id)}
     feeds = {each.key: feed for each in found if (feed := _feed_for(tx, connector, each))}
     for feed in before.values():
@@ -79,7 +79,7 @@ def _client_of(tx: Transaction, connector: Connector, found: FoundSpace) -> str 
 
 
 def _registered(tx: Transaction, connector: Connector, found: FoundSpace) -> Space | None:
-    """A space that was registered, or linked from an app, with one of its signs. It must have no wider audience."""
+    """Find a space with one of these signs that was registered or linked from an app, and has no wider audience."""
     for space in _alike(tx, connector, found):
         facts = materials.of_spaces(tx, [space.id])[space.id]
         fits = space.kind == found.kind and connector.place in (None, *facts.places) and not space.private
@@ -101,7 +101,7 @@ def _alike(tx: Transaction, connector: Connector, found: FoundSpace, *, by_first
 
 
 def _link(tx: Transaction, connector: Connector, found: FoundSpace, space: Space, followed: Feed | None) -> None:
-    """Only a space that has never been linked: after that, its links are its leads' to change."""
+    """Link a space that has never been linked. After that, its links are its leads' to change."""
     if space.link_history:
         return
     leading = [tx.need(Space, followed.space)] if followed else []

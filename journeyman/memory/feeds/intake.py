@@ -52,7 +52,7 @@ def take(tx: Transaction, connector: Connector, feed: Feed, batch: ChangeBatch) 
 
 
 def read_workbooks_again(tx: Transaction, stored: list[Source]) -> None:
-    """An older release read hidden rows and columns. The next comparison fetches what may be a workbook again."""
+    """Have likely workbooks fetched again at the next comparison, since an older release read their hidden cells."""
     # One with a title, or in a platform's own format, is known only by its rows.
     likely = [
         s.id for s in stored if not s.is_mail and (s.subject.lower().endswith((".xlsx", ".xlsm")) or " | " in s.body)
@@ -86,7 +86,7 @@ def _sources_of(tx: Transaction, connector: Connector, space: Space, part: ItemP
 
 
 def _source(tx: Transaction, connector: Connector, space: Space, letter: Letter) -> Source | None:
-    """None for what the filter drops, and for a duplicate."""
+    """Store or revise a letter's source. Return None for what the filter drops, and for a duplicate."""
     id, origin = id_of(space, letter), Origin(app=connector.platform, run=connector.id)
     if tx.get(Source, id) is None:
         sources.take(tx, space, [letter], connector.id, origin)
@@ -96,7 +96,7 @@ def _source(tx: Transaction, connector: Connector, space: Space, letter: Letter)
 
 
 def _settle(tx: Transaction, connector: Connector, touched: set[str]) -> None:
-    """A mail may lie in several folders. It goes with its last copy, and has the limits of its most open one."""
+    """Give each mail the limits of its most open copy, and erase it with its last. It may lie in several folders."""
     copies = sorted(tx.neighbours(touched, SYNCED_AS, "in"), key=lambda link: -len(link.role))
     limits = {link.end: tuple(link.role.split()) for link in copies}
     held = [*tx.get_many(Source, limits).values(), *tx.find(Source, attached_to=OneOf(limits))]

@@ -32,7 +32,7 @@ def lapsed(tx: Transaction) -> list[Feed]:
 
 
 def close_lapsed(tx: Transaction) -> None:
-    """People lose access during a long outage too. It erases nothing, and the next round opens the space again."""
+    """Close spaces that a long outage has left unchecked. Nothing is erased, and the next round opens them again."""
     for feed in lapsed(tx):
         _shut(tx, feed)
         tx.put(feed.but(opened_at=None))

@@ -23,7 +23,7 @@ DAILY_CALLS = 500_000
 
 
 def may_add(tx: Transaction, caller: Caller, place: str | None, client: str | None) -> str | None:
-    """Returns the place's ID."""
+    """Check that the caller may add a connector for this place and client, and return the place's ID."""
     enforce(is_admin_in_person(caller))
     chosen = places.named(tx, caller, place) if place else None
     if client and chosen and chosen.client not in (None, places.client_named(tx, caller, client).id):
@@ -32,7 +32,7 @@ def may_add(tx: Transaction, caller: Caller, place: str | None, client: str | No
 
 
 def add(tx: Transaction, caller: Caller, new: Connector, tenant: tenants.TenantRegistration | None) -> Connector:
-    """Adding the same one again replaces its secret."""
+    """Add a connector. Adding the same one again replaces its secret."""
     enforce(is_admin_in_person(caller))
     if tenant:
         known = tenants.lookup(tx, tenant) if tenant.client is None else None
@@ -55,7 +55,7 @@ def to_join(tx: Transaction, caller: Caller, name: str) -> tuple[Connector, Pers
 
 
 def is_stranded(tx: Transaction, connector: Connector) -> bool:
-    """Its person has left, or no longer works for the client whose tenant it reads."""
+    """Tell whether a connector's person has left, or no longer works for the client whose tenant it reads."""
     return connector.person is not None and not _is_open_to(tx, connector, tx.need(Person, connector.person))
 
 
@@ -78,13 +78,13 @@ def named(tx: Transaction, caller: Caller, name: str) -> Connector:
 
 
 def kept_by(tx: Transaction, caller: Caller) -> list[Connector]:
-    """A person's own, and for an admin the company's."""
+    """List a person's own connectors, and for an admin the company's too."""
     enforce(is_a(caller, "person"))
     return [*(tx.find(Connector, person=None) if caller.admin else ()), *tx.find(Connector, person=caller.id)]
 
 
 def identify(tx: Transaction, caller: Caller, name: str, account: str, email: str) -> None:
-    """It decides who sees content, so it takes an admin in person, and is audited."""
+    """Tie a platform account to an address. This decides who sees content, so it takes an admin in person."""
     enforce(is_admin_in_person(caller))
     connector = named(tx, caller, name)
     tx.put(connector.but(accounts=connector.accounts | {account: email}, asked=connector.asked + 1))
@@ -97,7 +97,7 @@ def ask_for_round(tx: Transaction, caller: Caller, name: str | None) -> list[str
 
 
 def remove(tx: Transaction, caller: Caller, name: str) -> list[str]:
-    """With people's own that hang on it. Returns their IDs."""
+    """Remove a connector, with people's own that depend on it, and return their IDs."""
     enforce(is_in_person(caller))
     connector = named(tx, caller, name)
     return [end(tx, caller.id, each) for each in (connector, *tx.find(Connector, parent=connector.id))]

@@ -1,4 +1,4 @@
-"""Keeping whom a platform lets read a space or an item."""
+"""Stores who may read a space or an item at its platform."""
 
 from collections.abc import Mapping
 

@@ -39,7 +39,7 @@ def own(tx: Transaction, caller: Caller) -> Connector:
 
 
 def spend(tx: Transaction, caller: Caller, calls: int) -> Refused | None:
-    """Counts calls that were made, and says whether more may follow."""
+    """Count calls that were made, and return a refusal if no more may follow."""
     if calls:
         ledger.charge(tx, own(tx, caller).id, None, calls, 0, clock.now())
     return ledger.refusal_for(tx, caller.id)

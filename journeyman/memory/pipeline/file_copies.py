@@ -39,7 +39,7 @@ class ImportRun(NamedTuple):
 
 
 def note(tx: Transaction, run: ImportRun, files: Sequence[ImportedFile], held: Sequence[TakenLetter]) -> list[str]:
-    """Returns the caller's other files that hold the same sources."""
+    """Record which files hold which sources, and return the caller's other files that hold the same ones."""
     sources, now = tx.get_many(Source, (each.source for each in held)), clock.real_now()
     copies: dict[str, FileCopy] = {}
     for each in (each for each in held if sources[each.source].address.origin.app == IMPORT):
@@ -78,14 +78,14 @@ def copy_of(run: ImportRun, path: str, source: str, slot: str, ref: str, seen: d
 
 
 def adopted(run: ImportRun, path: str, source: Source, slot: str) -> FileCopy:
-    """For a source that was stored without its file's path: as if an earlier import had found it there."""
+    """Make a file copy for a source that was stored without its path, as if an earlier import had found it there."""
     return copy_of(
         run._replace(id=""), path, source.id, slot, source.ref, datetime.fromtimestamp(0, source.time.tzinfo)
     )
 
 
 def without_a_file(tx: Transaction, run: ImportRun, ids: Sequence[str]) -> list[Source]:
-    """Those that an older release or a script imported, and that the caller may replace."""
+    """List the imported sources that have no file, as from an older release, and that the caller may replace."""
     found = [each for each in tx.get_many(Source, ids).values() if each.address.origin.app == IMPORT]
     placed = {each.source for each in tx.find(FileCopy, source=OneOf([each.id for each in found]))} if found else ()
     return [each for each in found if each.id not in placed and may_replace(tx, run, each.address.made_for, each.id)]
@@ -97,7 +97,7 @@ def may_replace(tx: Transaction, run: ImportRun, imported_by: str, source: str) 
 
 
 def _earlier_version(tx: Transaction, run: ImportRun, path: str, held: TakenLetter) -> Source | None:
-    """A name alone doesn't tell an edit from another file, so the words must be alike."""
+    """Find the source that a file is an edit of. A name alone doesn't tell, so the words must be alike too."""
     ids = ids_by_path(run.space, path) if is_document(held.letter) else [id_of(run.space, held.letter)]
     candidates = without_a_file(tx, run, [id for id in ids if id != held.source])
     return next((each for each in candidates if each.address.origin.run != run.id and _alike(each, held.letter)), None)

@@ -14,13 +14,13 @@ from journeyman.org.people import directory
 
 
 def id_of(space: Space, letter: Letter, ref: str | None = None) -> str:
-    """Its usual ID, which follows from its name alone."""
+    """Return a letter's usual source ID, which follows from its name alone."""
     # Exports often number their messages afresh in each thread.
     return stable_id("src", space.id, letter.thread, ref or letter.ref)
 
 
 def author_of(tx: Transaction, letter: Letter) -> tuple[str, str]:
-    """The author, and their name as it is shown."""
+    """Return a letter's author, and their name as it is shown."""
     if isinstance(person := directory.holder_of(tx, letter.sender.email), Person):
         return person.id, person.name
     return letter.sender.email or letter.sender.name, letter.sender.name or letter.sender.email
@@ -35,19 +35,19 @@ def is_document(letter: Letter) -> bool:
 
 
 def ids_by_path(space: Space, path: str) -> list[str]:
-    """The usual IDs of a document, for an import of each folder above it. The nearest comes first."""
+    """List a document's usual IDs, one for an import of each folder above it, the nearest first."""
     parts = path.split("/")
     refs = ("/".join(parts[-count:]) for count in range(1, len(parts)))
     return [stable_id("src", space.id, ref, ref) for ref in refs]
 
 
 def in_own_thread(space: Space, letter: Letter, id: str) -> Letter:
-    """Two documents of one name are no conversation."""
+    """Give a document whose name is taken its own thread, since two documents of one name are no conversation."""
     return letter.model_copy(update={"thread": id}) if _is_alone(letter) and id != id_of(space, letter) else letter
 
 
 class Identities:
-    """For one batch, whose earlier letters aren't stored yet."""
+    """Chooses source IDs for one batch, whose earlier letters aren't stored yet."""
 
     def __init__(self, tx: Transaction, space: Space, letters: Sequence[Letter], *, by_content: bool) -> None:
         self._tx, self._space, self._by_content = tx, space, by_content
@@ -59,7 +59,7 @@ class Identities:
         tx.get_many(Source, ids)
 
     def of(self, letter: Letter, path: str) -> str | None:
-        """None for what was erased."""
+        """Return a letter's source ID, or None if it was erased."""
         tx, usual = self._tx, id_of(self._space, letter)
         if not self._by_content:
             return None if forgetting.is_barred(tx, usual) else usual
@@ -85,7 +85,7 @@ class Identities:
         return digest_of(self._space, author_of(self._tx, letter)[0], letter)
 
     def _content(self, letter: Letter) -> object:
-        """A copy of a file has a time of its own, but the same words at another time are another message."""
+        """Return what makes two letters the same. The time counts for a message, but not for a copy of a file."""
         return self._digest(letter), letter.to, letter.cc, None if is_document(letter) else letter.time
 
     def _is_at(self, id: str, letter: Letter) -> bool:
@@ -115,5 +115,5 @@ def _is_alone(letter: Letter) -> bool:
 
 
 def _same_mail(letter: Letter, body: str) -> bool:
-    """A list or a gateway adds a footer to its copy."""
+    """Tell whether a mail has these words, apart from a footer that a list or a gateway added."""
     return letter.is_mail and clean(letter.body, letter.sender).text.split() == clean(body, letter.sender).text.split()

@@ -79,7 +79,7 @@ def import_batch(tx: Transaction, caller: Caller, batch: Batch) -> Imported:
 
 
 def outdated(tx: Transaction, caller: Caller, ending: ImportEnd) -> list[outdating.Outdated]:
-    """What the files that an import has read no longer hold."""
+    """List what the files that an import has read no longer hold."""
     _place_for(tx, caller, ending.place)
     if spaces.lookup(tx, caller, ending.space) is None:
         return []

@@ -48,7 +48,7 @@ def entries_of(tx: Transaction, read: Sequence[SplitSource]) -> list[Entry]:
 
 
 def mark_indexed(tx: Transaction, read: Sequence[SplitSource], quiet: timedelta) -> None:
-    """A source that has changed since it was read is left to the extractor."""
+    """Mark sources as indexed. One that has changed since it was read is left to the extractor."""
     stored = tx.get_many(Source, (each.source.id for each in read))
     same = [each for each in read if stored.get(each.source.id) == each.source]
     tx.put_many(
@@ -92,7 +92,7 @@ def rebuilding(tx: Transaction) -> int:
 
 
 def _current(tx: Transaction, caller: Caller, extracts: Sequence[Extract]) -> list[SplitSource]:
-    """Leaves out work whose lease has passed to another."""
+    """Pair extracts with their sources, leaving out work whose lease has passed to another."""
     enforce(is_a(caller, "extractor"))
     held = tx.get_many(Chore, (extract.lease.work for extract in extracts))
     sources = tx.get_many(Source, (chore.source for chore in held.values()))

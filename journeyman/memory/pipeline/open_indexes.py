@@ -38,7 +38,7 @@ class OpenIndexes:
             return await self._held_open(org, name)
 
     async def up_to_date(self, org: str, name: str) -> Index:
-        """Sources and records are indexed as they come. The small categories are compared with the catalog."""
+        """Return a current index. Sources and records are indexed as they come, and the rest is compared now."""
         index = await self.index(org, name)
         if name != SOURCES and name not in RECORD_KINDS:
             async with self._locks[org, name]:
@@ -68,7 +68,7 @@ class OpenIndexes:
             self._open[org, name] = await self._start_afresh(org, name)
 
     async def replace_lost(self, org: str) -> None:
-        """For indexes that were deleted while they were open."""
+        """Rebuild the indexes that were deleted while they were open."""
         for (owner, name), index in list(self._open.items()):
             if owner == org and await to_thread.run_sync(index.is_lost):
                 log.warning("An index of %s is lost, and will be rebuilt.", org)
@@ -82,7 +82,7 @@ class OpenIndexes:
         return [Entry(i.id, 0, i.tags, passage_weights(i.text), v) for i, v in zip(items, vectors, strict=True)]
 
     async def _held_open(self, org: str, name: str) -> Index:
-        """For the holder of its lock."""
+        """Return an index, opening it if need be. The caller holds its lock."""
         if (org, name) not in self._open:
             self._open[org, name] = await self._as_it_stands(org, name) or await self._start_afresh(org, name)
         return self._open[org, name]

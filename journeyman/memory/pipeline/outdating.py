@@ -97,7 +97,7 @@ def find(tx: Transaction, run: ImportRun, listing: FilesRead) -> list[Outdated]:
 
 
 def remove(tx: Transaction, caller: Caller, found: Sequence[Outdated]) -> Removed:
-    """Leaves what another import has seen since `find`, and a source that another file holds too."""
+    """Remove outdated sources, except those that another import has seen since `find`, or another file holds."""
     stored = tx.get_many(FileCopy, (each.copy.id for each in found))
     found = [each for each in found if stored.get(each.copy.id) == each.copy]
     tx.delete(each.copy.id for each in found)
@@ -119,14 +119,14 @@ def remove(tx: Transaction, caller: Caller, found: Sequence[Outdated]) -> Remove
 
 
 def _is_theirs(tx: Transaction, run: ImportRun, copy: FileCopy) -> bool:
-    """The same path on a colleague's own machine is another file."""
+    """Tell whether an import may replace a file copy. The same path on a colleague's own machine is another file."""
     if copy.by == run.caller.id:
         return True
     return copy.machine == run.machine and file_copies.may_replace(tx, run, copy.by, copy.source)
 
 
 def _rename(tx: Transaction, source: Source, refs: list[str]) -> None:
-    """A citation names a file that is still there."""
+    """Rename a source after a file that is still there, so that its citations name one."""
     if refs and source.ref not in refs and forgetting.stands_alone(tx, source):
         untitled = source.subject == PurePosixPath(source.ref).name
         subject = PurePosixPath(refs[0]).name if untitled else source.subject
@@ -134,7 +134,7 @@ def _rename(tx: Transaction, source: Source, refs: list[str]) -> None:
 
 
 def _imported_beside(tx: Transaction, run: ImportRun, root: str, now: list[FileCopy]) -> Iterator[FileCopy]:
-    """Places documents that were stored without their paths, where half of their import has turned up in one folder."""
+    """Give paths to documents that were stored without, where half of their import has turned up in one folder."""
     paths = OneOf([each.path for each in now if not each.slot])
     copies = [each for each in tx.find(FileCopy, space=run.space.id, path=paths) if each.run in (run.id, "")]
     sources = tx.get_many(Source, (each.source for each in copies))

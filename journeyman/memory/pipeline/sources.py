@@ -46,7 +46,7 @@ class Taken(NamedTuple):
 def take(
     tx: Transaction, space: Space, letters: Sequence[Letter], taken_by: str, origin: Origin, paths: Sequence[str] = ()
 ) -> Taken:
-    """`paths` names the file of each letter, in an import."""
+    """Store letters as sources of a space. In an import, `paths` names the file of each."""
     letters = [letter.redacted() for letter in letters]
     dropped: Counter[str] = Counter()
     held: list[TakenLetter] = []
@@ -90,7 +90,7 @@ def take(
 
 
 def _keep(tx: Transaction, sources: list[Source]) -> tuple[list[Source], dict[str, str]]:
-    """Leaves out one that has the words and the author of another in its thread, and says which other that is."""
+    """Store sources, except twins with the same words, author and thread. Return the new ones, and each twin's ID."""
     if not sources:
         return [], {}
     alike: defaultdict[tuple[str, str], dict[str, Source]] = defaultdict(dict)
@@ -132,7 +132,7 @@ def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin:
 
 
 def _wall(tx: Transaction, stored: Source, letter: Letter) -> None:
-    """Another copy of a message, or an edit, may show a contact whom the stored one didn't."""
+    """Wall a stored message's thread by any contacts that another copy or an edit of it shows."""
     threads.add_participants(tx, stored.thread, {*_parties(tx, letter), *participants.of(letter)})
 
 

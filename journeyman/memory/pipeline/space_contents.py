@@ -65,7 +65,7 @@ def show(tx: Transaction, caller: Caller, name: str) -> SpaceDetails:
 
 
 def places_to_fill(tx: Transaction, caller: Caller) -> list[Place]:
-    """Those that the caller may import into."""
+    """List the places that the caller may import into."""
     own = _places_held(tx, caller, "member", "lead")
     return [place for place in places.known(tx, caller) if caller.admin or place.id in own]
 

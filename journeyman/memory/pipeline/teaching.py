@@ -25,7 +25,7 @@ def keep(
 
 
 def share(tx: Transaction, teacher: Person, note: Source, place: Place, run: str) -> Source:
-    """The copy is attached to the note, so it goes when the note is erased."""
+    """Copy a note into a place. The copy is attached to the note, so it goes when the note is erased."""
     space = spaces.notes_of(tx, teacher.id, place)
     letter = _letter(teacher, note.id, note.subject, note.body, ())
     copy = _take(tx, space, teacher, letter, Origin(app=APP, run=run))
@@ -34,7 +34,7 @@ def share(tx: Transaction, teacher: Person, note: Source, place: Place, run: str
 
 
 def taught_by(tx: Transaction, teacher: Person) -> list[Source]:
-    """Newest first, without their copies."""
+    """List the notes that a person has taught, newest first, without their copies."""
     authored = tx.find(Source, author=teacher.id, order="-time")
     return [each for each in authored if each.address.origin.app == APP and not each.attached_to]
 
@@ -54,7 +54,7 @@ def _take(tx: Transaction, space: Space, teacher: Person, letter: Letter, origin
 
 
 def wall_shared(tx: Transaction, sources: list[Source]) -> None:
-    """Walls the notes that an older release let a worker share outside the client that they name."""
+    """Wall the notes that an older release let a worker share outside the client that they name."""
     copies = [each for each in sources if each.address.origin.app == APP and each.attached_to]
     facts = materials.of_sources(tx, copies)
     for copy in copies:

@@ -18,7 +18,7 @@ NEAREST_PARENTS = 50
 
 
 def place(tx: Transaction, space: str, letters: Sequence[tuple[Letter, list[str]]]) -> list[str]:
-    """The thread of each letter, given with its parties. A later one may have joined the threads of earlier ones."""
+    """Put letters in threads, and return the thread of each. A later one may join the threads of earlier ones."""
     keys = [_keys(space, letter) for letter, _ in letters]
     tx.get_many(ThreadKey, (key for own in keys for key in own))  # in one read
     for (letter, parties), own in zip(letters, keys, strict=True):
@@ -28,7 +28,7 @@ def place(tx: Transaction, space: str, letters: Sequence[tuple[Letter, list[str]
 
 
 def add_participants(tx: Transaction, thread: str, addresses: Iterable[str]) -> None:
-    """Walls a stored thread by further addresses, which another copy or an edit of a message has shown."""
+    """Wall a stored thread by further addresses, which another copy or an edit of a message has shown."""
     before = tx.need(Thread, thread)
     if (after := _with_domains(tx, before, _domains(tx, addresses))) != before:
         tx.put(after)
@@ -37,7 +37,7 @@ def add_participants(tx: Transaction, thread: str, addresses: Iterable[str]) -> 
 
 
 def wall_stored(tx: Transaction, sources: list[Source]) -> None:
-    """Walls older sources by the mail that they quote, and by a list's author where the sender's name holds it."""
+    """Wall older sources by the mail that they quote, and by a list's author where the sender's name holds it."""
     for source in sources:
         sender = participants.addresses_in(f"{source.author_name} {source.author}")
         add_participants(tx, source.thread, {*participants.in_quotes(source.body), *sender})

@@ -1,1 +1,1 @@
-"""What waits to be indexed, read for records, or drawn again."""
+"""What waits to be indexed, read for records, or drawn again. Start with `claiming.py`."""

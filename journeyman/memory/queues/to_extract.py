@@ -55,7 +55,7 @@ def queue(tx: Transaction, threads: Iterable[str], quiet: timedelta = timedelta(
 
 
 def waiting(tx: Transaction, space: str | OneOf | None = None) -> int:
-    """Threads that are quiet and not yet read."""
+    """Count the threads that are quiet and not yet read."""
     return tx.count(Reading, quiet_at=Between(until=clock.now()), space=space or Between())
 
 
@@ -69,7 +69,7 @@ def any_due(tx: Transaction, caller: Caller) -> bool:
 
 
 def claim(tx: Transaction, caller: Caller, most: int) -> list[ClaimedThread]:
-    """Up to `most` messages, oldest first in each thread."""
+    """Claim quiet threads with up to `most` messages in all, oldest first in each thread."""
     enforce(is_a(caller, "extractor"))
     claims: list[ClaimedThread] = []
     for reading in leases.claimable(tx, Reading, caller, most, quiet_at=Between(until=clock.now())):
@@ -92,7 +92,7 @@ def claim(tx: Transaction, caller: Caller, most: int) -> list[ClaimedThread]:
 def reextract(
     tx: Transaction, caller: Caller, version: str, space: str | None, after: str | None
 ) -> tuple[int, str | None]:
-    """Queues a page of the sources that another extractor read. Returns how many, and where to go on from."""
+    """Queue a page of the sources that another extractor read. Return how many, and where to go on from."""
     enforce(is_admin(caller))
     within = spaces.named(tx, caller, space).id if space else Between()
     page = tx.find(Source, id=Between(after=after), space=within, limit=500)

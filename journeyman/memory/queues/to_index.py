@@ -1,4 +1,4 @@
-"""The extractor's queue."""
+"""The queue of sources that wait to be indexed."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -37,7 +37,7 @@ def waiting_among(tx: Transaction, sources: Sequence[Source]) -> int:
 
 
 def check_room(tx: Transaction) -> None:
-    """For what can bring sources faster than they are read: imports and connectors."""
+    """Raise Unavailable while the queue is full, to slow down imports and connectors."""
     if tx.count(Chore, rebuilding=False) >= MOST_WAITING:
         raise Unavailable(f"{MOST_WAITING} sources are waiting for the extractor. More are taken once it catches up.")
 

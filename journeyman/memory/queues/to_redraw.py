@@ -28,7 +28,7 @@ def soon(tx: Transaction, subjects: Iterable[str]) -> None:
 
 
 def relink(tx: Transaction, caller: Caller, name: str, place: str, *, linked: bool) -> spaces.SpaceView:
-    """Changes a space's links, and has the pages of its old and new places follow."""
+    """Change a space's links, and queue the pages of its old and new places to be drawn again."""
     after_change(tx, spaces.named(tx, caller, name).id)
     view = spaces.relink(tx, caller, name, place, linked=linked)
     after_change(tx, view.id)

@@ -1,1 +1,1 @@
-"""What people's AI apps keep: where they work, and where each of their notes belongs."""
+"""What people's AI apps keep, and where each note belongs. Start with `runs.py`, and then `checkpoints.py`."""

@@ -43,7 +43,7 @@ def change(tx: Transaction, caller: Caller, wanted: Rules) -> Rules:
 
 
 def gets_manifest(tx: Transaction, caller: Caller) -> bool:
-    """By the app that the token was made for. What an app calls itself in a session proves nothing."""
+    """Tell whether a caller gets the manifest, by the app that its token was made for, whatever it calls itself."""
     if caller.in_person or tx.need(Org, ORG).trial:
         return True
     agent = tx.get(Agent, caller.id)

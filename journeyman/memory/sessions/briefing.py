@@ -57,7 +57,7 @@ def start(tx: Transaction, caller: Caller, wanted: runs.Start) -> Briefing:
 
 
 def move(tx: Transaction, caller: Caller, id: str, seen: Sighting) -> Briefing:
-    """For the helper, when the app changes folder or touches a file elsewhere."""
+    """Move a run when its app changes folder or touches a file elsewhere, and return the new briefing."""
     reach = AppReach(tx, caller)
     return _arrival(reach, runs.enter(reach, runs.own(reach, id), matching.space_for(reach, seen)))
 
@@ -144,7 +144,7 @@ def _manifest(reach: AppReach, run: Run, since: int) -> list[str] | None:
 
 
 def within_wall(reach: AppReach, run: Run, listed: list[ManifestSpace]) -> list[ManifestSpace]:
-    """Once a run works for one client, its prompt doesn't get the names of another's spaces."""
+    """Leave other clients' spaces out of the manifest of a run that works for one client."""
     names = {place.name for place in reach.tx.get_many(Place, run.clients[:1]).values()}
     return [each for each in listed if not run.clients or each.client in (None, *names)]
 

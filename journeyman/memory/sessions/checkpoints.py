@@ -109,7 +109,7 @@ def record_fact(tx: Transaction, caller: Caller, id: str, fact: Fact) -> Kept:
 
 
 def tagged(reach: AppReach, run: Run, stretch: Sequence[str | Sighting], *, here: bool = False) -> list[Space]:
-    """An untagged note of a run that has been in several spaces could be from any of them."""
+    """Return the spaces that a note is tagged with. An untagged one gets none if its run has been in several."""
     if not stretch:
         space = runs.current(reach, run)
         return [space] if space and (here or not run.roamed) else []
@@ -118,7 +118,7 @@ def tagged(reach: AppReach, run: Run, stretch: Sequence[str | Sighting], *, here
 
 
 def _sources_of(tx: Transaction, known: Knowledge, evidence: str) -> list[str]:
-    """Empty for evidence outside memory, which nobody here can check."""
+    """Return the sources behind a fact's evidence, or none for evidence outside memory, which can't be checked."""
     if not re.fullmatch(r"(?:src|rc)_\w+", evidence):
         if _LOCATOR.search(evidence):
             return []
@@ -131,7 +131,7 @@ def _sources_of(tx: Transaction, known: Knowledge, evidence: str) -> list[str]:
 
 
 def _copy(reach: AppReach, run: Run, subject: str, text: str) -> str | None:
-    """It is its person's alone, and no search finds it. None once it has been erased."""
+    """Keep a posted text as its person's own unsearchable source. Return its ID, or None if it was erased."""
     id = stable_id("src", run.id, subject, text)
     if forgetting.is_barred(reach.tx, id):
         return None

@@ -32,7 +32,7 @@ def undeclared(path: str) -> Refused:
 
 
 def declare(reach: AppReach, declared: Declaration, working_in: str) -> None:
-    """Declaring a folder again, also as the other kind, keeps its spaces."""
+    """Declare a folder. Declaring it again, also as the other kind, keeps its spaces."""
     path = plain_path(declared.path)
     if is_root(path):
         raise Refused("bad-input", "A whole disk can't be declared.", "Declare the folder that holds the projects.")
@@ -49,14 +49,14 @@ def declare(reach: AppReach, declared: Declaration, working_in: str) -> None:
 
 
 def recognised(reach: AppReach, path: str, space: Space) -> None:
-    """So that an app which knows only the path starts unasked there."""
+    """Remember a path's space, so that an app which knows only the path starts there unasked."""
     group = _group_at(reach, path)
     if group.recognised != space.id and not is_root(path):
         reach.tx.put(group.but(recognised=space.id))
 
 
 def unrecognised(reach: AppReach, path: str) -> None:
-    """The helper has found no known repository or marker at this path or above it, so what was there is gone."""
+    """Forget the spaces recognised at or above a path, where the helper has found no repository or marker."""
     stale = [group for group in _above(reach, path) if group.recognised]
     reach.tx.put_many([group.but(recognised=None) for group in stale if group.declared])
     reach.tx.delete(group.id for group in stale if not group.declared)
@@ -88,14 +88,14 @@ def repoint(reach: AppReach, before: str, after: str) -> None:
 
 
 def _above(reach: AppReach, path: str) -> list[FolderGroup]:
-    """At this path or above it, the closest first."""
+    """List the folder groups at or above a path, the closest first."""
     steps = path.split("/")
     ids = [_id(reach, "/".join(steps[:length])) for length in range(1, len(steps) + 1)]
     return sorted(reach.tx.get_many(FolderGroup, ids).values(), key=lambda group: -len(group.path))
 
 
 def _project(reach: AppReach, group: FolderGroup, subfolder: str) -> Space:
-    """A folder whose space has been closed to the person becomes their own again."""
+    """Return a project folder's space. If that has been closed to the person, the folder gets a new one of theirs."""
     if space := reach.space(group.projects.get(subfolder, "")):
         return space
     space = reach.new_space("folder", project_name(f"{group.path}/{subfolder}".rstrip("/")))

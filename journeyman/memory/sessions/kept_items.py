@@ -59,7 +59,7 @@ def keep(
     rests_on: Sequence[str] = (),
     copy: str | None = None,
 ) -> Memo | None:
-    """The same words are one item, which gains a space. None for one that was erased and is posted again."""
+    """Keep an item, or return None if it was erased before. The same words are one item, which gains a space."""
     tx, words = reach.tx, stable_id("dg", reach.person.id, kind, name_key(text).rstrip("."))
     id = stable_id("src", run.id, words, route.waits_for or route.spaces[0].id)
     if forgetting.is_barred(tx, id):
@@ -102,7 +102,7 @@ def source_for(reach: AppReach, id: str, text: str, route: Route, origin: Origin
 
 
 def move(reach: AppReach, memo: Memo, route: Route) -> Memo:
-    """Its address stays as it was written."""
+    """Move an item to other spaces. Its address stays as it was written."""
     tx, (first, *others) = reach.tx, route.spaces
     source = tx.need(Source, memo.source)
     if {source.space, *source.also_in} - {each.id for each in route.spaces}:
@@ -120,7 +120,7 @@ def move(reach: AppReach, memo: Memo, route: Route) -> Memo:
 
 
 def marked(tx: Transaction, memo: Memo) -> tuple[str, ...]:
-    """The clients whose material it may hold, where its space doesn't say."""
+    """Return the clients whose material an item may hold, where its space doesn't say."""
     source = tx.need(Source, memo.source)
     return tuple(filter(None, [tx.need(Thread, source.thread).assigned, *source.may_hold]))
 
@@ -132,14 +132,14 @@ def mark(tx: Transaction, memo: Memo, clients: Sequence[str]) -> Source:
 
 
 def without_records(tx: Transaction, source: Source) -> Source:
-    """What was confirmed or approved was these words in this space."""
+    """Drop a source's records, since what was confirmed or approved was these words in this space."""
     forgetting.drop_derived(tx, [record.id for record in tx.find(Record, source=source.id)])
     to_redraw.after_change(tx, source.space, source.author)
     return source.but(noted_by=None)
 
 
 def kept_in(tx: Transaction, known: Knowledge, space: str) -> list[tuple[Memo, Source]]:
-    """Those that the audience may see, the latest first."""
+    """List a space's items that the audience may see, the latest first."""
     found = tx.get_many(Memo, (link.start for link in tx.neighbours([space], KEPT_IN, "in"))).values()
     latest = sorted(found, key=lambda memo: memo.changed, reverse=True)[:500]
     seen = known.sources(memo.source for memo in latest)
@@ -167,7 +167,7 @@ def _named(reach: AppReach, ids: Iterable[str]) -> list[Named]:
 
 
 def _merged(reach: AppReach, twin: Source, route: Route) -> Memo | None:
-    """None where the two can't be one item: they are on two sides of a wall, or one is private."""
+    """Merge an item into its twin. Return None if they are on two sides of a wall, or one is private."""
     tx, memo = reach.tx, reach.tx.need(Memo, memo_id(twin.id))
     held = [tx.need(Space, id) for id in (twin.space, *twin.also_in)]
     clients = set(marked(tx, memo) or reach.facts(held[0]).clients)

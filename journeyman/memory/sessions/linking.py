@@ -84,7 +84,7 @@ def sign(tx: Transaction, caller: Caller, name: str, shown: signs.SignView, *, k
 
 
 def welcome(tx: Transaction, space: str) -> None:
-    """Places the notes that others made in the same repository before it was linked."""
+    """Place the notes that others made in the same repository before it was linked."""
     same = tx.find(Sign, value=OneOf([each.value for each in tx.find(Sign, space=space)]))
     for person in tx.get_many(Person, {each.person for each in same if each.person}).values():
         if not person.left:
@@ -110,7 +110,7 @@ def _link(reach: AppReach, space: Space, to: str | None) -> Space:
 
 
 def _open_to(reach: AppReach, space: Space, place: Place, *, for_all: bool) -> Space:
-    """Where colleagues already know its signs as another space's, they hold for this person alone."""
+    """Link a person's own space to a place. Signs that colleagues know as another space's hold for them alone."""
     tx, side = reach.tx, "client" if place.client else "company"
     changes = {"side": side, "client": space.client or place.client, "person": None, "private": False, "answer": None}
     space = tx.put(space.but(**changes, link_history=(*space.link_history, (place.id,))))

@@ -43,7 +43,7 @@ class ForHelper(ManifestChanges):
 
 
 def for_helper(tx: Transaction, caller: Caller, since: int) -> ForHelper:
-    """With the declared folders, it needn't post the path of every file that a tool touches."""
+    """Return the manifest's changes with the declared folders, so that the helper needn't post every file's path."""
     changes, groups = read(tx, caller, since), tx.find(FolderGroup, person=caller.person)
     return ForHelper(
         **dict(changes), folders={each.path: "project" if each.single else "group" for each in groups if each.declared}

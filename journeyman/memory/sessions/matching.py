@@ -1,4 +1,4 @@
-"""The matching ladder for a folder on a person's machine."""
+"""Finds the space for a folder on a person's machine, trying the strongest signs first."""
 
 from collections.abc import Iterable
 
@@ -29,7 +29,7 @@ class Sighting(Value):
 
 
 def space_for(reach: AppReach, seen: Sighting) -> Space | None:
-    """An unknown repository becomes its person's own space, to be asked about. None for any other unknown folder."""
+    """Find a folder's space, or None. An unknown repository becomes its person's own space, to be asked about."""
     path, remote = plain_path(seen.path), plain_remote(seen.remote or "")
     if not (remote or seen.first_commit or seen.marker):
         folders.unrecognised(reach, path)
@@ -55,7 +55,7 @@ def by_signs(reach: AppReach, seen: Sighting) -> Space | None:
 
 
 def named(reach: AppReach, name: str) -> Space:
-    """For a chat app: by a space's or a place's ID or name, or by a sign."""
+    """Find a space for a chat app, by a space's or a place's ID or name, or by a sign."""
     tx = reach.tx
     if space := reach.space(name):
         return space
@@ -74,7 +74,7 @@ def named(reach: AppReach, name: str) -> Space:
 
 
 def _sightings_of(reach: AppReach, space: Space) -> list[Sighting]:
-    """A person's own repository, as it would be seen again."""
+    """Describe a person's own repository as the helper would see it again."""
     own = reach.signs_of([space.id])
     first = next((sign.value for sign in own if sign.kind == "first-commit"), None)
     remotes: list[str | None] = [sign.value for sign in own if sign.kind == "remote"]
@@ -82,7 +82,7 @@ def _sightings_of(reach: AppReach, space: Space) -> list[Sighting]:
 
 
 def successor(reach: AppReach, space: Space) -> Space:
-    """The linked space that a person's own repository has turned out to be, or else itself."""
+    """Return the linked space that a person's own repository has turned out to be, or else the space itself."""
     if space.person is None or space.answer == "private":
         return space
     found = (by_signs(reach, seen) for seen in _sightings_of(reach, space))
@@ -90,7 +90,7 @@ def successor(reach: AppReach, space: Space) -> Space:
 
 
 def alike(reach: AppReach, space: Space) -> list[Space]:
-    """Linked spaces with its first commit. They are only ever suggested."""
+    """List the linked spaces with the same first commit. They are only ever suggested."""
     first = [sign.value for sign in reach.signs_of([space.id]) if sign.kind == "first-commit"]
     found = [each for value in first for _, each in _holding(reach, signs.matching(reach.tx, "first-commit", value))]
     return list({each.id: each for each in found if not each.person}.values())
@@ -106,7 +106,7 @@ def must_answer(reach: AppReach, space: Space) -> bool:
 
 
 def _related(reach: AppReach, seen: Sighting, remote: str) -> list[Space]:
-    """A marker and a first commit travel with every fork and template, so they count only on the same side."""
+    """Match by marker or first commit. These travel with forks and templates, so they count only on the same side."""
     marked = reach.space(seen.marker or "")
     if marked and not marked.person and _same_side(reach, marked, remote, moved=False):
         return [marked]
@@ -128,7 +128,7 @@ def _same_side(reach: AppReach, space: Space, remote: str, *, moved: bool) -> bo
 
 
 def _declared(reach: AppReach, seen: Sighting, path: str, remote: str) -> Space | None:
-    """A client's repository doesn't become the company's by lying in one of its folders."""
+    """Match by declared folder. A client's repository doesn't become the company's by lying in one of its folders."""
     space, tenant = folders.space_at(reach, path, declared=True), tenants.of_remote(reach.tx, remote)
     if space is None or (tenant and tenant.client not in (None, reach.facts(space).client)):
         return None
@@ -148,6 +148,6 @@ def _met(reach: AppReach, seen: Sighting, path: str, remote: str) -> Space | Non
 
 
 def _holding(reach: AppReach, found: Iterable[Sign]) -> list[tuple[Sign, Space]]:
-    """A space that is closed to the person is one that doesn't exist."""
+    """Pair signs with their spaces, leaving out those that are closed to the person."""
     theirs = [sign for sign in found if sign.person in (None, reach.person.id)]
     return [(sign, space) for sign in theirs if (space := reach.space(sign.space))]

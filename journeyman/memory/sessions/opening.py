@@ -40,7 +40,7 @@ def show(tx: Transaction, caller: Caller, id: str, item_id: str) -> Opened:
 
 
 def confirm(tx: Transaction, caller: Caller, id: str, item: str) -> Confirmed:
-    """A record, or a source that holds just one."""
+    """Confirm a record, or a source that holds just one."""
     runs.working(AppReach(tx, caller), id)
     known = known_to(tx, caller)
     if known.sees([item]):

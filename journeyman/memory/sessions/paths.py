@@ -11,7 +11,7 @@ _WINDOWS = re.compile(r"[a-z]:[\\/]|\\\\[^\\/]+\\[^\\/]|//[^/]+/[^/]", re.IGNORE
 
 
 def plain_path(path: str) -> str:
-    """With forward slashes, no `..` and no trailing separator. Windows ignores case, so its paths are lower-cased."""
+    """Normalise a path: forward slashes, no `..`, no trailing separator, and lower case on Windows."""
     path = unicodedata.normalize("NFC", path).replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
     if _WINDOWS.match(path):
         return ntpath.normpath(path).replace("\\", "/").lower().rstrip("/")
@@ -23,7 +23,7 @@ def plain_path(path: str) -> str:
 
 
 def below(path: str, ancestor: str) -> list[str] | None:
-    """The steps down from an ancestor, or None where it isn't one."""
+    """Return the steps down from an ancestor to a path, or None if it isn't one."""
     if path == ancestor:
         return []
     return path[len(ancestor) + 1 :].split("/") if path.startswith(f"{ancestor}/") else None

@@ -33,7 +33,7 @@ class Placing(Value):
 
 
 def listing(tx: Transaction, caller: Caller, personal: bool) -> list[Own]:
-    """The latest 500 in the pool, or in the person's own memory."""
+    """List the latest 500 items in the pool, or in the person's own memory."""
     enforce(is_a(caller, "person"))
     reach = AppReach(tx, caller)
     known = Knowledge.of(tx, Audience((reach.reader,)))
@@ -42,7 +42,7 @@ def listing(tx: Transaction, caller: Caller, personal: bool) -> list[Own]:
 
 
 def place(tx: Transaction, caller: Caller, item: str, placing: Placing) -> Placed:
-    """The person's own decision, and the only thing that takes a note of a client's run to another place."""
+    """Move an item by its person's own decision. Nothing else takes a note of a client's run to another place."""
     enforce(is_in_person(caller))
     reach, memo = AppReach(tx, caller), tx.get(Memo, memo_id(item))
     known = Knowledge.of(tx, Audience((reach.reader,)))
@@ -69,7 +69,7 @@ def place(tx: Transaction, caller: Caller, item: str, placing: Placing) -> Place
 
 
 def place_waiting(reach: AppReach) -> list[str]:
-    """Places what waited only for a link, an answer or a role. Returns the items."""
+    """Place the items that waited only for a link, an answer or a role, and return them."""
     placed = []
     waiting = reach.tx.find(Memo, person=reach.person.id, waits=OneOf(["unlinked", "read-only"]))
     for id in {memo.waits_for for memo in waiting if memo.waits_for}:
@@ -81,7 +81,7 @@ def place_waiting(reach: AppReach) -> list[str]:
 
 
 def suggest(tx: Transaction, caller: Caller, alike: Mapping[str, Sequence[str]]) -> list[Placed]:
-    """For each item, the spaces of the sources that are most like it. Likeness never places anything."""
+    """Suggest a space for each item, from the sources that are most like it. Likeness never places anything."""
     reach, told = AppReach(tx, caller), []
     for item, ids in alike.items():
         spaces = (space for id in ids if (space := reach.space(id)) and not space.person and reach.may_write(space))
@@ -95,7 +95,7 @@ def digest_due(tx: Transaction) -> list[PoolDigest]:
 
 
 def send_digests(tx: Transaction) -> None:
-    """Mail holds only the count: the notes are personal, and may be of several clients."""
+    """Mail people how many notes wait in their pool, and no more: the notes are personal, and of any client."""
     for digest in digest_due(tx):
         person, count = tx.need(Person, digest.person), 0
         if not person.left:

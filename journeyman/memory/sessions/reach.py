@@ -26,7 +26,7 @@ class AppReach:
 
     @classmethod
     def of_person(cls, tx: Transaction, person: str) -> "AppReach":
-        """For what follows from somebody else's act, or from a timer."""
+        """Return a person's reach without their credential, for what follows from another's act or from a timer."""
         return cls(tx, Caller("person", person, "", person=person))
 
     @cached_property
@@ -62,7 +62,7 @@ class AppReach:
         return [sign for sign in self.tx.find(Sign, space=OneOf(spaces)) if sign.person in (None, self.person.id)]
 
     def as_audited(self, space: Space) -> str:
-        """Admins read the audit log, and the ID of a person's own folder holds its name."""
+        """Return a space's name for the audit log, which admins read. An own folder's ID would give its name away."""
         return space.person or space.id
 
     def own_id(self, kind: OwnKind) -> str:

@@ -26,7 +26,7 @@ class Router:
         self._reach, self._run, self._mentions = reach, run, Mentions(reach)
 
     def to_own_memory(self, text: str) -> Route:
-        """A plain preference holds in all the person's work. One with particulars stays behind the run's wall."""
+        """Route an item to its person's memory. One with particulars stays behind the run's wall."""
         clients = [*sorted(self._mentions.clients(text)), *self._run.clients * bool(_PARTICULARS.search(text))]
         return Route([self._reach.own("own")], tuple(dict.fromkeys(clients)))
 

@@ -78,13 +78,13 @@ def working(reach: AppReach, id: str) -> Run:
 
 
 def current(reach: AppReach, run: Run) -> Space | None:
-    """A repository that has been linked since is now that linked space."""
+    """Return a run's space. A repository that has been linked since is now that linked space."""
     space = reach.space(run.space or "")
     return space and matching.successor(reach, space)
 
 
 def enter(reach: AppReach, run: Run, space: Space | None) -> Run:
-    """An app reads the files where it works, so being in a client's space is reading its material."""
+    """Move a run into a space. An app reads the files where it works, so it has met that client's material."""
     id = space.id if space else None
     moved = run.but(space=id, roamed=run.roamed or run.space not in (None, id))
     return meet(reach, reach.tx.put(moved) if moved != run else run, reach.facts(space).clients if space else ())
@@ -100,7 +100,7 @@ def audience(reach: AppReach, run: Run) -> Audience:
 
 
 def client_to_read(tx: Transaction, caller: Caller, id: str, text: str, client: str | None) -> str:
-    """A run gets a client's material only by working in its space or naming it, and then no other's."""
+    """Return the one client whose material a run may read: the first that it works for or names."""
     reach = AppReach(tx, caller)
     run = working(reach, id)
     if client:

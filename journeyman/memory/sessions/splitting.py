@@ -48,7 +48,7 @@ class Piece(NamedTuple):
 
 
 def split(note: str, name: str) -> list[Piece]:
-    """What follows from a personal item, such as its reason, is personal too."""
+    """Split a note into items. What follows from a personal item, such as its reason, is personal too."""
     personal, pieces = _about(name), list[Piece]()
     for block, under_personal in _blocks(note):
         whole = "\n" in block and any(
@@ -70,7 +70,7 @@ def split(note: str, name: str) -> list[Piece]:
 
 
 def _about(name: str) -> re.Pattern[str]:
-    """In doubt it says yes: the person can share an item later, and can't take one back."""
+    """Build the pattern for text about a person. It matches in doubt, since sharing can't be taken back."""
     # The product that they work on has users too.
     user = r"(?<!when )(?<!if )(?<!once )the (?:user|person)|^user"
     them = "|".join([user, *map(re.escape, {name, *name.split()[:1]})])
@@ -87,7 +87,7 @@ def _about(name: str) -> re.Pattern[str]:
 
 
 def _sentences(block: str) -> Iterator[str]:
-    """Whole, however long: a part of a personal sentence may not look personal."""
+    """Yield whole sentences, however long, since a part of a personal sentence may not look personal."""
     begun = None
     for start, end in sentences(block):
         begun = start if begun is None else begun
@@ -110,7 +110,7 @@ def _clauses(sentence: str, personal: re.Pattern[str]) -> list[str]:
 
 
 def _blocks(note: str) -> Iterator[tuple[str, bool]]:
-    """Paragraphs and bullets. Steps and code stay with the line that brings them in."""
+    """Yield a note's paragraphs and bullets. Steps and code stay with the line that brings them in."""
     block, ended = "", False
     personal = 0  # the depth of the personal heading that it is under
     for line in (found[0].rstrip() for found in _BLOCK.finditer(note.replace("\r\n", "\n"))):

@@ -108,7 +108,7 @@ def edit(tx: Transaction, caller: Caller, id: str, item: str, change: Edit) -> W
 
 
 def listing(tx: Transaction, caller: Caller, id: str, ended: bool) -> list[WorkItemResult]:
-    """In the run's space, and those that wait in the pool for it."""
+    """List the work items in the run's space, and those that wait in the pool for it."""
     reach = AppReach(tx, caller)
     run = runs.working(reach, id)
     known, space = Knowledge.of(tx, runs.audience(reach, run)), runs.current(reach, run)
@@ -125,7 +125,7 @@ def listing(tx: Transaction, caller: Caller, id: str, ended: bool) -> list[WorkI
 
 
 def versions(tx: Transaction, source: str) -> list[Version]:
-    """Oldest first, for a source that the caller has been found to see."""
+    """List a work item's versions, oldest first. The caller has already been found to see its source."""
     memo = tx.get(Memo, memo_id(source))
     return [_version(tx, edition) for edition in memo.editions] if memo else []
 

@@ -1,1 +1,1 @@
-"""The HTTP API. Each route checks its input, and calls one service."""
+"""The HTTP API. Each route checks its input, and calls one service. Start with `app.py`."""

@@ -17,7 +17,7 @@ LARGEST_UNSIGNED = 64 * 1024
 
 
 class BodyRefused(HTTPException):
-    """FastAPI would turn any other exception into "there was an error parsing the body"."""
+    """A refusal of a request's body. FastAPI would turn any other exception into a general parsing error."""
 
     def __init__(self, status: int, outcome: Refused | Unavailable) -> None:
         super().__init__(status, str(outcome))
@@ -64,7 +64,7 @@ class _Body:
 
 
 def _check_json(body: bytes) -> None:
-    """Python's own parser lets through NaN, half a character and any depth, which no store or answer can hold."""
+    """Refuse JSON with NaN, half a character or too much depth, which Python's own parser lets through."""
     try:
         text = body.decode(json.detect_encoding(body))
         if has_too_many_values(text):

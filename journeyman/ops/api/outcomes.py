@@ -33,7 +33,7 @@ class Outage(Value):
 
     @classmethod
     def of_failure(cls, error: Exception) -> Self:
-        """Without the error's own words, which may quote content."""
+        """Describe a failure without the error's own words, which may quote content."""
         return cls(message=f"The server failed ({type(error).__name__}). Its log has the cause.")
 
 

@@ -64,7 +64,7 @@ class _Counts:
         return None
 
     async def after(self, status: int) -> Response | None:
-        """Bad tokens are counted apart, so that one stale script locks out nobody who shares its address."""
+        """Count a failed sign-in. Bad tokens count apart, so a stale script locks out nobody at its address."""
         key = ("token", self._address)
         if self._signs_in and 400 <= status < 500:
             await self._limiter.hit(self._failures, "sign-in", self._address)
@@ -73,7 +73,7 @@ class _Counts:
         return None
 
     async def _too_many(self, what: str, limit: RateLimitItem, key: tuple[str, str]) -> Response:
-        """It is `unavailable`, since the same request may work later. The helper would set a refused post aside."""
+        """Answer 429 as `unavailable`, since the request may work later. The helper sets a refused post aside."""
         window = await self._limiter.get_window_stats(limit, *key)
         seconds = max(1, math.ceil(window.reset_time - time.time()))
         words = f"There have been too many {what}. Try again in {seconds} s."

@@ -35,7 +35,7 @@ Progress = Callable[[int], None]
 
 
 def back_up(home: Home, file: Path, progress: Progress) -> dict[str, Any]:
-    """Each org is copied in one transaction. The file appears only once it is whole."""
+    """Write a backup. Each org is copied in one transaction, and the file appears only once it is whole."""
     counts: Counter[str] = Counter()
     try:
         with closing(store_in(home)) as store, tempfile.TemporaryDirectory(dir=file.parent) as folder:
@@ -60,7 +60,7 @@ def back_up(home: Home, file: Path, progress: Progress) -> dict[str, Any]:
 
 
 def read_backup(file: Path) -> Iterator[dict[str, Any]]:
-    """Its heading, then its records and links in this release's format. Refused at the end if it is cut short."""
+    """Yield a backup's heading, then its records and links in today's format. Refuse at the end if it is cut short."""
     try:
         with gzip.open(file, "rt", encoding="ascii") as lines:
             rows = map(_row, iter(partial(lines.readline, LONGEST_LINE + 1), ""))
@@ -92,7 +92,7 @@ def _row(line: str) -> dict[str, Any]:
 
 
 def _copy(org: str, out: IO[str], progress: Progress, tx: Transaction) -> Counter[str]:
-    """All records come before any link. An engine may run this again, so it starts its file afresh."""
+    """Write an org's records, and then its links. An engine may run this again, so it starts its file afresh."""
     out.seek(0)
     out.truncate()
     ids: list[str] = []

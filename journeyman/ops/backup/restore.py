@@ -52,7 +52,7 @@ def restore(
     *,
     needs_receipts: bool = False,
 ) -> dict[str, Any]:
-    """Safe to interrupt and repeat: the orgs are listed on the server last, and nothing runs until they are."""
+    """Restore a backup. This is safe to interrupt and repeat, since nothing runs until the orgs are listed, last."""
     since = [_erasures(each) for each in receipt_files]
     receipts = [receipt for each in since for receipt in each.receipts]
     heading = next(rows := read_backup(file))
@@ -100,7 +100,7 @@ def restore(
 
 
 def _erasures(file: Path) -> Erasures:
-    """One receipt, or what `erasure list --json` prints."""
+    """Read one receipt, or what `erasure list --json` prints."""
     try:
         found: Receipt | Erasures = TypeAdapter(Receipt | Erasures).validate_json(read_text(file))
     except ValidationError as error:
@@ -109,7 +109,7 @@ def _erasures(file: Path) -> Erasures:
 
 
 def _clear_page(tx: Transaction) -> bool:
-    """Removes what an interrupted restore left."""
+    """Delete a page of what an interrupted restore left, and return whether there was any."""
     ids = [node.id for kind in all_kinds() for node in tx.find(kind, limit=PAGE)]
     tx.delete(ids)
     return bool(ids)
@@ -122,7 +122,7 @@ def _load(rows: Iterable[dict[str, Any]], tx: Transaction) -> None:
 
 
 def _make_safe(since: list[Erasures], admin: str | None, tx: Transaction) -> None:
-    """Whatever waited when the backup was made, or has come in or fallen due since, may have been dealt with since."""
+    """Pause the workers and call off waiting work, which may have been dealt with since the backup was made."""
     holds.drop(tx, tx.find(Request, state=OneOf(["waiting", "held"])), "restored")
     for worker in tx.find(Worker):
         if worker.state == "active":

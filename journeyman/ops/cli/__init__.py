@@ -1,1 +1,1 @@
-"""The command line, a client of the HTTP API. Modules here import what is slow only inside their commands."""
+"""The command line, a client of the HTTP API. Start with `main.py`. Slow imports go inside the commands."""

@@ -47,7 +47,7 @@ class Cli:
 
 class Thorough(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Names all that is missing. Left to itself, it stops at the first."""
+        """Parse the arguments, and name all that are missing, where Typer would stop at the first."""
         typed = list(args)
         try:
             return super().parse_args(ctx, args)
@@ -66,7 +66,7 @@ def group(about: str) -> typer.Typer:
 
 
 def command(app: typer.Typer, name: str) -> Callable[[F], F]:
-    """Registers a function whose first parameter is a `Cli`."""
+    """Register a command, whose first parameter is a `Cli`."""
 
     def register(function: F) -> F:
         # Left to itself, a group's list cuts a long first sentence short.
@@ -99,7 +99,7 @@ def with_shared_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def step(name: str) -> str:
-    """A name as one step of a path."""
+    """Quote a name as one step of a URL's path."""
     return quote(name, safe="", errors="replace").replace(".", "%2E") or "-"
 
 

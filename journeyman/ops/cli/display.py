@@ -16,7 +16,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2
 
 
 def printable(text: str) -> str:
-    """Text from mail must not be able to drive the terminal."""
+    """Remove control characters, so that text from mail can't drive the terminal."""
     return _CONTROL.sub("", text)
 
 
@@ -41,7 +41,7 @@ def wrapped(text: str, indent: str = "") -> str:
 
 
 def _filled(line: str, width: int) -> str:
-    """An item of a list goes on under its own first word."""
+    """Wrap a line, with a hanging indent if it is an item of a list."""
     mark = re.match(r" {0,8}(?:- |\[\d{1,3}\] )", line)
     hanging = " " * (mark.end() if mark else 0)
     return textwrap.fill(
@@ -79,7 +79,7 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 
 def dollars(amount: str | float) -> str:
-    """A model's call may cost less than a cent."""
+    """Write an amount of money, with four decimals below a cent, since a model's call may cost that little."""
     return f"${float(amount):,.{4 if 0 < float(amount) < 0.01 else 2}f}"
 
 

@@ -42,7 +42,7 @@ SECTIONS = {
 
 class Sectioned(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        """Sixty commands are too many for one list."""
+        """List the commands in sections, since there are too many for one list."""
         for heading, parts in SECTIONS.items():
             commands = [each for part in parts for each in typer.main.get_group(part.app).commands.items()]
             with formatter.section(heading):

@@ -70,7 +70,7 @@ def _tree(text: str) -> yaml.Node | None:
 
 
 def _line_of(node: yaml.Node | None, steps: Sequence[str | int]) -> list[str]:
-    """Of the value, or of the entry that lacks it."""
+    """Return the line of a value, or of the entry that lacks it."""
     if node is None:
         return []
     line = node.start_mark.line
@@ -86,7 +86,7 @@ def _line_of(node: yaml.Node | None, steps: Sequence[str | int]) -> list[str]:
 
 
 class _AsWritten(yaml.SafeLoader):
-    """Keeps "No" a name and 0123 a phone number, and refuses a repeated key, which YAML would let win silently."""
+    """A loader that keeps "No" a name and 0123 a phone number, and refuses a repeated key."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -94,7 +94,7 @@ class _AsWritten(yaml.SafeLoader):
         self._sizes: dict[yaml.Node, int] = {}
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
-        """An alias counts as all that it stands for, since a few lines of them can stand for billions."""
+        """Limit depth and size. An alias counts in full, since a few lines of them can stand for billions."""
         mark, is_alias, before = self.get_mark(), self.check_event(yaml.AliasEvent), self._values
         self._depth += 1
         if self._depth > DEEPEST:

@@ -25,7 +25,7 @@ def read_text(path: Path) -> str:
 
 
 def read_secret(path: Path | None) -> str | None:
-    """From standard input for `-`. An empty one is refused, since it would pass for "keep the old secret"."""
+    """Read a secret from a file, or from standard input for `-`. An empty one would pass for none, and is refused."""
     if path is None:
         return None
     name = "Standard input" if str(path) == "-" else str(path)

@@ -35,7 +35,7 @@ class TrialMailClient:
     def write(
         self, to: str, subject: str, text: str, cc: Sequence[str] = (), answering: str | None = None, keep: bool = False
     ) -> str:
-        """Returns the Message-ID, with its brackets. `keep` files a copy, for `latest` to find."""
+        """Send a mail, and return its Message-ID with brackets. `keep` files a copy, for `latest` to find."""
         written = datetime.now(UTC)
         message, id = EmailMessage(), make_msgid(domain=domain_of(self.address))
         headers = {"From": self.address, "To": to, "Cc": ", ".join(cc), "Subject": subject, "Date": formatdate()}
@@ -64,7 +64,7 @@ class TrialMailClient:
             return [each.message for each in _filed_in(imap, "INBOX")]
 
     def latest(self, most: int) -> list[Filed]:
-        """Up to `most` that came in, and as many that were kept."""
+        """List up to `most` of the latest messages that came in, and as many that were kept."""
         with self._logged_in() as imap:
             return [*_filed_in(imap, "INBOX", most), *_filed_in(imap, SENT, most)]
 
@@ -80,7 +80,7 @@ class TrialMailClient:
             raise Unavailable(f"The post office doesn't answer ({error}).") from error
 
     def replies_to(self, id: str, wait: float = 0, beyond: int = 0) -> list[EmailMessage]:
-        """Waits up to `wait` seconds for there to be more than `beyond`."""
+        """List the replies to a message, waiting up to `wait` seconds for there to be more than `beyond`."""
         deadline = time.monotonic() + wait
         while True:
             replies = [message for message in self.mail() if id in str(message["In-Reply-To"])]

@@ -63,7 +63,7 @@ class _Count:
             yield item, {"path": path, "alone": entry.alone}
 
     def full(self, file: Path) -> str:
-        """The same for a file, by whichever folder above it the import came."""
+        """Return a file's full path, which is the same whichever folder above it was imported."""
         path = self._resolved / file.relative_to(self._root)
         return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
 
@@ -129,7 +129,7 @@ def upload(
 
 
 def _end(api: Client, ending: dict[str, Any], unwanted: list[dict[str, Any]]) -> dict[str, Any]:
-    """An export's spam can be more than one request holds."""
+    """End an import, in several requests if an export's spam is more than one holds."""
     pages = [unwanted[start : start + UNWANTED_AT_ONCE] for start in range(0, len(unwanted) or 1, UNWANTED_AT_ONCE)]
     parts = [api.post("/imports/end", **ending, unwanted=page) for page in pages]
     totals = {name: sum(part[name] for part in parts) for name in ("replaced", "removed")}
@@ -137,7 +137,7 @@ def _end(api: Client, ending: dict[str, Any], unwanted: list[dict[str, Any]]) ->
 
 
 def follow(progress: Progress, left: Callable[[], int]) -> None:
-    """Shows the extractor's work until none is left."""
+    """Show the extractor's progress until no work is left."""
     waiting = total = left()
     task = progress.add_task("Indexing", total=total)
     while waiting:
@@ -147,7 +147,7 @@ def follow(progress: Progress, left: Callable[[], int]) -> None:
 
 
 def _batches(items: Iterator[tuple[Letter, T]]) -> Iterator[list[tuple[Letter, T]]]:
-    """The last batch may be empty, so there is always one. Headers count towards its size."""
+    """Group letters by number and size, headers included. The last batch may be empty, so there is always one."""
     batch: list[tuple[Letter, T]] = []
     size = 0
     for item in items:

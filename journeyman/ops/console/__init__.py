@@ -1,1 +1,1 @@
-"""The web console. Its pages call what the API calls, and render the result on the server."""
+"""The web console. Its pages call what the API calls, and are rendered on the server. Start with `app.py`."""

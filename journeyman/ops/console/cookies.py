@@ -18,14 +18,14 @@ def read(request: Request, cookie: Cookie) -> str:
 
 
 def write(request: Request, response: Response, cookie: Cookie, value: str) -> None:
-    """An empty value removes it. Lax, since a source link arrives from a mail program."""
+    """Set a cookie, or remove it with an empty value. It is Lax, since a source link arrives from a mail program."""
     seconds = SECONDS.get(cookie) if value else 0
     name, secure = _name(request, cookie), _is_secure(request)
     response.set_cookie(name, quote(value), seconds, secure=secure, httponly=True, samesite="lax")
 
 
 def form_token(request: Request) -> str:
-    """Tied to the browser and to whom it is signed in as, so a page left open can't act for someone else."""
+    """Return a form's token, tied to the browser and its sign-in, so a page left open can't act for someone else."""
     key = read(request, "browser") or request.state.browser
     return hmac.new(key.encode(), (read(request, "sign-in") + read(request, "view-as")).encode(), "sha256").hexdigest()
 
@@ -40,7 +40,7 @@ def check_form(request: Request, token: str) -> None:
 
 
 def _is_secure(request: Request) -> bool:
-    """Only plain HTTP on loopback goes without, since some browsers would drop the cookie there."""
+    """Tell whether cookies are marked Secure. Plain HTTP on loopback goes without, or some browsers drop them."""
     return not is_loopback(f"http://{request.headers.get('Host', '')}") or _public_url(request).startswith("https:")
 
 

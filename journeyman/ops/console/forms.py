@@ -12,7 +12,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class Typed:
-    """A field that was left empty counts as left out."""
+    """A form's fields. One that was left empty counts as left out."""
 
     def __init__(self, data: FormData | None = None) -> None:
         self._data = data or FormData()
@@ -25,7 +25,7 @@ class Typed:
         return next(iter(self.all(name)), None)
 
     def listed(self, name: str) -> list[str]:
-        """Addresses or domains in one field, with commas or spaces between them."""
+        """Split a field into the addresses or domains in it, which have commas or spaces between them."""
         return (self.get(name) or "").replace(",", " ").replace(";", " ").split()
 
     def need(self, name: str) -> str:
@@ -34,7 +34,7 @@ class Typed:
         raise Refused("bad-input", f"The {name.replace('_', ' ')} is missing.", "Fill it in.")
 
     def into(self, shape: type[M], **settled: object) -> M:
-        """Each of the shape's fields from the field of that name, unless it is given here."""
+        """Build a model from the form's fields of the same names, and from the values given here."""
         typed = {
             name: self.all(name) if str(field.annotation).startswith(("list", "tuple")) else self.get(name)
             for name, field in shape.model_fields.items()
@@ -57,6 +57,6 @@ class Mistake:
 
 
 def local_path(path: str | None, otherwise: str = "/") -> str:
-    """Somewhere to send the browser that can't be another site."""
+    """Return a path to send the browser to, or `otherwise` if it could lead to another site."""
     safe = path and path.isascii() and path.isprintable() and path.startswith("/") and path[1:2] not in ("/", "\\")
     return path if path and safe else otherwise

@@ -30,7 +30,7 @@ def key_of(message_id: str) -> str:
 
 
 def threaded(filed: Iterable[Filed]) -> list[list[ShownMail]]:
-    """The latest thread comes first, and in each the earliest message."""
+    """Group messages into threads, with the latest thread first, and in each the earliest message."""
     known = {mail.id: mail for mail in map(_read, filed)}
     lines = {id: _line_of(mail, known) for id, mail in known.items()}
     threads: dict[str, list[ShownMail]] = {}
@@ -42,12 +42,12 @@ def threaded(filed: Iterable[Filed]) -> list[list[ShownMail]]:
 
 
 def pieces(text: str, own_url: str) -> list[str]:
-    """Text and links in turn. Only this server's own pages become links."""
+    """Split a text into plain parts and links in turn. Only this server's own pages become links."""
     return re.split(rf"(?<![^\s(<])({re.escape(own_url)}/(?:[^\s<>\"]*[^\s<>\".,;:!?)])?)", text)
 
 
 def _line_of(mail: ShownMail, known: dict[str, ShownMail]) -> list[str]:
-    """Its own ID, and those of what it answers, back to the first."""
+    """List a mail's ID, and those of what it answers, back to the first."""
     line = [mail.id]
     while line[-1] in known and (parents := [id for id in known[line[-1]].parents if id not in line]):
         line.append(next((id for id in reversed(parents) if id in known), parents[0]))

@@ -20,7 +20,7 @@ class Leaf(NamedTuple, Generic[T]):
 
 
 def leaf(rows: Sequence[T], number: int) -> Leaf[T]:
-    """`rows` need only reach as far as `needed_for` says."""
+    """Cut one page out of rows, which need only reach as far as `needed_for` says."""
     return Leaf(rows[(number - 1) * SIZE : number * SIZE], number, len(rows) > number * SIZE)
 
 
@@ -29,7 +29,7 @@ def needed_for(number: int) -> int:
 
 
 def window(number: int) -> slice:
-    """For a service that builds only one page's rows. `leaf_of` takes what it returns."""
+    """Return the slice for a service that builds only one page's rows. `leaf_of` takes what that returns."""
     return slice((number - 1) * SIZE, needed_for(number))
 
 
@@ -49,6 +49,6 @@ def as_csv(name: str, headings: Sequence[str], rows: Iterable[Iterable[object]])
 
 
 def _as_text(value: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Quote a cell that starts like a formula, which a spreadsheet would run."""
     risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠"))
     return f"'{value}" if risky else value

@@ -41,7 +41,7 @@ IN_THE_CONSOLE = {
 
 
 def reworded(text: str) -> Markup:
-    """Escapes the text, so the only markup is that of the table above."""
+    """Replace commands by the console's equivalents. The text is escaped, so the only markup is the table's."""
     written = escape(text)
     if "`" in text:
         for command, instead in IN_THE_CONSOLE.items():

@@ -73,7 +73,7 @@ def _count(number: int, one: str, many: str | None = None) -> str:
 
 
 def _sentence(text: str) -> Markup:
-    """The product's own messages mark commands with backticks."""
+    """Render one of the product's own messages, with its backticked commands as code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(remedies.reworded(text))))
 
 

@@ -49,7 +49,7 @@ class Visit:
         return render(self.request, template, viewer=self.viewer, **context)
 
     def done(self, words: str, to: str | None = None) -> Response:
-        """Goes back to the form's page, or on to another, and says there what happened."""
+        """Go back to the form's page, or on to another, and say there what happened."""
         response = RedirectResponse(to or local_path(self.typed.get("_page")), 303)
         cookies.write(self.request, response, "said", words[:600])
         return response
@@ -60,7 +60,7 @@ def bearer_of(request: Request) -> Bearer:
 
 
 async def typed_in(request: Request) -> Typed:
-    """Every request that may change something passes here, and must come from one of the console's own forms."""
+    """Read a form, and check that it is the console's own. Every request that may change something passes here."""
     if request.method == "GET":
         return Typed()
     typed = Typed(await request.form(max_files=0))

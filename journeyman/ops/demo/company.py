@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 
 def at(name: str) -> str:
-    """An outsider is named by a whole address."""
+    """Return a colleague's address from their name. An outsider is named by a whole address."""
     return name if "@" in name else f"{name}@{DOMAIN}"
 
 
@@ -30,7 +30,7 @@ def staff(api: Client) -> None:
 
 
 class Threads:
-    """Imported as the days pass, so that no answer rests on what was not yet written."""
+    """The company's threads, imported as the days pass, so that no answer rests on what was not yet written."""
 
     def __init__(self, api: Client) -> None:
         self._api = api

@@ -28,7 +28,7 @@ class PauseEvent(Value):
 
 
 class Backing(Value):
-    """Of the record in `place` whose quote has the words `saying`."""
+    """The confirmations and approval of the record in `place` whose quote has the words `saying`."""
 
     place: str
     saying: str
@@ -68,7 +68,7 @@ class AppRun(Value):
 
 
 class Day(Value):
-    """Its parts happen in this order."""
+    """One day of the history, whose parts happen in this order."""
 
     spawn: list[Spawn] = []
     share: list[ShareEvent] = []
@@ -82,5 +82,5 @@ class Day(Value):
 
 
 def days() -> dict[int, Day]:
-    """By how many days ago, the earliest first."""
+    """Return the history's days by how many days ago they were, the earliest first."""
     return {ago: Day(**day) for ago, day in sorted(company.data("history.yaml").items(), reverse=True)}

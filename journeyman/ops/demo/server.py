@@ -75,7 +75,7 @@ def _clear(home: Home) -> None:
 
 
 def _found(home: Home, days_ago: int) -> None:
-    """In the past too, so that the audit log begins with it."""
+    """Make the org in the past, so that the audit log begins with it."""
     clock.set_ahead(-days_ago)
     try:
         initialise(home, company.CHARTER)

@@ -1,1 +1,1 @@
-"""`journeyman doctor`: tries each configured part for real, and says how to mend what fails."""
+"""`journeyman doctor`, which tries each part for real and says how to mend it. Start with `examining.py`."""

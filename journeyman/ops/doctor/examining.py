@@ -18,7 +18,7 @@ from journeyman.policy.verdict import enforce
 
 
 async def examine(service: Service, session: Session, wait: float) -> DoctorReport:
-    """`wait` is how long mail has to come back, and connectors have for a round."""
+    """Examine a running server. `wait` is how long mail has to come back, and connectors have for a round."""
     try:
         await session.write(_sign_in_the_log)
     except Unavailable as outage:
@@ -42,7 +42,7 @@ def _sign_in_the_log(tx: Transaction, caller: Caller) -> None:
 
 
 async def _search(service: Service, session: Session) -> list[Finding]:
-    """A search passes the policy actor, the memory actor, the embedder and the index."""
+    """Try a search, which passes the policy actor, the memory actor, the embedder and the index."""
     try:
         await service.gate.search(session.bearer, "a test of the index", 1)
     except (Refused, Unavailable) as fault:

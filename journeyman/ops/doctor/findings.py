@@ -27,7 +27,7 @@ def untested(part: str, detail: str, mend: str) -> Finding:
 
 
 def failed(part: str, cause: str | Refused | Unavailable, mend: str = "") -> Finding:
-    """A refusal knows its own remedy."""
+    """Report a failed part. A refusal brings its own remedy."""
     if isinstance(cause, Refused):
         return Finding(part=part, state="failed", detail=cause.message, mend=cause.instead)
     return Finding(part=part, state="failed", detail=str(cause), mend=mend)

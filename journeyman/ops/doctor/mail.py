@@ -35,7 +35,7 @@ async def examine(service: Service, session: Session, wait: float) -> list[Findi
 
 
 def _left_out(tx: Transaction, caller: Caller) -> list[Finding]:
-    """Or one good mailbox would speak for every worker."""
+    """Report the workers that have no mailbox, or one good mailbox would speak for them all."""
     names = sorted(each.name for each in tx.find(Worker) if not each.mailbox and each.state != "retired")
     named = ", ".join(names[:MOST_NAMED]) + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
     mend = "Unless it works only in Teams, give it one with `journeyman worker mailbox set`."
@@ -43,7 +43,7 @@ def _left_out(tx: Transaction, caller: Caller) -> list[Finding]:
 
 
 def _testers(tx: Transaction, caller: Caller) -> list[tuple[Mailbox, Worker, bool]]:
-    """One worker for each mailbox in use, and whether it may send."""
+    """Choose one worker for each mailbox in use, and say whether it may send."""
     testers = []
     for mailbox in tx.find(Mailbox):
         workers = [each for each in tx.find(Worker, mailbox=mailbox.id) if each.state != "retired"]
@@ -86,7 +86,7 @@ def _round_trip(tx: Transaction, caller: Caller, part: str, worker_id: str, prob
 
 
 async def _as_a_colleague(post: TrialPost, session: Session, part: str, worker: Worker, wait: float) -> Finding:
-    """Only in a trial can the server write as the admin. A bare thank-you gets no reply."""
+    """Write to a worker as the admin, which only a trial can. It is a bare thank-you, so it gets no reply."""
     address = await session.read(lambda tx, caller: tx.need(Person, caller.id).email)
     admin = TrialMailClient({"smtp_port": post.office.smtp_port, "password": post.password}, address)
     try:
@@ -101,7 +101,7 @@ async def _as_a_colleague(post: TrialPost, session: Session, part: str, worker: 
 
 
 def _latest_colleague(tx: Transaction, caller: Caller, part: str, worker: Worker) -> Finding:
-    """Nothing that the server could send would take a colleague's way in, so the latest real mail is judged."""
+    """Judge the latest real mail from a colleague, since nothing that the server sends would come in that way."""
     requests = [each for reader in tx.find(Worker, mailbox=worker.mailbox) for each in _recent(tx, reader)]
     for request in sorted(requests, key=lambda each: each.received, reverse=True):
         if request.venue is None and isinstance(directory.holder_of(tx, request.sender), Person):

@@ -17,7 +17,7 @@ LOOK_EVERY = 0.5
 
 
 async def connectors(service: Service, session: Session, wait: float) -> list[Finding]:
-    """Each is asked for a round, which tries its actor, its secret and its platform's permissions."""
+    """Ask each connector for a round, which tries its actor, its secret and its platform's permissions."""
     if not await session.write(managing.ask_for_round, None):
         return []
     deadline = time.monotonic() + wait
@@ -44,7 +44,7 @@ async def tool_servers(service: Service, session: Session) -> list[Finding]:
 
 
 async def _listing(service: Service, org: str, server: ToolServer) -> Finding:
-    """No tool is called, since one may change things."""
+    """Have a tool server list its tools. None is called, since one may change things."""
     part = f"tool server {server.name}"
     try:
         offered = await list_tools(server.url, service.secrets.get(org, server.id, server.url))

@@ -1,1 +1,1 @@
-"""The helper, which runs on a person's machine and tells their app where it is working."""
+"""The helper, which runs on a person's machine and tells their app where it works. Start with `installing.py`."""

@@ -23,7 +23,7 @@ class Installed:
         return self.folder / "hook"
 
     def command(self, word: str) -> list[str]:
-        """The Python beneath a virtual environment outlives it."""
+        """Return the command that runs the hook, with the base Python, which outlives a virtual environment."""
         start = "import sys; sys.path.append(sys.argv[1]); from hook.events import main; main(sys.argv[2:])"
         return [getattr(sys, "_base_executable", sys.executable), "-I", "-S", "-c", start, str(self.folder), word]
 

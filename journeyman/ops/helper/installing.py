@@ -23,7 +23,7 @@ RENEW_WITHIN = timedelta(days=30)
 
 
 def install(api: Client, token: str | None) -> dict[str, Any]:
-    """Without a token, it makes one as the person whom `api` signs in."""
+    """Install the helper. Without a token, make one as the person whom `api` signs in."""
     helper, settings, home = Installed.here(), AppSettings(), Home.in_use()
     before, me = helper.read(), (Client(api.url, token) if token else api).get("/status")
     owner = {"org": me["org"], "person": me["caller"] if "@" in me["caller"] else None}
@@ -65,7 +65,7 @@ def uninstall(acting_as: str | None, *, discard: bool) -> dict[str, Any]:
 
 
 def status() -> dict[str, Any]:
-    """From this machine's files alone."""
+    """Report on the helper, from this machine's files alone."""
     helper, settings = Installed.here(), AppSettings()
     config = helper.read()
     return {
@@ -99,7 +99,7 @@ def _modules(folder: Path) -> dict[str, str]:
 
 
 def _copy_hook(helper: Installed) -> None:
-    """By way of a draft, so that an interruption leaves no mix of two versions."""
+    """Copy the hook by way of a draft, so that an interruption leaves no mix of two versions."""
     if _modules(helper.hook) != (modules := _modules(HOOK)):
         draft = helper.hook.with_suffix(".new")
         _remove(draft)
@@ -115,7 +115,7 @@ def _remove(folder: Path) -> None:
 
 
 def _same_owner(before: dict[str, Any], now: dict[str, Any]) -> bool:
-    """An agent's token doesn't tell whose it is."""
+    """Tell whether two tokens may have the same owner. An agent's token doesn't tell whose it is."""
     return bool(before["org"] == now["org"]) and len({before["person"], now["person"]} - {None}) <= 1
 
 

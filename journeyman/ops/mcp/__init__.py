@@ -1,1 +1,1 @@
-"""The MCP server, through which people's own AI apps share the memory."""
+"""The MCP server, through which people's own AI apps share the memory. Start with `tools.py`."""

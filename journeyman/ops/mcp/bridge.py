@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 class Bridge:
-    """Each request finds the server afresh, so the bridge outlasts a restart, a new port or a new token."""
+    """The stdio bridge. Each request finds the server afresh, so it outlasts a restart, a new port or a new token."""
 
     def __init__(self, as_helper: bool, acting_as: str | None) -> None:
         self._as_helper, self._acting_as = as_helper, acting_as
@@ -51,7 +51,7 @@ class Bridge:
             await server.run(reading, writing, server.create_initialization_options())
 
     async def list_tools(self, *_: object) -> types.ListToolsResult:
-        """An app lists them once, at its start. Without the last list, an outage then would leave it none."""
+        """List the tools, or in an outage the last list that was kept, since an app asks only once, at its start."""
         try:
             listed = types.ListToolsResult(tools=(await self._ask(lambda server: server.list_tools())).tools)
         except (Refused, Unavailable) as failure:
@@ -92,7 +92,7 @@ class Bridge:
         secure, said = url.startswith("https:"), dict[str, Any]()
 
         async def note_outcome(response: httpx2.Response) -> None:
-            """The SDK keeps only the status of a request that was turned away at the door."""
+            """Keep the body of an HTTP error, of which the SDK keeps only the status."""
             if response.is_error and "json" in response.headers.get("Content-Type", ""):
                 await response.aread()
                 said.update(response.json())

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 
 def structured(result: BaseModel) -> types.CallToolResult:
-    """The text repeats it, for apps that show their model nothing else."""
+    """Return a result as structured content, and again as text for apps that show their model nothing else."""
     content = result.model_dump(mode="json", exclude_none=True)
     text = types.TextContent(text=json.dumps(content, ensure_ascii=False, separators=(",", ":")))
     failed = content.get("outcome") in ("refused", "unavailable")

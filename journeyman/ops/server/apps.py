@@ -52,7 +52,7 @@ class AppService:
         return kept.model_copy(update={"items": await self._settled(kept.items)})
 
     async def _settled(self, items: Sequence[Placed]) -> list[Placed]:
-        """Makes them searchable at once, and finds suggestions. They are already safe, so an outage fails nothing."""
+        """Make items searchable at once, and find suggestions. They are already stored, so an outage fails nothing."""
         gate, bearer, alike = self._service.gate, self._session.bearer, {}
         try:
             await gate.index_now(bearer, [item.id for item in items])

@@ -19,7 +19,7 @@ class ChecklistStep(NamedTuple):
 
 
 def steps(tx: Transaction, caller: Caller) -> list[ChecklistStep]:
-    """Empty once a worker has answered."""
+    """List the checklist's steps, or none once a worker has answered."""
     enforce(is_admin(caller))
     if any(each.kind == "reply" for each in tx.find(Outgoing, state="sent", request=Between(), limit=1)):
         return []

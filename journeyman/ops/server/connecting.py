@@ -92,7 +92,7 @@ async def add(service: Service, session: Session, wanted: NewConnector) -> Conne
 
 
 async def join(service: Service, session: Session, name: str, joining: JoinRequest) -> Connected:
-    """With the company connector's settings, so that a person can't point the server anywhere else."""
+    """Connect a person's own account, with the company connector's settings so that it can lead nowhere else."""
     parent, person = await session.read(managing.to_join, name)
     platform, org = platforms.named(parent.platform), session.org
     if not platform.has_personal_spaces:
@@ -125,7 +125,7 @@ async def remove(service: Service, session: Session, name: str) -> None:
 
 
 async def keep_closing_stranded(service: Service) -> None:
-    """A person can leave, or lose a client, by many routes. Only the HTTP service can discard their secret."""
+    """Keep ending the connectors of people who left or lost a client. Only this service can discard their secrets."""
     while True:
         await asyncio.sleep(LOOK_FOR_STRANDED)
         try:
@@ -144,7 +144,7 @@ async def close_stranded(service: Service) -> None:
 
 
 async def hear(service: Service, org: str, id: str, hook: Hook) -> str:
-    """A connector that doesn't exist is refused like a wrong signature."""
+    """Pass a webhook to its connector. One that doesn't exist is refused like a wrong signature."""
     known = await service.store.catalog(SERVER).read(lambda tx: tx.count(Tenancy, id=org))
     if not (known and await service.store.catalog(org).read(lambda tx: tx.count(Connector, id=id))):
         raise forged()
@@ -184,7 +184,10 @@ async def _keep_secrets(service: Service, org: str, id: str, secret: str, hook: 
 
 
 async def _check_path(service: Service, session: Session, path: str) -> None:
-    """An org's admin is not the server's operator, and the disk may hold other orgs' mirrors."""
+    """Refuse a path outside `git_folder`.
+
+    An org's admin is not the operator, and the disk may hold other orgs' data.
+    """
     trial, allowed = await session.read(lambda tx, _: tx.need(Org, ORG).trial), service.settings.git_folder
     inside = bool(allowed) and await to_thread.run_sync(
         lambda: Path(path).resolve().is_relative_to(Path(allowed).resolve())

@@ -23,7 +23,7 @@ class Home:
 
     @classmethod
     def in_use(cls) -> "Home":
-        """A running demo stands in for a home that has no org of its own."""
+        """Return the home to use. A running demo stands in for a home that has no org of its own."""
         home = cls.named()
         return home.demo if not home.sign_in.exists() and home.demo.url() else home
 
@@ -63,7 +63,7 @@ class Home:
         write_private(self.server, json.dumps({"url": url, "pid": os.getpid()}))
 
     def url(self) -> str | None:
-        """A server that was killed leaves its file, and its port may since have gone to another program."""
+        """Return the server's URL if it is alive. A killed one leaves its file, and its port may be reused."""
         with suppress(FileNotFoundError, ProcessLookupError, PermissionError):
             server = json.loads(self.server.read_text("utf-8"))
             os.kill(server["pid"], 0)

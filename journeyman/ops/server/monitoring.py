@@ -26,7 +26,7 @@ _SURFACES = ("api", "mcp", "scim", "teams", "hooks")
 
 
 class Monitored:
-    """Wraps the HTTP service."""
+    """Wraps the HTTP service, to answer health checks and to time requests."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app = app
@@ -50,7 +50,7 @@ class Monitored:
             await self._timed(scope, receive, send)
 
     async def _trouble(self) -> str | None:
-        """Once ready, it stays so while actors restart: the kill switch must be in reach just then."""
+        """Say why the server isn't ready, if so. It stays ready while actors restart, for the kill switch's sake."""
         self._was_ready = self._was_ready or self._service.supervisor.ready
         if self.stopping or not self._was_ready:
             return "stopping" if self.stopping else "starting"
@@ -80,7 +80,7 @@ class Monitored:
 
     @contextmanager
     def exporting(self, host: str, port: int | None) -> Iterator[None]:
-        """On a port of their own, which no ingress leads to."""
+        """Serve the metrics on a port of their own, which no ingress leads to."""
         if port is None:
             yield
             return
@@ -96,7 +96,7 @@ class Monitored:
 
 
 class _Gauges(Collector):
-    """Read at each scrape, in its thread. Only the leader reports what all replicas share, so that sums are right."""
+    """Gauges that are read at each scrape, in its thread. Only the leader reports what all replicas share."""
 
     def __init__(self, service: Service) -> None:
         self._service = service

@@ -167,7 +167,7 @@ def _identity(home: Home) -> str:
 
 
 def _private_networks(store: Store, settings: Settings) -> str:
-    """Read for each connection, since any replica may make a second org."""
+    """Return the private networks that are allowed now. Any replica may make a second org at any time."""
     several = store.transact(SERVER, lambda tx: tx.count(Tenancy), write=False) > 1
     return settings.private_networks if several else destinations.ANY
 

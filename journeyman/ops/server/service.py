@@ -87,7 +87,7 @@ class Service:
         return asyncio.Lock()
 
     async def move_clock(self, session: Session, days_ahead: float) -> trial_clock.Time:
-        """Sets a trial's clock to real time plus `days_ahead`, and runs what falls due. It is safe to repeat."""
+        """Set a trial's clock to real time plus `days_ahead`, and run what falls due. It is safe to repeat."""
         async with self._moving_clock:
             only_trials = await self.store.catalog(SERVER).read(trial_clock.only_trials)
             await session.write(trial_clock.allow_move, days_ahead, only_trials=only_trials)
@@ -107,19 +107,19 @@ class Service:
     async def note_refusal(
         self, bearer: Bearer, route: str, refusal: Refused, only: SinglePurpose | None = None
     ) -> None:
-        """In the caller's org's audit log. Without a good credential there is no caller, and nothing is written."""
+        """Note a refusal in the audit log of the caller's org. Without a good credential, nothing is written."""
         with suppress(Refused, Unavailable):
             caller = await Session(self.store, bearer, only).caller()
             self.audit.note(bearer.org, caller.id, "refusal", route, rule=refusal.rule)
 
     async def flush_audit(self) -> None:
-        """Has the reads and refusals so far written to the log."""
+        """Write the reads and refusals so far to the audit log."""
         await self.audit.flush()
         with suppress(Unavailable, TimeoutError):  # a policy actor that is down has nothing left to write
             await asyncio.wait_for(self.gate.flush_audit(), 2)
 
     async def halt(self, org: str, stopping: Stopping) -> list[UncertainSend]:
-        """For work that has just been stopped in the catalog. Ending an actor cancels its model call."""
+        """Halt the actors and sends of work that has just been stopped. Ending an actor cancels its model call."""
 
         def connector(id: str) -> str:
             return actor_name("connector", org, id)

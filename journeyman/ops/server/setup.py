@@ -31,7 +31,7 @@ def initialise(home: Home, charter: OrgSpec) -> None:
 
 
 def setup_token(home: Home, store: Store) -> str | None:
-    """For a server with no org yet. Each start makes a new one, and ends the last."""
+    """Make a set-up token if the server has no org yet. Each start makes a new one, and ends the last."""
     token = store.transact(SERVER, operating.offer_setup, write=True)
     if token and (home.sign_in.exists() or home.operator.exists()):
         raise Refused("no-org", "This home had an org, but its store has none.", "Check the `store` setting.")
@@ -39,7 +39,7 @@ def setup_token(home: Home, store: Store) -> str | None:
 
 
 def found_by_link(home: Home, store: Store, token: str, charter: OrgSpec) -> str:
-    """The home is signed in as after `init`. Returns a second sign-in, for the browser."""
+    """Make the org from a set-up link, sign the home in as `init` does, and return a sign-in for the browser."""
     with _FOUNDING:
         store.transact(SERVER, lambda tx: operating.check_setup(tx, Bearer(token)), write=False)
         _found(home, store, charter)
@@ -63,13 +63,13 @@ def make_home(home: Home) -> None:
 
 
 def recover_admin(home: Home, org: str, email: str | None) -> Invitation:
-    """There is no route for this, so that the operator's token alone never leads into an org."""
+    """Invite an admin back in. This has no route, so that the operator's token alone never leads into an org."""
     with closing(store_in(home)) as store:
         return store.transact(slug(org, ""), lambda tx: operating.let_admin_in(tx, email), write=True)
 
 
 def print_invitation(home: Home, org: str, email: str, hours: int) -> Invitation:
-    """Nor is there a route for this."""
+    """Make an invitation for the operator to print. Like `recover_admin`, this has no route."""
     with closing(store_in(home)) as store:
         lifetime = timedelta(hours=hours)
         return store.transact(slug(org, ""), lambda tx: operating.let_person_in(tx, email, lifetime), write=True)

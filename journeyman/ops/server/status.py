@@ -46,7 +46,7 @@ class ServerStatus(Value):
 
 
 async def status(service: Service, session: Session) -> ServerStatus:
-    """Anyone signed in learns whether it is ready. The rest is for admins."""
+    """Report the server's status. Anyone signed in learns whether it is ready, and the rest is for admins."""
     caller, because = await session.caller(), service.keywords_only_because
     org, email = await session.read(_who)
     found = ServerStatus(
@@ -74,7 +74,7 @@ async def status(service: Service, session: Session) -> ServerStatus:
 
 
 async def post_office(service: Service, session: Session) -> PostOfficeView | None:
-    """Its password opens everyone's mail, so it is only for whoever holds the trial's home."""
+    """Describe the post office, only to whoever holds the trial's home, since its password opens everyone's mail."""
     holds_home = await session.read(_holds_home)
     if not (service.post and holds_home):
         return None

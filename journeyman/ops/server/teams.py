@@ -16,7 +16,7 @@ from journeyman.runtime.secrets import variable_for
 
 
 async def set_bot(service: Service, session: Session, name: str, registration: bots.BotRegistration) -> Profile:
-    """The secret is tried first, so that nobody can claim an app that isn't theirs, or break one that works."""
+    """Give a worker its bot. The secret is tried first, so nobody can claim another's app, or break one that works."""
     bot = await session.read(bots.check, name, registration, service.cloud)
     given = registration.secret.get_secret_value() if registration.secret else None
     if not (secret := given or service.secrets.get(session.org, bot.id, bot.app_id)):
@@ -35,7 +35,7 @@ async def remove_bot(service: Service, session: Session, name: str) -> None:
 
 
 async def receive(service: Service, authorization: str, body: bytes) -> dict[str, Any]:
-    """Returns what to answer Teams with. The unverified body only chooses which connector verifies it."""
+    """Pass an activity to its bot, and return the answer for Teams. The unverified body only chooses the connector."""
     bot = bots.id_for(activities.read(body).app_id)
     org = await _org_of(service, bot) if authorization else None
     if org is None:
@@ -48,7 +48,7 @@ async def receive(service: Service, authorization: str, body: bytes) -> dict[str
 
 
 async def _act_on(service: Service, org: str, bot: str, press: Press) -> str:
-    """Done here and not behind the gate, so that a pause works while the policy actor is down."""
+    """Act on a pressed button. This bypasses the policy actor, so that a pause works while that is down."""
     try:
         pressed = await service.store.catalog(org).write(teams_buttons.press, bot, press)
     except Refused as refusal:

@@ -30,7 +30,7 @@ class TrialPost:
 
 @asynccontextmanager
 async def trial_post(home: Home, store: Store) -> AsyncIterator[TrialPost | None]:
-    """None where the server has no trial org."""
+    """Run the post office for a trial, or yield None where the server has no trial org."""
     trials = [org for org in await store.catalog(SERVER).read(lambda tx: tx.find(Tenancy)) if org.trial]
     if not trials:
         yield None

@@ -53,7 +53,7 @@ def through_provider(server: str, org: str, port: int, send_to: Callable[[str], 
 
 
 def log_out(home: Home) -> None:
-    """The saved sign-in is kept while the server can't be told, since it would still be good."""
+    """Sign out. The saved sign-in is kept while the server can't be told, since it would still be good."""
     token = home.saved("token")
     if token is None:
         return
@@ -95,4 +95,4 @@ class _Greeter(BaseHTTPRequestHandler):
         self.wfile.write(b"You can close this page, and go back to the terminal.")
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The request's line holds the code, which must not be printed."""
+        """Log nothing, since the request's line holds the code."""

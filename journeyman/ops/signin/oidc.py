@@ -165,7 +165,7 @@ def _org_id(org: str) -> str:
 
 
 def _secret_name(provider: IdentityProvider | ProviderRegistration) -> str:
-    """One for each provider, so that an earlier one's secret is never sent to the next."""
+    """Name a provider's own secret, so that an earlier provider's is never sent to the next."""
     return stable_id("oidc", provider.issuer, provider.client_id)
 
 

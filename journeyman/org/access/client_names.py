@@ -26,12 +26,12 @@ _UNSTROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "a
 
 
 def clients_in(tx: Transaction, *texts: str) -> set[str]:
-    """The IDs of all clients that the texts name, whoever may know of them."""
+    """Return the IDs of all clients that the texts name, whoever may know of them."""
     return {place.client for place in named_in("\n".join(texts), walled_places(tx)) if place.client}
 
 
 def places_named(tx: Transaction, audience: Audience, text: str) -> list[Place]:
-    """The clients and clients' projects that a text names, among those that every reader may know of."""
+    """List the clients and clients' projects that a text names, among those that every reader may know of."""
     return named_in(text, tx.find(Place, client=OneOf(audience.clients))) if text else []
 
 
@@ -40,7 +40,7 @@ def walled_places(tx: Transaction) -> list[Place]:
 
 
 def named_in(text: str, among: Iterable[Place]) -> list[Place]:
-    """Those of the places that the text names, also with other accents, spacing or endings."""
+    """List those of the places that a text names, also with other accents, spacing or endings."""
     places = [place for place in among if place.client]
     words = _words(text) if places else []
     plain = [_plain(word) for word in words]

@@ -17,7 +17,7 @@ class Loan(NamedTuple):
 
 
 def loan_to(tx: Transaction, id: str) -> Loan | None:
-    """None once the agent or bot, or anyone between it and its lender, has ended, left or been stopped."""
+    """Return whose reach an agent or bot borrows, or None once anyone in that chain has ended, left or been stopped."""
     places: frozenset[str] | None = None
     while delegate := tx.get(Bot, id) or tx.get(Agent, id):
         if delegate.ended or delegate.deadline <= clock.real_now():

@@ -70,7 +70,7 @@ def clients_of(thread: Thread, space: Material, domains: ClientDomains) -> froze
 
 
 def walled_threads(tx: Transaction, reader: Reader, space: str) -> list[str]:
-    """In a mixed space, a count must not tell that another client's threads are there."""
+    """List a space's threads that are walled from a reader, so that a count doesn't tell that they are there."""
     domains, facts = ClientDomains(tx), of_spaces(tx, [space])[space]
     threads = tx.find(Thread, space=space, outside=True)
     return [each.id for each in threads if not clients_of(each, facts, domains) <= reader.clients]
@@ -81,13 +81,13 @@ def sources_behind(tx: Transaction, item: str) -> set[str]:
 
 
 def sees_all(tx: Transaction, reader: Reader, sources: Collection[str]) -> bool:
-    """To see something derived, a reader must see every source behind it. One that is gone is seen by nobody."""
+    """Tell whether a reader may see every one of these sources. One that is gone is seen by nobody."""
     facts = of_sources(tx, tx.get_many(Source, sources).values())
     return all(id in facts and all_may_see([reader], facts[id]) for id in sources)
 
 
 def names_as_shown(tx: Transaction, readers: Collection[Reader], spaces: Collection[Space]) -> dict[str, str]:
-    """Someone who was party to one message needn't learn what its space is called."""
+    """Return spaces' names for readers. Someone who was party to one message needn't learn what its space is called."""
     facts = of_spaces(tx, (space.id for space in spaces))
     return {space.id: space.name if all_may_see(readers, facts[space.id]) else "a mail thread" for space in spaces}
 
@@ -101,7 +101,7 @@ def spaces_seen_by(tx: Transaction, reader: Reader) -> dict[str, Material]:
 
 
 def _circles(tx: Transaction, ids: set[str]) -> dict[str, frozenset[str]]:
-    """Leaves out those that set no limit."""
+    """Return the readers of each circle, leaving out those that set no limit."""
     found = tx.get_many(Circle, ids) if ids else {}
     readers = {id: found[id].readers if id in found else () for id in ids}
     return {id: frozenset(each) for id, each in readers.items() if each is not None}

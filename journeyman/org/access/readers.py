@@ -58,7 +58,7 @@ def reader_for(tx: Transaction, caller: Caller) -> Reader:
 
 
 def reader_at(tx: Transaction, email: str) -> Reader:
-    """Whoever reads mail to this address, or is verified as sending from it."""
+    """Return the reader who gets mail to this address, or is verified as sending from it."""
     holder = directory.holder_of(tx, email)
     if isinstance(holder, Person | Worker):
         return as_reader(tx, holder)
@@ -77,7 +77,7 @@ def _memberships(tx: Transaction, member: str) -> tuple[frozenset[str], frozense
 
 
 def reach_from(tx: Transaction, places: Iterable[str]) -> tuple[frozenset[str], frozenset[str]]:
-    """The places and the clients of a member of these."""
+    """Return the places and the clients that a member of these places reaches."""
     direct = tx.get_many(Place, places)
     through_teams = tx.get_many(Place, tx.reach(direct, [WORKS_ON]))
     internal = {project.id for project in through_teams.values() if project.client is None}

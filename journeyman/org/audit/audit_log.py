@@ -46,7 +46,10 @@ def entries(
 
 
 def names(tx: Transaction, caller: Caller, found: Iterable[AuditEntry]) -> dict[str, str]:
-    """For the IDs in these entries. A conversation's subject and a bot's task are content, so those stay IDs."""
+    """Return names for the IDs in audit entries.
+
+    A conversation's subject and a bot's task are content, and get none.
+    """
     enforce(is_admin(caller))
     values = [value for each in found for value in (each.actor, each.target, *each.details.values())]
     ids = {id for value in values for id in (value if isinstance(value, list) else [str(value)])}
@@ -66,7 +69,7 @@ def head(tx: Transaction, caller: Caller) -> Head:
 
 
 def verify(tx: Transaction, caller: Caller, exported: Head | None) -> Head:
-    """Returns the head if the whole chain holds, and is refused at the first entry that breaks it."""
+    """Verify the chain, and return its head. Refuse at the first entry that breaks it."""
     beyond = tx.find(AuditEntry, order="-number", limit=1)  # read first, since the log may grow meanwhile
     last, digest = head(tx, caller), ""
     for first in range(1, last.number + 1, PAGE):

@@ -15,7 +15,7 @@ class ActorCredential:
         self.bearer = Bearer(token) if isinstance(token, str) else token
 
     async def keep_fresh(self, renew: Callable[[Bearer], Awaitable[str]], every: float | None = None) -> None:
-        """Runs until the credential is refused, which ends the actor."""
+        """Keep renewing the credential until that is refused, which ends the actor."""
         while True:
             await asyncio.sleep(every or ACTOR_LIFETIME.total_seconds() / 5)
             try:

@@ -31,7 +31,7 @@ def issue(tx: Transaction, caller: Caller) -> ConsolePass:
 
 
 def use(tx: Transaction, link: Caller) -> str:
-    """The browser's sign-in ends no later than the terminal's, or links could prolong one for ever."""
+    """Trade a link for a sign-in, which ends no later than the terminal's, so that links can't prolong one."""
     own = tx.get(Credential, tx.need(Credential, link.credential).stems_from or "")
     if own is None:
         raise credentials.not_signed_in()

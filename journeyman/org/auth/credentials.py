@@ -69,7 +69,7 @@ def inviter_of(tx: Transaction, caller: Caller) -> str | None:
 
 
 def issue_to_actor(tx: Transaction, kind: CredentialKind, holder: str, seat: int = 0) -> str:
-    """An actor's successor gets the only live credential of its seat, which shuts out a predecessor that lingers."""
+    """Issue an actor's credential, and withdraw the others of its seat, to shut out a predecessor that lingers."""
     withdraw(tx, [each.id for each in tx.find(Credential, holder=holder) if each.seat == seat])
     now = clock.real_now()
     blank = Credential(id=new_id("cr"), kind=kind, holder=holder, digest="", issued=now, expires=now + ACTOR_LIFETIME)

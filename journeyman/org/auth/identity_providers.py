@@ -67,14 +67,14 @@ def remove(tx: Transaction, caller: Caller) -> None:
 
 
 def current(tx: Transaction) -> IdentityProvider:
-    """Anyone may ask, so an org that has none is refused in the same words as one that doesn't exist."""
+    """Return the org's provider. Anyone may ask, so an org with none is refused like one that doesn't exist."""
     if provider := tx.get(IdentityProvider, PROVIDER):
         return provider
     raise Refused("no-provider", "No org by that ID has an identity provider.", "Ask an admin for an invitation.")
 
 
 def admit(tx: Transaction, provider: IdentityProvider, vouched: Vouched) -> sign_ins.SignedIn:
-    """By their main address alone. After the first time, an address that has passed to someone else opens nothing."""
+    """Sign a person in by their main address. After the first time, only the same account at the provider can."""
     person = directory.holder_of(tx, vouched.email)
     if not (
         current(tx) == provider

@@ -69,7 +69,7 @@ def issue(
 
 
 def stands(tx: Transaction, id: str) -> bool:
-    """An admin's stands while they are one, and only if it is mailed to the address that its person has now."""
+    """Tell whether an invitation is still good. An admin's needs them to be one, and its address to be unchanged."""
     invitation = tx.get(Credential, id)
     if invitation is None or (invitation.expires and invitation.expires <= clock.real_now()):
         return False
@@ -78,7 +78,10 @@ def stands(tx: Transaction, id: str) -> bool:
 
 
 def words_to_mail(tx: Transaction, id: str, public_url: str) -> str:
-    """With a new secret, which is stored nowhere. The last try's stays good, since that mail may have arrived."""
+    """Write an invitation's mail with a new secret, stored nowhere.
+
+    The last try's stays good, as it may have arrived.
+    """
     invitation = tx.need(Credential, id)
     token = credentials.with_new_secret(tx, invitation.but(former_digest=invitation.digest))
     link = f"Open {public_url.rstrip('/')}/enter?token={token}\n\n" if public_url else ""
@@ -96,7 +99,7 @@ def accept(tx: Transaction, invited: Caller) -> sign_ins.SignedIn:
 
 
 def end_what_stems_from_them(tx: Transaction, caller: Caller) -> None:
-    """All but the caller's own, who may need them to mend the provider's settings."""
+    """End the credentials that stem from invitations, except the caller's, who may have to mend the provider."""
     stemming = [each for each in tx.find(Credential) if each.invited_by and each.holder != caller.id]
     tx.delete(each.id for each in stemming if each.kind != "agent")
     for agent in tx.get_many(Agent, (each.holder for each in stemming)).values():

@@ -11,7 +11,7 @@ _IF_WRONG = "If you didn't expect this, tell another admin, or whoever runs the 
 
 
 def readdressed(tx: Transaction, caller: Caller, before: Person, after: Person) -> None:
-    """To the address that they had, which whoever made the change didn't choose."""
+    """Tell of a change to a person's addresses, at the old one, which whoever made the change didn't choose."""
     if not before.version or (before.email, {*before.aliases}) == (after.email, {*after.aliases}):
         return
     by, change = _name_of(tx, caller), f"from {_addresses(before)} to {_addresses(after)}."
@@ -23,7 +23,7 @@ def readdressed(tx: Transaction, caller: Caller, before: Person, after: Person) 
 
 
 def provider_changed(tx: Transaction, caller: Caller, issuer: str | None) -> None:
-    """To everyone else. `issuer` is None where the provider was removed."""
+    """Tell everyone else that the provider has changed. `issuer` is None where it was removed."""
     way = f"through {issuer}, whose word on who you are is taken" if issuer else "with an invitation"
     text = f"{_name_of(tx, caller)} changed how people sign in to Journeyman. You now sign in {way}. {_IF_WRONG}"
     for person in tx.find(Person, left=None):

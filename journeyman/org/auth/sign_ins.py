@@ -19,7 +19,7 @@ class SignedIn(Value):
 
 
 def admit(tx: Transaction, person: Person, invited_by: str | None = None) -> SignedIn:
-    """For someone who has just proved who they are."""
+    """Sign in someone who has just proved who they are."""
     token = credentials.issue(tx, "sign-in", person.id, credentials.SIGN_IN_LIFETIME, invited_by)
     way = {"invited_by": invited_by} if invited_by else {"through": "provider"}
     audit.record(tx, person.id, "person.sign-in", Bearer(token).part("id"), **way)

@@ -21,7 +21,7 @@ _ROLES: tuple[str, ...] = get_args(Role)
 
 @contextmanager
 def unwidened(tx: Transaction, caller: Caller) -> Iterator[None]:
-    """Refuses, and so undoes, a write after which the holder reaches more of what was there before."""
+    """Refuse, and so undo, a write after which the token's holder reaches more of what was there before."""
     holder = _holder(tx, caller)
     if holder is None:
         yield
@@ -37,14 +37,14 @@ def unwidened(tx: Transaction, caller: Caller) -> Iterator[None]:
 
 
 def _holder(tx: Transaction, caller: Caller) -> str | None:
-    """The directory's token is held by the admin who issued it, since they have seen it."""
+    """Return the person who holds the caller's token. The directory's is held by the admin who issued and saw it."""
     if caller.kind == "scim":
         return next((each.actor for each in tx.find(AuditEntry, target=caller.credential, act="scim.issue")), None)
     return caller.id if caller.kind == "person" and not caller.in_person else None
 
 
 def _reach(tx: Transaction, person: str) -> set[tuple[str, str]]:
-    """It leaves out their own spaces, which their apps make as they go."""
+    """Return all that a person reaches, apart from their own spaces, which their apps make as they go."""
     reader = as_reader(tx, tx.need(Person, person))
     readable = {*materials.spaces_seen_by(tx, reader), *(link.end for link in tx.neighbours([person], READS))}
     seats = tx.neighbours([person], MEMBER_OF)

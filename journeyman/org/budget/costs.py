@@ -47,7 +47,7 @@ class Limit(Value):
 
 
 def report(tx: Transaction, caller: Caller, month: str | None) -> Costs:
-    """All of it for an admin, and their own workers' for a master or backup."""
+    """Report a month's costs: all of them for an admin, and their own workers' for a master or backup."""
     enforce(is_a(caller, "person"))
     month = month or f"{clock.now():%Y-%m}"
     rows = [row for row in tx.find(Usage, period=month) if row.client != ALL_CLIENTS]

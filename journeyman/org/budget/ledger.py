@@ -22,7 +22,7 @@ USUAL_ALLOWANCE = Allowance(id="", spend_limit=Decimal(20), call_limit=20_000)
 
 
 def cost_of(tokens_in: int, tokens_out: int, price_in: Decimal, price_out: Decimal) -> int:
-    """Prices are in dollars for a million tokens."""
+    """Return a call's cost in millionths of a dollar, from prices in dollars for a million tokens."""
     return math.ceil(tokens_in * price_in + tokens_out * price_out)
 
 
@@ -46,7 +46,7 @@ def refusal_for(tx: Transaction, holder: str, calls: int = 1) -> Refused | None:
 def reserve(
     tx: Transaction, holder: str, work: str, client: str | None, calls: int, cost: int = 0, by: str | None = None
 ) -> Refused | None:
-    """Repeating it for the same work reserves nothing more, so a successor takes over what a crash left."""
+    """Reserve calls and money for a piece of work. A repeat adds nothing, so a successor takes over after a crash."""
     if tx.get(Reservation, _id(work)):
         return None
     stale = clock.now() - LONGEST_CALL
@@ -85,7 +85,7 @@ def release(tx: Transaction, works: Collection[str]) -> None:
 
 
 def write_off(tx: Transaction, credentials: Collection[str]) -> None:
-    """For model calls whose actors are gone: what they cost can't be known, so it is taken to be the most."""
+    """Charge the most possible for model calls whose actors are gone, since their true cost can't be known."""
     _write_off(tx, tx.find(Reservation, credential=OneOf(credentials)))
 
 
@@ -104,7 +104,7 @@ def charge(tx: Transaction, holder: str, client: str | None, calls: int, cost: i
 
 
 def nearly_used(budget: Budget) -> tuple[bool, bool]:
-    """Of the day's calls, and of the month's money."""
+    """Tell whether the day's calls, and the month's money, are nearly used up."""
     money = budget.exhausted or (budget.spent > 0 and budget.spent >= WARN_AT * budget.spend_limit)
     return budget.calls >= WARN_AT * budget.call_limit, money
 

@@ -31,7 +31,7 @@ def apply(tx: Transaction, caller: Caller, roster: OrgFile) -> Applied:
 
 
 def add_person(tx: Transaction, caller: Caller, entry: PersonEntry) -> Person:
-    """Where a file would update someone who is already listed, this refuses."""
+    """Add one person, refusing someone who is already listed, whom an org file would update."""
     enforce(is_admin(caller))
     if known := directory.holder_of(tx, entry.email):
         if isinstance(known, Person) and known.left:
@@ -114,14 +114,14 @@ class _Applying:
         self.staff(project, entry)
 
     def aliases(self, place: Place, entry: ClientEntry | ProjectEntry) -> list[str]:
-        """Those listed replace the place's own. An entry without the key keeps them."""
+        """Return a place's new aliases: those that the entry lists, or without the key its present ones."""
         aliases = sorted(set(place.aliases if entry.aliases is None else entry.aliases))
         if set(place.aliases) - set(aliases):  # words with that name are no longer walled
             enforce(is_in_person(self.caller))
         return aliases
 
     def check_maker(self, project: Place, client: Place, entry: ProjectEntry) -> None:
-        """Making a project first, under a name that the file will use, must not be a way through a wall."""
+        """Refuse a hand-made project with unlisted members, or making one first would be a way through a wall."""
         if project.made_by is None:
             return
         listed = {*entry.leads, *entry.members, *entry.viewers}

@@ -13,7 +13,7 @@ from journeyman.policy.verdict import enforce
 
 @contextmanager
 def watched(tx: Transaction, caller: Caller) -> Iterator[None]:
-    """Around a change that may give someone a seat in a client's place, or give a staffed project to a client."""
+    """Check and announce each assignment to a client that the enclosed change makes."""
     before = _seats(tx)
     yield
     added = sorted(_seats(tx).keys() - before.keys())
@@ -33,7 +33,7 @@ def watched(tx: Transaction, caller: Caller) -> Iterator[None]:
 
 
 def tell_leads_of(tx: Transaction, person: Person, subject: str, text: str) -> None:
-    """Those of the clients' places that this person is in."""
+    """Send a notice to the leads of the clients' places that a person is in."""
     joined = tx.get_many(Place, (seat.end for seat in tx.neighbours([person.id], MEMBER_OF)))
     if walled := [place for place in joined.values() if place.client]:
         seats = _seats(tx)
@@ -42,13 +42,13 @@ def tell_leads_of(tx: Transaction, person: Person, subject: str, text: str) -> N
 
 
 def _seats(tx: Transaction) -> dict[Link, str | None]:
-    """Each membership of a client's place, with that client."""
+    """Return each membership of a client's place, with that client."""
     clients = {place.id: place.client for place in tx.find(Place, client=Between())}
     return {seat: clients[seat.end] for seat in tx.neighbours(clients, MEMBER_OF, "in")}
 
 
 def _answering_for(place: Place, seats: dict[Link, str | None]) -> set[str]:
-    """Its leads, or else its client's, or else all who are assigned. So removing the leads first hides nothing."""
+    """Return a place's leads, or else its client's, or else all who are assigned, so removing leads hides nothing."""
     inside = [seat for seat, client in seats.items() if client == place.client]
     leads = [seat for seat in inside if seat.role == "lead"]
     return {seat.start for seat in [each for each in leads if each.end == place.id] or leads or inside}

@@ -19,7 +19,7 @@ def holder_of(tx: Transaction, email: str) -> Holder | None:
 
 
 def person(tx: Transaction, email: str) -> Person:
-    """A person who is still with the org."""
+    """Find a person who is still with the org, or refuse."""
     holder = holder_of(tx, email)
     if not isinstance(holder, Person):
         raise Refused("unknown-person", f"{email} is not a person in this org.", "Add them with `journeyman apply`.")
@@ -46,7 +46,7 @@ def release(tx: Transaction, emails: Iterable[str]) -> None:
 
 
 def expand(tx: Transaction, emails: Iterable[str]) -> list[str]:
-    """The addresses, with each group replaced by its members. An empty group stays, as nobody knows who reads it."""
+    """Replace each group address by its members. An empty group stays, as nobody knows who reads it."""
     found: dict[str, Holder | None] = {}
     waiting = list(emails)
     while waiting:
@@ -62,5 +62,5 @@ def _listing_id(email: str) -> str:
 
 
 def name_from(email: str) -> str:
-    """For a person who was listed without one."""
+    """Make a name from an address, for a person who was listed without one."""
     return email.partition("@")[0].replace(".", " ").title()

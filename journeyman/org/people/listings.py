@@ -73,7 +73,7 @@ def of_places(tx: Transaction, caller: Caller, named: str, kind: str, window: sl
 
 
 def of_place(tx: Transaction, caller: Caller, name: str, named: str, window: slice) -> MemberPage:
-    """Its people come before its workers."""
+    """List a page of a place's members, with its people before its workers."""
     place = places.named(tx, caller, name)
     roles = {link.start: link.role for link in tx.neighbours([place.id], MEMBER_OF, "in")}
     ids, most = OneOf(roles), None if named else window.stop

@@ -13,7 +13,7 @@ class OrgFileEntry(Value):
     @model_validator(mode="before")
     @classmethod
     def _as_people_write_it(cls, fields: Any) -> Any:
-        """Keys in any case, a key with nothing after it, and one value where a list is meant."""
+        """Accept keys in any case, a key with nothing after it, and one value where a list is meant."""
         if not isinstance(fields, dict):
             return fields
         tidy = {str(key).strip().lower(): value for key, value in fields.items() if value not in (None, "")}

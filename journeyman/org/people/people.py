@@ -33,13 +33,13 @@ def view(person: Person) -> PersonView:
 
 
 def listing(tx: Transaction, caller: Caller) -> list[PersonView]:
-    """Only admins see those who have left."""
+    """List the org's people. Only admins see those who have left."""
     enforce(is_a(caller, "person"))
     return [view(person) for person in tx.find(Person, order="email") if caller.admin or not person.left]
 
 
 def to_pick_from(tx: Transaction, caller: Caller) -> list[PersonView]:
-    """Enough to suggest from. Anyone else's address can be typed."""
+    """List enough people to suggest from. Anyone else's address can be typed."""
     enforce(is_a(caller, "person"))
     return [view(person) for person in tx.find(Person, order="email", limit=1000) if not person.left]
 
@@ -51,7 +51,7 @@ def leave(tx: Transaction, caller: Caller, email: str) -> PersonView:
 
 
 def see_off(tx: Transaction, actor: str, person: Person) -> Person:
-    """Takes away all that they hold, so that someone who comes back starts with nothing but their own memory."""
+    """Mark a person as having left, and take away all that they hold but their own memory."""
     if person.left:
         return person
     if person.admin and not any(each.id != person.id and not each.left for each in tx.find(Person, admin=True)):

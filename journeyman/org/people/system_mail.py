@@ -11,12 +11,12 @@ from journeyman.graph.store import Between, Transaction
 
 
 def send(tx: Transaction, occasion: object, person: Person, subject: str, text: str, **more: Any) -> None:
-    """By mail, once for each occasion. With no mailbox yet, it waits for the first."""
+    """Mail a person, once for each occasion. While the org has no mailbox, the mail waits for the first."""
     queue(tx, (occasion, person.id), person.email, subject, text, connector=mailbox(tx), **more)
 
 
 def mailbox(tx: Transaction, about: Worker | None = None) -> str:
-    """The one that it goes through, or nothing while the org has none."""
+    """Return the mailbox that system mail goes through, or an empty string while the org has none."""
     if chosen := tx.need(Org, ORG).system_mailbox or (about and about.mailbox):
         return chosen
     return next((each.mailbox for each in tx.find(Worker, mailbox=Between(), limit=1) if each.mailbox), "")

@@ -1,1 +1,1 @@
-"""SCIM 2.0 (RFC 7643 and 7644): the company directory reports people and teams."""
+"""SCIM 2.0 (RFC 7643 and 7644), by which the company directory reports people and teams. Start with `users.py`."""

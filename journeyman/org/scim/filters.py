@@ -10,7 +10,7 @@ from journeyman.outcomes import Refused
 
 
 class Path(NamedTuple):
-    """`emails[type eq "work"].value` has all three."""
+    """An attribute path. `emails[type eq "work"].value` has all three parts."""
 
     attribute: str
     where: tuple["Test", ...]
@@ -39,7 +39,7 @@ def parse_path(text: str) -> Path:
 
 
 def matches(resource: Any, tests: tuple[Test, ...]) -> bool:
-    """The resource's attribute names are in lower case."""
+    """Tell whether a resource, whose attribute names are in lower case, passes every test."""
     return isinstance(resource, dict) and all(_passes(resource, test) for test in tests)
 
 

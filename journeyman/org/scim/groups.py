@@ -49,7 +49,7 @@ def patch(tx: Transaction, caller: Caller, id: str, body: Json) -> Json:
 
 
 def delete(tx: Transaction, caller: Caller, id: str) -> None:
-    """The team stays, with no people in it, since spaces and workers may point to it."""
+    """Empty a team and hide it from the directory. It stays, since spaces and workers may point to it."""
     team = _known(tx, caller, id)
     _staff(tx, caller, team, set())
     tx.put(note_on(tx, id).but(deleted=True, external_id=None))

@@ -25,7 +25,7 @@ def without_nulls(fields: Json) -> Json:
 
 
 def notes_on(tx: Transaction, targets: Sequence[str]) -> dict[str, Provisioned]:
-    """A blank one for each that the directory has not written to."""
+    """Return what the directory has written of each target, or a blank record."""
     ids = {target: stable_id("sc", target) for target in targets}
     stored = tx.get_many(Provisioned, ids.values())
     return {target: stored.get(id) or Provisioned(id=id, target=target) for target, id in ids.items()}

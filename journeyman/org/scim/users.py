@@ -86,7 +86,7 @@ def _known(tx: Transaction, caller: Caller, id: str) -> tuple[Person, Provisione
 
 
 def _called(tx: Transaction, user_name: str) -> list[Person]:
-    """Someone whom the directory has not named goes by their address."""
+    """Find the people with a user name. Someone whom the directory has not named goes by their address."""
     found = tx.get_many(Person, (note.target for note in tx.find(Provisioned, key=name_key(user_name))))
     for person in tx.find(Person, email=user_name.lower()):
         if note_on(tx, person.id).user_name is None:

@@ -41,7 +41,7 @@ def check_free(tx: Transaction, charter: OrgSpec) -> None:
 
 
 def enrol(tx: Transaction, charter: OrgSpec, account: str | None = None) -> Tenancy:
-    """Puts a laid-out org on the server's list, which starts its actors."""
+    """Put a laid-out org on the server's list, which starts its actors."""
     check_free(tx, charter)
     return tx.put(Tenancy(id=charter.slug, name=charter.name, trial=charter.trial, account=account))
 

@@ -41,7 +41,7 @@ class Founded(Invitation):
 
 
 def appoint(tx: Transaction, *, alone: bool = False) -> str:
-    """A credential for whoever can open the store. With `alone`, earlier ones end."""
+    """Issue an operator's credential, to whoever can open the store. With `alone`, earlier ones end."""
     if alone:
         credentials.revoke_all(tx, OPERATOR)
     audit.record(tx, audit.SYSTEM, "operator.appoint", OPERATOR)
@@ -54,7 +54,7 @@ def offer_setup(tx: Transaction) -> str | None:
 
 
 def check_setup(tx: Transaction, bearer: Bearer) -> None:
-    """The link is spent once there is an org."""
+    """Refuse a set-up link that is wrong or spent. It is spent once there is an org."""
     spent = Refused("setup-link", "This set-up link is wrong, used or expired.", "Restart the server for a new one.")
     try:
         credentials.identify_only("setup", tx, bearer)
@@ -91,7 +91,7 @@ def orgs(tx: Transaction, caller: Caller) -> list[OrgView]:
 
 
 async def found_org(store: Store, session: Session, account: str, charter: OrgSpec) -> Founded:
-    """Its first admin gets an invitation, so the operator never holds their sign-in."""
+    """Make an org for an account. Its first admin gets an invitation, so the operator never holds their sign-in."""
     owner = await session.read(_check, account, charter)
     catalog = store.catalog(charter.slug)
     await catalog.write(founding.laid_out, charter)
@@ -100,7 +100,7 @@ async def found_org(store: Store, session: Session, account: str, charter: OrgSp
 
 
 def let_admin_in(tx: Transaction, email: str | None) -> Invitation:
-    """Works where a provider is set too, since that may be what is broken. It is in the org's own audit log."""
+    """Invite an admin, even where a provider is set, since that may be what is broken. The org's audit log shows it."""
     org = _org(tx)
     admin = directory.person(tx, email) if email else tx.need(Person, org.first_admin)
     if not admin.admin:
@@ -109,7 +109,7 @@ def let_admin_in(tx: Transaction, email: str | None) -> Invitation:
 
 
 def let_person_in(tx: Transaction, email: str, lifetime: timedelta) -> Invitation:
-    """For someone whom mail doesn't reach. It is in the org's own audit log."""
+    """Invite someone whom mail doesn't reach. The org's audit log shows it."""
     _org(tx)
     invitations.check_are_used(tx)
     return invitations.issue(tx, OPERATOR, directory.person(tx, email), lifetime)

@@ -23,7 +23,7 @@ def only_trials(tx: Transaction) -> bool:
 
 
 def allow_move(tx: Transaction, caller: Caller, days_ahead: float, *, only_trials: bool) -> None:
-    """Refuses the move, or notes it in the audit log."""
+    """Refuse a move of the clock, or note it in the audit log."""
     if tx.need(Credential, caller.credential).kind != "trial":
         raise Refused("trial-only", "Only a trial's own home can move the clock.", "Run this in a trial's home.")
     if not only_trials:

@@ -12,7 +12,7 @@ _SSH_HOSTS = {
 
 
 def plain_remote(remote: str) -> str:
-    """`host/owner/name` in lower case, without credentials or port. A path on a disk keeps its case."""
+    """Spell a remote as `host/owner/name` in lower case, without credentials or port. A local path keeps its case."""
     remote = remote.strip()
     if found := _URL.match(remote) or _SCP.match(remote):
         host = found["host"].lower().removeprefix("www.")

@@ -31,7 +31,7 @@ def spelled(kind: SignKind, value: str) -> str:
 
 
 def add(tx: Transaction, space: str, signs: Iterable[tuple[SignKind, str | None]], person: str | None = None) -> bool:
-    """Returns whether any was new."""
+    """Add signs to a space, and return whether any was new."""
     wanted = {sign.id: sign for kind, value in signs if value and (sign := _sign(space, kind, value, person))}
     known = tx.get_many(Sign, wanted)
     return bool(tx.put_many([sign for id, sign in wanted.items() if id not in known]))
@@ -58,7 +58,7 @@ def change(tx: Transaction, caller: Caller, name: str, shown: SignView, *, known
 
 
 def check_side(tx: Transaction, space: str) -> None:
-    """A repository in a client's tenant is that client's, wherever it is linked."""
+    """Refuse a space that has a repository in a client's tenant, but isn't that client's."""
     clients = materials.of_spaces(tx, [space])[space].clients
     for sign in tx.find(Sign, space=space):
         tenant = tenants.of_remote(tx, sign.value) if sign.kind == "remote" else None

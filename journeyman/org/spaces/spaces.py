@@ -38,7 +38,7 @@ class SpaceView(Value):
 
 
 def lookup(tx: Transaction, caller: Caller, name: str) -> Space | None:
-    """Among the spaces that the caller knows of, so that a name can't be used to find one behind a wall."""
+    """Find a space among those that the caller knows of, so that a name can't reveal one behind a wall."""
     by_id = tx.get(Space, name)
     found = [space for space in ([by_id] if by_id else tx.find(Space, key=name_key(name))) if space.is_listed]
     if not caller.admin:
@@ -67,7 +67,7 @@ def free_id(tx: Transaction, name: str, *, plain: bool) -> str:
 
 
 def set_links(tx: Transaction, by: str, space: Space, wanted: Collection[str]) -> Space:
-    """A new version of its links."""
+    """Set the places that a space is linked to, as a new version of its links."""
     before, after = set(linked_places(space)), set(wanted)
     if after == before:
         return space
@@ -99,13 +99,13 @@ def create(tx: Transaction, by: str, id: str, name: str, place: Place, only: Seq
 
 
 def notes_of(tx: Transaction, by: str, place: Place) -> Space:
-    """Where a place keeps what belongs to none of its other spaces."""
+    """Return the space in which a place keeps what belongs to none of its others, making it if need be."""
     id = f"sp_notes_{place.id}"
     return tx.get(Space, id) or create(tx, by, id, f"{place.name} notes", place)
 
 
 def address_in(space: Space, made_by: str, made_for: str, origin: Origin) -> Address:
-    """The address of an item that is made in this space now."""
+    """Return the address of an item that is made in this space now."""
     return Address(
         made_by=made_by,
         made_for=made_for,

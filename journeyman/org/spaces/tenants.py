@@ -32,7 +32,7 @@ class TenantView(Value):
 
 
 def register(tx: Transaction, caller: Caller, wanted: TenantRegistration) -> Tenant:
-    """Its side never changes, since what came from it is owned by that side."""
+    """Register a tenant. Its side never changes, since what came from it is owned by that side."""
     enforce(is_admin(caller))
     id, key = _identity(wanted)
     client = places.client_named(tx, caller, wanted.client).id if wanted.client else None
@@ -60,7 +60,7 @@ def view(tx: Transaction, tenant: Tenant) -> TenantView:
 
 
 def of_remote(tx: Transaction, remote: str) -> Tenant | None:
-    """The one with the longest key that the remote lies below."""
+    """Find the tenant with the longest key that a remote lies below."""
     parts = remote.split("/")
     found = tx.find(Tenant, key=OneOf(["/".join(parts[:length]) for length in range(1, len(parts) + 1)]))
     return max((each for each in found if each.platform in GIT_HOSTS), key=lambda each: len(each.key), default=None)

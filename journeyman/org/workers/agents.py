@@ -38,7 +38,7 @@ class Attached(AgentView):
 
 
 def attach(tx: Transaction, caller: Caller, attachment: Attachment) -> Attached:
-    """Only in person, or a token could be traded for one that lasts longer."""
+    """Attach an app to the caller. It must be done in person, or a token could be traded for a longer one."""
     enforce(is_in_person(caller))
     now, lifetime = clock.real_now(), timedelta(days=attachment.days)
     narrowed = places.within_reach(tx, caller, attachment.places)
@@ -53,7 +53,7 @@ def attach(tx: Transaction, caller: Caller, attachment: Attachment) -> Attached:
 
 
 def listing(tx: Transaction, caller: Caller) -> list[AgentView]:
-    """The caller's own, or everyone's for an admin."""
+    """List the caller's agents, or everyone's for an admin."""
     enforce(is_a(caller, "person"))
     found = tx.find(Agent, ended=None) if caller.admin else tx.find(Agent, person=caller.id, ended=None)
     return [_view(tx, caller, agent) for agent in found if agent.deadline > clock.real_now()]

@@ -63,7 +63,7 @@ def launch(tx: Transaction, caller: Caller, errand: BotTask) -> LaunchedBot:
 
 
 def listing(tx: Transaction, caller: Caller) -> list[BotView]:
-    """The running bots that the caller may end."""
+    """List the running bots that the caller may end."""
     enforce(is_a(caller, "person", "agent", "bot", "worker"))
     return [
         _view(tx, caller, bot, own=loan.lender.id in (caller.person, caller.worker))
@@ -73,7 +73,7 @@ def listing(tx: Transaction, caller: Caller) -> list[BotView]:
 
 
 def finish(tx: Transaction, caller: Caller, id: str) -> None:
-    """The task is done, or is called off."""
+    """End a bot whose task is done, or is called off."""
     enforce(is_a(caller, "person", "agent", "bot", "worker"))
     bot = tx.get(Bot, id)
     if bot is None or not _answers_for(caller, bot, delegation.loan_to(tx, id)):
@@ -83,7 +83,7 @@ def finish(tx: Transaction, caller: Caller, id: str) -> None:
 
 
 def end_launched_by(tx: Transaction, launcher_id: str) -> list[str]:
-    """Returns the IDs of the bots that it ended."""
+    """End the bots that one launcher started, and return their IDs."""
     running = tx.find(Bot, launcher=launcher_id, ended=None)
     for bot in running:
         _end(tx, audit.SYSTEM, bot)

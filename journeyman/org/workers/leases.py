@@ -23,7 +23,7 @@ L = TypeVar("L", bound=Leased)
 def claimable(
     tx: Transaction, kind: type[L], caller: Caller, limit: int, order: str = "due", **where: Condition
 ) -> list[L]:
-    """What the caller holds comes first: an actor only asks again when it has lost hold of that."""
+    """List work to claim. What the caller holds comes first: an actor only asks again when it has lost hold of that."""
     own = tx.find(kind, holder=caller.credential)
     return own or tx.find(kind, order=order, limit=limit, due=Between(until=clock.real_now()), **where)
 
@@ -65,7 +65,7 @@ def finished(work: L, **changes: object) -> L:
 
 
 def wake(tx: Transaction, id: str) -> None:
-    """Makes a request that was put aside due at once."""
+    """Make a request that was put aside due at once."""
     request = tx.need(Request, id)
     if request.state == "waiting" and request.due and not request.holder:
         tx.put(released(request))

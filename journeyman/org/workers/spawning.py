@@ -1,4 +1,4 @@
-"""Spawning a worker. Every fault in its papers is reported at once."""
+"""Spawning a worker. Every fault in its spec is reported at once."""
 
 from collections.abc import Callable
 from datetime import date
@@ -71,7 +71,7 @@ def spawn(tx: Transaction, caller: Caller, papers: WorkerSpec) -> Spawned:
 
 
 def preview(tx: Transaction, caller: Caller, papers: WorkerSpec) -> list[str]:
-    """The warnings for papers that are still being filled in."""
+    """List the warnings for a spec that is still being filled in."""
     enforce(is_admin(caller))
     master, backup = (directory.holder_of(tx, (each or "").strip().lower()) for each in (papers.master, papers.backup))
     if not (isinstance(master, Person) and isinstance(backup, Person)):
@@ -138,7 +138,7 @@ def _warnings(tx: Transaction, master: Person, backup: Person, assigned: list[Pl
 
 
 def _no_approver(tx: Transaction, own: list[Person], assigned: list[Place], autonomy: str) -> list[str]:
-    """An outsider is answered from a client's places. In drafts-only, a reply from any place needs approval."""
+    """Warn of places whose drafts nobody could approve: a client's, or in drafts-only any."""
 
     def has_one(place: Place) -> bool:
         leads = tx.get_many(Person, places.leads_for_client(tx, place.client) if place.client else ()).values()

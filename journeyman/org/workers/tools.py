@@ -69,7 +69,7 @@ class GrantView(Value):
 
 
 def check(tx: Transaction, caller: Caller, registration: ServerRegistration) -> ToolServer:
-    """The server as it would be stored, before it has listed its tools."""
+    """Check a registration, and return the server as it would be stored, before it has listed its tools."""
     enforce(is_admin_in_person(caller))
     name, url = registration.server, registration.url
     if tx.need(Org, ORG).trial and not is_local(url):
@@ -89,7 +89,7 @@ def register(
 
 
 def remove(tx: Transaction, caller: Caller, name: str) -> str:
-    """With all its grants. Returns its ID."""
+    """Remove a tool server with all its grants, and return its ID."""
     enforce(is_admin(caller))
     server = _named(tx, name)
     credentials.revoke_all(tx, server.id)
@@ -104,7 +104,7 @@ def servers(tx: Transaction, caller: Caller) -> list[ToolServer]:
 
 
 def grant(tx: Transaction, caller: Caller, name: str, granting: Granting) -> list[GrantView]:
-    """Granting a tool again replaces its terms."""
+    """Grant a tool to a worker. Granting it again replaces its terms."""
     enforce(is_admin_in_person(caller))
     worker, server = workers.named(tx, name), _named(tx, granting.server)
     if worker.state == "retired":
@@ -145,7 +145,7 @@ def grant(tx: Transaction, caller: Caller, name: str, granting: Granting) -> lis
 
 
 def revoke(tx: Transaction, caller: Caller, name: str, id: str) -> list[GrantView]:
-    """A master can narrow their worker's terms, so they can do this too."""
+    """Revoke a grant. A master can narrow their worker's terms, so they can do this too."""
     worker = workers.named(tx, name)
     enforce(is_admin_or(caller, workers.deciders(tx, worker), "its master"))
     found = tx.get(Grant, id)

@@ -11,12 +11,12 @@ from journeyman.policy.running import Tenure
 
 
 def stop_on(tx: Transaction, scope: str | None) -> Stop | None:
-    """`scope` is a client's ID, or EVERYTHING."""
+    """Return the stop on a client's ID or on EVERYTHING, if there is one."""
     return tx.get(Stop, f"stop_{scope}") if scope else None
 
 
 def state_of(tx: Transaction, worker: Worker) -> WorkerState:
-    """Stopping everything changes no worker's own state, so that lifting it resumes only those that it stopped."""
+    """Return a worker's state, allowing for a stop on everything, which leaves its own state as it was."""
     return "paused" if worker.state == "active" and stop_on(tx, EVERYTHING) else worker.state
 
 
@@ -30,6 +30,6 @@ def admins(tx: Transaction) -> list[Person]:
 
 
 def answering_for(tx: Transaction, worker: Worker) -> Person:
-    """Its master. When they have left, the backup stands in, and after the backup an admin."""
+    """Return who answers for a worker: its master, or if they have left the backup, and after that an admin."""
     named = (tx.need(Person, id) for id in (worker.master, worker.backup))
     return next((person for person in named if not person.left), None) or admins(tx)[0]

@@ -51,7 +51,7 @@ class WorkerView(Value):
 
 
 def lookup(tx: Transaction, name: str) -> Worker | None:
-    """By its name, its address or its ID."""
+    """Find a worker by its name, its address or its ID."""
     found = next(iter(tx.find(Worker, key=name_key(name))), None) or directory.holder_of(tx, name)
     return found if isinstance(found, Worker) else tx.get(Worker, name)
 
@@ -63,7 +63,7 @@ def named(tx: Transaction, name: str) -> Worker:
 
 
 def deciders(tx: Transaction, worker: Worker) -> list[str]:
-    """Its master, and the backup where the master has left or has let the review run over."""
+    """List who decides about a worker: its master, and the backup if the master has left or the review is overdue."""
     absent = tx.need(Person, worker.master).left or worker.review_due <= clock.now()
     return [worker.master, worker.backup] if absent else [worker.master]
 

@@ -118,7 +118,7 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, 
 
 
 def charge(tx: Transaction, caller: Caller, lease: Lease, call: Call) -> Refused | None:
-    """A model's tool call counts once toward the day's limit, however often a restart goes over it."""
+    """Count a model's tool call toward the day's limit, once, however often a restart goes over it."""
     request = requests.in_hand(tx, caller, lease)[1]
     step = steps.id_for(request, "charge", call.model_dump())
     if steps.recall(tx, step) is not None:
@@ -132,7 +132,7 @@ def charge(tx: Transaction, caller: Caller, lease: Lease, call: Call) -> Refused
 
 
 def note_read(tx: Transaction, caller: Caller, lease: Lease, sources: Iterable[str], client: str | None) -> None:
-    """All that a model writes from now on counts as made from these, and it is shown no other client's."""
+    """Record what a model has read. All that it writes then counts as made from that, and keeps to that client."""
     request = requests.in_hand(tx, caller, lease)[1]
     read = sorted({*request.read, *sources})
     facts = materials.of_sources(tx, tx.get_many(Source, read).values()).values()
@@ -143,7 +143,7 @@ def note_read(tx: Transaction, caller: Caller, lease: Lease, sources: Iterable[s
 
 
 def note_tools(tx: Transaction, id: str, places: Iterable[tuple[str, ...]]) -> None:
-    """The request's replies now hold the results of tools that were granted for these places."""
+    """Record that a request's replies hold the results of tools that were granted for these places."""
     request = tx.need(Request, id)
     tx.put(request.but(tool_places=sorted({*request.tool_places, *places}), has_read=True))
 
@@ -159,7 +159,7 @@ def use_of(ability: type[Ability], request: Request) -> Use:
 
 
 def _once(turn: Turn, step: str, ability: Ability) -> Said | None:
-    """The act and its record are one transaction, so no restart can come between them."""
+    """Carry out an ability once. The act and its record are one transaction, so no restart can come between them."""
     if (kept := steps.recall(turn.tx, step)) is not None:
         return Said.model_validate_json(kept) if kept else None
     said = _private(ability.do(turn))
@@ -169,7 +169,7 @@ def _once(turn: Turn, step: str, ability: Ability) -> Said | None:
 
 
 def _with_client(tx: Transaction, said: Said | None) -> Said | None:
-    """So that a worker can keep the rest of its reply to that client."""
+    """Add the client whose material a result carries, so that a worker can keep the rest of its reply to it."""
     if said is None or said.carries:
         return said
     facts = materials.of_sources(tx, tx.get_many(Source, said.sources).values()).values()
@@ -193,7 +193,7 @@ def _awaiting(tx: Transaction, request: Request) -> Job | None:
 
 
 def _offer(tx: Transaction, request: Request) -> Outgoing | None:
-    """The worker's last word here, if it made an offer to this very sender."""
+    """Return the worker's last message here, if it made an offer to this very sender."""
     last = conversations.last_word(tx, request) if request.may_instruct and not request.parent else None
     if not (last and last.offer and clock.now() - OFFER_STANDS < last.made <= request.stored):
         return None

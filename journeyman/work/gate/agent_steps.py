@@ -29,7 +29,10 @@ RETRY_EVERY, LONGEST_WAIT = timedelta(minutes=2), timedelta(hours=1)
 
 
 def set_up(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) -> AgentSetup:
-    """The loop keeps to the client that the message names, or that the rules have answered about."""
+    """Return what a tool loop starts from.
+
+    It keeps to the client that the message names, or that was answered about.
+    """
     worker, request = requests.in_hand(tx, caller, lease)
     audience = requests.audience_of(tx, worker, request, alone=False)
     shared = [each for each in done if not each.private]
@@ -57,7 +60,7 @@ def set_up(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) 
 
 
 def recall(tx: Transaction, caller: Caller, lease: Lease, number: int, digest: str) -> RecalledStep:
-    """The model's response to this very prompt, or else leave to ask it."""
+    """Return the model's recorded response to this very prompt, or else permission to ask it."""
     request = tx.put(leases.renewed(requests.in_hand(tx, caller, lease)[1]))
     if kept := steps.recall(tx, steps.id_for(request, "model", digest)):
         return RecalledStep(kept, request.carries)
@@ -82,7 +85,7 @@ def record(tx: Transaction, caller: Caller, lease: Lease, number: int, digest: s
 
 
 def wait_for_model(tx: Transaction, caller: Caller, lease: Lease) -> bool:
-    """Puts the request aside, and tells the asker once. False when it has waited long enough."""
+    """Put a request aside until the model is back, and tell the asker once. Return False if it has waited too long."""
     worker, request = requests.in_hand(tx, caller, lease)
     if (outage := tx.get(Step, id := steps.id_for(request, "outage"))) is None:
         steps.record(tx, id, request, "outage", "")

@@ -44,7 +44,7 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
 
 
 def _open_choice(tx: Transaction, request: Request, audience: Audience) -> ClientChoice | None:
-    """The worker's last word here, if it asked "which client?" of all who are reading now."""
+    """Return the choice that the worker last offered here, if it asked "which client?" of all who are reading now."""
     last = conversations.last_word(tx, request)
     if not (last and last.names_clients and {request.sender, *request.copied} <= set(last.recipients)):
         return None

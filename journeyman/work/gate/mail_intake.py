@@ -15,7 +15,7 @@ from journeyman.policy.authority import Caller
 
 
 def receive(tx: Transaction, caller: Caller, at: Cursor, incoming: Incoming, per_minute: int) -> list[str]:
-    """Returns the IDs of the workers that it was for."""
+    """Store a mail as a request for each worker that it is for, and return their IDs."""
     workers = mailboxes.readers_of(tx, mailboxes.own(tx, caller), incoming.letter)
     requests = []
     for worker in workers:
@@ -30,7 +30,7 @@ def receive(tx: Transaction, caller: Caller, at: Cursor, incoming: Incoming, per
 
 
 def learn(tx: Transaction, request: Request, letter: Letter) -> None:
-    """What a worker is only copied on becomes a source, for those who were on the message.
+    """Keep a mail that a worker is only copied on as a source, for those who were on it.
 
     An outsider's words count only in a thread that a colleague has written in, or anyone could plant an answer.
     """

@@ -1,4 +1,4 @@
-"""Leave to call a chat model: its most possible cost is reserved first, and its true cost is settled after."""
+"""Permission to call a chat model: the most that it can cost is reserved first, and its true cost settled after."""
 
 from journeyman import clock
 from journeyman.graph.ids import stable_id
@@ -31,7 +31,7 @@ def show(tx: Transaction, caller: Caller, model: ChatModel | None) -> ModelView:
 
 
 def approve(tx: Transaction, caller: Caller, model: ChatModel | None, approved: bool) -> ModelView:
-    """It holds for this model at this address, and for no other that the operator sets later."""
+    """Give or withdraw approval for this model at this address. It holds for no other that the operator sets later."""
     enforce(is_admin_in_person(caller))
     id = _approval(_set(model))
     tx.delete([id])
@@ -48,7 +48,7 @@ def is_allowed(tx: Transaction, model: ChatModel) -> bool:
 def reserve(
     tx: Transaction, caller: Caller, call: str, model: ChatModel | None, client: str | None, most: Tokens
 ) -> Refused | None:
-    """`call` is any name that is unique to the caller. The refusal is returned, so that its record is kept."""
+    """Reserve a call's cost under a name unique to the caller. A refusal is returned, so that its record is kept."""
     holder = _payer(caller)
     if worker_state.stop_on(tx, EVERYTHING) or worker_state.stop_on(tx, client):
         return Refused("kill-switch", "This work is stopped.", "Ask an admin to resume it.")
@@ -64,7 +64,7 @@ def reserve(
 
 
 def settle(tx: Transaction, caller: Caller, call: str, model: ChatModel | None, used: Tokens | None) -> None:
-    """None is for a call that never reached the model."""
+    """Settle a call's cost. `used` is None for a call that never reached the model."""
     _payer(caller)
     ledger.settle(tx, _work(caller, call), 1 if used else 0, _cost(model, used) if used else 0)
 

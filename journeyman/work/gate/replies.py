@@ -65,7 +65,7 @@ def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft
 
 
 def _hand_back(tx: Transaction, request: Request, drafts: Sequence[Draft]) -> None:
-    """The request that it is a part of checks this again, for its own audience."""
+    """Pass a delegated request's reply to its parent, which checks it again for its own audience."""
     for draft in drafts[:1]:
         basis, carries = (*draft.basis, *request.read), draft.carries or request.carries
         said = Said(
@@ -82,12 +82,12 @@ def _hand_back(tx: Transaction, request: Request, drafts: Sequence[Draft]) -> No
 
 
 def _stands(reply: Outgoing) -> bool:
-    """One that a person turned down counts, or a redraft would put it to them again."""
+    """Tell whether a reply counts as given. One that was turned down does, or a redraft would be put to them again."""
     return reply.state != "withheld" or reply.reached_anyone or reply.reason in outbox.TURNED_DOWN.values()
 
 
 def _says_more(draft: Draft, earlier: list[Outgoing]) -> bool:
-    """After a redraft the room hears nothing twice, and the asker gets what no reply has told them yet."""
+    """Tell whether a redraft is needed: the room hears nothing twice, and the asker gets what is new to them."""
     told = {citation.id for message in earlier for citation in message.citations}
     unanswered = all(message.room != draft.room for message in earlier)
     return unanswered or (draft.room == "asker" and any(citation.id not in told for citation in draft.citations))
@@ -127,7 +127,7 @@ def _message(worker: Worker, request: Request, draft: Draft) -> Outgoing:
 
 
 def _store(tx: Transaction, worker: Worker, request: Request, message: Outgoing, client: str | None) -> Request:
-    """Returns the request, which goes along with its reply where a chat changes client."""
+    """Store a reply, and return its request, which goes along with it where a chat changes client."""
     asked_in = conversations.apart(tx, worker, request) if message.room == "asker" else _conversation(tx, request)
     conversation = conversations.carry_on(tx, asked_in, client)
     if conversation.id != asked_in.id:

@@ -45,14 +45,14 @@ def claim(tx: Transaction, caller: Caller) -> Lease | None:
 
 
 def _reserve(tx: Transaction, worker: Worker, request: Request) -> Hold | None:
-    """All of its sends at once, so that no limit is used up by work that then can't be finished."""
+    """Reserve all of a request's sends at once, so that no limit is used up by work that can't be finished."""
     sends = min(2 if request.copied else 1, worker.call_limit)
     refusal = ledger.reserve(tx, worker.id, request.id, None, sends)
     return holds.for_limit(refusal) if refusal else None
 
 
 def audience_for(tx: Transaction, caller: Caller, lease: Lease, room: Room, client: str | None) -> Audience:
-    """Follows from the stored request alone. A worker can only narrow it, to one client."""
+    """Work out an audience from the stored request alone. A worker can only narrow it, to one client."""
     worker, request = in_hand(tx, caller, lease)
     everyone = audience_of(tx, worker, request, alone=False)
     bound_to = everyone.bound_to or client
@@ -66,13 +66,13 @@ def in_hand(tx: Transaction, caller: Caller, lease: Lease) -> tuple[Worker, Requ
 
 
 def put_aside(tx: Transaction, request: Request, longest: timedelta) -> None:
-    """It is claimed again when it is woken, or after that long. Its steps so far are on record."""
+    """Release a request until it is woken, or `longest` has passed. Its steps so far are on record."""
     ledger.release(tx, [request.id])
     tx.put(leases.released(tx.need(Request, request.id), longest))
 
 
 def hand_back(tx: Transaction, request: Request) -> None:
-    """For a part of another request that has come to an end. A task bot ends with it."""
+    """Wake the parent of a delegated request that has ended, and end its task bot."""
     if request.parent:
         leases.wake(tx, request.parent)
         if tx.get(Bot, request.along[-1]):
@@ -88,7 +88,7 @@ def _at_work(tx: Transaction, caller: Caller) -> Worker:
 
 
 def audience_of(tx: Transaction, worker: Worker, request: Request, *, alone: bool) -> Audience:
-    """The worker comes first. With `alone`, it is for a word to the asker and to nobody on copy."""
+    """Return a request's audience, with the worker first. `alone` leaves out those on copy."""
     asker = readers_at(tx, [request.sender]) if request.verified else (STRANGER,)
     along = [reader_for(tx, Caller("bot" if tx.get(Bot, id) else "worker", id, "")) for id in request.along]
     others = readers_at(tx, request.copied) if request.copied and not alone else ()

@@ -15,13 +15,13 @@ def id_for(request: Request, *what: object) -> str:
 
 
 def recall(tx: Transaction, id: str) -> str | None:
-    """None for a step that hasn't been taken."""
+    """Return a step's result, or None if it hasn't been taken."""
     step = tx.get(Step, id)
     return step.result if step else None
 
 
 def record(tx: Transaction, id: str, request: Request, name: str, result: str, sources: Iterable[str] = ()) -> None:
-    """Erasing any of the sources empties the result."""
+    """Record a step's result. Erasing any of its sources empties it."""
     tx.delete([id])
     tx.put(Step(id=id, request=request.id, name=name, time=clock.now(), result=result))
     tx.link(Link(id, DERIVED_FROM, source) for source in tx.get_many(Source, {*request.read, *sources}))

@@ -26,7 +26,7 @@ from journeyman.work.gate import mail_intake
 
 
 def hear(tx: Transaction, caller: Caller, activity: Activity, words: str) -> str:
-    """Returns the worker's ID. Teams may repeat activities, and deliver them in any order."""
+    """Store an activity, and return the worker's ID. Teams may repeat activities, and deliver them in any order."""
     bot = bots.own(tx, caller)
     chat = chats.note(tx, chats.of_activity(bot, activity))
     if activity.meaning in ("installed", "removed"):
@@ -50,7 +50,7 @@ def hear(tx: Transaction, caller: Caller, activity: Activity, words: str) -> str
 def place(
     tx: Transaction, caller: Caller, errand: ChatTask, roster: Sequence[ChatMember], per_minute: int
 ) -> tuple[str, bool]:
-    """Returns the worker's ID, and whether it is about to answer."""
+    """Move heard messages to the inbox. Return the worker's ID, and whether it is about to answer."""
     bot, chat = chat_tasks.own_chat(tx, caller, errand.chat.id)
     worker, readers = tx.need(Worker, bot.worker), members.addresses(tx, bot, chat, roster)
     partner = next((members.person_for(tx, bot, each) for each in roster if each.id == chat.member), None)
@@ -97,7 +97,7 @@ def _heard(chat: Chat, activity: Activity, words: str) -> Heard:
 
 
 def _letter(heard: Heard, worker: Worker, sender: str, readers: list[str]) -> Letter:
-    """A mention puts the worker in To. Everyone else who can read the chat is on copy."""
+    """Make a letter of a chat message. A mention puts the worker in To, and all other readers are on copy."""
     return Letter(
         ref=heard.ref,
         sender=Party(sender, heard.sender_name),
@@ -111,7 +111,7 @@ def _letter(heard: Heard, worker: Worker, sender: str, readers: list[str]) -> Le
 
 
 def _flow_on(tx: Transaction, bot: TeamsBot, heard: Heard, words: str | None) -> None:
-    """Carries new words, or their loss, to the request and to memory."""
+    """Carry a message's edit or deletion over to its request and to memory."""
     request = tx.get(Request, heard.request or "")
     if request is None or request.conversation is None or request.erased:
         return

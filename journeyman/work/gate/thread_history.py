@@ -21,7 +21,7 @@ class EarlierMessage(NamedTuple):
 
 
 def turns(tx: Transaction, request: Request, known: Knowledge) -> list[EarlierMessage]:
-    """Oldest first."""
+    """List the thread's earlier turns, oldest first."""
     readers, space = _readers(tx, request), tx.need(Conversation, request.conversation or "").space
     found = [EarlierMessage(each.stored, each.sender_name or each.sender, each.text) for each in asked(tx, request)]
     copied = tx.find(Source, space=space, order="-time", limit=MOST_TURNS)
@@ -42,7 +42,7 @@ def turns(tx: Transaction, request: Request, known: Knowledge) -> list[EarlierMe
 
 
 def asked(tx: Transaction, request: Request) -> list[Request]:
-    """The earlier messages to this worker, newest first."""
+    """List the earlier messages to this worker, newest first."""
     before, readers = Between(until=request.stored), _readers(tx, request)
     found = tx.find(Request, conversation=request.conversation, stored=before, order="-stored", limit=MOST_TURNS)
     own = (each for each in found if each.worker == request.worker and each.id not in (request.id, request.root))

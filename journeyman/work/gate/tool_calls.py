@@ -43,14 +43,14 @@ class ToolPermit(NamedTuple):
 
 
 def granted(tx: Transaction, worker: Worker, request: Request, audience: Audience) -> list[Grant]:
-    """The outside tools that this request has."""
+    """List the outside tools that this request may use."""
     delegated = request.parent is not None
     own = sorted(tx.find(Grant, worker=worker.id), key=lambda each: each.alias)
     return [each for each in own if verdict(HAVING, _reach(each), audience, request.may_instruct, delegated) is None]
 
 
 def ask(tx: Transaction, caller: Caller, lease: Lease, wanted: Call) -> Said:
-    """Puts the request aside until the call has an outcome. Asked again then, it gives that."""
+    """Ask for a tool call, and put the request aside. Asked again once the call has an outcome, return that."""
     turn = ability_calls.turn_for(tx, caller, lease, alone=False)
     request, own = turn.request, granted(tx, turn.worker, turn.request, turn.audience)
     grant = next((each for each in own if each.alias == wanted.ability), None)
@@ -77,7 +77,7 @@ def ask(tx: Transaction, caller: Caller, lease: Lease, wanted: Call) -> Said:
 
 
 def account(tx: Transaction, request: Request) -> list[str]:
-    """What has been changed for a request, in code's own words: a model's may be false, or missing."""
+    """List what tools have changed for a request, in fixed words, since a model's may be false or missing."""
     words = {
         "done": "I used the tool {}.",
         "not-made": "I could not use the tool {}.",
@@ -92,7 +92,7 @@ def any_waiting(tx: Transaction, caller: Caller) -> bool:
 
 
 def take(tx: Transaction, caller: Caller) -> str | None:
-    """A call for the connector to get ready for. First, what its predecessor left is settled."""
+    """Give a connector its next call to get ready for, after settling what its predecessor left."""
     for left in _under_way(tx, caller):
         if left.holder not in (None, caller.credential):
             if left.state == "running" and (left.changes_things or left.tries > 1):
@@ -105,7 +105,7 @@ def take(tx: Transaction, caller: Caller) -> str | None:
 
 
 def begin(tx: Transaction, caller: Caller, id: str) -> ToolPermit | None:
-    """Asked once the server has answered the connector. A pause or a revoked grant stops the call up to here."""
+    """Permit a call, once the server has answered the connector. Up to here, a pause or a revoked grant stops it."""
     call = _held(tx, caller, id)
     if call is None or call.state != "taken":
         return None
@@ -123,7 +123,7 @@ def begin(tx: Transaction, caller: Caller, id: str) -> ToolPermit | None:
 
 
 def report(tx: Transaction, caller: Caller, id: str, ending: Ending, result: str) -> str | None:
-    """Returns the worker that waits for it."""
+    """Record how a call ended, and return the worker that waits for it."""
     call = _held(tx, caller, id)
     if call is None:
         return None
@@ -166,7 +166,7 @@ def _queue(turn: Turn, id: str, grant: Grant, arguments: str) -> Said:
 
 
 def _outflow(turn: Turn, grant: Grant, arguments: str) -> Outflow:
-    """The thread itself is the asker's to hand over. It still keeps to its client."""
+    """Gather what a tool's arguments may reveal. The thread is the asker's to hand over, but keeps to its client."""
     tx, request = turn.tx, turn.request
     sources = tx.get_many(Source, request.read)
     facts = materials.of_sources(tx, sources.values())

@@ -43,7 +43,7 @@ class GoogleOptions(Options):
 
 
 class Api(NamedTuple):
-    """One API, as one user."""
+    """One of Google's APIs, called as one user."""
 
     web: "GoogleWeb"
     root: str
@@ -101,7 +101,7 @@ class GoogleWeb(WebPlatform[GoogleOptions]):
         return url if self.base == URL else self.base + below
 
     def _api(self, root: str, user: str, scope: str) -> Api:
-        """A token for each scope, so that a refusal tells which was not delegated."""
+        """Return an API for a user. Each scope has its own token, so that a refusal tells which was not delegated."""
         return Api(self, root, self._tokens.setdefault((user, scope), AccessTokens(partial(self._grant, user, scope))))
 
     async def _grant(self, user: str, scope: str) -> TokenResponse:

@@ -68,7 +68,7 @@ class Drive:
         return await self._grantees(await self._grants(space.key))
 
     async def circle(self, name: str) -> Readers:
-        """Below a limited folder, only managers and those who were named on the way down get in."""
+        """Return who reads below a limited folder: managers, and those who were named on the way down."""
         grants = [grant for id in name.split("/") for grant in await self._grants(id)]
         return await self._grantees([grant for grant in grants if grant["role"] == "organizer" or _is_direct(grant)])
 
@@ -110,7 +110,7 @@ class Drive:
         return [ItemPart(letter.model_copy(update=fields), circles=(limit,) if limit else ())]
 
     async def subscribe(self, space: FoundSpace, url: str, secret: str, before: Subscription | None) -> Subscription:
-        """A channel can't be prolonged, so a new one replaces it."""
+        """Open a new notification channel in place of the last, since one can't be prolonged."""
         until = str(int((clock.real_now() + WATCH_FOR).timestamp() * 1000))
         id = f"{secrets.token_hex(8)}-{space.key}"
         wanted = {"id": id, "type": "web_hook", "address": url, "token": secret, "expiration": until}
@@ -145,7 +145,7 @@ class Drive:
             yield page.get("files", [])
 
     async def _grants(self, id: str) -> list[Json]:
-        """One with a `view` shows a folder's name or a published copy, and not the content."""
+        """List a file's grants, without those that have a `view`, which show only a name or a published copy."""
         query: Query = {**_ANY_DRIVE, "pageSize": 100, "fields": f"nextPageToken,permissions({_GRANT})"}
         grants = await self._api.all(f"/files/{id}/permissions", query, "permissions")
         return [each for each in grants if not (each.get("view") or each.get("deleted"))]

@@ -11,9 +11,9 @@ class DriveFolders:
         self._drive, self._folders = drive, {folder["id"]: folder for folder in folders}
 
     def limit_of(self, item: Json) -> str | None:
-        """The IDs whose own grants open it, from itself up to the nearest limited folder, joined by `/`.
+        """Return the IDs whose own grants open an item, up to the nearest limited folder, joined by `/`.
 
-        Empty where every member of the drive gets in. None where its way to the root is not known.
+        It is empty where every member of the drive gets in, and None where the item's way to the root is not known.
         """
         granting, limited = [], False
         for _ in range(len(self._folders) + 1):
@@ -29,11 +29,11 @@ class DriveFolders:
         return None
 
     def shape(self, newest: str) -> str:
-        """It changes when a folder goes or gets other limits. One made after `newest` doesn't count yet."""
+        """Return a digest of the folders made up to `newest`, which changes when one goes or gets other limits."""
         older = [each for _, each in sorted(self._folders.items()) if each["createdTime"] <= newest]
         return stable_id("sh", [(each["id"], self.limit_of(each)) for each in older])
 
     def mark(self) -> tuple[str, str]:
-        """For the cursor."""
+        """Return the newest folder's time and the folders' digest, for the cursor."""
         newest = max((each["createdTime"] for each in self._folders.values()), default="")
         return newest, self.shape(newest)

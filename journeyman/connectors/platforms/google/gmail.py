@@ -23,7 +23,7 @@ class Gmail:
         self._web = web
 
     async def address_of(self, mailbox: str) -> str:
-        """Its primary one."""
+        """Return a mailbox's primary address."""
         return str((await self._web.gmail(mailbox).get("/profile"))["emailAddress"]).lower()
 
     async def shared(self, mailbox: str) -> FoundSpace:
@@ -86,7 +86,7 @@ class Gmail:
         return [ItemPart(letter.model_copy(update={"thread": message["threadId"], "time": time}))]
 
     async def _outcome(self, space: FoundSpace, records: list[Json]) -> dict[str, bool]:
-        """Whether each mail that they touch is now in the space. A record need not show a mail's labels."""
+        """Tell whether each mail in these history records is now in the space. A record need not show its labels."""
         there: dict[str, bool] = {}
         deciding = LEFT_OUT | {space.about.get("label")}
         for record in records:

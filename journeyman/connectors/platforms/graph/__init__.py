@@ -29,7 +29,7 @@ class Graph(GraphApi):
         self._by_group: dict[str, list[FoundSpace]] = {}
 
     async def check(self) -> PlatformAccount:
-        """Reads a little of each kind. Mail permissions that Exchange grants don't show in the token."""
+        """Try reading a little of each kind, since mail permissions that Exchange grants don't show in the token."""
         if self.setup.person:
             await self.spaces()
         else:
@@ -96,7 +96,7 @@ class Graph(GraphApi):
         return await self.every("/groups", query | {"$top": "999"}) if self.options.kinds else []
 
     async def _of_group(self, group: Mapping[str, Any], *, strict: bool = False) -> list[FoundSpace]:
-        """Leaves out what isn't there and, unless `strict`, what the app may not read."""
+        """List a group's channels and drive. Unless `strict`, leave out what the app may not read."""
         found: list[FoundSpace] = []
         for kind in ("channels", "drives"):
             try:

@@ -30,7 +30,7 @@ _SCOPES = {
 
 
 class Forbidden(Denied):
-    """It is there, but not for this app."""
+    """The resource exists, but this app may not read it."""
 
 
 def _kinds(kinds: tuple[str, ...]) -> tuple[str, ...]:
@@ -89,7 +89,7 @@ class GraphApi(WebPlatform[GraphOptions]):
         return [each async for page in self.paged(url, query) for each in page["value"]]
 
     async def roles(self) -> list[str] | None:
-        """The app's permissions, where its token can be read."""
+        """Return the app's permissions, or None if its token can't be read."""
         token = await self.tokens.current()
         try:
             return list(json.loads(urlsafe_b64decode(token.split(".")[1] + "==")).get("roles", []))

@@ -22,7 +22,7 @@ class Channels:
         self._api, self._people = api, people
 
     async def of_team(self, team: Mapping[str, Any]) -> list[FoundSpace]:
-        """General comes first, under the team's name."""
+        """List a team's channels. General comes first, under the team's name."""
         general = (await self._api.get(f"/teams/{team['id']}/primaryChannel", {"$select": "id"}))["id"]
         channels = await self._api.every(f"/teams/{team['id']}/channels", {"$select": "id,displayName,membershipType"})
         found = []
@@ -44,7 +44,7 @@ class Channels:
         await self._api.get(space.about["watch"], {"$top": 1})
 
     async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
-        """There is no delta. Threads come newest first: by their last change, or in some tenants by their start."""
+        """Yield changed threads. Graph has no delta here, and lists them newest first, by last change or by start."""
         started = clock.real_now()
         async for page in self._api.paged(space.about["watch"], {"$top": 50, "$expand": "replies"}):
             threads = [await self._thread(post) for post in page["value"]]
@@ -88,7 +88,7 @@ class Channels:
 
 
 def _listed(thread: list[Any]) -> ListedItem:
-    """The stamp is of the words, since a reaction moves a message's time."""
+    """Describe a thread. Its stamp is of the words, since a reaction moves a message's time."""
     shown = sorted(
         filter(_is_shown, thread), key=lambda each: (each is not thread[0], each["createdDateTime"], each["id"])
     )

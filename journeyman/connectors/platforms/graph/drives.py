@@ -26,7 +26,7 @@ _SHARING = "deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsha
 
 
 class Drives:
-    """A file's grantees are its circle, and part of its stamp. So a group's members can change without a download."""
+    """Groups' drives. A file's grantees are its circle, so a group's members can change without a download."""
 
     def __init__(self, api: GraphApi, people: GraphPeople) -> None:
         self._api, self._people = api, people

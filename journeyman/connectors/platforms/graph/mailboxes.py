@@ -43,7 +43,7 @@ class Mailboxes:
         ]
 
     async def readers(self, space: FoundSpace) -> Readers:
-        """Graph doesn't list a mailbox's delegates."""
+        """Return the readers that the options name, since Graph doesn't list a mailbox's delegates."""
         if person := self._api.setup.person:
             return frozenset([person])
         purpose = (await self._api.get(f"{space.about['path']}/mailboxSettings")).get("userPurpose")
@@ -57,7 +57,7 @@ class Mailboxes:
         await self._api.get(f"{space.about['path']}/mailFolders/inbox/messages", {"$top": 1, "$select": "id"})
 
     async def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
-        """Graph tracks each folder apart. An item's key names its folder, so a move is told right in either order."""
+        """Yield each folder's changes. An item's key names its folder, so a move is told right in either order."""
         path, links, gone = space.about["path"], json.loads(cursor or "{}"), set[str]()
         folders = [space.about["folder"]] if "folder" in space.about else list(await self._folders(path))
         if links.keys() - set(folders):
@@ -85,7 +85,7 @@ class Mailboxes:
         return await self._api.get(f"/users/{quote(name, '@')}", {"$select": "id,displayName,mail,proxyAddresses"})
 
     async def _folders(self, path: str) -> dict[str, str]:
-        """Their paths, by ID. Only the delta lists every level at once."""
+        """Return the folders' paths by ID. Only the delta lists every level at once."""
         listed = await self._api.every(f"{path}/mailFolders/delta", {"$select": "displayName,parentFolderId"})
         folders = {each["id"]: each for each in listed if "@removed" not in each}
         if path not in self._left_out:

@@ -13,7 +13,7 @@ FIELDS = {"$select": "id,displayName,mail,accountEnabled"}
 
 
 class GraphPeople:
-    """It asks for each once, until it is told to forget."""
+    """Looks up users and groups, and caches each until `forget` is called."""
 
     def __init__(self, api: GraphApi) -> None:
         self._api, self._users, self._groups = api, dict[str, Any](), dict[str, set[str]]()
@@ -28,7 +28,7 @@ class GraphPeople:
         return Party((address or id).lower(), as_line(user.get("displayName") or ""))
 
     async def holders(self, grantee: str) -> set[str]:
-        """Of `user:ID`, or a group's `members:ID` or `owners:ID`. Any other is an account for an admin to identify."""
+        """Return the addresses behind `user:ID`, `members:ID` or `owners:ID`. Any other is for an admin to identify."""
         kind, _, id = grantee.partition(":")
         if kind == "user":
             return _addresses([await self._user(id)])

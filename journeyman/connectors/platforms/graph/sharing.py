@@ -1,4 +1,4 @@
-"""Whom a drive item's permissions let read it."""
+"""Works out who may read a drive item from its permissions."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,7 +12,7 @@ _SITE_DEFAULTS = {("3", "Owners"): "owners", ("5", "Members"): "members"}
 
 
 def grantees(permissions: Iterable[Mapping[str, Any]], group: str, *, default_site_groups: bool) -> list[str]:
-    """In the form that `People.holders` takes. `group` owns the drive. A link opens it only to those whom it names."""
+    """List who may read an item in `group`'s drive, for `GraphPeople.holders`. A link opens it only to those named."""
     return sorted(
         {
             grantee
@@ -43,6 +43,6 @@ def _named_in(identity: Mapping[str, Any], group: str, default_site_groups: bool
 
 
 def _has_ended(permission: Mapping[str, Any]) -> bool:
-    """The year 1 stands for no end."""
+    """Tell whether a permission has expired. The year 1 stands for no end."""
     end = permission.get("expirationDateTime") or "0001"
     return not end.startswith("0001") and datetime.fromisoformat(end) <= clock.real_now()

@@ -180,12 +180,12 @@ class Jira(JiraApi):
 
 
 def _names_of(project: Mapping[str, Any]) -> set[str]:
-    """With the keys that it had before."""
+    """Return a project's ID and key, with the keys that it had before."""
     return {project["id"], project["key"], *project.get("projectKeys", ())}
 
 
 def _listed(issue: Mapping[str, Any]) -> ListedItem:
-    """A new project key, or a level that replaces a deleted one, may leave the time alone."""
+    """Describe an issue. Its stamp has its key and security level, which can change without its time."""
     fields = issue["fields"]
     return ListedItem(issue["id"], f"{fields['updated']} {issue['key']} {(fields.get('security') or {}).get('id')}")
 

@@ -21,7 +21,7 @@ def text_of(document: Node | None) -> str:
 
 
 def _text(node: Node, depth: int) -> str:
-    """A node of an unknown type gives the text inside it."""
+    """Return a node as plain text. One of an unknown type gives the text inside it."""
     within(depth, DEEPEST, "levels of nesting")
     attrs, inner = node.get("attrs") or {}, [_text(child, depth + 1) for child in node.get("content") or ()]
     match node["type"]:

@@ -29,7 +29,7 @@ class JiraApi(WebPlatform[JiraOptions]):
         self.headers = {"Authorization": f"Basic {login}", "Accept": "application/json"}
 
     def judge(self, answer: WebResponse, path: str) -> None:
-        """A rejected token is served as an anonymous visitor, whose empty lists must not pass for deletions."""
+        """Treat a rejected token as 401. Jira serves it as anonymous, and empty lists must not pass for deletions."""
         rejected = answer.headers.get("X-Seraph-LoginReason", "").startswith("AUTHENTICAT")
         super().judge(answer._replace(status=401) if rejected else answer, path)
 
@@ -39,7 +39,7 @@ class JiraApi(WebPlatform[JiraOptions]):
         return str((await self.get("/_edge/tenant_info"))["cloudId"])
 
     async def every(self, path: str, query: Query, under: str = "values") -> list[Any]:
-        """A list that is paged by `startAt`."""
+        """Fetch all of a list that is paged by `startAt`."""
 
         def onward(page: Any) -> Query | None:
             at = page["startAt"] + (len(page[under]) or page["maxResults"])
@@ -49,7 +49,7 @@ class JiraApi(WebPlatform[JiraOptions]):
         return [each async for page in pages for each in page[under]]
 
     async def search(self, jql: str, fields: str) -> list[Any]:
-        """Whole, before anything is fetched: a relative window would slide on during slow paging."""
+        """List all matching issues before any is fetched, since a relative window would slide during slow paging."""
         query: Query = {"jql": f"{jql} ORDER BY created ASC", "fields": fields, "maxResults": 5000}
         pages = self.pages(
             f"{API}/search/jql", query, lambda page: (token := page.get("nextPageToken")) and {"nextPageToken": token}

@@ -12,13 +12,13 @@ Holder = Mapping[str, Any]
 
 
 class JiraGrants:
-    """One round's view: it asks for each list once."""
+    """Resolves grants to readers, and caches each list for one round."""
 
     def __init__(self, api: JiraApi) -> None:
         self._api, self._lists, self._addresses = api, dict[str, Any](), dict[str, str]()
 
     async def browsers(self, project: Mapping[str, Any]) -> Readers:
-        """A grant to the reporter or assignee opens single issues, and never the project."""
+        """Return who may browse a project. A grant to the reporter or assignee opens only single issues."""
         scheme = await self._api.get(f"{API}/project/{project['id']}/permissionscheme", {"expand": "permissions"})
         holders = [each["holder"] for each in scheme["permissions"] if each["permission"] == "BROWSE_PROJECTS"]
         return await self.readers(project, holders)
@@ -31,7 +31,7 @@ class JiraGrants:
         return [{"type": "projectRole", "value": link.rpartition("/")[2]}] if link else []
 
     async def readers(self, project: Mapping[str, Any], holders: Iterable[Holder], **of_issue: str | None) -> Readers:
-        """`of_issue` gives the accounts of its reporter and assignee."""
+        """Return who holds these grants. `of_issue` gives the accounts of an issue's reporter and assignee."""
         accounts = set[str | None]()
         for holder in holders:
             if holder["type"] == "anyone":
@@ -89,5 +89,5 @@ class JiraGrants:
 
 
 def address_of(user: Mapping[str, Any]) -> str:
-    """The account's ID where its profile hides the address."""
+    """Return a user's address, or the account's ID where the profile hides it."""
     return str((user.get("emailAddress") or "").lower() or user.get("accountId", ""))

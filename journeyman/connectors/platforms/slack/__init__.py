@@ -120,7 +120,7 @@ class Slack(SlackApi):
         return Hint({event["channel"]: []} if event["type"].startswith("member_") else None)
 
     async def _is_open(self, channel: Json) -> bool:
-        """A bot reads only the channels that it is in, and a person's token any public one."""
+        """Tell whether a channel can be read, joining it if need be. A bot reads only the channels that it is in."""
         if channel.get("is_member") or not ("bot_id" in self.me or channel["is_private"]):
             return True
         if channel["is_private"] or channel.get("is_archived") or "channels:join" not in self.scopes:
@@ -129,7 +129,7 @@ class Slack(SlackApi):
         return bool((await self.send("POST", "/conversations.join", body={"channel": channel["id"]})).json()["ok"])
 
     async def _listed(self, space: FoundSpace, root: Json) -> ListedItem | None:
-        """A root shows that its replies came or went, but not that one was edited. So a lively thread is read."""
+        """Describe a thread. One with recent replies is read, since its root doesn't show that a reply was edited."""
         if not root.get("reply_count"):
             return ListedItem(root["ts"], _stamp([root]), [root])
         if time.time() - float(root.get("latest_reply", 0)) < LIVELY_THREAD:
@@ -137,7 +137,7 @@ class Slack(SlackApi):
         return ListedItem(root["ts"], _stamp([root]))
 
     async def _thread(self, space: FoundSpace, root: str) -> list[Json]:
-        """Each page may start with the root again."""
+        """Fetch a thread's messages, each once, although every page may start with the root."""
         messages = await self.every("conversations.replies", {"channel": space.key, "ts": root}, "messages")
         return list({each["ts"]: each for each in messages}.values())
 

@@ -42,7 +42,7 @@ class SlackApi(WebPlatform[SlackOptions]):
         self.scopes: set[str] = set()
 
     async def introduce(self) -> None:
-        """Learns whose token it is, and what it may do."""
+        """Learn whose token it is, and what it may do."""
         answer = await self.send("POST", "/auth.test")
         self.me = ok(answer.json())
         self.scopes = set(answer.headers.get("x-oauth-scopes", "").replace(",", " ").split())
@@ -63,7 +63,7 @@ def _onward(page: Json) -> Query | None:
 
 
 def ok(answer: Json) -> Json:
-    """Slack's errors come with the status 200."""
+    """Return an answer, or raise the error in it. Slack's errors come with the status 200."""
     if answer.get("ok"):
         return answer
     error = answer.get("error")

@@ -65,7 +65,7 @@ class Letters:
         return f"{label} ({target})" if label and not target.endswith(label) else label or target
 
     async def _document(self, about: Letter, file: Json) -> Letter | None:
-        """A file that can't be read never costs its message, which still names it."""
+        """Read an attached file as a letter, or return None. An unreadable file never costs its message."""
         name, url = file.get("name") or "", file.get("url_private", "")
         readable = (
             "files:read" in self._api.scopes and url.startswith(f"{self._api.files_url}/") and is_document(name, b"")

@@ -27,12 +27,12 @@ class SlackPeople:
         return self._api.me["team_id"] in (user.get("team_id"), *(user.get("enterprise_user") or {}).get("teams", ()))
 
     def full_members(self) -> list[Json]:
-        """Those who can join any public channel."""
+        """List the users who can join any public channel."""
         guest = ("is_restricted", "is_ultra_restricted", "is_invited_user")
         return [user for user in self.known.values() if self._is_ours(user) and not any(map(user.get, guest))]
 
     def address(self, user: Json) -> str:
-        """Another workspace's admins can give their users any address, so it doesn't count."""
+        """Return a user's address, or else their ID. An address that another workspace set is not trusted."""
         email = user.get("profile", {}).get("email") or ""
         trusted = email and self._is_ours(user) and user.get("is_email_confirmed", True)
         return str(email.lower() if trusted else user["id"])

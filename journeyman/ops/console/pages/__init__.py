@@ -1,1 +1,1 @@
-"""One module for each group of pages. Each has a `router`, which the console finds by itself."""
+"""One module for each group of pages, each with a `router` that the console finds. Start with `today.py`."""

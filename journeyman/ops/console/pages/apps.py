@@ -59,7 +59,7 @@ async def list_apps(visit: Visiting) -> Response:
 
 @router.post("/apps")
 async def attach_app(visit: Visiting) -> Response:
-    """The token is shown once, and never goes into a cookie or an address."""
+    """Attach an app, and show its token once. The token never goes into a cookie or an address."""
     return await _apps(visit, await visit.session.write(agents.attach, visit.typed.into(agents.Attachment)))
 
 

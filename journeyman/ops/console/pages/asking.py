@@ -39,7 +39,7 @@ DIRECTORIES = ("people", "workers", "places", "spaces")
 
 @router.get("/ask")
 async def offer_question(visit: Visiting, question: Words = "", client: Filter = "") -> Response:
-    """Only fills the box, since asking may call a model that costs money."""
+    """Fill in the question without asking it, since asking may call a model that costs money."""
     return await _ask_page(visit, question, client, answer=None)
 
 

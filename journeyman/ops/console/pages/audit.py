@@ -23,7 +23,7 @@ EXPORTED = ("number", "time", "actor", "actor_name", "act", "target", "target_na
 
 
 async def _for_admins(visit: Visiting) -> None:
-    """An empty form calls no service that would refuse."""
+    """Refuse all but admins, since an empty form calls no service that would, and bring the log up to date."""
     enforce(is_admin(await visit.session.caller()))
     await api.up_to_date(visit.service, visit.session)
 
@@ -82,7 +82,7 @@ async def explain_policy(visit: Visiting, actor: Filter = "", item: Filter = "",
 
 
 async def _asked(inquiry: Callable[[], Awaitable[Value]]) -> Value | Refused:
-    """A mistyped ID is answered beside the form, which keeps it."""
+    """Run an inquiry. The refusal of a mistyped ID is returned, to be shown beside the form."""
     try:
         return await inquiry()
     except Refused as refusal:

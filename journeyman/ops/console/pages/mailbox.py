@@ -56,7 +56,7 @@ async def show_mailbox(visit: Visiting, writer: Writer, thread: Filter = "") -> 
 
 @router.get("/news")
 async def poll_mailbox(visit: Visiting, writer: Writer, thread: Filter = "", seen: Filter = "") -> Response:
-    """While nothing is new, nothing on the page is replaced."""
+    """Return the mailbox's news, or 204 while there is none, so that nothing on the page is replaced."""
     shown = await _shown(visit, writer, thread)
     return Response(status_code=204) if shown["seen"] == seen else visit.page("mailbox_news", **shown)
 
@@ -93,12 +93,12 @@ async def _threads(writer: TrialMailClient) -> list[list[ShownMail]]:
 
 
 def _thread_with(key: str, threads: list[list[ShownMail]]) -> list[ShownMail]:
-    """Empty where it is another's, as after a switch of view."""
+    """Find a message's thread. It is empty where that is someone else's, as after a switch of view."""
     return next((thread for thread in threads if any(mail.key == key for mail in thread)), [])
 
 
 def _others(letters: list[ShownMail], own: str) -> list[str]:
-    """Whom a reply goes to: everyone on the last message."""
+    """List whom a reply goes to: everyone else on the last message."""
     return [each for each in dict.fromkeys([letters[-1].sender, *letters[-1].to]) if each != own]
 
 

@@ -21,7 +21,7 @@ async def show_review(visit: Visiting, id: str) -> Response:
 
 @router.post("")
 async def decide_review(visit: Visiting, id: str) -> Response:
-    """The form has every choice's fields. Renewing with a place ticked or a limit lowered is narrowing."""
+    """Decide a review from a form with every choice's fields. Renewing with less reach or a lower limit narrows."""
     typed = visit.typed.into(reviews.Decision)
     given = typed.model_dump(
         include=reviews.TAKES.get("narrow" if typed.decision == "renew" else typed.decision, set())

@@ -64,13 +64,13 @@ async def finish_sign_in(request: Request, service: Server, typed: Posted) -> Re
 
 @router.get("/enter")
 async def offer_link(request: Request, token: str = "") -> Response:
-    """Opening a link doesn't use it up, since mail scanners open links too."""
+    """Show a button that uses a link. Opening it doesn't use it up, since mail scanners open links too."""
     return render(request, "enter", action="/enter", fields={"token": token}, at_once=False)
 
 
 @router.post("/enter")
 async def use_link(request: Request, service: Server, typed: Posted) -> Response:
-    """Takes an invitation or a link from `journeyman console`."""
+    """Sign in with an invitation, or with a link from `journeyman console`."""
     bearer = Bearer(typed.need("token").rpartition("token=")[2])
     try:
         shown = await service.store.catalog(bearer.org).read(lambda tx: tx.get(Credential, bearer.part("id")))

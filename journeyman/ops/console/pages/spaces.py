@@ -92,12 +92,12 @@ async def share_space(visit: Visiting, id: str) -> Response:
 
 
 async def _changed(visit: Visit, space: spaces.SpaceView, words: str) -> Response:
-    """A lead may have just taken themselves out of its audience."""
+    """Go back to a space's page, or to the list if a lead has just taken themselves out of its audience."""
     return visit.done(words, None if await visit.session.read(spaces.lookup, space.id) else "/spaces")
 
 
 def _audiences(holding: space_contents.SpaceContents, known: list[Place]) -> dict[str, str]:
-    """Whom it could still be shared with. A client's space can go to that client alone."""
+    """Return whom a space could still be shared with. A client's space can go to that client alone."""
     clients = [place for place in known if place.kind == "client" and holding.owner in (None, place.name)]
     anyone = {} if holding.owner or holding.space.public else {spaces.PUBLIC: "Anyone who writes to a worker"}
     return {each.id: f"{each.name}'s contacts" for each in clients if each not in holding.shared_with} | anyone

@@ -47,7 +47,7 @@ async def offer_terms(visit: Visiting, id: str) -> Response:
 
 @router.post("/terms")
 async def amend_worker(visit: Visiting, id: str) -> Response:
-    """Only what differs is sent, since a master may repeat a term that only an admin may change."""
+    """Send only the terms that differ, since a master may repeat one that only an admin may change."""
     before, wanted = await visit.session.read(workers.show, id), visit.typed.into(terms.Change)
     changed = {name: value for name, value in wanted if value is not None and value != getattr(before, name, None)}
     worker = await api.amend_worker(visit.session, id, terms.Change(**changed))

@@ -1,4 +1,5 @@
 """Journeyman's hook for Claude Code.
 
-It is copied alone into the helper's folder, so it may import only the standard library, and itself by relative name.
+Start with `events.py`. It is copied alone into the helper's folder, so it may import only the standard library, and
+itself by relative name.
 """

@@ -30,12 +30,12 @@ def touched_by(event: Json) -> Path | None:
 
 
 def is_the_apps_own(path: Path) -> bool:
-    """Its folder may lie in a repository of dotfiles, which the work is not about."""
+    """Tell whether a file is the app's own. That may lie in a repository of dotfiles, which the work is not about."""
     return is_memory_file(path) or Path(os.path.realpath(path)).is_relative_to(app_folder())
 
 
 def follow(event: Json, run: str) -> tuple[bool, Json | None]:
-    """Keeps the run's stretch up to date. Returns whether a brief is on its way, and where the tool's file lies."""
+    """Keep the run's stretch up to date. Return whether a brief is on its way, and where the tool's file lies."""
     name, cwd, file = event["hook_event_name"], event.get("new_cwd") or event["cwd"], touched_by(event)
     answered = name == "PostToolUse" and event["tool_name"].rpartition("__")[2] in ANSWERING_TOOLS
     here = there = None
@@ -72,7 +72,7 @@ def follow(event: Json, run: str) -> tuple[bool, Json | None]:
 
 
 def news(state: State, run: str, at_prompt: bool) -> list[str]:
-    """What the model has not been told yet."""
+    """List what the model has not been told yet."""
     session, lines = state[run], []
     ruling, arrival = ruling_on(state, session["seen"]), session.pop("arrival", None)
     if not session["greeted"]:
@@ -97,7 +97,7 @@ def news(state: State, run: str, at_prompt: bool) -> list[str]:
 
 
 def detach(name: str, run: str, wait: float) -> None:
-    """Leaves the slow work to a child, and waits a moment for its briefs."""
+    """Leave the slow work to a child, and wait a moment for its briefs."""
     listening, told = os.pipe()
     with (HERE / "busy.lock").open("a") as busy:
         fcntl.flock(busy, fcntl.LOCK_SH)  # the child inherits it, so that `send` can wait for the child
@@ -151,7 +151,7 @@ def handle(event: Json, deadline: float) -> Json | None:
 
 
 def main(command: list[str]) -> None:
-    """`event` handles the event on standard input. `send` sends what is queued, and waits until that is done."""
+    """Handle the event on standard input or, for `send`, send what is queued and wait until that is done."""
     deadline = time.monotonic() - time.process_time() + PATIENCE
     os.umask(0o077)
     with failures_logged():

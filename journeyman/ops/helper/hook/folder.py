@@ -93,7 +93,7 @@ class State(dict[str, "Json"]):
 
 @contextmanager
 def locked() -> Iterator[State]:
-    """Hooks run side by side. This is never held across a request or a run of Git."""
+    """Lock the state, which hooks share, and save its changes. Never hold it across a request or a run of Git."""
     with (HERE / "state.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield (state := State())

@@ -21,7 +21,7 @@ def app_folder() -> Path:
 
 
 def memory_folders(session: Json) -> list[Path]:
-    """A repository's worktrees share one, which is named after the main one."""
+    """List the app's memory folders. A repository's worktrees share one, which is named after the main one."""
     top = Path(session["project"].get("top", session["began_in"]))
     shared = git_folder(top)
     name = re.sub(r"[^A-Za-z0-9]", "-", str(shared.parent if shared and shared.name == ".git" else top))
@@ -66,7 +66,7 @@ def write_tag(path: Path, content: bytes, tag: str) -> None:
 
 
 def notes_in(path: Path, content: bytes) -> list[str]:
-    """In parts that the server takes. Each begins with its heading, which may say that it is personal."""
+    """Split a memory file into parts that the server takes, each with its heading, which may mark it as personal."""
     head = front_matter(content)
     lines = without_credentials(content[head.end() if head else 0 :].decode("utf-8-sig", "replace")).splitlines()
     if path.name == INDEX:  # its links sum up other files, personal ones too
@@ -81,7 +81,7 @@ def notes_in(path: Path, content: bytes) -> list[str]:
 
 
 def copy_memory_file(state: State, run: str, path: Path) -> None:
-    """It goes in under the run that wrote it, whose walls it must stay behind."""
+    """Queue a memory file's notes under the run that wrote it, whose walls they must stay behind."""
     if path.is_symlink() or not path.is_file():
         state["files"].pop(str(path), None)
         return

@@ -16,7 +16,7 @@ def queued(folder: str = "queue") -> list[Path]:
 
 
 def enqueue(run: str, post: Json) -> bool:
-    """Under the lock. False when the queue is full."""
+    """Queue a post, and return False if the queue is full. The caller holds the lock."""
     waiting, content = queued(), json.dumps(post | {"run": run}).encode()
     if len(waiting) >= MOST_POSTS or len(content) + sum(path.stat().st_size for path in waiting) > MOST_BYTES:
         log(f"The queue is full, so a {post['kind']} of {run} is left for later.")
@@ -27,7 +27,7 @@ def enqueue(run: str, post: Json) -> bool:
 
 
 def catch_up(state: State, run: str) -> bool:
-    """A note must never pass a move, which may be the one that entered a client's space."""
+    """Queue the moves that a run owes, and return whether all fit. No note may pass a move into a client's space."""
     owed = state[run].get("owed", [])
     while owed and enqueue(run, owed[0]):
         owed.pop(0)

@@ -17,11 +17,11 @@ MANIFEST_AGE, MOST_FAILURES = 60, 5
 
 
 class Away(Exception):
-    """The same post may work later."""
+    """The server is unavailable, and the same post may work later."""
 
 
 def server_url(config: Json) -> str:
-    """A server in this home changes its port, and a dead one's port may have gone to another program."""
+    """Return the server's URL. One in this home must be alive, since its port may have gone to another program."""
     if config.get("url"):
         return str(config["url"])
     try:
@@ -33,7 +33,7 @@ def server_url(config: Json) -> str:
 
 
 def request(path: str, body: Json) -> Json:
-    """Returns the answer, a refusal or the server's own failure. It follows no redirect."""
+    """Call the server, following no redirect, and return its answer, refusal or failure."""
     from http import client
     from urllib.parse import urlsplit
 
@@ -130,7 +130,7 @@ def refresh_manifest() -> None:
 
 
 def deliver(told: int | None = None) -> None:
-    """One process sends at a time, oldest first. It closes `told` once the briefs are in."""
+    """Send the queue, oldest first and from one process at a time. Close `told` once the briefs are in."""
     try:
         while True:
             with (HERE / "sending.lock").open("a") as lock:

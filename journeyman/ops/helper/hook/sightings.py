@@ -18,7 +18,7 @@ _SSH_HOSTS = {
 
 
 def plain_remote(remote: str) -> str:
-    """The server's spelling, from `org/spaces/git_remotes.py`."""
+    """Spell a remote as the server does in `org/spaces/git_remotes.py`."""
     remote = remote.strip()
     if found := re.match(_URL, remote) or re.match(_SCP, remote):
         host = found["host"].lower().removeprefix("www.")
@@ -42,7 +42,7 @@ def git(top: Path, *words: str, seconds: float) -> str | None:
 
 
 def git_folder(top: Path) -> Path | None:
-    """The one that its worktrees share. A worktree's or a submodule's `.git` is a file that points to its own."""
+    """Return the Git folder that a repository's worktrees share, following a `.git` that is a file."""
     own = top / ".git"
     if own.is_file():
         own = top / own.read_text("utf-8", "replace").removeprefix("gitdir:").strip()
@@ -56,7 +56,7 @@ def stamp(*paths: Path) -> list[int]:
 
 
 def remote_of(top: Path, shared: Path) -> str | None:
-    """Git is asked, since it knows includes and `insteadOf`, but only after its settings have changed."""
+    """Return a repository's remote. Git knows includes and `insteadOf`, so it is asked when its settings change."""
     settings = [Path.home() / name for name in (".gitconfig", ".config/git/config", ".ssh/config")]
     key = digest(str(shared), stamp(shared / "config", *settings))
     if key in (cached := State()["remotes"]):
@@ -73,7 +73,7 @@ def remote_of(top: Path, shared: Path) -> str | None:
 
 
 def safe_remote(top: Path, url: str) -> str:
-    """Empty where credentials can't be told from the rest."""
+    """Return a remote without credentials, or an empty string where they can't be told from the rest."""
     url = re.sub(r"^[\w+.-]+::(?=\w+://)", "", url)  # a transport's name
     if not (found := re.match(_URL, url) or re.match(_SCP, url)):
         return plain_remote(os.path.normpath(top / url))
@@ -86,7 +86,7 @@ def safe_remote(top: Path, url: str) -> str:
 
 
 def ssh_host(alias: str) -> str:
-    """For `work` or `github.com-work`. A full name that leads to a gateway or an address is still the better name."""
+    """Resolve an SSH alias such as `work` or `github.com-work`. A full name that leads to a gateway is kept."""
     path, applies = Path.home() / ".ssh/config", False
     text = path.read_text("utf-8", "replace").lower() if path.is_file() else ""
     for word, value in re.findall(r"(?m)^\s*(host|match|hostname)[ \t=]+([^#\n]+)", text):
@@ -99,7 +99,7 @@ def ssh_host(alias: str) -> str:
 
 
 def first_commit(top: Path) -> str | None:
-    """It can take seconds, so only the child asks. A shallow clone's oldest commit is not the first."""
+    """Return a repository's first commit, or None for a shallow clone. It can take seconds, so only the child asks."""
     shared = git_folder(top)
     if shared is None or (shared / "shallow").exists():
         return None
@@ -123,7 +123,7 @@ def marker_in(folder: Path) -> str | None:
 
 
 def sighting(path: Path) -> Json | None:
-    """The closest repository, marker file or declared folder. `top` is for the child, and is never posted."""
+    """Find the closest repository, marker file or declared folder. `top` is for the child, and is never posted."""
     real, seen = Path(os.path.realpath(path)), None
     for folder in (real, *real.parents):
         if seen is None and (marker := marker_in(folder)):
@@ -143,7 +143,7 @@ def declared(path: Path) -> Json | None:
 
 
 def ruling_on(state: State, seen: Json) -> Json:
-    """The server's last word on it, or else the one space with its remote. Weaker signs are the server's to weigh."""
+    """Return the server's last word on a sighting, or else the one space with its remote."""
     if ruling := state["rulings"].get(digest(seen)):
         return dict(ruling)
     spaces = state["manifest"].get("spaces", {})

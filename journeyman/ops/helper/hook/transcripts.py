@@ -12,7 +12,7 @@ LONGEST_TRANSCRIPT = 1_000_000
 
 
 def spoken(line: bytes) -> str:
-    """What the person or the model said. Tools' inputs and results stay on this machine."""
+    """Return what the person or the model said in a line. Tools' inputs and results stay on this machine."""
     try:
         entry = json.loads(line)
         role, content = entry["type"], entry["message"]["content"]
@@ -25,7 +25,7 @@ def spoken(line: bytes) -> str:
 
 
 def copy_transcript(run: str) -> None:
-    """Only what was said since the last copy."""
+    """Queue what was said since the last copy."""
     session = State()[run]
     if not (State()["manifest"].get("transcripts") and session["transcript"] and Path(session["transcript"]).exists()):
         return

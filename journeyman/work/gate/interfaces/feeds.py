@@ -12,7 +12,7 @@ from journeyman.work.gate.interfaces.base import Interface
 
 class FeedGate(Interface):
     async def round_asked(self, bearer: Bearer, wait: float) -> int:
-        """The number of the latest request for a round. It waits for one that is unanswered."""
+        """Return the number of the latest request for a round, after waiting for one that is unanswered."""
         session = self._session(bearer)
 
         async def unanswered() -> bool:
