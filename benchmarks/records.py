@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness.archives import read_archive
 from journeyman.language.passages import flat
 from journeyman.mailbox.letter import Letter
-from journeyman.mailbox.reading.archives import read_archive
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.memory.extraction.notes import Message, Note
 from journeyman.memory.extraction.rules import note

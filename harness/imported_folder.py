@@ -5,10 +5,10 @@ import json
 
 from rich.progress import Progress
 
+from harness.archives import read_archive
 from harness.office import at
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
-from journeyman.mailbox.reading.archives import read_archive
 from journeyman.ops.client.uploading import Target, upload
 
 

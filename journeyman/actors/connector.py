@@ -9,8 +9,8 @@ from journeyman.mailbox.transport.login import Login
 class ConnectorActor(Shell):
     serves: MailConnector
 
-    def __init__(self, orders: StartOptions, account: Account, trust: Trust, secret: str, poll: float) -> None:
-        super().__init__(orders)
+    def __init__(self, options: StartOptions, account: Account, trust: Trust, secret: str, poll: float) -> None:
+        super().__init__(options)
         self.serves = MailConnector(self.card, self.gate.mail, Login(account, secret), trust, poll)
 
     async def work(self) -> None:

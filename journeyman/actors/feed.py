@@ -10,11 +10,11 @@ class FeedActor(Shell):
     serves: FeedConnector
 
     def __init__(
-        self, orders: StartOptions, platform: str, setup: Setup, doorbell: WebhookTarget, every: float
+        self, options: StartOptions, platform: str, setup: Setup, webhook: WebhookTarget, every: float
     ) -> None:
-        super().__init__(orders)
+        super().__init__(options)
         self._every = every
-        self.serves = FeedConnector(self.card, self.gate.feeds, platforms.named(platform)(setup), doorbell)
+        self.serves = FeedConnector(self.card, self.gate.feeds, platforms.named(platform)(setup), webhook)
 
     async def work(self) -> None:
         await self.serves.run(self._every)

@@ -8,8 +8,8 @@ from journeyman.work.gate.gate import Gate
 
 
 class PolicyActor(Shell):
-    def __init__(self, orders: StartOptions, settings: Settings) -> None:
-        super().__init__(orders)
+    def __init__(self, options: StartOptions, settings: Settings) -> None:
+        super().__init__(options)
         self.store = store_for(settings)
         self.serves = self.gate = Gate(
             self.card,

@@ -38,12 +38,12 @@ class Shell:
     """The object whose methods other processes may call."""
     store: Store | None = None
 
-    def __init__(self, orders: StartOptions) -> None:
-        logs.set_up(orders.log_format, "%(levelname)s %(message)s")
-        clock.set_ahead(orders.days_ahead)
-        destinations.allow(lambda: orders.private_networks)
-        self.orders = orders
-        self.card = ActorCredential(orders.token)
+    def __init__(self, options: StartOptions) -> None:
+        logs.set_up(options.log_format, "%(levelname)s %(message)s")
+        clock.set_ahead(options.days_ahead)
+        destinations.allow(lambda: options.private_networks)
+        self.orders = options
+        self.card = ActorCredential(options.token)
         self.gate = remote.gate()
 
     def chat(self, meter: Meter) -> MeteredChat | None:

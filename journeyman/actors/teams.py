@@ -9,10 +9,10 @@ from journeyman.mailbox.teams.cloud import Cloud
 class TeamsActor(Shell):
     serves: TeamsConnector
 
-    def __init__(self, orders: StartOptions, cloud: Cloud, bot: TeamsBot, secret: str) -> None:
+    def __init__(self, options: StartOptions, cloud: Cloud, bot: TeamsBot, secret: str) -> None:
         from journeyman.mailbox.teams.adapter import Adapter  # the server imports this shell, and needs no SDK
 
-        super().__init__(orders)
+        super().__init__(options)
         self.serves = TeamsConnector(self.card, self.gate.teams, bot, Adapter(cloud, bot, secret))
 
     async def work(self) -> None:

@@ -51,8 +51,8 @@ class MailGate(Protocol):
 
 
 class MailConnector:
-    def __init__(self, card: ActorCredential, gate: MailGate, login: Login, trust: Trust, poll: float) -> None:
-        self._card = card
+    def __init__(self, credential: ActorCredential, gate: MailGate, login: Login, trust: Trust, poll: float) -> None:
+        self._credential = credential
         self._gate = gate
         self._login = login
         self._trust = trust
@@ -82,10 +82,10 @@ class MailConnector:
                 await asyncio.sleep(min(backoff, LONGEST_BACKOFF))
 
     async def _note(self, side: Side, fault: str | None) -> None:
-        await retry_until_available(lambda: self._gate.note_fault(self._card.bearer, side, fault))
+        await retry_until_available(lambda: self._gate.note_fault(self._credential.bearer, side, fault))
 
     async def _read(self) -> None:
-        mailbox = await retry_until_available(lambda: self._gate.mailbox(self._card.bearer))
+        mailbox = await retry_until_available(lambda: self._gate.mailbox(self._credential.bearer))
         async with open_folder(self._login) as folder:
             next_note = time.monotonic()
             # Under a new UIDVALIDITY the old numbers mean nothing. What is read again is recognised by its ID.
@@ -116,7 +116,7 @@ class MailConnector:
             return None
         try:
             incoming = await to_thread.run_sync(self._understand, raw, arrival)
-            await retry_until_available(lambda: self._gate.receive(self._card.bearer, at, incoming))
+            await retry_until_available(lambda: self._gate.receive(self._credential.bearer, at, incoming))
         except Refused as refusal:
             await self._set_aside(at, arrival, refusal.rule, refusal.message)
         except Exception as error:  # one message must hold up no other
@@ -131,7 +131,7 @@ class MailConnector:
 
     async def _set_aside(self, at: Cursor, arrival: MessageInfo, rule: str, reason: str) -> None:
         message = Unreadable(arrival.size, arrival.received, rule, reason)
-        await retry_until_available(lambda: self._gate.quarantine(self._card.bearer, at, message))
+        await retry_until_available(lambda: self._gate.quarantine(self._credential.bearer, at, message))
 
     async def _send(self) -> None:
         """Send the messages that are due. It connects first, to keep the time between permit and sending short."""
@@ -141,13 +141,13 @@ class MailConnector:
             self._failures["sending"] = 0
             await self._note("sending", None)
             while relay.usable:
-                if permit := await retry_until_available(lambda: self._gate.next_permit(self._card.bearer)):
+                if permit := await retry_until_available(lambda: self._gate.next_permit(self._credential.bearer)):
                     await self._deliver(relay, permit)
                 elif not await self._has_outgoing(KEEP_CONNECTION):
                     return
 
     async def _has_outgoing(self, wait: float) -> bool:
-        return await retry_until_available(lambda: self._gate.has_outgoing(self._card.bearer, wait))
+        return await retry_until_available(lambda: self._gate.has_outgoing(self._credential.bearer, wait))
 
     async def _deliver(self, relay: Relay, permit: Permit) -> None:
         attempts: Mapping[str, Attempt] = dict.fromkeys(permit.recipients, VOIDED)
@@ -155,7 +155,7 @@ class MailConnector:
             made = await self._sends.make(permit.lease, lambda: _transmit(relay, permit))
             cut = Attempt("unknown" if relay.in_doubt else "later", CUT)
             attempts = dict.fromkeys(permit.recipients, cut) if made is None else made
-        await retry_until_available(lambda: self._gate.report(self._card.bearer, permit.lease, attempts))
+        await retry_until_available(lambda: self._gate.report(self._credential.bearer, permit.lease, attempts))
 
 
 async def _transmit(relay: Relay, permit: Permit) -> Mapping[str, Attempt]:

@@ -36,16 +36,18 @@ log = logging.getLogger(__name__)
 
 class TeamsGate(Protocol):
     async def hear(self, bearer: Bearer, activity: Activity, words: str) -> None: ...
-    async def errands(self, bearer: Bearer, busy: Collection[str], wait: float) -> list[ChatTask]: ...
-    async def place(self, bearer: Bearer, errand: ChatTask, roster: Sequence[ChatMember]) -> bool: ...
-    async def permit_in_chat(self, bearer: Bearer, errand: ChatTask, roster: Sequence[ChatMember]) -> Permit | None: ...
-    async def note_setback(self, bearer: Bearer, chat: str, setback: ChatFailure) -> None: ...
+    async def chat_tasks_due(self, bearer: Bearer, busy: Collection[str], wait: float) -> list[ChatTask]: ...
+    async def place(self, bearer: Bearer, chat_task: ChatTask, roster: Sequence[ChatMember]) -> bool: ...
+    async def permit_in_chat(
+        self, bearer: Bearer, chat_task: ChatTask, roster: Sequence[ChatMember]
+    ) -> Permit | None: ...
+    async def note_chat_failure(self, bearer: Bearer, chat: str, failure: ChatFailure) -> None: ...
     async def report(self, bearer: Bearer, lease: Lease, attempts: Mapping[str, Attempt]) -> None: ...
 
 
 class TeamsConnector:
-    def __init__(self, card: ActorCredential, gate: TeamsGate, bot: TeamsBot, adapter: "Adapter") -> None:
-        self._card = card
+    def __init__(self, credential: ActorCredential, gate: TeamsGate, bot: TeamsBot, adapter: "Adapter") -> None:
+        self._credential = credential
         self._gate = gate
         self._bot = bot
         self._adapter = adapter
@@ -66,7 +68,7 @@ class TeamsConnector:
             except Refused as refusal:  # past a limit. Teams would only send the same again
                 log.warning("Message %s can't be read: %s", activity.id, refusal.message)
             else:
-                await self._gate.hear(self._card.bearer, activity, words)
+                await self._gate.hear(self._credential.bearer, activity, words)
         return None
 
     async def check(self) -> None:
@@ -80,9 +82,11 @@ class TeamsConnector:
         busy: dict[str, asyncio.Task[None]] = {}
 
         async def take_on_more() -> None:
-            errands = await retry_until_available(lambda: self._gate.errands(self._card.bearer, set(busy), LOOK_FOR))
-            for errand in errands[: MOST_CHATS_AT_ONCE - len(busy)]:
-                busy[errand.chat.id] = asyncio.create_task(self.attend(errand))
+            due = await retry_until_available(
+                lambda: self._gate.chat_tasks_due(self._credential.bearer, set(busy), LOOK_FOR)
+            )
+            for chat_task in due[: MOST_CHATS_AT_ONCE - len(busy)]:
+                busy[chat_task.chat.id] = asyncio.create_task(self.attend(chat_task))
 
         async with self._adapter:
             try:
@@ -97,19 +101,19 @@ class TeamsConnector:
                     task.cancel()
                 await asyncio.gather(*busy.values(), return_exceptions=True)
 
-    async def attend(self, errand: ChatTask) -> None:
+    async def attend(self, chat_task: ChatTask) -> None:
         """Do one chat's task. The gate gets one try with each roster, so after an outage the task starts over."""
-        chat = errand.chat
+        chat = chat_task.chat
         try:
             chat = chat if chat.ref else chat.but(ref=await self._adapter.open(chat))
-            errand, roster = errand._replace(chat=chat), await self._adapter.roster(chat)
-            if errand.message is None:
-                if await self._gate.place(self._card.bearer, errand, roster):
+            chat_task, roster = chat_task._replace(chat=chat), await self._adapter.roster(chat)
+            if chat_task.message is None:
+                if await self._gate.place(self._credential.bearer, chat_task, roster):
                     await self._show_typing(chat)
-            elif permit := await self._gate.permit_in_chat(self._card.bearer, errand, roster):
+            elif permit := await self._gate.permit_in_chat(self._credential.bearer, chat_task, roster):
                 await self._deliver(chat, permit)
-        except ChatFailure as setback:
-            await self._note(chat, setback)
+        except ChatFailure as failure:
+            await self._note(chat, failure)
         except Unavailable as outage:
             await self._note(chat, ChatFailure("later", str(outage)))
         except Exception as error:  # one chat must hold up no other
@@ -121,10 +125,10 @@ class TeamsConnector:
     async def _show_typing(self, chat: Chat) -> None:
         try:
             await self._adapter.show_typing(chat)
-        except ChatFailure as setback:
-            log.warning("Could not show typing: %s", setback)
-            if setback.wait:
-                await self._note(chat, setback)
+        except ChatFailure as failure:
+            log.warning("Could not show typing: %s", failure)
+            if failure.wait:
+                await self._note(chat, failure)
 
     async def _deliver(self, chat: Chat, permit: Permit) -> None:
         attempt = VOIDED
@@ -132,17 +136,17 @@ class TeamsConnector:
             made = await self._sends.make(permit.lease, lambda: self._transmit(chat, permit))
             attempt = made or Attempt("unknown", CUT)
         attempts = dict.fromkeys(permit.recipients, attempt)
-        await retry_until_available(lambda: self._gate.report(self._card.bearer, permit.lease, attempts))
+        await retry_until_available(lambda: self._gate.report(self._credential.bearer, permit.lease, attempts))
 
     async def _transmit(self, chat: Chat, permit: Permit) -> Attempt:
         part, *more = compose(permit)[permit.message.parts_sent :]
         try:
             await self._adapter.send(chat, part)
-        except ChatFailure as setback:
-            if setback.wait:
-                await self._note(chat, setback)
-            return Attempt(setback.kind if setback.kind in ("later", "unknown") else "never", setback.detail)
+        except ChatFailure as failure:
+            if failure.wait:
+                await self._note(chat, failure)
+            return Attempt(failure.kind if failure.kind in ("later", "unknown") else "never", failure.detail)
         return Attempt("part" if more else "sent", "")
 
-    async def _note(self, chat: Chat, setback: ChatFailure) -> None:
-        await retry_until_available(lambda: self._gate.note_setback(self._card.bearer, chat.id, setback))
+    async def _note(self, chat: Chat, failure: ChatFailure) -> None:
+        await retry_until_available(lambda: self._gate.note_chat_failure(self._credential.bearer, chat.id, failure))

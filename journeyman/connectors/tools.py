@@ -26,9 +26,9 @@ class ToolGate(Protocol):
 
 class ToolConnector:
     def __init__(
-        self, card: ActorCredential, gate: ToolGate, url: str, secret: str | None, limit: float = TIME_LIMIT
+        self, credential: ActorCredential, gate: ToolGate, url: str, secret: str | None, limit: float = TIME_LIMIT
     ) -> None:
-        self._card = card
+        self._credential = credential
         self._gate = gate
         self._url = url
         self._secret = secret
@@ -42,11 +42,11 @@ class ToolConnector:
             await self.call_next(30)
 
     async def call_next(self, wait: float) -> bool:
-        id = await retry_until_available(lambda: self._gate.take_tool_call(self._card.bearer, wait))
+        id = await retry_until_available(lambda: self._gate.take_tool_call(self._credential.bearer, wait))
         if id is None:
             return False
         ending, result = await self._call(id)
-        await retry_until_available(lambda: self._gate.report_tool_call(self._card.bearer, id, ending, result))
+        await retry_until_available(lambda: self._gate.report_tool_call(self._credential.bearer, id, ending, result))
         return True
 
     async def _call(self, id: str) -> tuple[Ending, str]:
@@ -54,7 +54,9 @@ class ToolConnector:
         outcome: tuple[Ending, str] = ("not-made", "")
         try:
             async with asyncio.timeout(self._limit), connect(self._url, self._secret) as server:
-                if permit := await retry_until_available(lambda: self._gate.begin_tool_call(self._card.bearer, id)):
+                if permit := await retry_until_available(
+                    lambda: self._gate.begin_tool_call(self._credential.bearer, id)
+                ):
                     outcome = ("unknown", "")
                     outcome = ("done", await server.call(*permit))
         except Exception as error:  # noqa: BLE001 - the SDK raises many kinds, and each becomes the call's outcome

@@ -38,13 +38,13 @@ class Neo4jStore(RowStore):
         user: str | None = None,
         password: str | None = None,
         database: str | None = None,
-        patience: float = 60,
+        timeout: float = 60,
     ) -> None:
         """Connect to the server. `timeout` is the seconds a transaction may take, with its wait for the org's lock."""
         super().__init__(kinds)
         self._url = url
         self._database = database
-        self._patience = patience
+        self._timeout = timeout
         self._closed = False
         self._writing: dict[str, threading.Lock] = {}
         try:
@@ -73,7 +73,7 @@ class Neo4jStore(RowStore):
             opened.pop_all()
 
     def run(self, org: str, work: Callable[[Rows], R], mode: Mode) -> R:
-        @neo4j.unit_of_work(timeout=0 if mode == "upkeep" else self._patience)
+        @neo4j.unit_of_work(timeout=0 if mode == "upkeep" else self._timeout)
         def attempt(transaction: neo4j.ManagedTransaction) -> R:
             rows = Neo4jRows(transaction, org)
             if mode != "read":
@@ -83,7 +83,7 @@ class Neo4jStore(RowStore):
         if mode == "read":
             with self._session() as session:
                 return session.execute_read(attempt)
-        with self._next_in_line(org, -1 if mode == "upkeep" else self._patience), self._session() as session:
+        with self._next_in_line(org, -1 if mode == "upkeep" else self._timeout), self._session() as session:
             return session.execute_write(attempt)
 
     def declare(self, kinds: Sequence[type[Node]]) -> None:
@@ -106,11 +106,11 @@ class Neo4jStore(RowStore):
             Retrying(retry=raced)(session.execute_write, define)
 
     @contextmanager
-    def _next_in_line(self, org: str, patience: float) -> Iterator[None]:
+    def _next_in_line(self, org: str, timeout: float) -> Iterator[None]:
         """Let one of this process's writers through, so that a pause never waits behind all of the gate's."""
         lock = self._writing.setdefault(org, threading.Lock())
-        if not lock.acquire(timeout=patience):
-            raise Unavailable(f"The store at {self._url} stayed locked by another writer for {patience:g} s.")
+        if not lock.acquire(timeout=timeout):
+            raise Unavailable(f"The store at {self._url} stayed locked by another writer for {timeout:g} s.")
         try:
             yield
         finally:

@@ -34,11 +34,11 @@ _OUTAGES = {
 class SqliteStore(RowStore):
     steady: Mode = "read"
 
-    def __init__(self, path: Path, kinds: Sequence[type[Node]], patience: float = 30) -> None:
+    def __init__(self, path: Path, kinds: Sequence[type[Node]], timeout: float = 30) -> None:
         """Open the file. `timeout` is how many seconds a transaction waits for its turn."""
         super().__init__(kinds)
         self._path = path.absolute()
-        self._patience = patience
+        self._timeout = timeout
         self._writing = threading.Lock()
         self._idle_readers: list[sqlite3.Connection] = []
         self._closed = False
@@ -48,13 +48,13 @@ class SqliteStore(RowStore):
                 # Only when new: closing any handle on the file would drop this process's locks on it.
                 with suppress(FileExistsError):
                     path.touch(mode=0o600, exist_ok=False)
-                self._turnstile = os.open(f"{path}-turn", os.O_CREAT | os.O_RDWR, 0o600)
+                self._queue_lock = os.open(f"{path}-turn", os.O_CREAT | os.O_RDWR, 0o600)
             except OSError as error:
                 raise Unavailable(f"The store at {path} can't be opened: {error.strerror}.") from error
-            opened.callback(os.close, self._turnstile)
+            opened.callback(os.close, self._queue_lock)
             self._writer = self._connect(timeout=0)
             opened.callback(self._writer.close)
-            deadline = time.monotonic() + patience
+            deadline = time.monotonic() + timeout
             for setting in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "journal_size_limit=8388608"):
                 self._insist(f"PRAGMA {setting}", deadline)
             for table in TABLES:
@@ -80,7 +80,7 @@ class SqliteStore(RowStore):
                     raise BlockingIOError
 
         with self._outages():
-            self._while_busy(checkpoint, time.monotonic() + self._patience, every=0.01)
+            self._while_busy(checkpoint, time.monotonic() + self._timeout, every=0.01)
 
     def close(self) -> None:
         with self._writing:
@@ -88,7 +88,7 @@ class SqliteStore(RowStore):
                 self._closed = True
                 self._close_readers()
                 self._writer.close()
-                os.close(self._turnstile)
+                os.close(self._queue_lock)
 
     def _connect(self, timeout: float) -> sqlite3.Connection:
         return sqlite3.connect(
@@ -106,7 +106,7 @@ class SqliteStore(RowStore):
         try:
             connection = self._idle_readers.pop()
         except IndexError:
-            connection = self._connect(self._patience)
+            connection = self._connect(self._timeout)
         try:
             connection.execute("BEGIN")
             yield connection
@@ -118,8 +118,8 @@ class SqliteStore(RowStore):
 
     @contextmanager
     def _write(self) -> Iterator[sqlite3.Connection]:
-        deadline = time.monotonic() + self._patience
-        if not self._writing.acquire(timeout=self._patience):
+        deadline = time.monotonic() + self._timeout
+        if not self._writing.acquire(timeout=self._timeout):
             raise self._locked()
         try:
             self._must_be_open()
@@ -136,11 +136,11 @@ class SqliteStore(RowStore):
     @contextmanager
     def _next_in_line(self, deadline: float) -> Iterator[None]:
         """Hold a file lock while waiting to write, so that a process that never pauses can't keep the others out."""
-        self._while_busy(lambda: fcntl.flock(self._turnstile, fcntl.LOCK_EX | fcntl.LOCK_NB), deadline)
+        self._while_busy(lambda: fcntl.flock(self._queue_lock, fcntl.LOCK_EX | fcntl.LOCK_NB), deadline)
         try:
             yield
         finally:
-            fcntl.flock(self._turnstile, fcntl.LOCK_UN)
+            fcntl.flock(self._queue_lock, fcntl.LOCK_UN)
 
     def _insist(self, statement: str, deadline: float) -> None:
         """Run a statement, retrying while busy. SQLite's own handler sleeps far longer than a commit takes."""
@@ -154,7 +154,7 @@ class SqliteStore(RowStore):
             raise self._locked() from None
 
     def _locked(self) -> Unavailable:
-        return Unavailable(f"The store at {self._path} stayed locked by another writer for {self._patience:g} s.")
+        return Unavailable(f"The store at {self._path} stayed locked by another writer for {self._timeout:g} s.")
 
     def _must_be_open(self) -> None:
         if self._closed:

@@ -22,11 +22,11 @@ class Meter(Protocol):
 
 
 class MeteredChat:
-    def __init__(self, chat: ChatClient, meter: Meter, card: ActorCredential) -> None:
+    def __init__(self, chat: ChatClient, meter: Meter, credential: ActorCredential) -> None:
         self.name = chat.settings.name
         self.chat = chat
         self._meter = meter
-        self._card = card
+        self._credential = credential
 
     async def ask(self, prompt: Prompt[Shape], client: str | None) -> Shape | None:
         """Ask the model, or return None if it is refused, down or makes no sense. Everything works without it."""
@@ -42,7 +42,7 @@ class MeteredChat:
 
     async def paid_for(self, request: Callable[[], Awaitable[tuple[R, Tokens]]], most: Tokens, client: str | None) -> R:
         call = secrets.token_hex(8)
-        await retry_until_available(lambda: self._meter.reserve_call(self._card.bearer, call, client, most))
+        await retry_until_available(lambda: self._meter.reserve_call(self._credential.bearer, call, client, most))
         try:
             reply, used = await request()
         except ModelDown as outage:
@@ -52,4 +52,4 @@ class MeteredChat:
         return reply
 
     async def _settle(self, call: str, used: Tokens | None) -> None:
-        await retry_until_available(lambda: self._meter.settle_call(self._card.bearer, call, used))
+        await retry_until_available(lambda: self._meter.settle_call(self._credential.bearer, call, used))

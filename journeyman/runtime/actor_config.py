@@ -47,36 +47,40 @@ class ActorConfig:
     model: ModelFiles | None
     post_office: tuple[Account, Trust, str] | None
 
-    def arguments(self, tx: Transaction, post: WantedActor) -> tuple[Any, ...] | None:
-        token = token_for(tx, post)
+    def arguments(self, tx: Transaction, actor: WantedActor) -> tuple[Any, ...] | None:
+        token = token_for(tx, actor)
         if token is None:
             return None
-        chat_model = self.settings.chat_model if post.kind in ("worker", "extractor") else None
-        networks = self.settings.private_networks if post.among_orgs else destinations.ANY
-        orders = StartOptions(
+        chat_model = self.settings.chat_model if actor.kind in ("worker", "extractor") else None
+        networks = self.settings.private_networks if actor.among_orgs else destinations.ANY
+        options = StartOptions(
             token, self.settings.idle_seconds, chat_model, self.settings.log_format, private_networks=networks
         )
-        match post.shell:
+        match actor.shell:
             case "policy":
-                return orders, self.settings
+                return options, self.settings
             case "memory":
-                return orders, self.settings, self.model
+                return options, self.settings, self.model
             case "extractor":
-                return orders, self.model
+                return options, self.model
             case "connector":
-                return orders, *self._mail_access(post.org, tx.need(Mailbox, post.holder)), self.settings.poll_seconds
-            case "teams" if bot := tx.get(TeamsBot, post.holder):
-                return orders, Cloud.of(self.settings), bot, self._secret(post.org, bot.id, bot.app_id, "bot")
-            case "tools" if server := tx.get(ToolServer, post.holder):
-                secret = self._secret(post.org, server.id, server.url, "tool server") if server.has_secret else None
-                return orders, server.url, secret
-            case "feed" if connector := tx.get(Connector, post.holder):
+                return (
+                    options,
+                    *self._mail_access(actor.org, tx.need(Mailbox, actor.holder)),
+                    self.settings.poll_seconds,
+                )
+            case "teams" if bot := tx.get(TeamsBot, actor.holder):
+                return options, Cloud.of(self.settings), bot, self._secret(actor.org, bot.id, bot.app_id, "bot")
+            case "tools" if server := tx.get(ToolServer, actor.holder):
+                secret = self._secret(actor.org, server.id, server.url, "tool server") if server.has_secret else None
+                return options, server.url, secret
+            case "feed" if connector := tx.get(Connector, actor.holder):
                 person = tx.need(Person, connector.person).email if connector.person else None
-                access = feed_access(self.settings, self.secrets, post.org, connector, person)
-                return orders, connector.platform, *access, 60 * self.settings.sync_minutes
+                access = feed_access(self.settings, self.secrets, actor.org, connector, person)
+                return options, connector.platform, *access, 60 * self.settings.sync_minutes
             case "teams" | "tools" | "feed":  # removed since it was found to be wanted
                 return None
-        return (orders,)
+        return (options,)
 
     def _mail_access(self, org: str, mailbox: Mailbox) -> tuple[Account, Trust, str]:
         if mailbox.account is None or mailbox.trust is None:

@@ -234,14 +234,14 @@ def _reach_head(address: str, limit: float) -> None:
         stop=lambda _: bool(answer),
         retry_error_callback=lambda _: None,
     )
-    def knock() -> None:
+    def try_head() -> None:
         try:
             GcsClient(address=address).internal_kv_get(b"pulse", None, timeout=3)
             answer.append(None)
         except AuthenticationError as error:
             answer.append(error)
 
-    if not _ends_within(limit, knock):
+    if not _ends_within(limit, try_head):
         answer.append(TimeoutError())
         forced_exit.abandon_ray()
         raise Unavailable(f"No Ray head at {address} let this node in within {limit:g} seconds. Is its token the same?")

@@ -19,10 +19,10 @@ def feed_access(
         raise Unavailable(f"Its secret is missing. Set {variable_for(org, connector.id)}, or add the connector again.")
     url = f"{settings.public_url.rstrip('/')}{hook_path(org, connector.id)}"
     hook = hook_holder(connector.id)
-    doorbell = WebhookTarget(url if url.startswith("https:") else None, secrets.get(org, hook, hook) or "")
+    webhook = WebhookTarget(url if url.startswith("https:") else None, secrets.get(org, hook, hook) or "")
     return Setup(
         connector.id, connector.options, folder_for(settings, org, connector.id), secret or "", person
-    ), doorbell
+    ), webhook
 
 
 def folder_for(settings: Settings, org: str, connector: str) -> Path:

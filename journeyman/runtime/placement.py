@@ -25,17 +25,17 @@ class Placement:
     own: ClusterNode
     others: Sequence[ClusterNode] = ()
 
-    def node_for(self, post: WantedActor, placed: Iterable[tuple[WantedActor, str | None]]) -> ClusterNode:
+    def node_for(self, actor: WantedActor, placed: Iterable[tuple[WantedActor, str | None]]) -> ClusterNode:
         """Choose the node with the fewest actors of this kind for each core, and then with the fewest of all."""
         placed = list(placed)
 
         def load(node: ClusterNode) -> tuple[float, float]:
             there = [other for other, id in placed if id == node.id]
-            return sum(other.kind == post.kind for other in there) / node.cores, len(there) / node.cores
+            return sum(other.kind == actor.kind for other in there) / node.cores, len(there) / node.cores
 
-        if self._opens_local_files(post):
+        if self._opens_local_files(actor):
             return self.own
-        return min(self._nodes(embedding=post.kind in ("memory", "extractor")), key=load)
+        return min(self._nodes(embedding=actor.kind in ("memory", "extractor")), key=load)
 
     @property
     def room_for_extractors(self) -> int:
@@ -48,10 +48,10 @@ class Placement:
         able = [node for node in self.others if not embedding or self.own.model in (None, node.model)]
         return [node for node in able if node.role == "actors"] or [self.own]
 
-    def _opens_local_files(self, post: WantedActor) -> bool:
-        if post.kind in ("policy", "memory") and self.settings.store_is_embedded:
+    def _opens_local_files(self, actor: WantedActor) -> bool:
+        if actor.kind in ("policy", "memory") and self.settings.store_is_embedded:
             return True
-        return post.keeps_files or (post.kind == "memory" and self.settings.index_is_embedded)
+        return actor.keeps_files or (actor.kind == "memory" and self.settings.index_is_embedded)
 
 
 def check_stores(settings: Settings) -> None:

@@ -66,7 +66,7 @@ class Replica:
 
     @property
     def ready(self) -> bool:
-        return {POLICY, MEMORY} <= {each.post for each in self.actors if each.pid}
+        return {POLICY, MEMORY} <= {each.actor for each in self.actors if each.pid}
 
     @property
     def _published(self) -> tuple[RosterLine, ...]:
@@ -142,7 +142,7 @@ class Replica:
         """Renew the lease until another leads. An outage of the catalog ends nothing, since nobody could take over."""
         loop, term = asyncio.get_running_loop(), self._candidate.term.total_seconds()
         while True:
-            roster, began = _roster(supervisor), loop.time()
+            roster, began = _status_lines(supervisor), loop.time()
             if roster != lease.roster or self._sure_until - began < term * 0.7:
                 with suppress(Unavailable):  # the supervisor reports it
                     renewed = await self._catalog.write(leadership.renew, self._candidate, lease.generation, roster)
@@ -161,9 +161,9 @@ class Replica:
             await asyncio.sleep(0.02)
 
 
-def _roster(supervisor: Supervisor) -> tuple[RosterLine, ...]:
-    actors = [RosterLine(post=asdict(each.post), pid=each.pid, node=each.node) for each in supervisor.actors]
-    return (*actors, *(RosterLine(post=asdict(post), fault=why) for post, why in supervisor.faults.items()))
+def _status_lines(supervisor: Supervisor) -> tuple[RosterLine, ...]:
+    actors = [RosterLine(post=asdict(each.actor), pid=each.pid, node=each.node) for each in supervisor.actors]
+    return (*actors, *(RosterLine(post=asdict(actor), fault=why) for actor, why in supervisor.faults.items()))
 
 
 def _drop_stamps(tx: Transaction) -> None:

@@ -35,14 +35,14 @@ NEWS_EVERY = 0.25
 PULSE_EVERY = 10.0
 LONGEST_BACKOFF = 30.0
 CLOCK_LIMIT = 60.0
-LAST_BURIALS = 2.0
+CLEAN_UP_LIMIT = 2.0
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Running:
-    post: WantedActor
+    actor: WantedActor
     task: asyncio.Task[None] = field(init=False)
     handle: Any = None
     credential: str | None = None
@@ -59,26 +59,26 @@ class Running:
 
 class Supervisor:
     def __init__(
-        self, store: Store, outfitter: ActorConfig, own: ClusterNode, may_act: Callable[[], Awaitable[object]]
+        self, store: Store, config: ActorConfig, own: ClusterNode, may_act: Callable[[], Awaitable[object]]
     ) -> None:
         """Set up the supervisor. `may_act` returns once it is certain that no other replica has taken over."""
         self._store = store
-        self._outfitter = outfitter
+        self._config = config
         self._may_act = may_act
         self._classes: dict[str, Any] = {kind: ray.remote(shell) for kind, shell in SHELLS.items()}
         self._running: dict[str, Running] = {}
-        self._false_starts: dict[str, int] = {}
+        self._failed_starts: dict[str, int] = {}
         self._nudged = asyncio.Event()
-        self.placement = Placement(outfitter.settings, own)
-        self.rota = WakeScheduler(outfitter.settings.most_awake)
+        self.placement = Placement(config.settings, own)
+        self.scheduler = WakeScheduler(config.settings.most_awake)
         self.faults: dict[WantedActor, str] = {}
 
     @property
     def actors(self) -> list[ActorStatus]:
-        return [ActorStatus(each.post, each.pid, each.node) for each in self._lives]
+        return [ActorStatus(each.actor, each.pid, each.node) for each in self._all_running]
 
     @property
-    def _lives(self) -> list[Running]:
+    def _all_running(self) -> list[Running]:
         return list(self._running.values())
 
     def nudge(self) -> None:
@@ -86,7 +86,7 @@ class Supervisor:
 
     async def run(self) -> None:
         loops = [self._keep_reconciling, self._follow_news]
-        if self._outfitter.settings.ray_address:
+        if self._config.settings.ray_address:
             self.placement.others = await named_actors.ask_ray(live_nodes)
             loops.append(self._follow_nodes)
         try:
@@ -96,22 +96,22 @@ class Supervisor:
 
     async def _end_all(self) -> None:
         """End every actor, within a time limit: if Ray has ended first, a clean-up would never return."""
-        for running in self._lives:
+        for running in self._all_running:
             running.stop()
-        if tasks := [running.task for running in self._lives]:
-            for task in (await asyncio.wait(tasks, timeout=LAST_BURIALS))[1]:
+        if tasks := [running.task for running in self._all_running]:
+            for task in (await asyncio.wait(tasks, timeout=CLEAN_UP_LIMIT))[1]:
                 task.cancel()
 
     async def end(self, name: str) -> None:
         """End an actor, which does nothing more once this returns. If it is still wanted, another takes its place."""
-        if named := [each for each in self._lives if wanted_actors.answers_to(each.post.name, name)]:
+        if named := [each for each in self._all_running if wanted_actors.answers_to(each.actor.name, name)]:
             for running in named:
                 running.stop()
             await asyncio.wait([running.task for running in named])
 
     async def spread_clock(self) -> None:
         """Give every actor this process's clock, and have the memory actor do the upkeep that falls due."""
-        await asyncio.gather(*(self._set_clock(each) for each in self._lives if each.handle is not None))
+        await asyncio.gather(*(self._set_clock(each) for each in self._all_running if each.handle is not None))
         self.nudge()
         await remote.memory().do_upkeep()
 
@@ -119,7 +119,7 @@ class Supervisor:
         try:
             await asyncio.wait_for(running.handle.set_clock.remote(clock.days_ahead()), CLOCK_LIMIT)
         except (RayError, TimeoutError) as fault:  # its successor starts with the right time
-            log.info("%s is ended, since it didn't take the new time (%s).", running.post.name, type(fault).__name__)
+            log.info("%s is ended, since it didn't take the new time (%s).", running.actor.name, type(fault).__name__)
             running.stop()
             await asyncio.wait([running.task])
 
@@ -158,27 +158,30 @@ class Supervisor:
                     level = logging.WARNING if is_outage else logging.ERROR
                     log.log(level, "Can't tell which actors %s needs: %s", org.id, error, exc_info=not is_outage)
                 self.faults[supervision] = str(error) if is_outage else repr(error)
-                wanted += [each.post for each in self.actors if each.post.org == org.id]
-        return [replace(post, among_orgs=len(orgs) > 1) if post.goes_where_admins_say else post for post in wanted]
+                wanted += [each.actor for each in self.actors if each.actor.org == org.id]
+        return [replace(actor, among_orgs=len(orgs) > 1) if actor.goes_where_admins_say else actor for actor in wanted]
 
     def _reconcile(self, wanted: list[WantedActor]) -> None:
-        needed, lives = set(wanted), {each.post: each for each in self._lives}
-        for post in [post for post in self.faults if post not in needed and post.holder != "supervisor"]:
-            del self.faults[post]
-        workers, awake = ([post for post in each if post.kind == "worker"] for each in (wanted, list(lives)))
-        plan = self.rota.plan(asyncio.get_running_loop().time(), workers, awake)
-        for post in [*plan.end, *(post for post in lives if post.kind == "connector" and post not in needed)]:
-            lives[post].stop()
-        for running in (lives[post] for post in plan.give_way):
-            if running.handle is None:  # it is waiting out a false start
+        needed, running_for = set(wanted), {each.actor: each for each in self._all_running}
+        for actor in [actor for actor in self.faults if actor not in needed and actor.holder != "supervisor"]:
+            del self.faults[actor]
+        workers, awake = ([actor for actor in each if actor.kind == "worker"] for each in (wanted, list(running_for)))
+        plan = self.scheduler.plan(asyncio.get_running_loop().time(), workers, awake)
+        for actor in [
+            *plan.end,
+            *(actor for actor in running_for if actor.kind == "connector" and actor not in needed),
+        ]:
+            running_for[actor].stop()
+        for running in (running_for[actor] for actor in plan.give_way):
+            if running.handle is None:  # it is waiting after a failed start
                 running.stop()
             else:
                 running.handle.give_way.remote()
-        for post in [*(post for post in wanted if post.kind != "worker"), *plan.wake]:
-            if post.name not in self._running:
-                running = self._running[post.name] = Running(post)
-                running.task = asyncio.create_task(self._see_through(running))
-                running.task.add_done_callback(partial(self._forget, post.name))
+        for actor in [*(actor for actor in wanted if actor.kind != "worker"), *plan.wake]:
+            if actor.name not in self._running:
+                running = self._running[actor.name] = Running(actor)
+                running.task = asyncio.create_task(self._supervise(running))
+                running.task.add_done_callback(partial(self._forget, actor.name))
 
     def _forget(self, name: str, task: asyncio.Task[None]) -> None:
         del self._running[name]
@@ -187,39 +190,39 @@ class Supervisor:
         else:
             self.nudge()
 
-    async def _see_through(self, running: Running) -> None:
+    async def _supervise(self, running: Running) -> None:
         """Start one actor, wait for its end, and clean up after it."""
-        post, loop = running.post, asyncio.get_running_loop()
-        if false_starts := self._false_starts.get(post.name, 0):
-            await asyncio.sleep(min(0.1 * 2 ** min(false_starts, 10), LONGEST_BACKOFF))
-        born = loop.time()
+        actor, loop = running.actor, asyncio.get_running_loop()
+        if failed_starts := self._failed_starts.get(actor.name, 0):
+            await asyncio.sleep(min(0.1 * 2 ** min(failed_starts, 10), LONGEST_BACKOFF))
+        started = loop.time()
         try:
-            await self._live(running)
-            self._false_starts.pop(post.name, None)
+            await self._start_and_watch(running)
+            self._failed_starts.pop(actor.name, None)
         except (RayError, Unavailable) as fault:
             if isinstance(fault, RayActorError) and "ray.kill" in str(fault):  # by another replica, on purpose
                 return
             died = isinstance(fault, RayActorError) and running.pid
-            why = self.faults[post] = "Its process ended." if died else str(fault).strip().splitlines()[-1]
-            self._false_starts[post.name] = false_starts + 1 if not running.pid or loop.time() - born < 3 else 0
-            told = Safe(post.kind), post.label, Safe(why) if died else fault
-            log.warning("The %s actor %s will be restarted: %s", *told, extra={"actor": post.name})
+            why = self.faults[actor] = "Its process ended." if died else str(fault).strip().splitlines()[-1]
+            self._failed_starts[actor.name] = failed_starts + 1 if not running.pid or loop.time() - started < 3 else 0
+            told = Safe(actor.kind), actor.label, Safe(why) if died else fault
+            log.warning("The %s actor %s will be restarted: %s", *told, extra={"actor": actor.name})
         finally:
             running.pid, running.ending = None, True
-            await self._bury(running)
+            await self._clean_up(running)
 
-    async def _live(self, running: Running) -> None:
-        post = running.post
+    async def _start_and_watch(self, running: Running) -> None:
+        actor = running.actor
         await self._may_act()
-        arguments = await self._store.catalog(post.org).write(self._outfitter.arguments, post)
+        arguments = await self._store.catalog(actor.org).write(self._config.arguments, actor)
         if arguments is None:
             return
-        orders, *outfit = arguments
-        running.credential = Bearer(orders.token).part("id")
+        options, *rest = arguments
+        running.credential = Bearer(options.token).part("id")
         await self._may_act()
-        running.node = self.placement.node_for(post, ((each.post, each.node) for each in self._lives)).id
-        options = self._classes[post.shell].options(
-            name=post.name,
+        running.node = self.placement.node_for(actor, ((each.actor, each.node) for each in self._all_running)).id
+        actor_class = self._classes[actor.shell].options(
+            name=actor.name,
             num_cpus=0,
             max_restarts=0,  # a successor needs a new credential, which only the supervisor can give
             max_concurrency=10_000,
@@ -227,30 +230,30 @@ class Supervisor:
         )
         try:
             # The clock is read as the handle is made, so that no move can fall between the two.
-            running.handle = options.remote(replace(orders, days_ahead=clock.days_ahead()), *outfit)
+            running.handle = actor_class.remote(replace(options, days_ahead=clock.days_ahead()), *rest)
         except ValueError as error:
-            await named_actors.end(post.name)
+            await named_actors.end(actor.name)
             raise Unavailable("Its predecessor still held the name.") from error
         running.pid = await running.handle.pid.remote()
-        self.faults.pop(post, None)
-        silence = self._outfitter.settings.silence_seconds
-        await first_to_end(_run(running.handle, post), _watch_pulse(running.handle, silence))
+        self.faults.pop(actor, None)
+        silence = self._config.settings.silence_seconds
+        await first_to_end(_run(running.handle, actor), _watch_pulse(running.handle, silence))
 
-    async def _bury(self, running: Running) -> None:
+    async def _clean_up(self, running: Running) -> None:
         """Kill an actor and withdraw its credential. Its name isn't used: another leader's actor may have it."""
         if running.handle is not None:
             await named_actors.kill(running.handle)
         try:
             if running.credential:
-                await self._store.catalog(running.post.org).write(credentials.withdraw, [running.credential])
+                await self._store.catalog(running.actor.org).write(credentials.withdraw, [running.credential])
         except Unavailable as outage:
-            log.warning("The credential of %s is left to expire: %s", running.post.label, outage)
+            log.warning("The credential of %s is left to expire: %s", running.actor.label, outage)
 
 
-async def _run(handle: Any, post: WantedActor) -> None:
+async def _run(handle: Any, actor: WantedActor) -> None:
     refusal = await handle.run.remote()
     # An org's actor loses its credential when it is stopped on purpose.
-    if refusal and (post.org == SERVER or refusal.rule not in ("credential", "kill-switch")):
+    if refusal and (actor.org == SERVER or refusal.rule not in ("credential", "kill-switch")):
         raise Unavailable(f"It was refused ({refusal.rule}): {refusal}")
 
 

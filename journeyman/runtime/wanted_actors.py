@@ -60,7 +60,7 @@ class WantedActor:
 
 
 class ActorStatus(NamedTuple):
-    post: WantedActor
+    actor: WantedActor
     pid: int | None
     node: str | None
 
@@ -81,21 +81,21 @@ def answers_to(actor: str, name: str) -> bool:
 def wanted(tx: Transaction, most_extractors: int = 1) -> list[WantedActor]:
     """List the actors that an org needs. Of its workers, the busy come first, and then those that waited longest."""
     org, due = tx.need(Org, ORG), Between(until=clock.real_now())
-    posts = [
+    actors = [
         WantedActor("connector", org.slug, box.id, box.account.login if box.account else "post office", box.edition)
         for box in tx.find(Mailbox)
         if box.id == org.system_mailbox or tx.find(Worker, mailbox=box.id, limit=1)
     ]
-    posts += [
+    actors += [
         WantedActor("connector", org.slug, bot.id, f"{tx.need(Worker, bot.worker).name} in Teams", bot.edition, "teams")
         for bot in tx.find(TeamsBot)
     ]
-    posts += [
+    actors += [
         WantedActor("connector", org.slug, server.id, f"tools of {server.name}", server.edition, "tools")
         for server in tx.find(ToolServer)
         if tx.find(Grant, server=server.id, limit=1)
     ]
-    posts += [
+    actors += [
         WantedActor(
             "connector",
             org.slug,
@@ -109,10 +109,10 @@ def wanted(tx: Transaction, most_extractors: int = 1) -> list[WantedActor]:
         if not (each.person and tx.need(Person, each.person).left)
     ]
     seats = range(_extractors(tx, due, most_extractors))
-    posts += [WantedActor("extractor", org.slug, "extractor", "extractor", seat=seat) for seat in seats]
+    actors += [WantedActor("extractor", org.slug, "extractor", "extractor", seat=seat) for seat in seats]
     asked = _with_work(tx, due)
     workers = tx.get_many(Worker, asked)
-    return posts + [WantedActor("worker", org.slug, id, workers[id].name) for id in asked if _may_run(tx, workers[id])]
+    return actors + [WantedActor("worker", org.slug, id, workers[id].name) for id in asked if _may_run(tx, workers[id])]
 
 
 def _extractors(tx: Transaction, due: Between, most: int) -> int:
@@ -132,11 +132,11 @@ def _with_work(tx: Transaction, due: Between) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def token_for(tx: Transaction, post: WantedActor) -> str | None:
+def token_for(tx: Transaction, actor: WantedActor) -> str | None:
     """Issue an actor's token, or return None for a worker that has been paused since it was found to be wanted."""
-    if post.kind == "worker" and not _may_run(tx, tx.need(Worker, post.holder)):
+    if actor.kind == "worker" and not _may_run(tx, tx.need(Worker, actor.holder)):
         return None
-    return credentials.issue_to_actor(tx, post.kind, post.holder, post.seat)
+    return credentials.issue_to_actor(tx, actor.kind, actor.holder, actor.seat)
 
 
 def _may_run(tx: Transaction, worker: Worker) -> bool:

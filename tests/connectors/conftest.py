@@ -45,7 +45,7 @@ class Rig:
         """As the supervisor starts a successor."""
         service, [record] = self.front.service, await self.office.records(Connector, id=self.id)
         person = record.person and (await self.office.records(Person, id=record.person))[0].email
-        setup, doorbell = feed_access(service.settings, service.secrets, self.office.catalog.org, record, person)
+        setup, webhook = feed_access(service.settings, service.secrets, self.office.catalog.org, record, person)
         self.live = platforms.named(self.platform)(setup)
         self._opened.append(self.live)
         fetch = self.live.fetch
@@ -56,7 +56,7 @@ class Rig:
 
         self.live.fetch = counted
         card = await self.office.card("connector", self.id, fresh=True)
-        self.connector = FeedConnector(card, self.office.gate.feeds, self.live, doorbell)
+        self.connector = FeedConnector(card, self.office.gate.feeds, self.live, webhook)
 
     async def sync(self, compare=False, faultless=True):
         """One round. With `compare`, the day's comparison has fallen due."""

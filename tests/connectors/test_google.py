@@ -150,7 +150,7 @@ async def test_a_new_folder_lists_no_files_again_and_a_binned_one_takes_its_file
 async def test_a_watch_channel_is_made_once_and_replaced_before_it_ends(drive):
     google = drive.bench
     await drive.add()
-    drive.connector._doorbell = WebhookTarget("https://journeyman.example/hooks/1", drive.hook_secret)
+    drive.connector._webhook = WebhookTarget("https://journeyman.example/hooks/1", drive.hook_secret)
     await drive.sync()
     await drive.sync()
     [first], [feed] = google.channels.values(), await drive.office.records(Feed)

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harness.archives import read_archive
 from harness.sample_documents import edited, pdf, word, workbook
 from harness.sample_mails import mail, multipart
 from journeyman.documents import limits
 from journeyman.documents.formats import read_document
 from journeyman.mailbox.letter import Enclosure, Letter, Party
-from journeyman.mailbox.reading.archives import read_archive
 from journeyman.mailbox.reading.parsing import parse
 from journeyman.outcomes import Refused
 

@@ -40,7 +40,7 @@ def test_an_opened_store_has_no_index_still_being_built(location):
 
 
 def test_a_writer_holds_up_only_its_own_org_and_not_for_ever(location, store, org, write):
-    with closing(Neo4jStore(location, KINDS, patience=0.2)) as hasty:
+    with closing(Neo4jStore(location, KINDS, timeout=0.2)) as hasty:
 
         def while_locked(_):
             store.transact(f"other_{org}", lambda tx: tx.put(Depot(id="d")), write=True)

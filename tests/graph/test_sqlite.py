@@ -40,7 +40,7 @@ def test_a_full_disk_is_unavailable_and_loses_nothing(read, write):
 
 
 def test_a_store_that_stays_locked_is_unavailable_until_it_is_let_go(tmp_path, location, store):
-    with closing(SqliteStore(tmp_path / location, KINDS, patience=0.05)) as hasty:
+    with closing(SqliteStore(tmp_path / location, KINDS, timeout=0.05)) as hasty:
         with closing(sqlite3.connect(location)) as other:
             other.execute("BEGIN IMMEDIATE")
             with pytest.raises(Unavailable, match="locked"):

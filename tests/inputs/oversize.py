@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from harness.archives import read_archive
 from harness.office import Office
 from harness.sample_documents import edited, pdf, word, workbook
 from harness.sample_mails import mail, multipart
@@ -18,11 +19,11 @@ from journeyman.connectors.platforms.jira import adf
 from journeyman.documents.formats import read_document
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
-from journeyman.mailbox.reading.archives import Failure, read_archive
+from journeyman.mailbox.reading.archives import Failure
 from journeyman.mailbox.reading.parsing import parse
 from journeyman.ops.api.app import make_app
 from journeyman.ops.backup.backup import read_backup
-from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.org_files import read_org_file
 from journeyman.ops.client.text_files import read_secret
 from journeyman.org.auth import credentials
 from journeyman.outcomes import Refused
@@ -125,9 +126,9 @@ FILES = {
     "bomb.mbox.gz": (imported, lambda: packed(b"From a\nFrom: a@b.example\n\n", b"x", 300), "26,214,400 bytes"),
     "values.jsonl": (imported, lambda: b'{"text": "a", "more": [' + fill(b"[],") + b"1]}", "250,000 values"),
     "depth.jsonl": (imported, lambda: b'{"text": ' + b"[" * 100_000, "nested too deeply"),
-    "values.yaml": (read_roster, lambda: b"people: [" + fill(b"a,", 19 * MB) + b"]", "250,000 lines or values"),
-    "depth.yaml": (read_roster, lambda: fill(b"[", MB), "20 levels deep"),
-    "aliases.yaml": (read_roster, lambda: aliases().encode(), "250,000 values"),
+    "values.yaml": (read_org_file, lambda: b"people: [" + fill(b"a,", 19 * MB) + b"]", "250,000 lines or values"),
+    "depth.yaml": (read_org_file, lambda: fill(b"[", MB), "20 levels deep"),
+    "aliases.yaml": (read_org_file, lambda: aliases().encode(), "250,000 values"),
     "secret": (read_secret, lambda: fill(b"x"), "over 20 MB"),
     "backup": (lambda path: list(read_backup(path)), lambda: packed(b"", b"x", 1000), "a line is over 64 MB"),
 }

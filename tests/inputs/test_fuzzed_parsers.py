@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.archives import read_archive
 from journeyman.connectors.platforms.jira import adf
 from journeyman.documents.formats import read_document
 from journeyman.graph.records.account import Trust
@@ -19,7 +20,6 @@ from journeyman.language.questions import questions_in
 from journeyman.language.times import moment_in
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.post_office import delivery_headers
-from journeyman.mailbox.reading.archives import read_archive
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.mailbox.reading.json_lines import read_note
 from journeyman.mailbox.reading.mbox import split_mbox
@@ -29,7 +29,7 @@ from journeyman.mailbox.teams import activities
 from journeyman.mailbox.transport import imap_syntax
 from journeyman.memory.sessions.splitting import LONGEST_ITEM, split
 from journeyman.ops.backup.backup import read_backup
-from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.org_files import read_org_file
 from journeyman.org.scim import filters
 from journeyman.org.scim.patching import patched
 from journeyman.outcomes import Refused, Unavailable
@@ -294,7 +294,7 @@ def test_a_backup(folder, changes, rows):
 def test_an_org_file(folder, text):
     (folder / "org.yaml").write_bytes(text.encode())
     try:
-        assert read_roster(folder / "org.yaml").model_dump_json()
+        assert read_org_file(folder / "org.yaml").model_dump_json()
     except Refused as refusal:
         assert re.search(r"org.yaml(,? line \d| lists nothing)", refusal.message)
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from harness.archives import read_archive
 from journeyman.documents.formats import read_document
-from journeyman.mailbox.reading.archives import read_archive
 from journeyman.mailbox.reading.parsing import parse
-from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.org_files import read_org_file
 from journeyman.ops.client.text_files import read_secret, settings_of
 from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused
@@ -48,13 +48,13 @@ def test_an_empty_secret_is_refused_and_no_file_is_no_secret(tmp_path):
 
 @saved
 def test_an_org_file(tmp_path, save):
-    [zoe] = read_roster(written(tmp_path / "org.yaml", save(ORG.replace(": ", ":\xa0") + '    Mobile: ""\n'))).people
+    [zoe] = read_org_file(written(tmp_path / "org.yaml", save(ORG.replace(": ", ":\xa0") + '    Mobile: ""\n'))).people
     assert (zoe.email, zoe.name, zoe.mobile) == ("zoe@acme.example", "Zoë", None)
 
 
 def test_an_org_file_may_name_a_list_once_and_use_it_again(tmp_path):
     text = "teams:\n- &ops {name: Ops, members: &all [bo@acme.example]}\n- {<<: *ops, name: Yard, leads: *all}"
-    _, yard = read_roster(written(tmp_path / "org.yaml", text)).teams
+    _, yard = read_org_file(written(tmp_path / "org.yaml", text)).teams
     assert (yard.name, yard.members, yard.leads) == ("Yard", ("bo@acme.example",), ("bo@acme.example",))
 
 
@@ -75,7 +75,7 @@ def test_an_org_file_may_name_a_list_once_and_use_it_again(tmp_path):
 )
 def test_a_fault_in_an_org_file_has_its_line(tmp_path, name, text, says):
     with pytest.raises(Refused, match=f"{name},? {says}"):
-        read_roster(written(tmp_path / name, text))
+        read_org_file(written(tmp_path / name, text))
 
 
 @saved

@@ -5,7 +5,7 @@ import pytest
 from harness.office import at, papers, refused
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.credentials import Credential
-from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.org_files import read_org_file
 from journeyman.ops.client.text_files import settings_of
 from journeyman.ops.server.home import Home
 from journeyman.org import places
@@ -100,10 +100,10 @@ async def test_a_wrong_secret_or_another_orgs_name_opens_nothing(firm):
 def test_an_org_file_reads_the_same_however_it_is_saved(tmp_path, encoding):
     file = tmp_path / "org.yaml"
     file.write_bytes(ORG_FILE.replace("\n", "\r\n").replace("email: zoe", "Email: ZOE").encode(encoding))
-    roster = read_roster(file)
+    roster = read_org_file(file)
     assert (roster.people[0].email, roster.people[0].name, roster.people[0].mobile) == (at("zoe"), "Zoë No", "0123")
     file.write_bytes(json.dumps(roster.model_dump(), indent="\t", ensure_ascii=False).encode(encoding))
-    assert read_roster(file) == roster
+    assert read_org_file(file) == roster
 
 
 @pytest.mark.parametrize(
@@ -119,12 +119,12 @@ def test_an_org_file_reads_the_same_however_it_is_saved(tmp_path, encoding):
 def test_a_bad_org_file_names_the_place_and_the_cause(tmp_path, text, says):
     (tmp_path / "org.yaml").write_text(text)
     with pytest.raises(Refused, match=says):
-        read_roster(tmp_path / "org.yaml")
+        read_org_file(tmp_path / "org.yaml")
 
 
 def test_a_name_reads_the_same_with_its_accents_apart(tmp_path):
     (tmp_path / "org.yaml").write_text(ORG_FILE.replace("ë", "e\u0308"), "utf-8")
-    assert read_roster(tmp_path / "org.yaml").people[0].name == "Zoë No"
+    assert read_org_file(tmp_path / "org.yaml").people[0].name == "Zoë No"
 
 
 def test_variables_beat_the_settings_file_and_a_misspelt_setting_is_named(tmp_path, monkeypatch):

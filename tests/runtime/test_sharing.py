@@ -12,7 +12,7 @@ from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Chore
 from journeyman.runtime import wanted_actors
 from journeyman.runtime.placement import ClusterNode, Placement
-from journeyman.runtime.wake_scheduler import PATIENCE, TURN, WakeScheduler
+from journeyman.runtime.wake_scheduler import TURN, WAIT_BEFORE_ASKING, WakeScheduler
 from journeyman.runtime.wanted_actors import MEMORY, POLICY, WantedActor
 from journeyman.settings import Settings
 
@@ -49,9 +49,9 @@ async def test_a_worker_that_gives_way_finishes_the_request_in_hand_and_no_more(
 
 
 def test_flooded_workers_take_turns_and_none_waits_long():
-    rota, awake, seen = WakeScheduler(2), [], {each: [] for each in (A, B, C, D)}
+    scheduler, awake, seen = WakeScheduler(2), [], {each: [] for each in (A, B, C, D)}
     for second in range(120):
-        plan = rota.plan(second, [A, B, C, D], awake)
+        plan = scheduler.plan(second, [A, B, C, D], awake)
         awake = [each for each in awake if each not in plan.give_way] + plan.wake
         assert len(awake) <= 2 and not plan.end
         for each in awake:
@@ -61,17 +61,17 @@ def test_flooded_workers_take_turns_and_none_waits_long():
 
 
 def test_an_idle_worker_goes_first_and_a_busy_one_only_when_another_has_waited():
-    rota = WakeScheduler(2)
-    assert rota.plan(0, [A, B], []).wake == [A, B]
-    assert rota.plan(100, [A, B], [A, B]) == ([], [], [])
-    assert rota.plan(101, [A, B, C], [A, B]) == ([], [], [])
-    assert rota.plan(101 + PATIENCE, [A, C], [A, B]) == ([], [B], [])
+    scheduler = WakeScheduler(2)
+    assert scheduler.plan(0, [A, B], []).wake == [A, B]
+    assert scheduler.plan(100, [A, B], [A, B]) == ([], [], [])
+    assert scheduler.plan(101, [A, B, C], [A, B]) == ([], [], [])
+    assert scheduler.plan(101 + WAIT_BEFORE_ASKING, [A, C], [A, B]) == ([], [B], [])
 
 
 def test_one_that_is_deep_in_a_long_request_doesnt_hold_up_the_queue():
-    rota = WakeScheduler(2)
-    rota.plan(0, [A, B, C], [])
-    assert [rota.plan(now, [A, B, C], [A, B]).give_way for now in (TURN, TURN + 1, 2 * TURN)] == [[A], [], [B]]
+    scheduler = WakeScheduler(2)
+    scheduler.plan(0, [A, B, C], [])
+    assert [scheduler.plan(now, [A, B, C], [A, B]).give_way for now in (TURN, TURN + 1, 2 * TURN)] == [[A], [], [B]]
 
 
 async def test_a_long_backlog_gets_as_many_extractors_as_there_is_room_for(office):

@@ -33,8 +33,10 @@ class WebhookTarget(NamedTuple):
 
 
 class FeedConnector:
-    def __init__(self, card: ActorCredential, gate: FeedGate, platform: Platform[Any], doorbell: WebhookTarget) -> None:
-        self._card, self._gate, self._platform, self._doorbell = card, gate, platform, doorbell
+    def __init__(
+        self, credential: ActorCredential, gate: FeedGate, platform: Platform[Any], webhook: WebhookTarget
+    ) -> None:
+        self._credential, self._gate, self._platform, self._webhook = credential, gate, platform, webhook
         self._spaces: dict[str, tuple[FoundSpace, Feed]] = {}
         self._hinted: dict[str, set[str]] = {}
         self._all_hinted = False
@@ -55,7 +57,7 @@ class FeedConnector:
 
     async def hear(self, hook: Hook) -> str:
         try:
-            hint = self._platform.hear(hook, self._doorbell.secret)
+            hint = self._platform.hear(hook, self._webhook.secret)
         except (KeyError, TypeError, AttributeError, ValueError) as error:  # not in its platform's shape
             raise forged() from error
         self._all_hinted |= hint.spaces is None or not hint.spaces.keys() <= self._spaces.keys()
@@ -67,10 +69,10 @@ class FeedConnector:
 
     async def round(self) -> int:
         """Sync every space once, and return the number of the request answered. Only our own outages are raised."""
-        asked = await self._gate.round_asked(self._card.bearer, 0)
+        asked = await self._gate.round_asked(self._credential.bearer, 0)
         self._all_hinted = False
         fault = await self._tried(self._every_space())
-        await self._gate.end_round(self._card.bearer, asked, fault, isinstance(fault, ShutOut | Denied))
+        await self._gate.end_round(self._credential.bearer, asked, fault, isinstance(fault, ShutOut | Denied))
         return asked
 
     async def follow_hints(self) -> None:
@@ -79,7 +81,7 @@ class FeedConnector:
         self._all_hinted |= await self._tried(self._turns(self._hinted.keys() & self._spaces.keys())) is not None
 
     async def _asked(self, wait: float) -> int:
-        return await retry_until_available(lambda: self._gate.round_asked(self._card.bearer, wait))
+        return await retry_until_available(lambda: self._gate.round_asked(self._credential.bearer, wait))
 
     async def _tried(self, work: Awaitable[None]) -> Refused | Unavailable | None:
         try:
@@ -94,9 +96,9 @@ class FeedConnector:
         return None
 
     async def _every_space(self) -> None:
-        await spend(self._card, self._gate, self._platform)
+        await spend(self._credential, self._gate, self._platform)
         found = {space.key: space for space in await self._platform.spaces()}
-        feeds = await self._gate.discover(self._card.bearer, list(found.values()))
+        feeds = await self._gate.discover(self._credential.bearer, list(found.values()))
         self._spaces = {feed.key: (found[feed.key], feed) for feed in feeds}
         self._hinted = {key: items for key, items in self._hinted.items() if key in self._spaces}
         # The longest waiting first, so that a limit which ends each round starves none.
@@ -107,12 +109,12 @@ class FeedConnector:
     async def _turns(self, keys: Collection[str]) -> None:
         for key in keys:
             space, feed = self._spaces[key]
-            await self._gate.end_feed(self._card.bearer, feed.id, await self._turn(space, feed))
-            await spend(self._card, self._gate, self._platform)
+            await self._gate.end_feed(self._credential.bearer, feed.id, await self._turn(space, feed))
+            await spend(self._credential, self._gate, self._platform)
 
     async def _turn(self, space: FoundSpace, feed: Feed) -> Ending:
         """Sync one space. Its own faults are returned, so that a broken space stops no other."""
-        turn = SpaceSync(self._card, self._gate, self._platform, space, feed)
+        turn = SpaceSync(self._credential, self._gate, self._platform, space, feed)
         try:
             compared = await turn.run(sorted(self._hinted.pop(space.key, ())))
         except (ShutOut, Throttled, OverLimit):
@@ -131,6 +133,6 @@ class FeedConnector:
             return Ending(compared, fault=f"It is in sync, but its webhook could not be set ({type(error).__name__}).")
 
     async def _subscribed(self, space: FoundSpace, before: Subscription | None) -> Subscription | None:
-        if self._doorbell.url is None or (before and before.expires - RENEW_BEFORE > clock.real_now()):
+        if self._webhook.url is None or (before and before.expires - RENEW_BEFORE > clock.real_now()):
             return None
-        return await self._platform.subscribe(space, self._doorbell.url, self._doorbell.secret, before)
+        return await self._platform.subscribe(space, self._webhook.url, self._webhook.secret, before)

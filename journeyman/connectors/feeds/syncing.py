@@ -40,16 +40,16 @@ class OverLimit(Refused):
 
 class SpaceSync:
     def __init__(
-        self, card: ActorCredential, gate: FeedGate, platform: Platform[Any], space: FoundSpace, feed: Feed
+        self, credential: ActorCredential, gate: FeedGate, platform: Platform[Any], space: FoundSpace, feed: Feed
     ) -> None:
-        self._card, self._gate, self._platform, self._space, self.feed = card, gate, platform, space, feed
+        self._credential, self._gate, self._platform, self._space, self.feed = credential, gate, platform, space, feed
         self._circles: set[str] = set()
         self._failures = 0
 
     async def run(self, hinted: Sequence[str]) -> bool:
         """Sync the space, and return whether all of it was compared."""
         readers = await self._platform.readers(self._space)
-        self.feed, names = await self._gate.open_feed(self._card.bearer, self.feed.id, readers)
+        self.feed, names = await self._gate.open_feed(self._credential.bearer, self.feed.id, readers)
         if names:
             await self._store([], [], None, await self._members(names))
         for key in hinted:
@@ -59,7 +59,7 @@ class SpaceSync:
         try:
             listed = await self._follow(cursor, saving=True)
         except Expired:
-            await self._gate.start_over(self._card.bearer, self.feed.id)
+            await self._gate.start_over(self._credential.bearer, self.feed.id)
             cursor, listed = None, await self._follow(None, saving=True)
         if cursor is not None and not due:
             return False
@@ -76,13 +76,15 @@ class SpaceSync:
 
     async def _prune(self, listed: set[str]) -> None:
         """Delete the items that two listings miss. One listing can skip an item that moves while it is paged."""
-        if gone := await self._gate.missing_from(self._card.bearer, self.feed.id, listed):
+        if gone := await self._gate.missing_from(self._credential.bearer, self.feed.id, listed):
             await self._take(ChangePage(deleted=sorted(gone - await self._follow(None, saving=False))))
 
     async def _take(self, page: ChangePage, *, again: bool = False) -> None:
         stamps = {item.key: item.stamp for item in page.items}
         changed = (
-            set(stamps) if again or not stamps else await self._gate.changed_in(self._card.bearer, self.feed.id, stamps)
+            set(stamps)
+            if again or not stamps
+            else await self._gate.changed_in(self._credential.bearer, self.feed.id, stamps)
         )
         wanted = list({item.key: item for item in page.items if item.key in changed}.values())
         deleted, fetched = [key for key in page.deleted if key not in stamps], list[Fetched]()
@@ -139,10 +141,12 @@ class SpaceSync:
     ) -> None:
         named = {name for each in fetched for part in each.parts or () for name in part.circles}
         circles = circles or await self._members(sorted(named - self._circles))
-        await self._gate.take_changes(self._card.bearer, self.feed.id, ChangeBatch(fetched, deleted, cursor, circles))
-        await spend(self._card, self._gate, self._platform)
+        await self._gate.take_changes(
+            self._credential.bearer, self.feed.id, ChangeBatch(fetched, deleted, cursor, circles)
+        )
+        await spend(self._credential, self._gate, self._platform)
 
 
-async def spend(card: ActorCredential, gate: FeedGate, platform: Platform[Any]) -> None:
-    if refusal := await gate.spend_calls(card.bearer, platform.take_calls()):
+async def spend(credential: ActorCredential, gate: FeedGate, platform: Platform[Any]) -> None:
+    if refusal := await gate.spend_calls(credential.bearer, platform.take_calls()):
         raise OverLimit(refusal.rule, "The connector has made today's calls.", "See `journeyman limit list`.")

@@ -7,7 +7,7 @@ from journeyman.graph.store import Node
 
 ActorKind = Literal["worker", "connector", "extractor", "policy", "memory"]
 SinglePurpose = Literal["invitation", "scim", "operator", "console-link", "setup"]
-"""Each of these opens one door, and is no credential anywhere else."""
+"""Each of these is good for one purpose, and is no credential anywhere else."""
 CredentialKind = Literal["sign-in", "script", "trial", "agent", "bot", ActorKind, SinglePurpose]
 
 

@@ -47,7 +47,7 @@ class Chat(Node):
     open_ended: bool = False
     """Its roster may not list everyone who reads it: a shared channel, or a meeting's chat."""
     resume_at: datetime | None = None
-    """After a setback, Teams is left alone about this chat until then."""
+    """After a failure, Teams is left alone about this chat until then."""
     setbacks: int = 0
     fault: str | None = None
 

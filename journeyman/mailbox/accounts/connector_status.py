@@ -67,7 +67,7 @@ def retry(tx: Transaction, caller: Caller, id: str) -> None:
     """Make all of a connector's postponed work due now. Restarting its actor is left to the server."""
     enforce(is_admin(caller))
     if bot := tx.get(TeamsBot, id):
-        bots.forget_setbacks(tx, bot)
+        bots.clear_failures(tx, bot)
     elif not tx.get(Mailbox, id):
         raise Refused("unknown-connector", f"There is no connector {id}.", "See `journeyman connector list`.")
     now = clock.real_now()

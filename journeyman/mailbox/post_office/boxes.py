@@ -32,21 +32,21 @@ class Box(MailboxSetInterface[ImapFolder]):
         self._directory = directory
         self._spool = spool
         self._file = directory / "folders.json"
-        self._trays: dict[int, ImapFolder] = {}
+        self._open_folders: dict[int, ImapFolder] = {}
         self._listing = _Listing.model_validate_json(self._file.read_bytes()) if self._file.exists() else _Listing()
         if INBOX not in self._listing.folders:
             self._create(INBOX)
 
     @property
     def inbox(self) -> ImapFolder:
-        return self._tray(INBOX)
+        return self._folder_named(INBOX)
 
     @property
     def delimiter(self) -> str:
         return "/"
 
     async def get_mailbox(self, name: str) -> ImapFolder:
-        return self._tray(INBOX if name.upper() == INBOX else name)
+        return self._folder_named(INBOX if name.upper() == INBOX else name)
 
     async def list_mailboxes(self) -> ListTree:
         return self._tree()
@@ -62,13 +62,13 @@ class Box(MailboxSetInterface[ImapFolder]):
         if name in self._listing.folders:
             raise ValueError(name)
         self._create(name)
-        return self._tray(name).mailbox_id
+        return self._folder_named(name).mailbox_id
 
     async def delete_mailbox(self, name: str) -> None:
-        tray = self._tray(name)
-        del self._trays[self._listing.folders.pop(name)]
+        inbox = self._folder_named(name)
+        del self._open_folders[self._listing.folders.pop(name)]
         self._save()
-        shutil.rmtree(tray.directory)
+        shutil.rmtree(inbox.directory)
 
     async def rename_mailbox(self, before: str, after: str) -> None:
         tree, folders = self._tree(), self._listing.folders
@@ -84,11 +84,11 @@ class Box(MailboxSetInterface[ImapFolder]):
     def _tree(self) -> ListTree:
         return ListTree(self.delimiter).update(*self._listing.folders)
 
-    def _tray(self, name: str) -> ImapFolder:
+    def _folder_named(self, name: str) -> ImapFolder:
         validity = self._listing.folders[name]
-        if validity not in self._trays:
-            self._trays[validity] = ImapFolder(self._directory / str(validity), validity, self._spool)
-        return self._trays[validity]
+        if validity not in self._open_folders:
+            self._open_folders[validity] = ImapFolder(self._directory / str(validity), validity, self._spool)
+        return self._open_folders[validity]
 
     def _create(self, name: str) -> None:
         self._listing.last_validity = max(int(time.time()), self._listing.last_validity + 1)

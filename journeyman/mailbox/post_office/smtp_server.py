@@ -1,4 +1,4 @@
-"""SMTP: postmark each message, and put a copy in every recipient's mailbox."""
+"""SMTP: add delivery headers to each message, and put a copy in every recipient's mailbox."""
 
 import asyncio
 import logging
@@ -10,7 +10,12 @@ from aiosmtpd.smtp import SMTP, AuthResult, Envelope, LoginPassword, Session
 
 from journeyman.mailbox.post_office import disk
 from journeyman.mailbox.post_office.boxes import Boxes
-from journeyman.mailbox.post_office.delivery_headers import SERVER_NAME, author_of, postmark, without_verdicts
+from journeyman.mailbox.post_office.delivery_headers import (
+    SERVER_NAME,
+    author_of,
+    delivery_headers_for,
+    without_verdicts,
+)
 from journeyman.mailbox.transport.muting import mute
 from journeyman.outcomes import Refused, Unavailable
 
@@ -82,7 +87,10 @@ class SmtpServer:
             return "451 4.3.0 Mail can't be routed now; try again"
         except Refused:
             return "550 5.7.1 Mail to or from that address is not taken here"
-        marks = [postmark(verified, recipient, bounce=envelope.mail_from == "<>") for recipient in envelope.rcpt_tos]
+        marks = [
+            delivery_headers_for(verified, recipient, bounce=envelope.mail_from == "<>")
+            for recipient in envelope.rcpt_tos
+        ]
         await self._deliver(logins, marks, without_verdicts(raw))
         return "250 2.0.0 Delivered"
 
@@ -96,12 +104,12 @@ class SmtpServer:
         return author if login == author or login == (await self._route(author)).lower() else None
 
     async def _deliver(self, logins: list[str], marks: list[bytes], message: bytes) -> None:
-        trays = [self._boxes.of(login).inbox for login in logins]
+        inboxes = [self._boxes.of(login).inbox for login in logins]
         copies = [await asyncio.to_thread(disk.stage, self._boxes.spool, mark, message) for mark in marks]
         # No await in this loop: a client that hangs up reaches all of its recipients, or none.
-        for tray, copy in zip(trays, copies, strict=True):
-            tray.file(copy)
-        for directory in {tray.directory for tray in trays}:
+        for inbox, copy in zip(inboxes, copies, strict=True):
+            inbox.file(copy)
+        for directory in {inbox.directory for inbox in inboxes}:
             await asyncio.to_thread(disk.sync, directory)
 
     def _authenticate(self, _: SMTP, __: Session, ___: Envelope, ____: str, given: LoginPassword) -> AuthResult:

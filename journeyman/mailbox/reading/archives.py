@@ -45,7 +45,7 @@ class Failure(NamedTuple):
     reason: str
 
 
-class Entry(NamedTuple):
+class ArchiveEntry(NamedTuple):
     """One message or document of a file, or what stood in its place."""
 
     file: Path
@@ -59,12 +59,7 @@ class Entry(NamedTuple):
     """The names of its attachments that are neither mail nor documents."""
 
 
-def read_archive(path: Path, progress: Progress | None = None) -> Iterator[Letter | Failure]:
-    """Yield an archive's letters and failures, without what is left out."""
-    return (each.item for each in read_entries(path, progress) if each.item and not each.left_out)
-
-
-def read_entries(path: Path, progress: Progress | None = None) -> Iterator[Entry]:
+def read_entries(path: Path, progress: Progress | None = None) -> Iterator[ArchiveEntry]:
     """Stream the entries of a file or folder. A path with nothing to read is refused at once. Progress is in bytes."""
     try:
         found = list(files_in(path)) if path.is_dir() else [File(path, printable(path.name), path.stat().st_size)]
@@ -124,7 +119,7 @@ def _read_document(file: File) -> Letter | Failure:
     return _attempt(lambda data: document_letter(file.where, data, modified), data, file.where)
 
 
-def _read_all(found: list[File], root: Path, progress: Progress) -> Iterator[Entry]:
+def _read_all(found: list[File], root: Path, progress: Progress) -> Iterator[ArchiveEntry]:
     total, done = sum(file.size for file in found), 0
     progress(0, total)
     for file in found:
@@ -135,16 +130,16 @@ def _read_all(found: list[File], root: Path, progress: Progress) -> Iterator[Ent
     progress(total, total)
 
 
-def _read_file(file: File, root: Path) -> Iterator[tuple[int, Entry]]:
+def _read_file(file: File, root: Path) -> Iterator[tuple[int, ArchiveEntry]]:
     if file.skipped:
-        yield 0, Entry(file.path, None, file.skipped)
+        yield 0, ArchiveEntry(file.path, None, file.skipped)
         return
     if obstacle := file.fault or _obstacle(file.path):
-        yield file.size, Entry(file.path, Failure(file.where, obstacle))
+        yield file.size, ArchiveEntry(file.path, Failure(file.where, obstacle))
         return
     try:
         if _holds_a_document(file.path):
-            yield file.size, Entry(file.path, _read_document(file))
+            yield file.size, ArchiveEntry(file.path, _read_document(file))
             return
         with file.path.open("rb") as stream:
             form, lines = _recognise(_lines(stream))
@@ -152,14 +147,14 @@ def _read_file(file: File, root: Path) -> Iterator[tuple[int, Entry]]:
             box = unwanted.by_mailbox(file.path.name) if form.split is split_mbox and file.path != root else None
             for number, data in form.split(lines):
                 item = _attempt(form.read, data, f"{file.where} line {number}" if number else file.where)
-                entry = Entry(file.path, item, alone=not number)
+                entry = ArchiveEntry(file.path, item, alone=not number)
                 if isinstance(item, Letter) and item.is_mail:
                     tree = read_tree(data)
                     rule = file.unwanted or box or unwanted.by_headers(tree.headers)
                     entry = entry._replace(left_out=rule, unsupported=unsupported_in(tree))
                 yield file.size if stream.closed else stream.tell(), entry
     except _DAMAGE as error:
-        yield file.size, Entry(file.path, Failure(file.where, f"The rest of it can't be read: {why(error)}."))
+        yield file.size, ArchiveEntry(file.path, Failure(file.where, f"The rest of it can't be read: {why(error)}."))
 
 
 def _attempt(read: Callable[[bytes], Letter], data: bytes, where: str) -> Letter | Failure:

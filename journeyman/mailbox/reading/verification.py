@@ -109,13 +109,13 @@ def _by_microsoft(headers: Headers, address: str) -> Verification:
     # The report stands between Microsoft's inner hops and the line for the hop that brought the message in.
     below = [read_hop(value) for value in headers.all("received")[len(above) :]]
     inner = all(hop.server.endswith((".outlook.com", ".office365.com")) for hop in above)
-    entered = any(_is_microsofts_door(hop) for hop in above)
-    if not inner or entered or not below or not _is_microsofts_door(below[0]):
+    entered = any(_is_microsofts_gateway(hop) for hop in above)
+    if not inner or entered or not below or not _is_microsofts_gateway(below[0]):
         return _NO_REPORT
     return _judge(report, address)
 
 
-def _is_microsofts_door(hop: Hop) -> bool:
+def _is_microsofts_gateway(hop: Hop) -> bool:
     return hop.server.endswith(".mail.protection.outlook.com")
 
 
@@ -125,8 +125,8 @@ def _is_from_inside_exchange(headers: Headers) -> bool:
     def marks(name: str) -> list[str]:
         return [value.lower() for value in headers.all(_EXCHANGE + name)]
 
-    # A connector can be set to call all its mail internal, without any login. That mail comes in by the door.
-    relayed = any(_is_microsofts_door(read_hop(value)) for value in headers.all("received"))
+    # A connector can be set to call all its mail internal, without any login. That mail comes in by the gateway.
+    relayed = any(_is_microsofts_gateway(read_hop(value)) for value in headers.all("received"))
     return (
         marks("authas") == ["internal"]
         and marks("messagedirectionality") == ["originating"]

@@ -136,13 +136,13 @@ class Adapter:
     async def show_typing(self, chat: Chat) -> None:
         await self._send(chat, SdkActivity(type="typing"))
 
-    async def send(self, chat: Chat, post: ChatMessage) -> None:
-        if post.card:
-            activity = MessageFactory.attachment(CardFactory.adaptive_card(post.card))
+    async def send(self, chat: Chat, message: ChatMessage) -> None:
+        if message.card:
+            activity = MessageFactory.attachment(CardFactory.adaptive_card(message.card))
         else:
-            activity = MessageFactory.text(post.markup)
+            activity = MessageFactory.text(message.markup)
             activity.text_format = "xml"
-        activity.entities = [_Label(post.label)] if post.label else None
+        activity.entities = [_Label(message.label)] if message.label else None
         await self._send(chat, activity)
 
     async def _send(self, chat: Chat, activity: Any) -> None:

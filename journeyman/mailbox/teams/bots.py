@@ -57,7 +57,7 @@ def taken() -> Refused:
 
 def bind(tx: Transaction, caller: Caller, name: str, registration: BotRegistration, cloud: Cloud) -> Profile:
     bot = tx.put(check(tx, caller, name, registration, cloud))
-    forget_setbacks(tx, bot)
+    clear_failures(tx, bot)
     audit.record(tx, caller.id, "worker.teams", bot.worker, app=bot.app_id, tenant=bot.tenant)
     return profile(tx, caller, name)
 
@@ -71,7 +71,7 @@ def remove(tx: Transaction, caller: Caller, name: str) -> str:
         outbox.fail(tx, message, REMOVED)
     unanswered = tx.find(Request, worker=bot.worker, state=OneOf(["waiting", "held", "failed"]))
     holds.drop(tx, [request for request in unanswered if request.venue], "shut-out")
-    forget_setbacks(tx, bot)
+    clear_failures(tx, bot)
     tx.delete([bot.id, *(each.id for each in tx.find(Heard, bot=bot.id, state="waiting"))])
     audit.record(tx, caller.id, "worker.teams-remove", bot.worker, app=bot.app_id)
     return bot.id
@@ -97,7 +97,7 @@ def own(tx: Transaction, caller: Caller) -> TeamsBot:
     raise Refused("no-authority", "This credential is not a Teams bot's.", "Use the bot's own credential.")
 
 
-def forget_setbacks(tx: Transaction, bot: TeamsBot) -> None:
+def clear_failures(tx: Transaction, bot: TeamsBot) -> None:
     waiting = tx.find(Chat, bot=bot.id, resume_at=Between())
     tx.put_many([chat.but(resume_at=None, setbacks=0, fault=None) for chat in waiting])
 

@@ -64,30 +64,30 @@ def reached(tx: Transaction, chat: Chat, **changes: object) -> Chat:
     return chat if mended == chat else tx.put(mended)
 
 
-def note_setback(tx: Transaction, caller: Caller, id: str, setback: ChatFailure) -> None:
+def note_chat_failure(tx: Transaction, caller: Caller, id: str, failure: ChatFailure) -> None:
     """Record a chat's failure, and make that chat wait. Where the bot is shut out, its work there fails visibly."""
     bot, chat = own_chat(tx, caller, id)
-    if setback.kind == "shut-out" or (setback.kind == "rejected" and chat.ref is None):
+    if failure.kind == "shut-out" or (failure.kind == "rejected" and chat.ref is None):
         for message in tx.find(Outgoing, connector=bot.id, due=Between()):
             if message.chat == chat.id:
-                outbox.fail(tx, message, setback.detail)
+                outbox.fail(tx, message, failure.detail)
         for heard in tx.find(Heard, chat=chat.id, state="waiting"):
             tx.put(heard.but(state="deleted", text="", sender_name=""))
             tx.put(_unanswerable(bot, heard))
         reached(tx, chat, introduced=True, person=None)
     else:
         backoff = min(2 ** min(chat.setbacks, 10), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-        resume_at = clock.real_now() + timedelta(seconds=max(setback.wait, backoff))
-        tx.put(chat.but(resume_at=resume_at, setbacks=chat.setbacks + 1, fault=setback.detail))
+        resume_at = clock.real_now() + timedelta(seconds=max(failure.wait, backoff))
+        tx.put(chat.but(resume_at=resume_at, setbacks=chat.setbacks + 1, fault=failure.detail))
 
 
 def permit(
-    tx: Transaction, caller: Caller, errand: ChatTask, roster: Sequence[ChatMember], public_url: str
+    tx: Transaction, caller: Caller, chat_task: ChatTask, roster: Sequence[ChatMember], public_url: str
 ) -> Permit | None:
     """Decide the permit for the next part of a task's message, by who is in the chat now."""
-    bot, chat = own_chat(tx, caller, errand.chat.id)
-    chat = reached(tx, chat, ref=chat.ref or errand.chat.ref)
-    message = tx.get(Outgoing, errand.message or "")
+    bot, chat = own_chat(tx, caller, chat_task.chat.id)
+    chat = reached(tx, chat, ref=chat.ref or chat_task.chat.ref)
+    message = tx.get(Outgoing, chat_task.message or "")
     if not (message and message.chat == chat.id and message.due) or ledger.refusal_for(tx, bot.id):
         return None
     if message.holder != caller.credential and message.due > clock.real_now():

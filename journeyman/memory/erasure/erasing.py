@@ -199,7 +199,7 @@ def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
 
 def _anonymise(tx: Transaction, by: str, person: Person) -> None:
     """Take away a person's name and addresses. Their ID stays, for the audit log and for their workers' records."""
-    person = person if person.left else people.see_off(tx, by, person)
+    person = person if person.left else people.mark_left(tx, by, person)
     directory.release(tx, [person.email, *person.aliases])
     tx.put(person.but(email=NOBODY, name=erased_names.UNNAMED, aliases=(), mobile=None, subject=None))
     about_them = [*tx.find(Page, about=person.id), *tx.find(Provisioned, target=person.id)]

@@ -1,4 +1,4 @@
-"""Turning what a connector finds into spaces, and linking them by the matching ladder."""
+"""Turning what a connector finds into spaces, and linking them to places."""
 
 from collections.abc import Sequence
 
@@ -106,10 +106,10 @@ def _link(tx: Transaction, connector: Connector, found: FoundSpace, space: Space
         return
     leading = [tx.need(Space, followed.space)] if followed else []
     copied = [each for each in _alike(tx, connector, found, by_first_commit=True) if _in_tenant(tx, each, connector)]
-    rungs: list[set[tuple[str, ...]]] = [{(connector.place,)} if connector.place else set()]
+    candidates: list[set[tuple[str, ...]]] = [{(connector.place,)} if connector.place else set()]
     for alike in (leading, _alike(tx, connector, found), copied):
-        rungs.append({spaces.linked_places(each) for each in alike if each.link_history})
-    places, *rivals = next((sorted(rung) for rung in rungs if rung), [()])
+        candidates.append({spaces.linked_places(each) for each in alike if each.link_history})
+    places, *rivals = next((sorted(candidate) for candidate in candidates if candidate), [()])
     clients = {place.client for place in tx.get_many(Place, places).values()} | {space.client}
     if places and not rivals and len(clients - {None}) <= 1:
         to_redraw.after_change(tx, spaces.set_links(tx, connector.id, space, places).id)

@@ -35,7 +35,7 @@ def finish(tx: Transaction, caller: Caller, extracts: Sequence[Extract], quiet: 
 
 def waiting(tx: Transaction, ids: Sequence[str]) -> list[Source]:
     queued = tx.get_many(Chore, map(to_index.id_for, ids)).values()
-    return list(tx.get_many(Source, (chore.source for chore in queued)).values())
+    return list(tx.get_many(Source, (each.source for each in queued)).values())
 
 
 def entries_of(tx: Transaction, read: Sequence[SplitSource]) -> list[Entry]:
@@ -95,9 +95,9 @@ def _current(tx: Transaction, caller: Caller, extracts: Sequence[Extract]) -> li
     """Pair extracts with their sources, leaving out work whose lease has passed to another."""
     enforce(is_a(caller, "extractor"))
     held = tx.get_many(Chore, (extract.lease.work for extract in extracts))
-    sources = tx.get_many(Source, (chore.source for chore in held.values()))
+    sources = tx.get_many(Source, (queued.source for queued in held.values()))
     return [
-        SplitSource(sources[chore.source], extract.text, extract.passages)
+        SplitSource(sources[queued.source], extract.text, extract.passages)
         for extract in extracts
-        if (chore := held.get(extract.lease.work)) and leases.is_held(chore, caller, extract.lease)
+        if (queued := held.get(extract.lease.work)) and leases.is_held(queued, caller, extract.lease)
     ]

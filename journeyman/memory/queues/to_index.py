@@ -29,7 +29,7 @@ def queue(tx: Transaction, sources: Sequence[Source], *, rebuilding: bool = Fals
     ids = {id_for(source.id): source for source in sources}
     known, now = tx.get_many(Chore, ids), clock.real_now()
     blank = (known.get(id) or Chore(id=id, source=each.id, space=each.space, due=now) for id, each in ids.items())
-    tx.put_many([leases.released(chore).but(rebuilding=rebuilding) for chore in blank])
+    tx.put_many([leases.released(each).but(rebuilding=rebuilding) for each in blank])
 
 
 def waiting_among(tx: Transaction, sources: Sequence[Source]) -> int:
@@ -49,12 +49,12 @@ def any_waiting(tx: Transaction, caller: Caller) -> bool:
 
 def claim(tx: Transaction, caller: Caller) -> list[ClaimedSource]:
     enforce(is_a(caller, "extractor"))
-    chores = [leases.claimed(chore, caller) for chore in leases.claimable(tx, Chore, caller, BATCH)]
+    batch = [leases.claimed(each, caller) for each in leases.claimable(tx, Chore, caller, BATCH)]
     # Once a batch has ended two extractors, go one by one, so that only the source to blame is set aside.
-    chores = tx.put_many([chore for chore in chores if chore.abandoned > 1][:1] or chores)
-    sources = tx.get_many(Source, (chore.source for chore in chores))
-    if chores and chores[0].abandoned > leases.MOST_ABANDONED:
-        tx.put(sources[chores[0].source].but(failed=True))
-        tx.delete([chores[0].id])
+    batch = tx.put_many([each for each in batch if each.abandoned > 1][:1] or batch)
+    sources = tx.get_many(Source, (each.source for each in batch))
+    if batch and batch[0].abandoned > leases.MOST_ABANDONED:
+        tx.put(sources[batch[0].source].but(failed=True))
+        tx.delete([batch[0].id])
         return []
-    return [ClaimedSource(leases.lease_on(chore), sources[chore.source]) for chore in chores]
+    return [ClaimedSource(leases.lease_on(each), sources[each.source]) for each in batch]

@@ -37,7 +37,7 @@ from journeyman.ops.api import (
 )
 from journeyman.ops.api.outcomes import FAILURES, translate_outcomes
 from journeyman.ops.api.rates import Limited
-from journeyman.ops.console.app import furnish
+from journeyman.ops.console.app import set_up_console
 from journeyman.ops.mcp.endpoint import McpEndpoint
 from journeyman.ops.server import connecting
 from journeyman.ops.server.service import Service
@@ -87,7 +87,7 @@ def make_app(service: Service) -> FastAPI:
         return HTMLResponse(reference.page(app.openapi()))
 
     console.state = app.state
-    furnish(console)
+    set_up_console(console)
 
     async def otherwise(scope: Scope, receive: Receive, send: Send) -> None:
         for_a_program = scope["type"] != "http" or scope["path"].startswith(PROGRAMS)

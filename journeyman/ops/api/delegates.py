@@ -37,10 +37,10 @@ async def remove_agent(session: Signed, id: Name) -> Done:
 
 
 @router.post("/bots")
-async def launch_bot(session: Signed, errand: bots.BotTask) -> bots.LaunchedBot:
+async def launch_bot(session: Signed, bot_task: bots.BotTask) -> bots.LaunchedBot:
     """For people and agents. A worker changes nothing over HTTP."""
     enforce(is_a(await session.caller(), "person", "agent"))
-    return await session.write(bots.launch, errand)
+    return await session.write(bots.launch, bot_task)
 
 
 @router.get("/bots")

@@ -43,8 +43,8 @@ async def list_accounts(session: Operating) -> Accounts:
 @router.post("/orgs")
 async def create_org(service: Server, session: Operating, body: NewOrg) -> operating.Founded:
     """Returns a one-time invitation for its first admin."""
-    charter = OrgSpec(**body.model_dump(exclude={"account"}))
-    return await operating.found_org(service.store, session, body.account, charter)
+    spec = OrgSpec(**body.model_dump(exclude={"account"}))
+    return await operating.found_org(service.store, session, body.account, spec)
 
 
 @router.get("/orgs")

@@ -76,9 +76,9 @@ async def revoke_token(session: Signed, id: Name) -> Done:
 
 
 @router.post("/apply")
-async def apply_org_file(session: Signed, roster: OrgFile) -> applying.Applied:
+async def apply_org_file(session: Signed, org_file: OrgFile) -> applying.Applied:
     """Adds or updates what is listed. Repeating it changes nothing."""
-    return await session.write(applying.apply, roster)
+    return await session.write(applying.apply, org_file)
 
 
 @router.get("/places")

@@ -50,9 +50,9 @@ class Stops(Value):
 
 
 @router.post("/workers")
-async def spawn_worker(session: Signed, papers: spawning.WorkerSpec) -> spawning.Spawned:
+async def spawn_worker(session: Signed, spec: spawning.WorkerSpec) -> spawning.Spawned:
     """Takes an admin's own sign-in."""
-    return await session.write(spawning.spawn, papers)
+    return await session.write(spawning.spawn, spec)
 
 
 @router.get("/workers")

@@ -45,7 +45,7 @@ class Cli:
             print(printable(for_people if isinstance(for_people, str) else for_people(result)))
 
 
-class Thorough(TyperCommand):
+class NamesAllMissing(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Parse the arguments, and name all that are missing, where Typer would stop at the first."""
         typed = list(args)
@@ -71,7 +71,7 @@ def command(app: typer.Typer, name: str) -> Callable[[F], F]:
     def register(function: F) -> F:
         # Left to itself, a group's list cuts a long first sentence short.
         first_sentence = re.split(r"(?<=\.)\s", inspect.getdoc(function) or "", maxsplit=1)[0]
-        app.command(name, cls=Thorough, short_help=first_sentence)(with_shared_options(function))
+        app.command(name, cls=NamesAllMissing, short_help=first_sentence)(with_shared_options(function))
         return function
 
     return register

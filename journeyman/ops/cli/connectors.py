@@ -52,16 +52,16 @@ def list_connectors(cli: Cli, limit: int = 50) -> None:
     """List them with their lag, counts and faults, the failing first."""
     syncs = cli.api.get("/sync")["connectors"]
     try:
-        carriers = cli.api.get("/connectors", limit=limit)["connectors"]
+        messaging = cli.api.get("/connectors", limit=limit)["connectors"]
     except Refused as refusal:
         if refusal.rule != "admins-only":
             raise
-        carriers = []
+        messaging = []
     tables = [
         display.table(syncs, COLUMNS, ""),
-        display.table(carriers, ["id", "name", "state", "read_at", "unsent", "unsent_since", "faults"], ""),
+        display.table(messaging, ["id", "name", "state", "read_at", "unsent", "unsent_since", "faults"], ""),
     ]
-    cli.show({"connectors": [*syncs, *carriers]}, "\n\n".join(filter(None, tables)) or "No connectors.")
+    cli.show({"connectors": [*syncs, *messaging]}, "\n\n".join(filter(None, tables)) or "No connectors.")
 
 
 @command(connector, "sync")

@@ -21,9 +21,9 @@ app.add_typer(token, name="token")
 @command(app, "apply")
 def apply(cli: Cli, file: Path) -> None:
     """Add or update the people and places that a YAML or JSON file lists."""
-    from journeyman.ops.client.org_files import read_roster
+    from journeyman.ops.client.org_files import read_org_file
 
-    applied = cli.api.post("/apply", **read_roster(file).model_dump(mode="json", exclude_unset=True))
+    applied = cli.api.post("/apply", **read_org_file(file).model_dump(mode="json", exclude_unset=True))
     cli.show(applied, "\n".join(applied["changes"]) or "Nothing to change.")
 
 

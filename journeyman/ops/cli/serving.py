@@ -39,14 +39,12 @@ def init(
     from journeyman.org.server.founding import OrgSpec
 
     try:
-        charter = OrgSpec(name=org, domain=domain, admin=admin, admin_name=admin_name, trial=trial)
+        spec = OrgSpec(name=org, domain=domain, admin=admin, admin_name=admin_name, trial=trial)
     except ValidationError as error:
         raise bad_input(error.errors(), "the options") from error
     home = Home.named()
-    initialise(home, charter)
-    cli.show(
-        {"org": charter.name, "id": charter.slug}, f"Made {charter.name} in {home.folder}. Next: `journeyman serve`."
-    )
+    initialise(home, spec)
+    cli.show({"org": spec.name, "id": spec.slug}, f"Made {spec.name} in {home.folder}. Next: `journeyman serve`.")
 
 
 @command(app, "serve")

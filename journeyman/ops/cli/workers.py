@@ -36,9 +36,9 @@ def spawn(
     autonomy: Annotated[str, Option(help=AUTONOMY)] = "supervised",
 ) -> None:
     """Make a worker. It takes an admin's own sign-in."""
-    papers = {"name": name, "email": email, "purpose": purpose, "master": master, "backup": backup, "places": place}
+    spec = {"name": name, "email": email, "purpose": purpose, "master": master, "backup": backup, "places": place}
     limits = {"until": until, "spend_limit": spend_limit, "call_limit": call_limit}
-    cli.show(cli.api.post("/workers", **papers, **limits, autonomy=autonomy), _worker)
+    cli.show(cli.api.post("/workers", **spec, **limits, autonomy=autonomy), _worker)
 
 
 @command(worker, "set")

@@ -16,7 +16,7 @@ from journeyman.outcomes import Refused, bad_input
 MOST_VALUES, DEEPEST = 250_000, 20
 
 
-def read_roster(path: Path) -> OrgFile:
+def read_org_file(path: Path) -> OrgFile:
     text = read_text(path).replace("\xa0", " ")  # as copied from a web page
     if sum(map(text.count, ",\n")) > MOST_VALUES:
         raise Refused("too-large", f"{path} has more than {MOST_VALUES:,} lines or values.", "Split it.")

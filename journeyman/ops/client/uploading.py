@@ -12,7 +12,7 @@ from rich.progress import Progress
 
 from journeyman.graph.ids import new_id
 from journeyman.mailbox.letter import Letter
-from journeyman.mailbox.reading.archives import Entry, Failure, read_entries
+from journeyman.mailbox.reading.archives import ArchiveEntry, Failure, read_entries
 from journeyman.mailbox.reading.folders import files_in
 from journeyman.ops.client.client import Client
 from journeyman.outcomes import Refused
@@ -44,7 +44,7 @@ class _Count:
         self.unread: set[str] = set()
         self.unwanted: list[dict[str, Any]] = []
 
-    def to_send(self, entries: Iterator[Entry]) -> Iterator[tuple[Letter, dict[str, Any]]]:
+    def to_send(self, entries: Iterator[ArchiveEntry]) -> Iterator[tuple[Letter, dict[str, Any]]]:
         for entry in entries:
             item, path = entry.item, self.full(entry.file)
             self.dropped.update([entry.left_out] if entry.left_out else [])
@@ -78,7 +78,7 @@ def upload(
         if refusal.rule != "archive-empty":
             raise
         # Its last file may have gone since the last import.
-        entries, emptied = (Entry(each.path, None, each.skipped) for each in files_in(path)), refusal
+        entries, emptied = (ArchiveEntry(each.path, None, each.skipped) for each in files_in(path)), refusal
     count, run = _Count(path), {"run": new_id("run"), "machine": socket.gethostname()}
     counts, also_at = Counter(kept=0, duplicates=0, attachments=0), set[str]()
     space, began = target.space, None

@@ -35,7 +35,7 @@ def routers() -> list[APIRouter]:
     return [importlib.import_module(f"{pages.__name__}.{name}").router for name in names]
 
 
-def furnish(console: FastAPI) -> None:
+def set_up_console(console: FastAPI) -> None:
     for router in routers():
         console.include_router(router, dependencies=[Depends(typed_in)])
     console.mount("/static", StaticFiles(directory=STATIC))
@@ -47,21 +47,21 @@ def furnish(console: FastAPI) -> None:
             return _to_sign_in(request)
         await request.app.state.service.note_refusal(bearer_of(request), request.scope["route"].name, refusal)
         status = 403 if refusal.rule == "foreign-form" else status_of(refusal)
-        return _setback(request, {403: "That isn't allowed", 404: "Not found"}.get(status), str(refusal), status)
+        return _error_page(request, {403: "That isn't allowed", 404: "Not found"}.get(status), str(refusal), status)
 
     @console.exception_handler(RequestValidationError)
     @console.exception_handler(ValidationError)
     async def invalid(request: Request, error: ValidationError) -> Response:
-        return _setback(request, None, str(bad_input(error.errors())), 400)
+        return _error_page(request, None, str(bad_input(error.errors())), 400)
 
     @console.exception_handler(Unavailable)
     async def unavailable(request: Request, outage: Unavailable) -> Response:
-        return _setback(request, "Unavailable just now", f"{outage} Try again in a moment.", 503)
+        return _error_page(request, "Unavailable just now", f"{outage} Try again in a moment.", 503)
 
     @console.exception_handler(HTTPException)
     async def misdirected(request: Request, error: HTTPException) -> Response:
         words = "There is no page at this address." if error.status_code == 404 else f"{error.detail}."
-        return _setback(request, "Not found" if error.status_code == 404 else None, words, error.status_code)
+        return _error_page(request, "Not found" if error.status_code == 404 else None, words, error.status_code)
 
     @console.exception_handler(Exception)
     async def broken(request: Request, error: Exception) -> Response:
@@ -71,7 +71,7 @@ def furnish(console: FastAPI) -> None:
         return response
 
 
-def _setback(request: Request, title: str | None, words: str, status: int) -> Response:
+def _error_page(request: Request, title: str | None, words: str, status: int) -> Response:
     typed = getattr(request.state, "typed", None)
     if typed and typed.get("_page"):
         return _PageAgain(request, Mistake(request.url.path, typed, words, status))

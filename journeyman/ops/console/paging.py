@@ -13,15 +13,15 @@ Number = Annotated[int, Query(ge=1, le=10**6)]
 Filter = Annotated[str, Query(max_length=200)]
 
 
-class Leaf(NamedTuple, Generic[T]):
+class PagedRows(NamedTuple, Generic[T]):
     rows: Sequence[T]
     number: int
     more: bool
 
 
-def leaf(rows: Sequence[T], number: int) -> Leaf[T]:
+def cut_page(rows: Sequence[T], number: int) -> PagedRows[T]:
     """Cut one page out of rows, which need only reach as far as `needed_for` says."""
-    return Leaf(rows[(number - 1) * SIZE : number * SIZE], number, len(rows) > number * SIZE)
+    return PagedRows(rows[(number - 1) * SIZE : number * SIZE], number, len(rows) > number * SIZE)
 
 
 def needed_for(number: int) -> int:
@@ -29,12 +29,12 @@ def needed_for(number: int) -> int:
 
 
 def window(number: int) -> slice:
-    """Return the slice for a service that builds only one page's rows. `leaf_of` takes what that returns."""
+    """Return the slice for a service that builds only one page's rows. `page_of` takes what that returns."""
     return slice((number - 1) * SIZE, needed_for(number))
 
 
-def leaf_of(rows: Sequence[T], number: int) -> Leaf[T]:
-    return Leaf(rows[:SIZE], number, len(rows) > SIZE)
+def page_of(rows: Sequence[T], number: int) -> PagedRows[T]:
+    return PagedRows(rows[:SIZE], number, len(rows) > SIZE)
 
 
 def matches(wanted: str, *fields: str | None) -> bool:

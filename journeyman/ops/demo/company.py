@@ -8,11 +8,11 @@ import yaml
 
 from journeyman import clock
 from journeyman.ops.client.client import Client
-from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.org_files import read_org_file
 from journeyman.org.server.founding import OrgSpec
 
 DOMAIN = "harbourline.example"
-CHARTER = OrgSpec(name="Harbourline", domain=DOMAIN, admin=f"ada@{DOMAIN}", trial=True)
+ORG_SPEC = OrgSpec(name="Harbourline", domain=DOMAIN, admin=f"ada@{DOMAIN}", trial=True)
 _HERE = Path(__file__).parent
 
 
@@ -26,7 +26,7 @@ def data(file: str) -> Any:
 
 
 def staff(api: Client) -> None:
-    api.post("/apply", **read_roster(_HERE / "company.yaml").model_dump(mode="json"))
+    api.post("/apply", **read_org_file(_HERE / "company.yaml").model_dump(mode="json"))
 
 
 class Threads:

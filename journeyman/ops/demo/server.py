@@ -17,7 +17,7 @@ from journeyman.ops.server.home import Home
 from journeyman.ops.server.setup import initialise
 from journeyman.outcomes import Refused, Unavailable
 
-PATIENCE = 600
+START_LIMIT = 600
 _KEPT_SETTINGS = ("JOURNEYMAN_EMBEDDER", "JOURNEYMAN_EMBEDDER_FILE")
 
 R = TypeVar("R")
@@ -37,7 +37,7 @@ class DemoServer:
         return dict(self.api.get("/status")["post_office"])
 
     def until(self, look: Callable[[], R]) -> R:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + START_LIMIT
         while not (found := look()):
             if time.monotonic() > deadline or self.process.poll() is not None:
                 raise Unavailable("The demo's server stopped, or is stuck.")
@@ -78,6 +78,6 @@ def _found(home: Home, days_ago: int) -> None:
     """Make the org in the past, so that the audit log begins with it."""
     clock.set_ahead(-days_ago)
     try:
-        initialise(home, company.CHARTER)
+        initialise(home, company.ORG_SPEC)
     finally:
         clock.set_ahead(0)

@@ -15,7 +15,7 @@ from journeyman.mailbox.accounts import mailboxes
 from journeyman.ops.client.trial_mail import TrialMailClient
 from journeyman.ops.doctor.findings import Finding, failed, ok, untested
 from journeyman.ops.server.service import Service
-from journeyman.ops.server.trial import TrialPost
+from journeyman.ops.server.trial import TrialPostOffice
 from journeyman.org.auth.session import Session
 from journeyman.org.people import directory
 from journeyman.org.workers import worker_state
@@ -67,8 +67,8 @@ async def _mailbox(
         trip, f"A test message was not back in {wait:g} seconds.", f"Look in its junk folder. {_MEND_MAILBOX}"
     )
     round_trip = await _within(wait, lambda: session.read(_round_trip, trip, worker.id, probe)) or late
-    if mailbox.account is None and service.post and round_trip.state == "ok":
-        return [round_trip, await _as_a_colleague(service.post, session, verified, worker, wait)]
+    if mailbox.account is None and service.post_office and round_trip.state == "ok":
+        return [round_trip, await _as_a_colleague(service.post_office, session, verified, worker, wait)]
     return [round_trip, await session.read(_latest_colleague, verified, worker)]
 
 
@@ -85,10 +85,10 @@ def _round_trip(tx: Transaction, caller: Caller, part: str, worker_id: str, prob
     return None
 
 
-async def _as_a_colleague(post: TrialPost, session: Session, part: str, worker: Worker, wait: float) -> Finding:
+async def _as_a_colleague(trial: TrialPostOffice, session: Session, part: str, worker: Worker, wait: float) -> Finding:
     """Write to a worker as the admin, which only a trial can. It is a bare thank-you, so it gets no reply."""
     address = await session.read(lambda tx, caller: tx.need(Person, caller.id).email)
-    admin = TrialMailClient({"smtp_port": post.office.smtp_port, "password": post.password}, address)
+    admin = TrialMailClient({"smtp_port": trial.office.smtp_port, "password": trial.password}, address)
     try:
         ref = (await to_thread.run_sync(admin.write, worker.email, "Re: Mailbox test", "Thanks.")).strip("<>")
     except (Refused, Unavailable) as fault:

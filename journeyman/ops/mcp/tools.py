@@ -24,7 +24,7 @@ class App(NamedTuple):
     service: Service
     session: Session
 
-    def desk(self, given: "InSession") -> AppService:
+    def in_session(self, given: "InSession") -> AppService:
         return AppService(self.service, self.session, given.session)
 
 
@@ -76,7 +76,7 @@ class Remembering(InSession):
 @tool()
 async def remember(app: App, given: Remembering) -> Kept:
     """Keep a note in the session's space. What is about the person stays theirs. Returns what went where."""
-    return await app.desk(given).remember(given.text, given.about_me)
+    return await app.in_session(given).remember(given.text, given.about_me)
 
 
 class Posting(InSession, checkpoints.Checkpoint):
@@ -86,7 +86,7 @@ class Posting(InSession, checkpoints.Checkpoint):
 @tool()
 async def checkpoint(app: App, given: Posting) -> Kept:
     """Keep the notes of a stretch of work, each tagged with the IDs of its spaces. Posting twice is harmless."""
-    return await app.desk(given).checkpoint(given)
+    return await app.in_session(given).checkpoint(given)
 
 
 class Stating(InSession, checkpoints.Fact):
@@ -96,7 +96,7 @@ class Stating(InSession, checkpoints.Fact):
 @tool()
 async def record_fact(app: App, given: Stating) -> Kept:
     """Keep a fact with its evidence. Without evidence, it is refused."""
-    return await app.desk(given).record_fact(given)
+    return await app.in_session(given).record_fact(given)
 
 
 class Recalling(InSession):
@@ -122,7 +122,7 @@ class Recall(Value):
 @tool(reads_only=True)
 async def recall(app: App, given: Recalling) -> Recall:
     """Search all that the person may see: notes, mail, documents, chats and commits."""
-    found = await app.desk(given).recall(given.query, given.limit, given.client)
+    found = await app.in_session(given).recall(given.query, given.limit, given.client)
     hits = [
         RecalledItem(
             **hit.model_dump(include={"id", "space", "space_name", "author"}),
@@ -142,7 +142,7 @@ class Asking(InSession):
 @tool(reads_only=True)
 async def ask(app: App, given: Asking) -> Answer:
     """Get an answer with its sources. It follows a replaced decision to the one that stands."""
-    return await app.desk(given).ask(given.question, given.client)
+    return await app.in_session(given).ask(given.question, given.client)
 
 
 class OneItem(InSession):
@@ -168,7 +168,7 @@ class Creating(InSession, work_items.NewWork):
 @tool()
 async def work_create(app: App, given: Creating) -> work_items.WorkItemResult:
     """Keep a goal, plan, task, checklist or decision in the session's space, for others to act on."""
-    return await app.desk(given).create_work(given)
+    return await app.in_session(given).create_work(given)
 
 
 class Editing(OneItem, work_items.Edit):
@@ -178,7 +178,7 @@ class Editing(OneItem, work_items.Edit):
 @tool()
 async def work_edit(app: App, given: Editing) -> work_items.WorkItemResult:
     """Make a new version of a work item. It is refused if someone has changed it since the version that you give."""
-    return await app.desk(given).edit_work(given.id, given)
+    return await app.in_session(given).edit_work(given.id, given)
 
 
 class WorkQuery(InSession):

@@ -107,11 +107,11 @@ class _Gauges(Collector):
         yield _gauge("leader", "This replica supervises", replica.leading)
         yield _gauge("leader_generation", "Rises whenever a replica takes the lead", replica.generation)
         if supervisor := replica.supervisor:
-            running = Counter(each.post.kind for each in supervisor.actors if each.pid)
-            faults = Counter(post.kind for post in list(supervisor.faults))
+            running = Counter(each.actor.kind for each in supervisor.actors if each.pid)
+            faults = Counter(actor.kind for actor in list(supervisor.faults))
             yield _by("actors", "Actors that are running", "kind", dict.fromkeys(ACTORS, 0) | running)
             yield _by("actor_faults", "Actors that failed, and aren't back", "kind", dict.fromkeys(ACTORS, 0) | faults)
-            yield _gauge("workers_waiting", "Workers with work that wait for a place", supervisor.rota.waiting)
+            yield _gauge("workers_waiting", "Workers with work that wait for a place", supervisor.scheduler.waiting)
             yield _gauge("nodes", "Nodes for actors", sum(n.role == "actors" for n in supervisor.placement.others))
         try:
             yield from self._queues(leading=replica.leading)

@@ -32,7 +32,7 @@ from journeyman.ops.server.monitoring import Monitored
 from journeyman.ops.server.process import RAY_ENDED, STOP_SIGNALS, find_model, ignore_signals, start_logging
 from journeyman.ops.server.service import Service
 from journeyman.ops.server.setup import make_home, setup_token
-from journeyman.ops.server.trial import trial_post
+from journeyman.ops.server.trial import trial_post_office
 from journeyman.outcomes import Refused
 from journeyman.runtime import forced_exit
 from journeyman.runtime.actor_config import ActorConfig
@@ -88,17 +88,25 @@ async def _run(parts: _Parts, launched: LaunchedNode) -> None:
     stop = asyncio.Event()
     for each in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(each, stop.set)
-    async with trial_post(parts.home, parts.store) as post:
+    async with trial_post_office(parts.home, parts.store) as trial:
         settings, url = parts.settings, _url(parts.listener)
         secrets = Secrets(Path(settings.secrets))
-        if post and not settings.public_url:  # a trial's mail is read on this machine, so its links may lead here
+        if trial and not settings.public_url:  # a trial's mail is read on this machine, so its links may lead here
             settings = settings.model_copy(update={"public_url": url})
-        outfitter = ActorConfig(settings, secrets, parts.model, post.access if post else None)
+        actor_config = ActorConfig(settings, secrets, parts.model, trial.access if trial else None)
         candidate = LeaderCandidate(_identity(parts.home), launched.cluster, timedelta(seconds=settings.lease_seconds))
-        appoint = partial(Supervisor, parts.store, outfitter, launched.node)
+        appoint = partial(Supervisor, parts.store, actor_config, launched.node)
         replica = Replica(parts.store, candidate, appoint, own_index=settings.index_is_embedded)
         service = Service(
-            url, parts.store, remote.gate().people, replica, secrets, post, parts.no_model_because, settings, parts.home
+            url,
+            parts.store,
+            remote.gate().people,
+            replica,
+            secrets,
+            trial,
+            parts.no_model_because,
+            settings,
+            parts.home,
         )
         app = Monitored(make_app(service), service)
         config = uvicorn.Config(

@@ -24,7 +24,7 @@ from journeyman.memory.answering.phrasing import phrased
 from journeyman.memory.metering import MeteredChat
 from journeyman.memory.results import Answer
 from journeyman.ops.server.home import Home
-from journeyman.ops.server.trial import TrialPost
+from journeyman.ops.server.trial import TrialPostOffice
 from journeyman.org.audit.audit_batch import AuditBatch
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
@@ -50,7 +50,7 @@ class Service:
     gate: PeopleGate
     supervisor: Replica
     secrets: Secrets
-    post: TrialPost | None
+    post_office: TrialPostOffice | None
     keywords_only_because: str | None
     settings: Settings
     home: Home
@@ -136,8 +136,8 @@ class Service:
     def connector_actors(self, org: str) -> connector_status.Actors:
         ours, supervisor = ("connector", org), self.supervisor
         return connector_status.Actors(
-            {each.post.holder for each in supervisor.actors if each.pid and (each.post.kind, each.post.org) == ours},
-            {post.holder: why for post, why in supervisor.faults.items() if (post.kind, post.org) == ours},
+            {each.actor.holder for each in supervisor.actors if each.pid and (each.actor.kind, each.actor.org) == ours},
+            {actor.holder: why for actor, why in supervisor.faults.items() if (actor.kind, actor.org) == ours},
         )
 
     async def retry_connector(self, session: Session, id: str) -> None:

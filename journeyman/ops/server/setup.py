@@ -22,12 +22,12 @@ from journeyman.outcomes import Refused
 _FOUNDING = threading.Lock()
 
 
-def initialise(home: Home, charter: OrgSpec) -> None:
+def initialise(home: Home, spec: OrgSpec) -> None:
     make_home(home)
     with closing(store_for(settings_of(home))) as store:
-        if charter.trial:
+        if spec.trial:
             store.transact(SERVER, operating.check_no_trial, write=False)
-        _found(home, store, charter)
+        _found(home, store, spec)
 
 
 def setup_token(home: Home, store: Store) -> str | None:
@@ -38,16 +38,16 @@ def setup_token(home: Home, store: Store) -> str | None:
     return token
 
 
-def found_by_link(home: Home, store: Store, token: str, charter: OrgSpec) -> str:
+def found_by_link(home: Home, store: Store, token: str, spec: OrgSpec) -> str:
     """Make the org from a set-up link, sign the home in as `init` does, and return a sign-in for the browser."""
     with _FOUNDING:
         store.transact(SERVER, lambda tx: operating.check_setup(tx, Bearer(token)), write=False)
-        _found(home, store, charter)
-    return store.transact(charter.slug, sign_in_founder, write=True)
+        _found(home, store, spec)
+    return store.transact(spec.slug, sign_in_founder, write=True)
 
 
-def _found(home: Home, store: Store, charter: OrgSpec) -> None:
-    home.save_sign_in(asyncio.run(found(store, charter)))
+def _found(home: Home, store: Store, spec: OrgSpec) -> None:
+    home.save_sign_in(asyncio.run(found(store, spec)))
     write_private(home.operator, store.transact(SERVER, operating.appoint, write=True))
 
 

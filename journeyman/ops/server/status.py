@@ -63,12 +63,12 @@ async def status(service: Service, session: Session) -> ServerStatus:
     ours = (SERVER, session.org)
     queues, faults = await session.read(_backlog)
     faults += [
-        f"{post.kind} {post.label}: {why}" for post, why in service.supervisor.faults.items() if post.org in ours
+        f"{actor.kind} {actor.label}: {why}" for actor, why in service.supervisor.faults.items() if actor.org in ours
     ]
     actors = [
-        ActorView(kind=each.post.kind, name=each.post.label, pid=each.pid, node=each.node and each.node[:8])
+        ActorView(kind=each.actor.kind, name=each.actor.label, pid=each.pid, node=each.node and each.node[:8])
         for each in service.supervisor.actors
-        if each.post.org in ours
+        if each.actor.org in ours
     ]
     return found.model_copy(update={"actors": actors, "queues": queues, "faults": faults})
 
@@ -76,10 +76,10 @@ async def status(service: Service, session: Session) -> ServerStatus:
 async def post_office(service: Service, session: Session) -> PostOfficeView | None:
     """Describe the post office, only to whoever holds the trial's home, since its password opens everyone's mail."""
     holds_home = await session.read(_holds_home)
-    if not (service.post and holds_home):
+    if not (service.post_office and holds_home):
         return None
-    office = service.post.office
-    return PostOfficeView(smtp_port=office.smtp_port, imap_port=office.imap_port, password=service.post.password)
+    office = service.post_office.office
+    return PostOfficeView(smtp_port=office.smtp_port, imap_port=office.imap_port, password=service.post_office.password)
 
 
 def _holds_home(tx: Transaction, caller: Caller) -> bool:

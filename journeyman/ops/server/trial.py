@@ -19,7 +19,7 @@ CATCH_ALL = "workers@post-office.localhost"
 
 
 @dataclass(frozen=True)
-class TrialPost:
+class TrialPostOffice:
     office: PostOffice
     password: str
 
@@ -29,7 +29,7 @@ class TrialPost:
 
 
 @asynccontextmanager
-async def trial_post(home: Home, store: Store) -> AsyncIterator[TrialPost | None]:
+async def trial_post_office(home: Home, store: Store) -> AsyncIterator[TrialPostOffice | None]:
     """Run the post office for a trial, or yield None where the server has no trial org."""
     trials = [org for org in await store.catalog(SERVER).read(lambda tx: tx.find(Tenancy)) if org.trial]
     if not trials:
@@ -40,7 +40,7 @@ async def trial_post(home: Home, store: Store) -> AsyncIterator[TrialPost | None
         write_private(folder / "password", secrets.token_urlsafe(12))
     password = (folder / "password").read_text("utf-8")
     async with PostOffice(folder, password, lambda email: catalog.read(_mailbox_of, email)) as office:
-        yield TrialPost(office, password)
+        yield TrialPostOffice(office, password)
 
 
 def _mailbox_of(tx: Transaction, email: str) -> str:

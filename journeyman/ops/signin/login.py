@@ -11,7 +11,7 @@ from journeyman.ops.client.safe_urls import is_safe
 from journeyman.ops.server.home import Home
 from journeyman.outcomes import Refused
 
-PATIENCE = 300
+SIGN_IN_LIMIT = 300
 
 
 def server_for(home: Home, url: str | None) -> str:
@@ -35,16 +35,16 @@ def by_invitation(server: str, invitation: str) -> dict[str, Any]:
 def through_provider(server: str, org: str, port: int, send_to: Callable[[str], None]) -> dict[str, Any]:
     api = Client(server, "")
     try:
-        landing = _Landing(("127.0.0.1", port), _Greeter)
+        listener = _RedirectServer(("127.0.0.1", port), _RedirectHandler)
     except OSError as error:
         raise Refused("bad-input", f"Can't listen on port {port}: {error}.", "Choose another `--port`.") from error
-    with landing:
-        trip = {"org": org, "redirect_uri": f"http://127.0.0.1:{landing.server_port}/callback"}
+    with listener:
+        trip = {"org": org, "redirect_uri": f"http://127.0.0.1:{listener.server_port}/callback"}
         started = api.post("/sign-in/start", **trip)
         if not is_safe(started["url"]):
             raise Refused("sign-in", "The server named a sign-in page that is not https.", "Ask an admin.")
         send_to(started["url"])
-        answer = landing.wait_for(started["state"])
+        answer = listener.wait_for(started["state"])
     if "code" not in answer:
         raise Refused("sign-in", f"The provider said no ({answer.get('error', 'no reason')}).", "Ask an admin.")
     return dict(
@@ -65,13 +65,13 @@ def log_out(home: Home) -> None:
     home.sign_in.unlink()
 
 
-class _Landing(HTTPServer):
+class _RedirectServer(HTTPServer):
     timeout = 1
     state = ""
     answer: dict[str, str] | None = None
 
     def wait_for(self, state: str) -> dict[str, str]:
-        self.state, deadline = state, time.monotonic() + PATIENCE
+        self.state, deadline = state, time.monotonic() + SIGN_IN_LIMIT
         while self.answer is None:
             if time.monotonic() > deadline:
                 raise Refused("sign-in", "The browser did not come back in time.", "Run `journeyman login` again.")
@@ -79,8 +79,8 @@ class _Landing(HTTPServer):
         return self.answer
 
 
-class _Greeter(BaseHTTPRequestHandler):
-    server: _Landing
+class _RedirectHandler(BaseHTTPRequestHandler):
+    server: _RedirectServer
     timeout = 2  # a browser may open a connection and send nothing
 
     def do_GET(self) -> None:

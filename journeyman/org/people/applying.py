@@ -24,10 +24,10 @@ class Applied(Value):
     changes: list[str]
 
 
-def apply(tx: Transaction, caller: Caller, roster: OrgFile) -> Applied:
+def apply(tx: Transaction, caller: Caller, org_file: OrgFile) -> Applied:
     enforce(is_admin(caller))
     with assignments.watched(tx, caller):
-        return Applied(changes=_Applying(tx, caller).run(roster))
+        return Applied(changes=_Applying(tx, caller).run(org_file))
 
 
 def add_person(tx: Transaction, caller: Caller, entry: PersonEntry) -> Person:
@@ -48,18 +48,18 @@ class _Applying:
         self.caller = caller
         self.changes: list[str] = []
 
-    def run(self, roster: OrgFile) -> list[str]:
-        for person in roster.people:
+    def run(self, org_file: OrgFile) -> list[str]:
+        for person in org_file.people:
             self.person(person)
         if not any(admin.left is None for admin in self.tx.find(Person, admin=True)):
             raise Refused("last-admin", "This would leave the org with no admin.", "Make someone else one first.")
-        for group in roster.groups:
+        for group in org_file.groups:
             self.group(group)
-        for client in roster.clients:
+        for client in org_file.clients:
             self.client(client)
-        for team in roster.teams:
+        for team in org_file.teams:
             self.staff(self.save(self.place("team", team), team.name), team)
-        for project in roster.projects:
+        for project in org_file.projects:
             self.project(project)
         return self.changes
 

@@ -47,10 +47,10 @@ def to_pick_from(tx: Transaction, caller: Caller) -> list[PersonView]:
 def leave(tx: Transaction, caller: Caller, email: str) -> PersonView:
     enforce(is_admin(caller))
     known = directory.holder_of(tx, email)
-    return view(see_off(tx, caller.id, known if isinstance(known, Person) else directory.person(tx, email)))
+    return view(mark_left(tx, caller.id, known if isinstance(known, Person) else directory.person(tx, email)))
 
 
-def see_off(tx: Transaction, actor: str, person: Person) -> Person:
+def mark_left(tx: Transaction, actor: str, person: Person) -> Person:
     """Mark a person as having left, and take away all that they hold but their own memory."""
     if person.left:
         return person
@@ -61,7 +61,7 @@ def see_off(tx: Transaction, actor: str, person: Person) -> Person:
     bots.end_launched_by(tx, person.id)
     memberships = tx.neighbours([person.id], MEMBER_OF)
     tx.unlink([*memberships, *tx.neighbours([person.id], READS)])
-    _ring_timers(tx, person)
+    _make_timers_due(tx, person)
     audit.record(tx, actor, "person.leave", person.id, places=[link.end for link in memberships])
     return tx.put(person.but(left=clock.now(), admin=False, makes_places=False, subject=None))
 
@@ -75,7 +75,7 @@ def rejoin(tx: Transaction, caller: Caller, email: str) -> PersonView:
 def take_back(tx: Transaction, actor: str, person: Person) -> Person:
     if not person.left:
         return person
-    _ring_timers(tx, person)
+    _make_timers_due(tx, person)
     audit.record(tx, actor, "person.rejoin", person.id)
     tx.link(Link(person.id, READS, own.id) for own in tx.find(Space, person=person.id) if own.kind != "journal")
     # An org file that still lists them may have given them powers while they were away.
@@ -91,7 +91,7 @@ def empower(
     return view(directory.person(tx, email))
 
 
-def _ring_timers(tx: Transaction, person: Person) -> None:
+def _make_timers_due(tx: Transaction, person: Person) -> None:
     answered_for = [*tx.find(Worker, master=person.id), *tx.find(Worker, backup=person.id)]
     workers = {worker.id: worker for worker in answered_for if worker.state != "retired"}
     tx.put_many([worker.but(duty_due=clock.now()) for worker in workers.values()])

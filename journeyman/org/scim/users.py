@@ -72,7 +72,7 @@ def patch(tx: Transaction, caller: Caller, id: str, body: Json) -> Json:
 
 def delete(tx: Transaction, caller: Caller, id: str) -> None:
     person, note = _known(tx, caller, id)
-    people.see_off(tx, caller.id, person)
+    people.mark_left(tx, caller.id, person)
     tx.put(note.but(deleted=True, key=None))
     audit.record(tx, caller.id, "scim.delete", person.id)
 
@@ -125,7 +125,7 @@ def _save(tx: Transaction, caller: Caller, before: Person, user: User) -> Json:
         audit.record(tx, caller.id, "person.update" if before.version else "person.add", person.id)
     sign_in_notices.readdressed(tx, caller, before, person)
     if user.active is not None:
-        person = (people.take_back if user.active else people.see_off)(tx, caller.id, person)
+        person = (people.take_back if user.active else people.mark_left)(tx, caller.id, person)
     names = {"user_name": user.user_name, "given_name": details.given, "family_name": details.family}
     note = note_on(tx, person.id).but(**names, key=name_key(user.user_name), external_id=user.external_id)
     return _shown(person, tx.put(note.but(deleted=False)))

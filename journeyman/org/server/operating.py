@@ -90,13 +90,13 @@ def orgs(tx: Transaction, caller: Caller) -> list[OrgView]:
     ]
 
 
-async def found_org(store: Store, session: Session, account: str, charter: OrgSpec) -> Founded:
+async def found_org(store: Store, session: Session, account: str, spec: OrgSpec) -> Founded:
     """Make an org for an account. Its first admin gets an invitation, so the operator never holds their sign-in."""
-    owner = await session.read(_check, account, charter)
-    catalog = store.catalog(charter.slug)
-    await catalog.write(founding.laid_out, charter)
-    await session.write(_enrol, owner, charter)
-    return Founded(id=charter.slug, **dict(await catalog.write(let_admin_in, None)))
+    owner = await session.read(_check, account, spec)
+    catalog = store.catalog(spec.slug)
+    await catalog.write(founding.laid_out, spec)
+    await session.write(_enrol, owner, spec)
+    return Founded(id=spec.slug, **dict(await catalog.write(let_admin_in, None)))
 
 
 def let_admin_in(tx: Transaction, email: str | None) -> Invitation:
@@ -126,18 +126,18 @@ def check_no_trial(tx: Transaction) -> None:
         raise Refused("one-trial", "This store already has a trial org.", "Give the new one a store of its own.")
 
 
-def _check(tx: Transaction, caller: Caller, account: str, charter: OrgSpec) -> Customer:
+def _check(tx: Transaction, caller: Caller, account: str, spec: OrgSpec) -> Customer:
     enforce(is_a(caller, OPERATOR))
-    if charter.trial:
+    if spec.trial:
         raise Refused("one-trial", "A trial is made with its server.", "Use `journeyman init --trial` in a new home.")
     if clock.days_ahead():
         raise Refused("trial-only", "This server's clock has been moved.", "Start it without `--days-ahead`.")
-    founding.check_free(tx, charter)
+    founding.check_free(tx, spec)
     if found := tx.get(Customer, account) or next(iter(tx.find(Customer, key=name_key(account))), None):
         return found
     raise Refused("unknown-account", f"There is no account {account!r}.", "Make it with `journeyman account create`.")
 
 
-def _enrol(tx: Transaction, caller: Caller, account: Customer, charter: OrgSpec) -> None:
-    founding.enrol(tx, charter, account.id)
-    audit.record(tx, caller.id, "org.found", charter.slug, account=account.id)
+def _enrol(tx: Transaction, caller: Caller, account: Customer, spec: OrgSpec) -> None:
+    founding.enrol(tx, spec, account.id)
+    audit.record(tx, caller.id, "org.found", spec.slug, account=account.id)

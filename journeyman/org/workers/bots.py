@@ -38,10 +38,10 @@ class LaunchedBot(BotView):
     token: str
 
 
-def launch(tx: Transaction, caller: Caller, errand: BotTask) -> LaunchedBot:
+def launch(tx: Transaction, caller: Caller, bot_task: BotTask) -> LaunchedBot:
     enforce(is_a(caller, "person", "agent", "worker"))
     now = clock.real_now()
-    deadline, launched_with = now + timedelta(minutes=errand.minutes), None
+    deadline, launched_with = now + timedelta(minutes=bot_task.minutes), None
     if caller.kind != "worker":
         own = tx.need(Credential, caller.credential)
         deadline, launched_with = min(deadline, own.expires or deadline), own.id
@@ -49,10 +49,10 @@ def launch(tx: Transaction, caller: Caller, errand: BotTask) -> LaunchedBot:
         raise Refused("kill-switch", f"The worker is {state}.", "Ask its master to resume it.")
     bot = Bot(
         id=new_id("bt"),
-        task=errand.task,
+        task=bot_task.task,
         launcher=caller.id,
         launched_with=launched_with,
-        places=places.within_reach(tx, caller, errand.places),
+        places=places.within_reach(tx, caller, bot_task.places),
         started=now,
         deadline=deadline,
     )

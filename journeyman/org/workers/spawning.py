@@ -44,9 +44,9 @@ class Spawned(workers.WorkerView):
     warnings: list[str]
 
 
-def spawn(tx: Transaction, caller: Caller, papers: WorkerSpec) -> Spawned:
+def spawn(tx: Transaction, caller: Caller, spec: WorkerSpec) -> Spawned:
     enforce(is_admin_in_person(caller))
-    fields, assigned = _checked(tx, caller, papers)
+    fields, assigned = _checked(tx, caller, spec)
     master, backup, now = fields.pop("master"), fields.pop("backup"), clock.now()
     worker = Worker(
         **fields,
@@ -70,13 +70,13 @@ def spawn(tx: Transaction, caller: Caller, papers: WorkerSpec) -> Spawned:
     return Spawned(**dict(workers.view(tx, caller, worker)), warnings=warnings)
 
 
-def preview(tx: Transaction, caller: Caller, papers: WorkerSpec) -> list[str]:
+def preview(tx: Transaction, caller: Caller, spec: WorkerSpec) -> list[str]:
     """List the warnings for a spec that is still being filled in."""
     enforce(is_admin(caller))
-    master, backup = (directory.holder_of(tx, (each or "").strip().lower()) for each in (papers.master, papers.backup))
+    master, backup = (directory.holder_of(tx, (each or "").strip().lower()) for each in (spec.master, spec.backup))
     if not (isinstance(master, Person) and isinstance(backup, Person)):
         return []
-    return _warnings(tx, master, backup, [places.named(tx, caller, name) for name in papers.places], papers.autonomy)
+    return _warnings(tx, master, backup, [places.named(tx, caller, name) for name in spec.places], spec.autonomy)
 
 
 def future(until: date) -> date:
@@ -85,7 +85,7 @@ def future(until: date) -> date:
     return until
 
 
-def _checked(tx: Transaction, caller: Caller, papers: WorkerSpec) -> tuple[dict[str, Any], list[Place]]:
+def _checked(tx: Transaction, caller: Caller, spec: WorkerSpec) -> tuple[dict[str, Any], list[Place]]:
     faults: list[str] = []
 
     def check(field: str, value: object, shape: Any, then: Callable[[Any], Any] = lambda value: value) -> Any:
@@ -100,17 +100,17 @@ def _checked(tx: Transaction, caller: Caller, papers: WorkerSpec) -> tuple[dict[
         return None
 
     fields = {
-        "name": check("name", papers.name, WorkerName, lambda name: _free_name(tx, name)),
-        "email": check("email", papers.email, Email, lambda email: _free_address(tx, email)),
-        "purpose": check("purpose", papers.purpose, Sentence),
-        "master": check("master", papers.master, Email, lambda email: directory.person(tx, email)),
-        "backup": check("backup", papers.backup, Email, lambda email: directory.person(tx, email)),
-        "until": check("until", papers.until, EndDate, future),
-        "spend_limit": check("spend limit", papers.spend_limit, SpendLimit),
-        "call_limit": check("call limit", papers.call_limit, CallLimit),
-        "autonomy": check("autonomy", papers.autonomy, Autonomy),
+        "name": check("name", spec.name, WorkerName, lambda name: _free_name(tx, name)),
+        "email": check("email", spec.email, Email, lambda email: _free_address(tx, email)),
+        "purpose": check("purpose", spec.purpose, Sentence),
+        "master": check("master", spec.master, Email, lambda email: directory.person(tx, email)),
+        "backup": check("backup", spec.backup, Email, lambda email: directory.person(tx, email)),
+        "until": check("until", spec.until, EndDate, future),
+        "spend_limit": check("spend limit", spec.spend_limit, SpendLimit),
+        "call_limit": check("call limit", spec.call_limit, CallLimit),
+        "autonomy": check("autonomy", spec.autonomy, Autonomy),
     }
-    named: list[Any] = papers.places or [None]
+    named: list[Any] = spec.places or [None]
     assigned = [check("place", name, Name, lambda name: places.named(tx, caller, name)) for name in named]
     if fields["master"] and fields["master"] == fields["backup"]:
         faults.append("backup: must be another person than the master.")

@@ -119,7 +119,7 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, 
 
 def charge(tx: Transaction, caller: Caller, lease: Lease, call: Call) -> Refused | None:
     """Count a model's tool call toward the day's limit, once, however often a restart goes over it."""
-    request = requests.in_hand(tx, caller, lease)[1]
+    request = requests.claimed(tx, caller, lease)[1]
     step = steps.id_for(request, "charge", call.model_dump())
     if steps.recall(tx, step) is not None:
         return None
@@ -133,7 +133,7 @@ def charge(tx: Transaction, caller: Caller, lease: Lease, call: Call) -> Refused
 
 def note_read(tx: Transaction, caller: Caller, lease: Lease, sources: Iterable[str], client: str | None) -> None:
     """Record what a model has read. All that it writes then counts as made from that, and keeps to that client."""
-    request = requests.in_hand(tx, caller, lease)[1]
+    request = requests.claimed(tx, caller, lease)[1]
     read = sorted({*request.read, *sources})
     facts = materials.of_sources(tx, tx.get_many(Source, read).values()).values()
     clients = {request.carries, client, *(each for material in facts for each in material.clients)} - {None}
@@ -181,7 +181,7 @@ def _private(said: Said | None) -> Said | None:
 
 
 def turn_for(tx: Transaction, caller: Caller, lease: Lease, *, alone: bool) -> Turn:
-    worker, request = requests.in_hand(tx, caller, lease)
+    worker, request = requests.claimed(tx, caller, lease)
     return Turn(tx, worker, request, requests.audience_of(tx, worker, request, alone=alone))
 
 

@@ -33,7 +33,7 @@ def set_up(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) 
 
     It keeps to the client that the message names, or that was answered about.
     """
-    worker, request = requests.in_hand(tx, caller, lease)
+    worker, request = requests.claimed(tx, caller, lease)
     audience = requests.audience_of(tx, worker, request, alone=False)
     shared = [each for each in done if not each.private]
     facts = materials.of_sources(tx, tx.get_many(Source, [id for each in shared for id in each.sources]).values())
@@ -61,7 +61,7 @@ def set_up(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) 
 
 def recall(tx: Transaction, caller: Caller, lease: Lease, number: int, digest: str) -> RecalledStep:
     """Return the model's recorded response to this very prompt, or else permission to ask it."""
-    request = tx.put(leases.renewed(requests.in_hand(tx, caller, lease)[1]))
+    request = tx.put(leases.renewed(requests.claimed(tx, caller, lease)[1]))
     if kept := steps.recall(tx, steps.id_for(request, "model", digest)):
         return RecalledStep(kept, request.carries)
     if number > MOST_STEPS:
@@ -76,7 +76,7 @@ def recall(tx: Transaction, caller: Caller, lease: Lease, number: int, digest: s
 
 
 def record(tx: Transaction, caller: Caller, lease: Lease, number: int, digest: str, response: str) -> None:
-    request = requests.in_hand(tx, caller, lease)[1]
+    request = requests.claimed(tx, caller, lease)[1]
     id = steps.id_for(request, "model", digest)
     if steps.recall(tx, id) != response and number in (numbers := _numbers(tx, request)):
         # It started over before it had acted, so the steps of its old path count no more.
@@ -86,7 +86,7 @@ def record(tx: Transaction, caller: Caller, lease: Lease, number: int, digest: s
 
 def wait_for_model(tx: Transaction, caller: Caller, lease: Lease) -> bool:
     """Put a request aside until the model is back, and tell the asker once. Return False if it has waited too long."""
-    worker, request = requests.in_hand(tx, caller, lease)
+    worker, request = requests.claimed(tx, caller, lease)
     if (outage := tx.get(Step, id := steps.id_for(request, "outage"))) is None:
         steps.record(tx, id, request, "outage", "")
         words = "can't reach its chat model, so your message is waiting. It will try again for an hour"
@@ -98,7 +98,7 @@ def wait_for_model(tx: Transaction, caller: Caller, lease: Lease) -> bool:
 
 
 def account(tx: Transaction, caller: Caller, lease: Lease) -> list[str]:
-    return tool_calls.account(tx, requests.in_hand(tx, caller, lease)[1])
+    return tool_calls.account(tx, requests.claimed(tx, caller, lease)[1])
 
 
 def _name(number: int) -> str:

@@ -28,7 +28,7 @@ class Gate:
 
     def __init__(
         self,
-        card: ActorCredential,
+        credential: ActorCredential,
         store: Store,
         memory: "MemoryService",
         per_minute: int,
@@ -38,7 +38,7 @@ class Gate:
         self._store = store
         self._wakeups = Wakeups()
         self.audit = AuditBatch(store)
-        shared = Shared(card, store, memory, self.audit, self._wakeups, per_minute, model, public_url)
+        shared = Shared(credential, store, memory, self.audit, self._wakeups, per_minute, model, public_url)
         self.people = PeopleGate(shared)
         self.workers = WorkerGate(shared)
         self.extractors = ExtractorGate(shared)

@@ -30,7 +30,7 @@ from journeyman.work.messages import Draft
 
 def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft]) -> Refused | None:
     """Store the replies. If the audience has changed so that one can't go, none is stored, and the work is redone."""
-    worker, request = requests.in_hand(tx, caller, lease)
+    worker, request = requests.claimed(tx, caller, lease)
     if request.parent:
         _hand_back(tx, request, drafts)
         return None

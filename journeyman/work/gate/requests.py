@@ -53,7 +53,7 @@ def _reserve(tx: Transaction, worker: Worker, request: Request) -> Hold | None:
 
 def audience_for(tx: Transaction, caller: Caller, lease: Lease, room: Room, client: str | None) -> Audience:
     """Work out an audience from the stored request alone. A worker can only narrow it, to one client."""
-    worker, request = in_hand(tx, caller, lease)
+    worker, request = claimed(tx, caller, lease)
     everyone = audience_of(tx, worker, request, alone=False)
     bound_to = everyone.bound_to or client
     if room == "everyone":
@@ -61,7 +61,7 @@ def audience_for(tx: Transaction, caller: Caller, lease: Lease, room: Room, clie
     return Audience(audience_of(tx, worker, request, alone=True).readers, bound_to, beyond=everyone.readers)
 
 
-def in_hand(tx: Transaction, caller: Caller, lease: Lease) -> tuple[Worker, Request]:
+def claimed(tx: Transaction, caller: Caller, lease: Lease) -> tuple[Worker, Request]:
     return _at_work(tx, caller), leases.held(tx, Request, caller, lease)
 
 

@@ -48,15 +48,15 @@ def hear(tx: Transaction, caller: Caller, activity: Activity, words: str) -> str
 
 
 def place(
-    tx: Transaction, caller: Caller, errand: ChatTask, roster: Sequence[ChatMember], per_minute: int
+    tx: Transaction, caller: Caller, chat_task: ChatTask, roster: Sequence[ChatMember], per_minute: int
 ) -> tuple[str, bool]:
     """Move heard messages to the inbox. Return the worker's ID, and whether it is about to answer."""
-    bot, chat = chat_tasks.own_chat(tx, caller, errand.chat.id)
+    bot, chat = chat_tasks.own_chat(tx, caller, chat_task.chat.id)
     worker, readers = tx.need(Worker, bot.worker), members.addresses(tx, bot, chat, roster)
     partner = next((members.person_for(tx, bot, each) for each in roster if each.id == chat.member), None)
     chat_tasks.reached(tx, chat, introduced=True, person=partner.id if partner else None)
-    clients, waiting, answering = members.clients_among(tx, roster), tx.get_many(Heard, errand.heard), False
-    for heard in (waiting[id] for id in errand.heard if id in waiting):
+    clients, waiting, answering = members.clients_among(tx, roster), tx.get_many(Heard, chat_task.heard), False
+    for heard in (waiting[id] for id in chat_task.heard if id in waiting):
         if heard.chat != chat.id or heard.state != "waiting":
             continue
         aside = chats.aside_from(tx, chat, heard.sender)

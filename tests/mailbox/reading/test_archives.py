@@ -4,9 +4,10 @@ import os
 
 import pytest
 
+from harness.archives import read_archive
 from harness.sample_mails import mail
 from journeyman.mailbox.letter import Party
-from journeyman.mailbox.reading.archives import Failure, read_archive, read_entries
+from journeyman.mailbox.reading.archives import Failure, read_entries
 from journeyman.mailbox.reading.parsing import MAX_BYTES
 from journeyman.outcomes import Refused
 

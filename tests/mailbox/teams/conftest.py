@@ -82,10 +82,10 @@ class Teams:
 
     async def step(self):
         """One errand in each chat that has one."""
-        errands = await self.office.gate.teams.errands(self.card.bearer, (), 0)
-        for errand in errands:
-            await self.connector.attend(errand)
-        return bool(errands)
+        due = await self.office.gate.teams.chat_tasks_due(self.card.bearer, (), 0)
+        for chat_task in due:
+            await self.connector.attend(chat_task)
+        return bool(due)
 
     async def draft(self):
         await self.step()

@@ -111,7 +111,7 @@ async def test_a_roster_is_whole_or_not_at_all(microsoft, adapter):
 )
 async def test_each_failure_is_temporary_or_permanent(microsoft, adapter, answer, kind, wait):
     microsoft.canned["send"].append(answer)
-    with pytest.raises(ChatFailure, check=lambda setback: (setback.kind, setback.wait) == (kind, wait)):
+    with pytest.raises(ChatFailure, check=lambda failure: (failure.kind, failure.wait) == (kind, wait)):
         await adapter.send(chat_of(microsoft, "bo"), ChatMessage("Hello"))
 
 

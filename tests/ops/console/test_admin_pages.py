@@ -24,7 +24,7 @@ from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.transport.login import Login
 from journeyman.memory.pipeline import importing
 from journeyman.memory.queues import to_extract
-from journeyman.ops.server.trial import trial_post
+from journeyman.ops.server.trial import trial_post_office
 from journeyman.org.spaces import spaces
 
 
@@ -226,8 +226,8 @@ async def test_a_lead_sorts_out_what_is_held(firm, visit):
 @pytest.fixture
 async def post(firm, front):
     """The trial's post office, and its connector."""
-    async with trial_post(front.service.home, firm.store) as front.service.post:
-        account, trust, password = front.service.post.access
+    async with trial_post_office(front.service.home, firm.store) as front.service.post_office:
+        account, trust, password = front.service.post_office.access
         card = await firm.card("connector", POST_OFFICE)
         running = asyncio.create_task(
             MailConnector(card, firm.gate.mail, Login(account, password), trust, poll=0.1).run()

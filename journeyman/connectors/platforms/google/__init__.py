@@ -35,13 +35,13 @@ class Google(GoogleWeb):
         return mailboxes + (await self._drive.spaces() if self.options.user else [])
 
     async def readers(self, space: FoundSpace) -> Readers:
-        return await self._keeper(space).readers(space)
+        return await self._api_for(space).readers(space)
 
     def changes(self, space: FoundSpace, cursor: str | None) -> AsyncIterator[ChangePage]:
-        return self._keeper(space).changes(space, cursor)
+        return self._api_for(space).changes(space, cursor)
 
     async def fetch(self, space: FoundSpace, item: ListedItem) -> list[ItemPart]:
-        return await self._keeper(space).fetch(space, item)
+        return await self._api_for(space).fetch(space, item)
 
     async def circle(self, space: FoundSpace, name: str) -> Readers:
         return await self._drive.circle(name)
@@ -54,7 +54,7 @@ class Google(GoogleWeb):
     ) -> Subscription | None:
         return await self._drive.subscribe(space, url, secret, before) if space.kind == "drive" else None
 
-    def _keeper(self, space: FoundSpace) -> Gmail | Drive:
+    def _api_for(self, space: FoundSpace) -> Gmail | Drive:
         return self._drive if space.kind == "drive" else self._gmail
 
 

@@ -12,7 +12,7 @@ router = APIRouter(prefix="/approvals")
 @router.get("")
 async def list_approvals(visit: Visiting, page: paging.Number = 1) -> Response:
     found = await visit.session.read(deciding.listing, paging.needed_for(page))
-    return visit.page("approvals", leaf=paging.leaf(found, page))
+    return visit.page("approvals", paged=paging.cut_page(found, page))
 
 
 @router.get("/{id}")

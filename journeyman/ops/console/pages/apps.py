@@ -41,8 +41,8 @@ async def delete_note(visit: Visiting, id: str) -> Response:
 
 @router.get("/folders")
 async def list_folders(visit: Visiting, page: Number = 1) -> Response:
-    found = paging.leaf(await visit.session.read(linking.own_spaces), page)
-    return visit.page("pool_folders", leaf=found, targets=await visit.session.read(_targets))
+    found = paging.cut_page(await visit.session.read(linking.own_spaces), page)
+    return visit.page("pool_folders", paged=found, targets=await visit.session.read(_targets))
 
 
 @router.post("/folders/{id}")
@@ -81,7 +81,7 @@ async def _notes(visit: Visit, words: str, page: int, *, personal: bool) -> Resp
         each for each in await visit.session.read(pool.listing, personal) if words.casefold() in each.text.casefold()
     ]
     return visit.page(
-        "pool", leaf=paging.leaf(found, page), personal=personal, targets=await visit.session.read(_targets)
+        "pool", paged=paging.cut_page(found, page), personal=personal, targets=await visit.session.read(_targets)
     )
 
 

@@ -61,7 +61,7 @@ async def search(visit: Visiting, query: Words = "", index: Filter = "", page: N
     if not query.strip():
         return visit.page("search", **shown)
     wanted = api.Search(query=query, index=index or None, limit=min(paging.needed_for(page), MOST_HITS))
-    hits = paging.leaf((await api.search(visit.service, visit.session, wanted)).hits, page)
+    hits = paging.cut_page((await api.search(visit.service, visit.session, wanted)).hits, page)
     experts = []
     if index not in DIRECTORIES and page == 1:
         experts = (await api.whom_to_ask(visit.service, visit.session, api.TopicQuery(topic=query))).people

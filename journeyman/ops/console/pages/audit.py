@@ -71,7 +71,7 @@ async def verify_audit(visit: Visiting) -> Response:
 @router.get("/audit/trace")
 async def trace_source(visit: Visiting, id: Filter = "", page: paging.Number = 1) -> Response:
     found = await _asked(lambda: api.trace_source(visit.session, id.strip())) if id.strip() else None
-    return _answer(visit, "audit_trace", found, told=paging.leaf(getattr(found, "told", [])[::-1], page))
+    return _answer(visit, "audit_trace", found, told=paging.cut_page(getattr(found, "told", [])[::-1], page))
 
 
 @router.get("/audit/explain")

@@ -32,7 +32,7 @@ async def list_synced_spaces(visit: Visiting, connector: Filter = "", show: Filt
     syncs = (await api.list_syncs(visit.service, session)).connectors
     return visit.page(
         "connector_spaces",
-        leaf=paging.leaf_of(found, page),
+        paged=paging.page_of(found, page),
         connectors={each.id: each.name for each in syncs},
         own={each.id for each in syncs if each.own},
         places=[place.name for place in await session.read(places.known)],

@@ -13,13 +13,13 @@ router = APIRouter()
 @router.get("/conversations")
 async def list_conversations(visit: Visiting, q: Filter = "", page: Number = 1) -> Response:
     found = await mail.list_conversations(visit.service, visit.session, paging.needed_for(page), q)
-    return visit.page("conversations", conversations=paging.leaf(found.conversations, page))
+    return visit.page("conversations", conversations=paging.cut_page(found.conversations, page))
 
 
 @router.get("/conversations/{id}")
 async def show_conversation(visit: Visiting, id: str, page: Number = 1) -> Response:
     conversation = await mail.show_conversation(visit.service, visit.session, id)
-    return visit.page("conversation", conversation=conversation, turns=paging.leaf(conversation.turns, page))
+    return visit.page("conversation", conversation=conversation, turns=paging.cut_page(conversation.turns, page))
 
 
 @router.post("/replies/{id}/rating")

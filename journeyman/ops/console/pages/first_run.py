@@ -20,7 +20,7 @@ async def offer_setup(request: Request, token: str = "") -> Response:
 
 @router.post("/setup")
 async def set_up(request: Request, service: Server, typed: Posted) -> Response:
-    charter = typed.into(OrgSpec, trial=False)
-    token = await to_thread.run_sync(found_by_link, service.home, service.store, typed.get("token") or "", charter)
+    spec = typed.into(OrgSpec, trial=False)
+    token = await to_thread.run_sync(found_by_link, service.home, service.store, typed.get("token") or "", spec)
     service.supervisor.nudge()
     return signed_in(request, token, "/")

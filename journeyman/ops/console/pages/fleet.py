@@ -22,10 +22,10 @@ async def list_fleet(
     visit: Visiting, name: Filter = "", state: WorkerState | Literal[""] = "", whose: Filter = "", after: Filter = ""
 ) -> Response:
     session, admin = visit.session, visit.viewer.person.admin
-    sifting = fleet.FleetFilter(name, state or None, whose == "mine", after)
+    fleet_filter = fleet.FleetFilter(name, state or None, whose == "mine", after)
     return visit.page(
         "fleet",
-        page=await session.read(fleet.page, sifting, paging.SIZE),
+        page=await session.read(fleet.page, fleet_filter, paging.SIZE),
         census=await session.read(fleet.census),
         stops=await session.read(kill_switch.stops) if admin else [],
         clients=[place.name for place in await session.read(places.known) if place.kind == "client"],

@@ -11,7 +11,7 @@ router = APIRouter(prefix="/held")
 
 @router.get("")
 async def list_held(visit: Visiting, page: paging.Number = 1) -> Response:
-    return visit.page("held", leaf=paging.leaf((await api.list_held(visit.session)).held, page))
+    return visit.page("held", paged=paging.cut_page((await api.list_held(visit.session)).held, page))
 
 
 @router.post("/{id}/release")

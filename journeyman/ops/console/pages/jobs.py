@@ -12,7 +12,7 @@ router = APIRouter(prefix="/jobs")
 
 @router.get("")
 async def list_jobs(visit: Visiting, show: Filter = "", page: Number = 1) -> Response:
-    return visit.page("jobs", leaf=paging.leaf(await visit.session.read(own_jobs.listing, show == "all"), page))
+    return visit.page("jobs", paged=paging.cut_page(await visit.session.read(own_jobs.listing, show == "all"), page))
 
 
 @router.post("/{id}/cancel")

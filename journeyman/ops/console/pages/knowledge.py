@@ -19,7 +19,7 @@ MOST_WAITING = 20
 @router.get("")
 async def list_own_places(visit: Visiting, q: Filter = "", page: Number = 1) -> Response:
     own = await visit.session.read(organizational.own_places)
-    places = paging.leaf([each for each in own if paging.matches(q, each.name, each.client)], page)
+    places = paging.cut_page([each for each in own if paging.matches(q, each.name, each.client)], page)
     waiting = {
         place.id: len(await visit.session.read(organizational.listing, place.id, "proposed", None, MOST_WAITING))
         for place in places.rows
@@ -42,7 +42,7 @@ async def show_log(
     log = await api.list_records(
         service, session, id, part, None if kind == "all" else kind, paging.needed_for(page), q
     )
-    return visit.page("knowledge_log", place=place, waiting=waiting, log=paging.leaf(log.records, page), kind=kind)
+    return visit.page("knowledge_log", place=place, waiting=waiting, log=paging.cut_page(log.records, page), kind=kind)
 
 
 @router.get("/{id}/digest")

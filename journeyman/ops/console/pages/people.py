@@ -16,7 +16,7 @@ router = APIRouter(prefix="/people")
 @router.get("")
 async def list_people(visit: Visiting, name: Filter = "", which: listings.Which = "", page: Number = 1) -> Response:
     found = await visit.session.read(listings.of_people, name, which, paging.window(page))
-    return visit.page("people", leaf=paging.leaf_of(found, page))
+    return visit.page("people", paged=paging.page_of(found, page))
 
 
 @router.post("")

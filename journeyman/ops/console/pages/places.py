@@ -35,7 +35,7 @@ async def list_places(
     known = await session.read(places.known) if person.admin or person.makes_places else []
     return visit.page(
         "places",
-        leaf=paging.leaf_of(await session.read(listings.of_places, name, kind, paging.window(page)), page),
+        paged=paging.page_of(await session.read(listings.of_places, name, kind, paging.window(page)), page),
         clients={
             place.id: place.name for place in known if place.kind == "client" and (person.admin or place.id in led)
         },
@@ -55,19 +55,19 @@ async def create_place(visit: Visiting) -> Response:
 @router.get("/{id}")
 async def show_place(visit: Visiting, id: str, name: Filter = "", page: Number = 1) -> Response:
     session = visit.session
-    roll = await session.read(listings.of_place, id, name, paging.window(page))
-    spaces = await session.read(space_contents.listing, "", roll.place.id, slice(SPACES_SHOWN + 1))
-    staffs = visit.viewer.person.admin and roll.place.kind == "project"
+    details = await session.read(listings.of_place, id, name, paging.window(page))
+    spaces = await session.read(space_contents.listing, "", details.place.id, slice(SPACES_SHOWN + 1))
+    staffs = visit.viewer.person.admin and details.place.kind == "project"
     known = await session.read(places.known) if staffs else []
     return visit.page(
         "place",
-        other_teams={each.id: each.name for each in known if each.kind == "team" and each not in roll.related},
-        roll=roll,
-        leaf=paging.leaf_of(roll.members, page),
+        other_teams={each.id: each.name for each in known if each.kind == "team" and each not in details.related},
+        details=details,
+        paged=paging.page_of(details.members, page),
         spaces=spaces[:SPACES_SHOWN],
         more_spaces=len(spaces) > SPACES_SHOWN,
-        fills=roll.place in await session.read(space_contents.places_to_fill),
-        people=await session.read(people.to_pick_from) if roll.led else [],
+        fills=details.place in await session.read(space_contents.places_to_fill),
+        people=await session.read(people.to_pick_from) if details.led else [],
     )
 
 

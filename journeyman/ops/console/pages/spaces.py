@@ -34,7 +34,7 @@ async def list_spaces(visit: Visiting, name: Filter = "", place: Filter = "", pa
     session = visit.session
     return visit.page(
         "spaces",
-        leaf=paging.leaf_of(await session.read(space_contents.listing, name, place, paging.window(page)), page),
+        paged=paging.page_of(await session.read(space_contents.listing, name, place, paging.window(page)), page),
         places={each.id: each.name for each in await session.read(places.known)},
         to_fill={each.id: each.name for each in await session.read(space_contents.places_to_fill)},
         longest_note=LONGEST_NOTE,

@@ -30,18 +30,18 @@ async def offer_spawning(visit: Visiting) -> Response:
 
 
 @router.get("/spawn/outlook")
-async def show_outlook(
+async def show_reach_preview(
     visit: Visiting,
     places: Annotated[list[str] | None, Query(max_length=1000)] = None,
     master: Filter = "",
     backup: Filter = "",
     autonomy: Filter = "supervised",
 ) -> Response:
-    papers = spawning.WorkerSpec(places=places or [], master=master, backup=backup, autonomy=autonomy)
+    spec = spawning.WorkerSpec(places=places or [], master=master, backup=backup, autonomy=autonomy)
     return visit.page(
-        "spawn_outlook",
-        outlook=await visit.session.read(reach_preview.of, papers.places),
-        warnings=await visit.session.read(spawning.preview, papers),
+        "spawn_preview",
+        preview=await visit.session.read(reach_preview.of, spec.places),
+        warnings=await visit.session.read(spawning.preview, spec),
     )
 
 

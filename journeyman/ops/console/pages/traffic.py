@@ -21,7 +21,7 @@ async def list_connectors(visit: Visiting, name: Filter = "", page: Number = 1) 
     session, actors = visit.session, visit.service.connector_actors(visit.session.org)
     return visit.page(
         "traffic",
-        leaf=paging.leaf_of(await session.read(connector_status.listing, actors, name, paging.window(page)), page),
+        paged=paging.page_of(await session.read(connector_status.listing, actors, name, paging.window(page)), page),
         quarantined=await session.read(traffic.quarantine, STUCK_SHOWN + 1),
         unanswered=await session.read(traffic.inbox, "failed", STUCK_SHOWN + 1),
         undelivered=await session.read(traffic.outbox, "failed", STUCK_SHOWN + 1),
@@ -33,19 +33,21 @@ async def list_connectors(visit: Visiting, name: Filter = "", page: Number = 1) 
 @router.get("/inbox")
 async def list_inbox(visit: Visiting, state: api.InboxState | Literal[""] = "", page: Number = 1) -> Response:
     found = await visit.session.read(traffic.inbox, state or None, paging.needed_for(page))
-    return visit.page("traffic_list", box="inbox", leaf=paging.leaf(found, page), states=get_args(api.InboxState))
+    return visit.page("traffic_list", box="inbox", paged=paging.cut_page(found, page), states=get_args(api.InboxState))
 
 
 @router.get("/outbox")
 async def list_outbox(visit: Visiting, state: api.OutboxState | Literal[""] = "", page: Number = 1) -> Response:
     found = await visit.session.read(traffic.outbox, state or None, paging.needed_for(page))
-    return visit.page("traffic_list", box="outbox", leaf=paging.leaf(found, page), states=get_args(api.OutboxState))
+    return visit.page(
+        "traffic_list", box="outbox", paged=paging.cut_page(found, page), states=get_args(api.OutboxState)
+    )
 
 
 @router.get("/quarantine")
 async def list_quarantine(visit: Visiting, page: Number = 1) -> Response:
     found = await visit.session.read(traffic.quarantine, paging.needed_for(page))
-    return visit.page("traffic_list", box="quarantine", leaf=paging.leaf(found, page), states=())
+    return visit.page("traffic_list", box="quarantine", paged=paging.cut_page(found, page), states=())
 
 
 @router.post("/connectors/{id}/retry")

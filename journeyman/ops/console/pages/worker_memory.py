@@ -14,7 +14,7 @@ router = APIRouter()
 @router.get("/workers/{id}/memory")
 async def list_lessons(visit: Visiting, id: str, q: Filter = "", page: Number = 1) -> Response:
     memory = await api.list_lessons(visit.service, visit.session, id)
-    lessons = paging.leaf([each for each in memory.lessons if paging.matches(q, each.text, each.client)], page)
+    lessons = paging.cut_page([each for each in memory.lessons if paging.matches(q, each.text, each.client)], page)
     worker = await visit.session.read(workers.show, id)
     return visit.page("worker_memory", worker=worker, memory=memory, lessons=lessons)
 

@@ -19,7 +19,7 @@ from .transcripts import copy_transcript
 
 CHANGING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 ANSWERING_TOOLS = ("space_answer", "session_start")
-PATIENCE = 0.1  # seconds from the process's start, after which a brief is left for the next event
+BRIEF_LIMIT = 0.1  # seconds from the process's start, after which a brief is left for the next event
 RETRY_AFTER, SESSION_AGE = 5, 30 * 86400
 
 
@@ -152,7 +152,7 @@ def handle(event: Json, deadline: float) -> Json | None:
 
 def main(command: list[str]) -> None:
     """Handle the event on standard input or, for `send`, send what is queued and wait until that is done."""
-    deadline = time.monotonic() - time.process_time() + PATIENCE
+    deadline = time.monotonic() - time.process_time() + BRIEF_LIMIT
     os.umask(0o077)
     with failures_logged():
         if command == ["send"]:

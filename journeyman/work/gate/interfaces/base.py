@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Shared:
     """All that one gate holds. Its interfaces keep no state of their own."""
 
-    card: ActorCredential
+    credential: ActorCredential
     store: Store
     memory: "MemoryService"
     audit: AuditBatch
@@ -43,7 +43,7 @@ class Interface:
         return Session(self._shared.store, bearer)
 
     async def _ask_memory(self, org: str, reader: str, about: str, audience: Audience, asked: Asked) -> Answer:
-        answer = await self._shared.memory.ask(self._shared.card.bearer, org, audience, asked)
+        answer = await self._shared.memory.ask(self._shared.credential.bearer, org, audience, asked)
         self._shared.audit.note(org, reader, "read.ask", about, sources=[source.id for source in answer.sources])
         return answer
 

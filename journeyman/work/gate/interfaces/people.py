@@ -19,7 +19,9 @@ class PeopleGate(ModelCallers):
         self, bearer: Bearer, query: str, limit: int, client: str | None = None, index: str = "sources"
     ) -> Hits:
         reader, audience = await self._session(bearer).read(_own_audience, client)
-        found = await self._shared.memory.search(self._shared.card.bearer, bearer.org, audience, query, limit, index)
+        found = await self._shared.memory.search(
+            self._shared.credential.bearer, bearer.org, audience, query, limit, index
+        )
         self._shared.audit.note(
             bearer.org, reader, "read.search", "memory", sources=[id for hit in found.hits for id in hit.sources]
         )
@@ -28,7 +30,7 @@ class PeopleGate(ModelCallers):
     async def whom_to_ask(self, bearer: Bearer, topic: str, limit: int) -> Experts:
         reader, audience = await self._session(bearer).read(_own_audience, None)
         self._shared.audit.note(bearer.org, reader, "read.who", "memory")
-        return await self._shared.memory.whom_to_ask(self._shared.card.bearer, bearer.org, audience, topic, limit)
+        return await self._shared.memory.whom_to_ask(self._shared.credential.bearer, bearer.org, audience, topic, limit)
 
     async def ask(self, bearer: Bearer, question: str, client: str | None = None) -> Answer:
         reader, audience = await self._session(bearer).read(_own_audience, client)
@@ -36,12 +38,12 @@ class PeopleGate(ModelCallers):
 
     async def index_now(self, bearer: Bearer, sources: Sequence[str]) -> None:
         enforce(counts_as_a_person(await self._session(bearer).caller()))
-        await self._shared.memory.index_now(self._shared.card.bearer, bearer.org, sources)
+        await self._shared.memory.index_now(self._shared.credential.bearer, bearer.org, sources)
         self._wakeups.announce(bearer.org)
 
     async def reindex(self, bearer: Bearer, index: str | None = None) -> None:
         await self._session(bearer).write(_order_rebuild)
-        await self._shared.memory.rebuild(self._shared.card.bearer, bearer.org, index)
+        await self._shared.memory.rebuild(self._shared.credential.bearer, bearer.org, index)
 
     async def flush_audit(self) -> None:
         await self._shared.audit.flush()

@@ -20,22 +20,22 @@ class TeamsGate(Interface):
     async def hear(self, bearer: Bearer, activity: Activity, words: str) -> None:
         self._wakeups.announce(bearer.org, [await self._session(bearer).write(teams_intake.hear, activity, words)])
 
-    async def errands(self, bearer: Bearer, busy: Collection[str], wait: float) -> list[ChatTask]:
+    async def chat_tasks_due(self, bearer: Bearer, busy: Collection[str], wait: float) -> list[ChatTask]:
         session = self._session(bearer)
         return await self._wakeups.until((bearer.org, "outbox"), lambda: session.read(chat_tasks.due, busy), wait)
 
-    async def place(self, bearer: Bearer, errand: ChatTask, roster: Sequence[ChatMember]) -> bool:
+    async def place(self, bearer: Bearer, chat_task: ChatTask, roster: Sequence[ChatMember]) -> bool:
         worker, answering = await self._session(bearer).write(
-            teams_intake.place, errand, roster, self._shared.per_minute
+            teams_intake.place, chat_task, roster, self._shared.per_minute
         )
         self._wakeups.announce(bearer.org, [worker])
         return answering
 
-    async def permit_in_chat(self, bearer: Bearer, errand: ChatTask, roster: Sequence[ChatMember]) -> Permit | None:
-        return await self._session(bearer).write(chat_tasks.permit, errand, roster, self._shared.public_url)
+    async def permit_in_chat(self, bearer: Bearer, chat_task: ChatTask, roster: Sequence[ChatMember]) -> Permit | None:
+        return await self._session(bearer).write(chat_tasks.permit, chat_task, roster, self._shared.public_url)
 
-    async def note_setback(self, bearer: Bearer, chat: str, setback: ChatFailure) -> None:
-        await self._session(bearer).write(chat_tasks.note_setback, chat, setback)
+    async def note_chat_failure(self, bearer: Bearer, chat: str, failure: ChatFailure) -> None:
+        await self._session(bearer).write(chat_tasks.note_chat_failure, chat, failure)
 
     async def report(self, bearer: Bearer, lease: Lease, attempts: Mapping[str, Attempt]) -> None:
         await self._session(bearer).write(outbox.report, lease, attempts)

@@ -104,7 +104,9 @@ class WorkerGate(ModelCallers):
             try:
                 return await transaction(reads)
             except NotFetched as wanted:
-                reads.add(wanted.key, await wanted.fetch(self._shared.memory, self._shared.card.bearer, bearer.org))
+                reads.add(
+                    wanted.key, await wanted.fetch(self._shared.memory, self._shared.credential.bearer, bearer.org)
+                )
 
     @asynccontextmanager
     async def _noting_refusals(self, session: Session, lease: Lease) -> AsyncIterator[None]:
