@@ -10,6 +10,7 @@ from typing import Literal, Protocol
 from anyio import to_thread
 
 from journeyman.connectors.sends import CUT, VOIDED, Sends
+from journeyman.documents.limits import MAX_BYTES
 from journeyman.graph.records.account import Trust
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.mail import Cursor, Mailbox
@@ -19,7 +20,7 @@ from journeyman.mailbox.outbound.composing import compose
 from journeyman.mailbox.outbound.outbox import Attempt
 from journeyman.mailbox.outbound.permits import Permit
 from journeyman.mailbox.reading.cleaning import clean
-from journeyman.mailbox.reading.parsing import MAX_BYTES, parse
+from journeyman.mailbox.reading.parsing import parse
 from journeyman.mailbox.reading.verification import verify
 from journeyman.mailbox.transport.imap import Folder, open_folder
 from journeyman.mailbox.transport.imap_syntax import MessageInfo

@@ -1,4 +1,1 @@
-"""People, places, spaces, workers, credentials and the audit log.
-
-Each service is a function of a transaction. Start with `auth/session.py`, which runs them.
-"""
+"""People, places, spaces, workers and the audit log, as functions of a transaction. Start with `auth/session.py`."""

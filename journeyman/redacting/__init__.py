@@ -1,8 +1,4 @@
-"""Takes secrets out of text.
-
-Start with `without_secrets`, below. It goes by their shapes (`shapes.py`) and by the words before them (`cues.py`), so
-it can't find every one.
-"""
+"""Takes secrets out of text, by their shapes and the words before them, so it can miss some. Start below."""
 
 from collections.abc import Iterable
 

@@ -64,11 +64,8 @@ class ActorConfig:
             case "extractor":
                 return options, self.model
             case "connector":
-                return (
-                    options,
-                    *self._mail_access(actor.org, tx.need(Mailbox, actor.holder)),
-                    self.settings.poll_seconds,
-                )
+                login = self._mail_access(actor.org, tx.need(Mailbox, actor.holder))
+                return options, *login, self.settings.poll_seconds
             case "teams" if bot := tx.get(TeamsBot, actor.holder):
                 return options, Cloud.of(self.settings), bot, self._secret(actor.org, bot.id, bot.app_id, "bot")
             case "tools" if server := tx.get(ToolServer, actor.holder):

@@ -19,7 +19,7 @@ End = Callable[[str], Awaitable[None]]
 
 
 async def halt_sends(catalog: Catalog, stopping: Stopping, cut: Cut, end: End) -> list[UncertainSend]:
-    """Waits briefly for sends under way, then has their connectors `cut` them, and `end`s one that won't.
+    """Wait briefly for sends under way, then have their connectors `cut` them, and `end` one that won't.
 
     It needs no policy actor, so the switch works while that is down.
     """

@@ -6,7 +6,7 @@ import base64
 from hypothesis import Phase, given
 from hypothesis import strategies as st
 
-from journeyman.mailbox.post_office import PostOffice
+from journeyman.mailbox.post_office.server import PostOffice
 from tests.inputs import examples
 from tests.mailbox.test_post_office import ADA, BO, PASSWORD, inbox, note, route, send
 

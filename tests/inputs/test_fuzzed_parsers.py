@@ -96,7 +96,7 @@ MAILS = st.builds(
 def test_mail(raw):
     for preset in ("postfix", "google", "microsoft"):
         verify(raw, Trust(preset=preset, server_name="mx"))
-    stamped = delivery_headers.postmark(None, "wren@acme.example", bounce=False) + delivery_headers.without_verdicts(
+    stamped = delivery_headers.headers_for(None, "wren@acme.example", bounce=False) + delivery_headers.without_verdicts(
         raw
     )
     assert not verify(stamped, delivery_headers.TRUST).verified

@@ -13,7 +13,8 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 
-from journeyman.mailbox.post_office import TRUST, PostOffice
+from journeyman.mailbox.post_office.delivery_headers import TRUST
+from journeyman.mailbox.post_office.server import PostOffice
 from journeyman.mailbox.transport.imap import open_folder
 from journeyman.mailbox.transport.login import Login
 from journeyman.mailbox.transport.smtp import open_relay
@@ -209,7 +210,7 @@ async def test_an_idling_client_is_told_of_every_message(office):
 async def test_mail_numbering_and_ports_outlast_a_kill(tmp_path):
     script = (
         "import asyncio, pathlib, sys\n"
-        "from journeyman.mailbox.post_office import PostOffice\n"
+        "from journeyman.mailbox.post_office.server import PostOffice\n"
         "async def main():\n"
         "    async with PostOffice(pathlib.Path(sys.argv[1]), sys.argv[2], lambda a: asyncio.sleep(0, a)) as office:\n"
         "        print(office.smtp_port, office.imap_port, flush=True)\n"

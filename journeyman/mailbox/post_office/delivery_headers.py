@@ -36,7 +36,7 @@ def without_verdicts(raw: bytes) -> bytes:
     return b"".join(kept) + rest
 
 
-def delivery_headers_for(verified: str | None, recipient: str, *, bounce: bool) -> bytes:
+def headers_for(verified: str | None, recipient: str, *, bounce: bool) -> bytes:
     verdict = f"auth=pass smtp.auth={verified}" if verified else "auth=none"
     lines = [f"Authentication-Results: {SERVER_NAME}; {verdict}", f"Delivered-To: {recipient}"]
     if bounce:

@@ -10,12 +10,7 @@ from aiosmtpd.smtp import SMTP, AuthResult, Envelope, LoginPassword, Session
 
 from journeyman.mailbox.post_office import disk
 from journeyman.mailbox.post_office.boxes import Boxes
-from journeyman.mailbox.post_office.delivery_headers import (
-    SERVER_NAME,
-    author_of,
-    delivery_headers_for,
-    without_verdicts,
-)
+from journeyman.mailbox.post_office.delivery_headers import SERVER_NAME, author_of, headers_for, without_verdicts
 from journeyman.mailbox.transport.muting import mute
 from journeyman.outcomes import Refused, Unavailable
 
@@ -87,10 +82,7 @@ class SmtpServer:
             return "451 4.3.0 Mail can't be routed now; try again"
         except Refused:
             return "550 5.7.1 Mail to or from that address is not taken here"
-        marks = [
-            delivery_headers_for(verified, recipient, bounce=envelope.mail_from == "<>")
-            for recipient in envelope.rcpt_tos
-        ]
+        marks = [headers_for(verified, recipient, bounce=envelope.mail_from == "<>") for recipient in envelope.rcpt_tos]
         await self._deliver(logins, marks, without_verdicts(raw))
         return "250 2.0.0 Delivered"
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 from datetime import datetime
 
-from journeyman.documents.limits import MAX_BYTES, MAX_RECIPIENTS, within
+from journeyman.documents.limits import MAX_RECIPIENTS, within
 from journeyman.documents.text import as_line
 from journeyman.documents.timestamps import moment
 from journeyman.mailbox.letter import Letter, Party
@@ -16,8 +16,6 @@ from journeyman.mailbox.reading.headers import Headers, refs, words
 from journeyman.mailbox.reading.kinds import is_bounce, kind_of, via_list
 from journeyman.mailbox.reading.mime import open_message, read_tree
 from journeyman.mailbox.reading.parties import parties, written
-
-__all__ = ["MAX_BYTES", "made_ref", "parse", "sender_as_written"]
 
 _ENVELOPE = ("delivered-to", "x-original-to", "envelope-to", "x-envelope-to", "x-delivered-to")
 _MOST_PARENTS = 100

@@ -62,8 +62,9 @@ def read(
 @command(mail, "inspect")
 def inspect(cli: Cli, files: list[Path]) -> None:
     """Show how mail files are read and cleaned. It needs no server."""
+    from journeyman.documents.limits import MAX_BYTES
     from journeyman.mailbox.reading.cleaning import clean
-    from journeyman.mailbox.reading.parsing import MAX_BYTES, parse, sender_as_written
+    from journeyman.mailbox.reading.parsing import parse, sender_as_written
     from journeyman.ops.client.text_files import read_bytes
 
     messages = []

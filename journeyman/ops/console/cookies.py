@@ -41,11 +41,8 @@ def check_form(request: Request, token: str) -> None:
 
 def _is_secure(request: Request) -> bool:
     """Tell whether cookies are marked Secure. Plain HTTP on loopback goes without, or some browsers drop them."""
-    return not is_loopback(f"http://{request.headers.get('Host', '')}") or _public_url(request).startswith("https:")
-
-
-def _public_url(request: Request) -> str:
-    return str(request.app.state.service.public_url)
+    public_url = str(request.app.state.service.public_url)
+    return not is_loopback(f"http://{request.headers.get('Host', '')}") or public_url.startswith("https:")
 
 
 def _name(request: Request, cookie: Cookie) -> str:

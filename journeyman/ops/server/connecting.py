@@ -184,10 +184,7 @@ async def _keep_secrets(service: Service, org: str, id: str, secret: str, hook: 
 
 
 async def _check_path(service: Service, session: Session, path: str) -> None:
-    """Refuse a path outside `git_folder`.
-
-    An org's admin is not the operator, and the disk may hold other orgs' data.
-    """
+    """Refuse a path outside `git_folder`. An org's admin is not the operator, and the disk may hold others' data."""
     trial, allowed = await session.read(lambda tx, _: tx.need(Org, ORG).trial), service.settings.git_folder
     inside = bool(allowed) and await to_thread.run_sync(
         lambda: Path(path).resolve().is_relative_to(Path(allowed).resolve())

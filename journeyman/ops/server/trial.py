@@ -11,7 +11,8 @@ from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Store, Transaction
-from journeyman.mailbox.post_office import TRUST, PostOffice
+from journeyman.mailbox.post_office.delivery_headers import TRUST
+from journeyman.mailbox.post_office.server import PostOffice
 from journeyman.ops.server.home import Home
 from journeyman.org.people import directory
 

@@ -46,10 +46,7 @@ def entries(
 
 
 def names(tx: Transaction, caller: Caller, found: Iterable[AuditEntry]) -> dict[str, str]:
-    """Return names for the IDs in audit entries.
-
-    A conversation's subject and a bot's task are content, and get none.
-    """
+    """Return names for the IDs in audit entries. A conversation's subject and a bot's task are content, so get none."""
     enforce(is_admin(caller))
     values = [value for each in found for value in (each.actor, each.target, *each.details.values())]
     ids = {id for value in values for id in (value if isinstance(value, list) else [str(value)])}

@@ -78,10 +78,7 @@ def stands(tx: Transaction, id: str) -> bool:
 
 
 def words_to_mail(tx: Transaction, id: str, public_url: str) -> str:
-    """Write an invitation's mail with a new secret, stored nowhere.
-
-    The last try's stays good, as it may have arrived.
-    """
+    """Write an invitation's mail with a new, unstored secret. The last try's stays good, as it may have arrived."""
     invitation = tx.need(Credential, id)
     token = credentials.with_new_secret(tx, invitation.but(former_digest=invitation.digest))
     link = f"Open {public_url.rstrip('/')}/enter?token={token}\n\n" if public_url else ""

@@ -24,15 +24,12 @@ class FleetPage(NamedTuple):
     next_after: str | None
 
 
-def page(tx: Transaction, caller: Caller, fleet_filter: FleetFilter, size: int) -> FleetPage:
-    start = name_key(fleet_filter.starting)
-    state = fleet_filter.state or OneOf(["active", "paused"])
-    whose: list[dict[str, Condition]] = [{"master": caller.id}, {"backup": caller.id}] if fleet_filter.mine else [{}]
+def page(tx: Transaction, caller: Caller, wanted: FleetFilter, size: int) -> FleetPage:
+    start = name_key(wanted.starting)
+    state = wanted.state or OneOf(["active", "paused"])
+    whose: list[dict[str, Condition]] = [{"master": caller.id}, {"backup": caller.id}] if wanted.mine else [{}]
     # A range leaves out its lower end, so a name that is typed in full is looked up apart.
-    names: list[Condition] = [
-        Between(max(start, fleet_filter.after), start + _LAST_LETTER),
-        *[start] * (not fleet_filter.after),
-    ]
+    names: list[Condition] = [Between(max(start, wanted.after), start + _LAST_LETTER), *[start] * (not wanted.after)]
     found = {
         worker.key: worker
         for where in whose

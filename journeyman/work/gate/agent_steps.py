@@ -29,10 +29,7 @@ RETRY_EVERY, LONGEST_WAIT = timedelta(minutes=2), timedelta(hours=1)
 
 
 def set_up(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) -> AgentSetup:
-    """Return what a tool loop starts from.
-
-    It keeps to the client that the message names, or that was answered about.
-    """
+    """Return what a tool loop starts from. It keeps to the client that the message names or that was answered about."""
     worker, request = requests.claimed(tx, caller, lease)
     audience = requests.audience_of(tx, worker, request, alone=False)
     shared = [each for each in done if not each.private]

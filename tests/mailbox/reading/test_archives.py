@@ -6,9 +6,9 @@ import pytest
 
 from harness.archives import read_archive
 from harness.sample_mails import mail
+from journeyman.documents.limits import MAX_BYTES
 from journeyman.mailbox.letter import Party
 from journeyman.mailbox.reading.archives import Failure, read_entries
-from journeyman.mailbox.reading.parsing import MAX_BYTES
 from journeyman.outcomes import Refused
 
 FROM = "From bo@acme.example Wed Mar 11 10:01:00 2026\n"

@@ -6,11 +6,12 @@ import pytest
 
 from harness.sample_mails import CASES, mail, multipart
 from journeyman.documents import limits
+from journeyman.documents.limits import MAX_BYTES
 from journeyman.graph.records.account import Trust
 from journeyman.language.addressing import addresses
 from journeyman.mailbox.letter import Party
 from journeyman.mailbox.reading.cleaning import clean
-from journeyman.mailbox.reading.parsing import MAX_BYTES, parse
+from journeyman.mailbox.reading.parsing import parse
 from journeyman.mailbox.reading.verification import verify
 from journeyman.outcomes import Refused
 

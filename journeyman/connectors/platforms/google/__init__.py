@@ -1,4 +1,4 @@
-"""Google Workspace: shared mailboxes and shared drives, or one person's Gmail labels."""
+"""Google Workspace: shared mailboxes and drives, or one person's Gmail labels. Start with `PLATFORM`, below."""
 
 from collections.abc import AsyncIterator
 

@@ -1,4 +1,4 @@
-"""Microsoft 365 through Graph: shared mailboxes, Teams channels and groups' drives."""
+"""Microsoft 365 through Graph: shared mailboxes, Teams channels and groups' drives. Start with `Graph`, below."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress

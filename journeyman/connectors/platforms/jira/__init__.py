@@ -1,4 +1,4 @@
-"""Jira Cloud's projects: issues, their comments and their status."""
+"""Jira Cloud's projects: issues, their comments and their status. Start with `PLATFORM`, below."""
 
 import json
 import math

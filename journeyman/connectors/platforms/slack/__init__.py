@@ -1,4 +1,4 @@
-"""A Slack workspace's channels, or one person's direct messages. An item is a thread."""
+"""A Slack workspace's channels, or one person's direct messages, a thread to an item. Start with `Slack`, below."""
 
 import time
 from collections.abc import AsyncIterator

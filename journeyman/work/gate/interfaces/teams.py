@@ -24,15 +24,13 @@ class TeamsGate(Interface):
         session = self._session(bearer)
         return await self._wakeups.until((bearer.org, "outbox"), lambda: session.read(chat_tasks.due, busy), wait)
 
-    async def place(self, bearer: Bearer, chat_task: ChatTask, roster: Sequence[ChatMember]) -> bool:
-        worker, answering = await self._session(bearer).write(
-            teams_intake.place, chat_task, roster, self._shared.per_minute
-        )
+    async def place(self, bearer: Bearer, task: ChatTask, roster: Sequence[ChatMember]) -> bool:
+        worker, answering = await self._session(bearer).write(teams_intake.place, task, roster, self._shared.per_minute)
         self._wakeups.announce(bearer.org, [worker])
         return answering
 
-    async def permit_in_chat(self, bearer: Bearer, chat_task: ChatTask, roster: Sequence[ChatMember]) -> Permit | None:
-        return await self._session(bearer).write(chat_tasks.permit, chat_task, roster, self._shared.public_url)
+    async def permit_in_chat(self, bearer: Bearer, task: ChatTask, roster: Sequence[ChatMember]) -> Permit | None:
+        return await self._session(bearer).write(chat_tasks.permit, task, roster, self._shared.public_url)
 
     async def note_chat_failure(self, bearer: Bearer, chat: str, failure: ChatFailure) -> None:
         await self._session(bearer).write(chat_tasks.note_chat_failure, chat, failure)
