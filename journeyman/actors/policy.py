@@ -1,3 +1,5 @@
+"""The actor that runs the gate."""
+
 from journeyman.actors import remote
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.graph.configured import store_for
@@ -6,8 +8,8 @@ from journeyman.work.gate.gate import Gate
 
 
 class PolicyActor(Shell):
-    def __init__(self, orders: StartOptions, settings: Settings) -> None:
-        super().__init__(orders)
+    def __init__(self, options: StartOptions, settings: Settings) -> None:
+        super().__init__(options)
         self.store = store_for(settings)
         self.serves = self.gate = Gate(
             self.card,

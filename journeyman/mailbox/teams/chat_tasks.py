@@ -1,4 +1,4 @@
-"""What a bot's connector has to do. Each errand starts by fetching one chat's roster."""
+"""What a bot's connector has to do. Each task starts by fetching one chat's roster."""
 
 import random
 from collections.abc import Collection, Sequence
@@ -25,7 +25,7 @@ LONGEST_BACKOFF = 300
 
 
 class ChatTask(NamedTuple):
-    """It names its work beforehand, so that no roster is older than what it is used for."""
+    """The work for one chat. It is named beforehand, so that no roster is older than what it is used for."""
 
     chat: Chat
     heard: Sequence[str] = ()
@@ -33,7 +33,7 @@ class ChatTask(NamedTuple):
 
 
 def due(tx: Transaction, caller: Caller, busy: Collection[str]) -> list[ChatTask]:
-    """One for each chat that is ready. What was heard comes first, since it may take back a question."""
+    """List a task for each chat that is ready. What was heard comes first, since it may take back a question."""
     bot, now = bots.own(tx, caller), clock.real_now()
     heard: dict[str, list[str]] = {chat.id: [] for chat in tx.find(Chat, bot=bot.id, introduced=False)}
     for each in sorted(tx.find(Heard, bot=bot.id, state="waiting"), key=lambda each: each.received):
@@ -59,35 +59,35 @@ def own_chat(tx: Transaction, caller: Caller, id: str) -> tuple[TeamsBot, Chat]:
 
 
 def reached(tx: Transaction, chat: Chat, **changes: object) -> Chat:
-    """For a chat whose roster has just been had."""
+    """Clear the failures of a chat whose roster has just been fetched."""
     mended = chat.but(resume_at=None, setbacks=0, fault=None, **changes)
     return chat if mended == chat else tx.put(mended)
 
 
-def note_setback(tx: Transaction, caller: Caller, id: str, setback: ChatFailure) -> None:
-    """The chat waits, and holds up no other. Where the bot is shut out, its work there fails for all to see."""
+def note_chat_failure(tx: Transaction, caller: Caller, id: str, failure: ChatFailure) -> None:
+    """Record a chat's failure, and make that chat wait. Where the bot is shut out, its work there fails visibly."""
     bot, chat = own_chat(tx, caller, id)
-    if setback.kind == "shut-out" or (setback.kind == "rejected" and chat.ref is None):
+    if failure.kind == "shut-out" or (failure.kind == "rejected" and chat.ref is None):
         for message in tx.find(Outgoing, connector=bot.id, due=Between()):
             if message.chat == chat.id:
-                outbox.fail(tx, message, setback.detail)
+                outbox.fail(tx, message, failure.detail)
         for heard in tx.find(Heard, chat=chat.id, state="waiting"):
             tx.put(heard.but(state="deleted", text="", sender_name=""))
             tx.put(_unanswerable(bot, heard))
         reached(tx, chat, introduced=True, person=None)
     else:
         backoff = min(2 ** min(chat.setbacks, 10), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-        resume_at = clock.real_now() + timedelta(seconds=max(setback.wait, backoff))
-        tx.put(chat.but(resume_at=resume_at, setbacks=chat.setbacks + 1, fault=setback.detail))
+        resume_at = clock.real_now() + timedelta(seconds=max(failure.wait, backoff))
+        tx.put(chat.but(resume_at=resume_at, setbacks=chat.setbacks + 1, fault=failure.detail))
 
 
 def permit(
-    tx: Transaction, caller: Caller, errand: ChatTask, roster: Sequence[ChatMember], public_url: str
+    tx: Transaction, caller: Caller, chat_task: ChatTask, roster: Sequence[ChatMember], public_url: str
 ) -> Permit | None:
-    """For the next part of the errand's message, judged by who is in the chat now."""
-    bot, chat = own_chat(tx, caller, errand.chat.id)
-    chat = reached(tx, chat, ref=chat.ref or errand.chat.ref)
-    message = tx.get(Outgoing, errand.message or "")
+    """Decide the permit for the next part of a task's message, by who is in the chat now."""
+    bot, chat = own_chat(tx, caller, chat_task.chat.id)
+    chat = reached(tx, chat, ref=chat.ref or chat_task.chat.ref)
+    message = tx.get(Outgoing, chat_task.message or "")
     if not (message and message.chat == chat.id and message.due) or ledger.refusal_for(tx, bot.id):
         return None
     if message.holder != caller.credential and message.due > clock.real_now():
@@ -102,7 +102,7 @@ def permit(
 
 
 def _readdressed(tx: Transaction, bot: TeamsBot, chat: Chat, message: Outgoing, readers: list[str]) -> Outgoing:
-    """The request learns of the change too, so that a second draft is made for the room as it now is."""
+    """Readdress a message to the chat's members now, and its request too, so that a second draft fits them."""
     request, worker = tx.need(Request, message.request or ""), tx.need(Worker, bot.worker)
     for id in {message.conversation or "", conversations.in_chat(tx, chat.id).id}:
         conversations.enter(tx, tx.need(Conversation, id), worker, readers)

@@ -12,7 +12,7 @@ from rich.progress import Progress
 
 from journeyman.graph.ids import new_id
 from journeyman.mailbox.letter import Letter
-from journeyman.mailbox.reading.archives import Entry, Failure, read_entries
+from journeyman.mailbox.reading.archives import ArchiveEntry, Failure, read_entries
 from journeyman.mailbox.reading.folders import files_in
 from journeyman.ops.client.client import Client
 from journeyman.outcomes import Refused
@@ -44,7 +44,7 @@ class _Count:
         self.unread: set[str] = set()
         self.unwanted: list[dict[str, Any]] = []
 
-    def to_send(self, entries: Iterator[Entry]) -> Iterator[tuple[Letter, dict[str, Any]]]:
+    def to_send(self, entries: Iterator[ArchiveEntry]) -> Iterator[tuple[Letter, dict[str, Any]]]:
         for entry in entries:
             item, path = entry.item, self.full(entry.file)
             self.dropped.update([entry.left_out] if entry.left_out else [])
@@ -63,7 +63,7 @@ class _Count:
             yield item, {"path": path, "alone": entry.alone}
 
     def full(self, file: Path) -> str:
-        """The same for a file, by whichever folder above it the import came."""
+        """Return a file's full path, which is the same whichever folder above it was imported."""
         path = self._resolved / file.relative_to(self._root)
         return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
 
@@ -78,7 +78,7 @@ def upload(
         if refusal.rule != "archive-empty":
             raise
         # Its last file may have gone since the last import.
-        entries, emptied = (Entry(each.path, None, each.skipped) for each in files_in(path)), refusal
+        entries, emptied = (ArchiveEntry(each.path, None, each.skipped) for each in files_in(path)), refusal
     count, run = _Count(path), {"run": new_id("run"), "machine": socket.gethostname()}
     counts, also_at = Counter(kept=0, duplicates=0, attachments=0), set[str]()
     space, began = target.space, None
@@ -129,7 +129,7 @@ def upload(
 
 
 def _end(api: Client, ending: dict[str, Any], unwanted: list[dict[str, Any]]) -> dict[str, Any]:
-    """An export's spam can be more than one request holds."""
+    """End an import, in several requests if an export's spam is more than one holds."""
     pages = [unwanted[start : start + UNWANTED_AT_ONCE] for start in range(0, len(unwanted) or 1, UNWANTED_AT_ONCE)]
     parts = [api.post("/imports/end", **ending, unwanted=page) for page in pages]
     totals = {name: sum(part[name] for part in parts) for name in ("replaced", "removed")}
@@ -137,7 +137,7 @@ def _end(api: Client, ending: dict[str, Any], unwanted: list[dict[str, Any]]) ->
 
 
 def follow(progress: Progress, left: Callable[[], int]) -> None:
-    """Shows the extractor's work until none is left."""
+    """Show the extractor's progress until no work is left."""
     waiting = total = left()
     task = progress.add_task("Indexing", total=total)
     while waiting:
@@ -147,7 +147,7 @@ def follow(progress: Progress, left: Callable[[], int]) -> None:
 
 
 def _batches(items: Iterator[tuple[Letter, T]]) -> Iterator[list[tuple[Letter, T]]]:
-    """The last batch may be empty, so there is always one. Headers count towards its size."""
+    """Group letters by number and size, headers included. The last batch may be empty, so there is always one."""
     batch: list[tuple[Letter, T]] = []
     size = 0
     for item in items:

@@ -8,16 +8,16 @@ import yaml
 
 from journeyman import clock
 from journeyman.ops.client.client import Client
-from journeyman.ops.client.org_files import read_roster
+from journeyman.ops.client.org_files import read_org_file
 from journeyman.org.server.founding import OrgSpec
 
 DOMAIN = "harbourline.example"
-CHARTER = OrgSpec(name="Harbourline", domain=DOMAIN, admin=f"ada@{DOMAIN}", trial=True)
+ORG_SPEC = OrgSpec(name="Harbourline", domain=DOMAIN, admin=f"ada@{DOMAIN}", trial=True)
 _HERE = Path(__file__).parent
 
 
 def at(name: str) -> str:
-    """An outsider is named by a whole address."""
+    """Return a colleague's address from their name. An outsider is named by a whole address."""
     return name if "@" in name else f"{name}@{DOMAIN}"
 
 
@@ -26,11 +26,11 @@ def data(file: str) -> Any:
 
 
 def staff(api: Client) -> None:
-    api.post("/apply", **read_roster(_HERE / "company.yaml").model_dump(mode="json"))
+    api.post("/apply", **read_org_file(_HERE / "company.yaml").model_dump(mode="json"))
 
 
 class Threads:
-    """Imported as the days pass, so that no answer rests on what was not yet written."""
+    """The company's threads, imported as the days pass, so that no answer rests on what was not yet written."""
 
     def __init__(self, api: Client) -> None:
         self._api = api

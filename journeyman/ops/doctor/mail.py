@@ -15,7 +15,7 @@ from journeyman.mailbox.accounts import mailboxes
 from journeyman.ops.client.trial_mail import TrialMailClient
 from journeyman.ops.doctor.findings import Finding, failed, ok, untested
 from journeyman.ops.server.service import Service
-from journeyman.ops.server.trial import TrialPost
+from journeyman.ops.server.trial import TrialPostOffice
 from journeyman.org.auth.session import Session
 from journeyman.org.people import directory
 from journeyman.org.workers import worker_state
@@ -35,7 +35,7 @@ async def examine(service: Service, session: Session, wait: float) -> list[Findi
 
 
 def _left_out(tx: Transaction, caller: Caller) -> list[Finding]:
-    """Or one good mailbox would speak for every worker."""
+    """Report the workers that have no mailbox, or one good mailbox would speak for them all."""
     names = sorted(each.name for each in tx.find(Worker) if not each.mailbox and each.state != "retired")
     named = ", ".join(names[:MOST_NAMED]) + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
     mend = "Unless it works only in Teams, give it one with `journeyman worker mailbox set`."
@@ -43,7 +43,7 @@ def _left_out(tx: Transaction, caller: Caller) -> list[Finding]:
 
 
 def _testers(tx: Transaction, caller: Caller) -> list[tuple[Mailbox, Worker, bool]]:
-    """One worker for each mailbox in use, and whether it may send."""
+    """Choose one worker for each mailbox in use, and say whether it may send."""
     testers = []
     for mailbox in tx.find(Mailbox):
         workers = [each for each in tx.find(Worker, mailbox=mailbox.id) if each.state != "retired"]
@@ -67,8 +67,8 @@ async def _mailbox(
         trip, f"A test message was not back in {wait:g} seconds.", f"Look in its junk folder. {_MEND_MAILBOX}"
     )
     round_trip = await _within(wait, lambda: session.read(_round_trip, trip, worker.id, probe)) or late
-    if mailbox.account is None and service.post and round_trip.state == "ok":
-        return [round_trip, await _as_a_colleague(service.post, session, verified, worker, wait)]
+    if mailbox.account is None and service.post_office and round_trip.state == "ok":
+        return [round_trip, await _as_a_colleague(service.post_office, session, verified, worker, wait)]
     return [round_trip, await session.read(_latest_colleague, verified, worker)]
 
 
@@ -85,10 +85,10 @@ def _round_trip(tx: Transaction, caller: Caller, part: str, worker_id: str, prob
     return None
 
 
-async def _as_a_colleague(post: TrialPost, session: Session, part: str, worker: Worker, wait: float) -> Finding:
-    """Only in a trial can the server write as the admin. A bare thank-you gets no reply."""
+async def _as_a_colleague(trial: TrialPostOffice, session: Session, part: str, worker: Worker, wait: float) -> Finding:
+    """Write to a worker as the admin, which only a trial can. It is a bare thank-you, so it gets no reply."""
     address = await session.read(lambda tx, caller: tx.need(Person, caller.id).email)
-    admin = TrialMailClient({"smtp_port": post.office.smtp_port, "password": post.password}, address)
+    admin = TrialMailClient({"smtp_port": trial.office.smtp_port, "password": trial.password}, address)
     try:
         ref = (await to_thread.run_sync(admin.write, worker.email, "Re: Mailbox test", "Thanks.")).strip("<>")
     except (Refused, Unavailable) as fault:
@@ -101,7 +101,7 @@ async def _as_a_colleague(post: TrialPost, session: Session, part: str, worker: 
 
 
 def _latest_colleague(tx: Transaction, caller: Caller, part: str, worker: Worker) -> Finding:
-    """Nothing that the server could send would take a colleague's way in, so the latest real mail is judged."""
+    """Judge the latest real mail from a colleague, since nothing that the server sends would come in that way."""
     requests = [each for reader in tx.find(Worker, mailbox=worker.mailbox) for each in _recent(tx, reader)]
     for request in sorted(requests, key=lambda each: each.received, reverse=True):
         if request.venue is None and isinstance(directory.holder_of(tx, request.sender), Person):

@@ -72,7 +72,7 @@ def patch(tx: Transaction, caller: Caller, id: str, body: Json) -> Json:
 
 def delete(tx: Transaction, caller: Caller, id: str) -> None:
     person, note = _known(tx, caller, id)
-    people.see_off(tx, caller.id, person)
+    people.mark_left(tx, caller.id, person)
     tx.put(note.but(deleted=True, key=None))
     audit.record(tx, caller.id, "scim.delete", person.id)
 
@@ -86,7 +86,7 @@ def _known(tx: Transaction, caller: Caller, id: str) -> tuple[Person, Provisione
 
 
 def _called(tx: Transaction, user_name: str) -> list[Person]:
-    """Someone whom the directory has not named goes by their address."""
+    """Find the people with a user name. Someone whom the directory has not named goes by their address."""
     found = tx.get_many(Person, (note.target for note in tx.find(Provisioned, key=name_key(user_name))))
     for person in tx.find(Person, email=user_name.lower()):
         if note_on(tx, person.id).user_name is None:
@@ -125,7 +125,7 @@ def _save(tx: Transaction, caller: Caller, before: Person, user: User) -> Json:
         audit.record(tx, caller.id, "person.update" if before.version else "person.add", person.id)
     sign_in_notices.readdressed(tx, caller, before, person)
     if user.active is not None:
-        person = (people.take_back if user.active else people.see_off)(tx, caller.id, person)
+        person = (people.take_back if user.active else people.mark_left)(tx, caller.id, person)
     names = {"user_name": user.user_name, "given_name": details.given, "family_name": details.family}
     note = note_on(tx, person.id).but(**names, key=name_key(user.user_name), external_id=user.external_id)
     return _shown(person, tx.put(note.but(deleted=False)))

@@ -38,10 +38,10 @@ class LaunchedBot(BotView):
     token: str
 
 
-def launch(tx: Transaction, caller: Caller, errand: BotTask) -> LaunchedBot:
+def launch(tx: Transaction, caller: Caller, bot_task: BotTask) -> LaunchedBot:
     enforce(is_a(caller, "person", "agent", "worker"))
     now = clock.real_now()
-    deadline, launched_with = now + timedelta(minutes=errand.minutes), None
+    deadline, launched_with = now + timedelta(minutes=bot_task.minutes), None
     if caller.kind != "worker":
         own = tx.need(Credential, caller.credential)
         deadline, launched_with = min(deadline, own.expires or deadline), own.id
@@ -49,10 +49,10 @@ def launch(tx: Transaction, caller: Caller, errand: BotTask) -> LaunchedBot:
         raise Refused("kill-switch", f"The worker is {state}.", "Ask its master to resume it.")
     bot = Bot(
         id=new_id("bt"),
-        task=errand.task,
+        task=bot_task.task,
         launcher=caller.id,
         launched_with=launched_with,
-        places=places.within_reach(tx, caller, errand.places),
+        places=places.within_reach(tx, caller, bot_task.places),
         started=now,
         deadline=deadline,
     )
@@ -63,7 +63,7 @@ def launch(tx: Transaction, caller: Caller, errand: BotTask) -> LaunchedBot:
 
 
 def listing(tx: Transaction, caller: Caller) -> list[BotView]:
-    """The running bots that the caller may end."""
+    """List the running bots that the caller may end."""
     enforce(is_a(caller, "person", "agent", "bot", "worker"))
     return [
         _view(tx, caller, bot, own=loan.lender.id in (caller.person, caller.worker))
@@ -73,7 +73,7 @@ def listing(tx: Transaction, caller: Caller) -> list[BotView]:
 
 
 def finish(tx: Transaction, caller: Caller, id: str) -> None:
-    """The task is done, or is called off."""
+    """End a bot whose task is done, or is called off."""
     enforce(is_a(caller, "person", "agent", "bot", "worker"))
     bot = tx.get(Bot, id)
     if bot is None or not _answers_for(caller, bot, delegation.loan_to(tx, id)):
@@ -83,7 +83,7 @@ def finish(tx: Transaction, caller: Caller, id: str) -> None:
 
 
 def end_launched_by(tx: Transaction, launcher_id: str) -> list[str]:
-    """Returns the IDs of the bots that it ended."""
+    """End the bots that one launcher started, and return their IDs."""
     running = tx.find(Bot, launcher=launcher_id, ended=None)
     for bot in running:
         _end(tx, audit.SYSTEM, bot)
