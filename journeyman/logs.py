@@ -1,4 +1,4 @@
-"""The log's two formats. Text is for a person at the server. JSON is collected elsewhere, so it holds no content."""
+"""The log's formats. Text and JSON hold no content. Debug withholds nothing."""
 
 import json
 import logging
@@ -9,7 +9,9 @@ import traceback
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-Format = Literal["text", "json"]
+from journeyman.outcomes import Refused
+
+Format = Literal["text", "json", "debug"]
 WITHHELD = "[withheld]"
 _RANDOM_ID = re.compile(r"[a-z]{2,4}_[0-9a-f]{16,24}")
 
@@ -17,15 +19,15 @@ log = logging.getLogger(__name__)
 
 
 class Safe(str):
-    """An argument that a JSON line may show, because no user or platform chose its words."""
+    """An argument that the log may show, because no user or platform chose its words."""
 
 
-def set_up(style: Format, text: str) -> None:
-    if style == "text":
-        logging.basicConfig(format=text, datefmt="%F %T")
+def set_up(style: Format, debug_line: str) -> None:
+    if style == "debug":
+        logging.basicConfig(format=debug_line, datefmt="%F %T")
         return
     handler = logging.StreamHandler()
-    handler.setFormatter(JsonLines())
+    handler.setFormatter(JsonLines() if style == "json" else TextLines())
     logging.basicConfig(handlers=[handler], force=True)
     logging.captureWarnings(True)
     sys.excepthook = lambda _, error, __: log.critical("The process failed", exc_info=error)
@@ -49,6 +51,19 @@ class JsonLines(logging.Formatter):
         return json.dumps(line)
 
 
+class TextLines(JsonLines):
+    def format(self, record: logging.LogRecord) -> str:
+        return as_text(super().format(record))
+
+
+def as_text(json_line: str) -> str:
+    line = json.loads(json_line)
+    time = datetime.fromisoformat(line["time"]).astimezone()
+    origin = f" ({line['logger']}:{line['line']})" if WITHHELD in line["message"] else ""
+    errors = ["\n    ".join([f"  {each['type']}", *each["frames"]]) for each in line.get("errors", ())]
+    return "\n".join([f"{time:%F %T} {line['level'].upper()} {line['message']}{origin}", *errors])
+
+
 def is_json_line(line: str) -> bool:
     return line.startswith('{"time": "') and line.endswith("}")
 
@@ -61,6 +76,8 @@ def _message(record: logging.LogRecord) -> str:
 
 
 def _shown(argument: object) -> object:
+    if isinstance(argument, Refused):
+        return f"{type(argument).__name__} ({argument.rule})"
     if isinstance(argument, BaseException):
         return type(argument).__name__
     if isinstance(argument, int | float | Safe) or (isinstance(argument, str) and _RANDOM_ID.fullmatch(argument)):

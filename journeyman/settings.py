@@ -73,7 +73,9 @@ class Settings(BaseSettings):
     join_seconds: float = Field(60, gt=0, description="How long to wait for the Ray head")
     lease_seconds: float = Field(15, ge=2, description="How long a silent leader is waited for")
     index_on_service_node: bool = Field(False, description="In a cluster, keep an embedded index in the leader's home")
-    log_format: Literal["text", "json"] = Field("text", description='"text", or "json", whose lines hold no content')
+    log_format: Literal["text", "json", "debug"] = Field(
+        "text", description='"text" or "json", which hold no content, or "debug", which withholds nothing'
+    )
     metrics_port: int = Field(0, ge=0, le=65535, description="A port for Prometheus to scrape. 0 is none")
     metrics_host: str = Field("127.0.0.1", description="The address at which metrics are served")
     poll_seconds: float = Field(30, gt=0, description="How often a mailbox is checked besides IDLE")

@@ -39,7 +39,8 @@ class Shell:
     store: Store | None = None
 
     def __init__(self, orders: StartOptions) -> None:
-        logs.set_up(orders.log_format, "%(levelname)s %(message)s")
+        # The leader passes on only JSON lines, in its own format.
+        logs.set_up("debug" if orders.log_format == "debug" else "json", "%(levelname)s %(message)s")
         clock.set_ahead(orders.days_ahead)
         destinations.allow(lambda: orders.private_networks)
         self.orders = orders
@@ -86,6 +87,6 @@ class Shell:
             raise
 
     def _note_failure(self, method: str) -> None:
-        """Ray gives the caller the frames as part of a message, which a JSON log leaves out."""
-        if self.orders.log_format == "json":
+        """Ray gives the caller the frames as part of a message, which the log leaves out."""
+        if self.orders.log_format != "debug":
             log.exception("%s failed in %s", logs.Safe(method), logs.Safe(type(self).__name__))

@@ -13,6 +13,7 @@ from journeyman.connectors.sends import CUT, VOIDED, Sends
 from journeyman.graph.records.account import Trust
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.mail import Cursor, Mailbox
+from journeyman.logs import Safe
 from journeyman.mailbox.accounts.mailboxes import Unreadable
 from journeyman.mailbox.inbound.inbox import Incoming
 from journeyman.mailbox.outbound.composing import compose
@@ -75,7 +76,7 @@ class MailConnector:
                 if isinstance(fault, Refused) and fault.rule == "credential":
                     raise
                 self._failures[side] += 1
-                log.warning("Mail %s failed: %s", side, fault)
+                log.warning("Mail %s failed: %s", Safe(side), fault)
                 await self._note(side, str(fault))
                 # A wrong password that is tried too often locks the account.
                 backoff = LONGEST_BACKOFF if isinstance(fault, Refused) else 0.25 * 2 ** min(self._failures[side], 10)

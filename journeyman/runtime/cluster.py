@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -123,8 +124,8 @@ class LaunchedNode:
 def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[LaunchedNode]:
     """A private Ray on loopback, or a node in the cluster at `ray_address`, with this process as its driver."""
     with ray_node(settings, "service", model) as launched:
-        if settings.log_format == "json":
-            worker.print_worker_logs = _pass_on_json
+        if settings.log_format != "debug":
+            worker.print_worker_logs = partial(_pass_on, settings.log_format)
             logging.getLogger("ray").propagate = True
             logging.getLogger("ray").setLevel(logging.ERROR)
         try:
@@ -133,7 +134,7 @@ def service_node(settings: Settings, model: ModelFiles | None) -> Iterator[Launc
                     address=launched.address,
                     namespace=NAMESPACE,
                     job_config=_InstalledCodeOnly(),
-                    configure_logging=settings.log_format == "text",
+                    configure_logging=settings.log_format == "debug",
                     logging_level=logging.ERROR,
                     _temp_dir=str(launched.folder),  # picks our own node, where the machine has several
                 )
@@ -249,10 +250,10 @@ def _reach_head(address: str, limit: float) -> None:
         raise Refused("ray-token", f"The Ray head at {address} refused this node's token.", "Give it the head's.")
 
 
-def _pass_on_json(data: Mapping[str, Any], *_: object, **__: object) -> None:
+def _pass_on(style: logs.Format, data: Mapping[str, Any], *_: object, **__: object) -> None:
     """Whatever else reaches an actor's output was not written with care for content."""
     ours = [line for line in data.get("lines", []) if logs.is_json_line(line)]
-    sys.stderr.write("".join(f"{line}\n" for line in ours))
+    sys.stderr.write("".join(f"{logs.as_text(line) if style == 'text' else line}\n" for line in ours))
     if withheld := len(data.get("lines", [])) - len(ours):
         log.warning("Process %s wrote %d lines outside the log.", logs.Safe(data.get("pid")), withheld)
 

@@ -1,5 +1,7 @@
 import json
 import logging
+import subprocess
+import sys
 
 import httpx2
 import pytest
@@ -60,3 +62,26 @@ def test_a_json_line_keeps_ids_types_and_frames_and_no_content(caplog):
     assert ours["message"] == f"{request} worker 3 [withheld] Unavailable"
     assert [each["type"] for each in ours["errors"]] == ["Unavailable", "ValueError"]
     assert __file__ in ours["errors"][1]["frames"][0]
+
+
+LOGGING = """
+import logging, sys
+from journeyman.ops.server.process import start_logging
+from journeyman.outcomes import Refused
+from journeyman.settings import Settings
+
+start_logging(Settings(log_format=sys.argv[2]) if sys.argv[2:] else Settings())
+logging.getLogger("journeyman.x").warning("Mail failed: %s", Refused("too-large", sys.argv[1], ""))
+logging.getLogger("library").warning(sys.argv[1])
+int(sys.argv[1])
+"""
+
+
+def test_the_default_log_gives_rules_types_and_frames_and_only_debug_gives_content():
+    default, debug = (
+        subprocess.run([sys.executable, "-c", LOGGING, "NORTH1", *style], capture_output=True, text=True).stderr
+        for style in ([], ["debug"])
+    )
+    assert ("NORTH1" in default, debug.count("NORTH1")) == (False, 3)
+    assert "WARNING Mail failed: Refused (too-large)\n" in default
+    assert "WARNING [withheld] (library:" in default and "  ValueError\n    <string>:" in default

@@ -40,7 +40,7 @@ def test_a_second_org_ends_the_reach_of_private_addresses_until_they_are_listed(
 
     add_org(server)
     assert register(3)["rule"] == "private-address"
-    until(lambda: "127.0.0.1 is a private address" in server.log())
+    until(lambda: "(private-address)" in server.log())
 
     server.stop()
     server.env["JOURNEYMAN_PRIVATE_NETWORKS"] = "127.0.0.1"

@@ -23,6 +23,7 @@ from pysasl.creds.server import ServerCredentials
 from pysasl.hashing import Cleartext
 from pysasl.identity import ClearIdentity
 
+from journeyman.logs import Safe
 from journeyman.mailbox.post_office.boxes import Box, Boxes
 from journeyman.mailbox.post_office.delivery_headers import SERVER_NAME
 from journeyman.mailbox.post_office.stored import StoredMessage
@@ -59,7 +60,7 @@ class ImapServer:
         self._clients.pop(task).close()
         if not task.cancelled() and (error := task.exception()):
             # Its text may quote the command, with a password or a message in it.
-            log.error("The post office dropped an IMAP client after a %s.", type(error).__name__)
+            log.error("The post office dropped an IMAP client after a %s.", Safe(type(error).__name__))
 
 
 class _Config(IMAPConfig):

@@ -8,6 +8,7 @@ from weakref import WeakSet
 
 from aiosmtpd.smtp import SMTP, AuthResult, Envelope, LoginPassword, Session
 
+from journeyman.logs import Safe
 from journeyman.mailbox.post_office import disk
 from journeyman.mailbox.post_office.boxes import Boxes
 from journeyman.mailbox.post_office.delivery_headers import SERVER_NAME, author_of, postmark, without_verdicts
@@ -87,7 +88,7 @@ class SmtpServer:
         return "250 2.0.0 Delivered"
 
     async def handle_exception(self, error: Exception) -> str:
-        log.error("The post office could not take a message: %s.", type(error).__name__)
+        log.error("The post office could not take a message: %s.", Safe(type(error).__name__))
         return "451 4.3.0 The post office failed; try again"
 
     async def _verified_author(self, login: str | None, raw: bytes) -> str | None:

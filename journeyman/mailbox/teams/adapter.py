@@ -28,6 +28,7 @@ from msrest.pipeline.universal import RawDeserializer
 from msrest.universal_http import HTTPClientResponse
 
 from journeyman.graph.records.teams import Chat, TeamsBot
+from journeyman.logs import Safe
 from journeyman.mailbox.teams import activities, failures
 from journeyman.mailbox.teams.activities import Activity
 from journeyman.mailbox.teams.chat_messages import ChatMember, ChatMessage
@@ -81,7 +82,9 @@ class Adapter:
         except Unavailable:
             raise
         except Exception as error:  # the SDK rejects with errors of many types, down to a bare Exception
-            log.warning("A request for bot %s had a bad token (%s).", self._bot.app_id, type(error).__name__)
+            log.warning(
+                "A request for bot %s had a bad token (%s).", Safe(self._bot.app_id), Safe(type(error).__name__)
+            )
             raise activities.not_from_teams() from error
         # The SDK also takes tokens of skills and of its emulator, and ones that never expire. It ignores the tenant.
         tenants = {each.lower() for each in (activity.tenant, activity.chat_tenant) if each}
@@ -95,7 +98,7 @@ class Adapter:
             and self._cloud.serves_at(activity.service_url),
         }
         if wrong := [name for name, passed in checks.items() if not passed]:
-            log.warning("A request for bot %s had the wrong %s.", self._bot.app_id, " and ".join(wrong))
+            log.warning("A request for bot %s had the wrong %s.", Safe(self._bot.app_id), Safe(" and ".join(wrong)))
             raise activities.not_from_teams()
         return activity
 

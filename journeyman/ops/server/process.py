@@ -25,7 +25,7 @@ def find_model(settings: Settings) -> tuple[ModelFiles | None, str | None]:
     try:
         return locate(settings.embedder, settings.embedder_file), None
     except Unavailable as outage:
-        log.warning("Search will be by keyword only. %s", outage)
+        log.warning("Search will be by keyword only. %s", logs.Safe(outage))
         return None, str(outage)
 
 
