@@ -13,7 +13,7 @@ from journeyman.memory.sessions.paths import plain_path, project_name
 from journeyman.memory.sessions.reach import AppReach
 from journeyman.org import places
 from journeyman.org.spaces import signs, spaces, tenants
-from journeyman.org.spaces.git_remotes import owner_of, plain_remote
+from journeyman.org.spaces.git_remotes import name_of, plain_remote
 from journeyman.outcomes import Refused
 
 NAMING: tuple[SignKind, ...] = ("chat-project", "jira", "drive", "host-id", "remote")
@@ -119,12 +119,14 @@ def _same_side(reach: AppReach, space: Space, remote: str, *, moved: bool) -> bo
     theirs = [sign.value for sign in reach.signs_of([space.id]) if sign.kind == "remote"]
     if not remote:
         return not theirs
+    if theirs and name_of(remote) not in map(name_of, theirs):  # a template's copy looks just like a rename
+        return False
     client, tenant = reach.facts(space).client, tenants.of_remote(reach.tx, remote)
     if tenant and tenant.client:
         return tenant.client == client
     if client and (moved or theirs):  # among the company's repositories, a copy may be for another client
         return False
-    return tenant is not None or owner_of(remote) in map(owner_of, theirs)
+    return tenant is not None
 
 
 def _declared(reach: AppReach, seen: Sighting, path: str, remote: str) -> Space | None:

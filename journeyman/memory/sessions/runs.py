@@ -36,6 +36,7 @@ class Start(Value):
     run: RunId | None = Field(
         default=None, description="Chosen by the helper, so that it can start while the server is away"
     )
+    forked_from: list[RunId] = Field(default=[], max_length=100, description="Runs whose client walls it inherits")
 
 
 def begin(reach: AppReach, start: Start) -> Run:
@@ -51,11 +52,19 @@ def begin(reach: AppReach, start: Start) -> Run:
         if (space := folders.space_at(reach, plain_path(path))) is None:
             raise folders.undeclared(plain_path(path))
     if start.run and tx.get(Run, start.run):
-        return enter(reach, own(reach, start.run), space)
+        return enter(reach, _inherit(reach, own(reach, start.run), start.forked_from), space)
     id = start.run or new_id("run")
     audit.record(tx, reach.caller.id, "run.start", id)
     run = tx.put(Run(id=id, person=reach.person.id, caller=reach.caller.id, app=start.agent, started=clock.now()))
-    return enter(reach, run, space)
+    return enter(reach, _inherit(reach, run, start.forked_from), space)
+
+
+def _inherit(reach: AppReach, run: Run, parents: list[str]) -> Run:
+    """Meets their clients in the order that they did, since a run reads only its first client's material."""
+    for parent in sorted(reach.tx.get_many(Run, parents).values(), key=lambda each: each.started):
+        for client in parent.clients if parent.person == run.person else ():
+            run = meet(reach, run, [client])
+    return run
 
 
 def own(reach: AppReach, id: str) -> Run:

@@ -21,5 +21,5 @@ def plain_remote(remote: str) -> str:
     return remote if remote.startswith("/") else remote.lower()
 
 
-def owner_of(remote: str) -> str:
-    return remote.rpartition("/")[0]
+def name_of(remote: str) -> str:
+    return remote.rpartition("/")[2]

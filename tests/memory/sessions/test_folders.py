@@ -129,9 +129,21 @@ async def test_notes_wait_for_a_link_unless_the_repository_is_kept_private(firm,
     assert not (await di.remember("Labels fade."))[0]["shared"]
 
 
-async def test_a_renamed_repository_is_the_same_space_and_a_fork_is_not(bo, cy):
+@pytest.mark.parametrize("own_history", [False, True])
+async def test_notes_in_a_repository_made_from_a_template_stay_out_of_the_templates_space(firm, bo, cy, own_history):
+    await firm.do(tenants.register, tenants.TenantRegistration(platform="git", key="git.acme.example"))
+    template = await bo.link("Ops")
+    carried = {"marker": template, "first_commit": "c" * 40} if own_history else {}
+    made = await cy.open(remote="git@git.acme.example:acme/payroll.git", **carried)
+    assert made["space"] != template and made["ask"]
+    await cy.remember("The payroll run listens on port 54917.")
+    assert "54917" not in await bo.recall("payroll port")
+    assert (await cy.open(remote="git@git.acme.example:retail/shop.git"))["space"] == template
+
+
+async def test_a_renamed_or_forked_repository_is_asked_about_with_its_original_as_a_suggestion(bo, cy):
     space = await bo.link("Ops")
-    assert (await cy.open(remote="git@git.acme.example:acme/store.git"))["space"] == space
+    assert space in (await cy.open(remote="git@git.acme.example:acme/store.git"))["ask"]
     fork = await cy.open(remote="git@git.acme.example:cy/shop.git", marker=space)
     assert fork["space"] != space
     assert space in fork["ask"]
@@ -152,7 +164,7 @@ async def test_a_first_commit_never_carries_a_space_to_another_side(firm, bo, di
         "rule"
     ] == "other-side"
     assert (await di.open(HARBOUR, remote="git.acme.example/acme/copy", marker=harbour))["space"] != harbour
-    assert (await di.open(HARBOUR, remote="git.northwind.example/nw/renamed"))["space"] == harbour
+    assert (await di.open(HARBOUR, remote="git.northwind.example/moved/harbour"))["space"] == harbour
 
 
 async def test_a_walled_repository_is_an_unknown_one(bo, cy):

@@ -115,8 +115,7 @@ async def test_every_way_into_a_repository_gives_its_space(machine_of, shop):
     ways = {"alias": "work:acme/shop.git", "short": "acme:acme/shop", "sole": SHOP}
     clones = [desk.clone(shop.cwd, name, remote, "--depth=1") for name, remote in ways.items()]
     desk.git(clones[-1], "remote", "rename", "origin", "company")
-    renamed = desk.clone(shop.cwd, "renamed", "git@git.acme.example:acme/store.git")
-    for folder in (https, desk.folder / "tree", desk.folder / "link", outer / "inner", renamed, *clones):
+    for folder in (https, desk.folder / "tree", desk.folder / "link", outer / "inner", *clones):
         chat = desk.open(folder)
         assert (chat.space, "Ask the person" in chat.told) == (shop.space, False), folder
     assert desk.open(outer).space != shop.space
@@ -423,3 +422,20 @@ def test_the_bridge_loads_none_of_the_server_and_the_command_line_not_the_bridge
     loaded = subprocess.check_output([sys.executable, "-c", f"{code} print(*sys.modules)"], text=True).split()
     servers = ("journeyman.graph", "journeyman.org", "journeyman.memory", "journeyman.ops.api", "ray", "fastapi")
     assert [name for name in loaded if name.startswith(servers)] == []
+
+
+@pytest.mark.parametrize(("source", "copied_at_once"), [("fork", True), ("fork", False), ("resume", True)])
+async def test_a_forked_session_inherits_the_client_wall(firm, front, laptop, shop, source, copied_at_once):
+    harbour = await linked(front, laptop, "harbour", HARBOUR, "Harbour")
+    shop.touch(harbour.cwd / "a.py"), shop.touch(shop.cwd / "a.py")
+    fork, copied = Chat(laptop, shop.cwd), json.dumps({"type": "attachment", "content": shop.heard})
+    if copied_at_once:
+        fork.transcript.write_text(copied)
+    fork.hear("SessionStart", source=source)
+    fork.transcript.write_text(copied)
+    fork.touch(shop.cwd / "a.py")
+    fork.write_memory("port.md", PORT)
+    fork.end()
+    clients = {run.id: run.clients for run in await firm.records(Run)}
+    assert fork.run != shop.run and clients[fork.run] == clients[shop.run] != ()
+    assert (await kept(firm))[PORT] != shop.space

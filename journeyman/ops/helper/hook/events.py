@@ -15,7 +15,7 @@ from .memory_files import app_folder, copy_memory, file_key, is_memory_file
 from .posts import catch_up, queued, report
 from .sending import deliver, listed, manifest_is_old
 from .sightings import ruling_on, sighting
-from .transcripts import copy_transcript
+from .transcripts import ANNOUNCEMENT, copy_transcript, runs_in
 
 CHANGING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 ANSWERING_TOOLS = ("space_answer", "session_start")
@@ -43,14 +43,21 @@ def follow(event: Json, run: str) -> tuple[bool, Json | None]:
         here = sighting(Path(cwd)) or {"path": os.path.realpath(cwd)}
     if file and not is_the_apps_own(file):
         there = sighting(file)
+    # Older versions of the app report a fork as a resumption, and the transcript may be written only with a prompt.
+    forked = State()[run].get("seeks_parents", event.get("source") not in ("startup", "clear"))
+    parents = [each for each in runs_in(event.get("transcript_path")) if each != run] if forked else []
     with locked() as state:
         session, posts = state[run], 0
+        session["seeks_parents"] = forked and not parents and name != "Stop"
+        if parents:
+            session["forked_from"] = parents
         starting = name == "SessionStart" or "cwd" not in session
         if "cwd" not in session:
             session.update(project=here, seen=here, began_in=os.path.realpath(cwd))
         session.update(cwd=cwd, transcript=event.get("transcript_path"))
         if starting:
             session.update(seen=here or session["seen"], greeted=False, told=None, arrival=None)
+        if starting or parents:
             report(state, run, "start")
         for seen in filter(None, [here, there]):
             before, session["seen"] = session["seen"], seen
@@ -68,7 +75,7 @@ def follow(event: Json, run: str) -> tuple[bool, Json | None]:
         if file and event["tool_name"] in CHANGING_TOOLS and is_memory_file(file):
             state["files"].setdefault(file_key(file), {}).update(writer=run, seen=session["seen"])
         catch_up(state, run)
-    return starting or posts > 0, there
+    return starting or bool(parents) or posts > 0, there
 
 
 def news(state: State, run: str, at_prompt: bool) -> list[str]:
@@ -76,7 +83,7 @@ def news(state: State, run: str, at_prompt: bool) -> list[str]:
     session, lines = state[run], []
     ruling, arrival = ruling_on(state, session["seen"]), session.pop("arrival", None)
     if not session["greeted"]:
-        lines.append(f"Your session for the Journeyman MCP tools is {run}. Don't start another.")
+        lines.append(f"{ANNOUNCEMENT}{run}. Don't start another.")
     space = arrival["space"] if arrival else ruling.get("space")
     where = arrival["where"] if arrival else space or "A space that the server has not confirmed yet."
     told = session["told"] or {}

@@ -65,7 +65,8 @@ def completed(seen: Json) -> Json:
 def answer_to(post: Json) -> Json:
     run = post["run"]
     if post["kind"] == "start":
-        return request("/runs", {"agent": APP, "run": run, "seen": completed(post["seen"])})
+        start = {"agent": APP, "run": run, "seen": completed(post["seen"])}
+        return request("/runs", start | {"forked_from": State()[run].get("forked_from", [])})
     if post["kind"] == "move":
         return request(f"/runs/{run}/moves", completed(post["seen"]))
     if post["kind"] == "note":

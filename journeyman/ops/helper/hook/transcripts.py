@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 
 from .folder import State, locked, without_credentials
 from .posts import catch_up, enqueue
 
 LONGEST_TRANSCRIPT = 1_000_000
+ANNOUNCEMENT = "Your session for the Journeyman MCP tools is "
+_ANNOUNCED = re.compile(ANNOUNCEMENT.encode() + rb"(run_[0-9a-f]{32})")
 
 
 def spoken(line: bytes) -> str:
@@ -22,6 +25,14 @@ def spoken(line: bytes) -> str:
         return ""
     texts = [content] if isinstance(content, str) else [part["text"] for part in content if part["type"] == "text"]
     return "".join(f"{role}: {text}\n\n" for text in texts)
+
+
+def runs_in(transcript: str | None) -> list[str]:
+    """The runs that the helper has announced in a transcript. A fork's begins as a copy of its parent's."""
+    if not (transcript and Path(transcript).exists()):
+        return []
+    with Path(transcript).open("rb") as file:
+        return sorted({run.decode() for line in file for run in _ANNOUNCED.findall(line)})
 
 
 def copy_transcript(run: str) -> None:
