@@ -13,6 +13,7 @@ from journeyman.graph.records.feeds import Feed
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
 from tests.connectors.benches import all_benches
+from tests.memory.test_forgetting import backed_up, sources_and_requests_restored
 
 WORDS = ["alpaca", "bison", "camel", "dingo", "egret"]
 
@@ -78,6 +79,17 @@ async def test_a_deletion_flows_down(rig):
     rig.bench.delete(items[1])
     await rig.sync(compare="delete_in_feed" in rig.bench.lacks)
     assert (await held(rig), await rig.finds("cy", "bison")) == ([1, 0, 1, 1, 1], 0)
+
+
+@pytest.mark.parametrize("platform", ["slack"])
+async def test_a_restore_brings_back_nothing_that_was_deleted_at_the_platform(rig, tmp_path):
+    items = await filled(rig)
+    await rig.sync()
+    file = await backed_up(tmp_path)
+    rig.bench.delete(items[1])
+    await rig.sync(compare=True)
+    restored = await sources_and_requests_restored(rig.office, file)
+    assert [word for word in WORDS if word not in restored] == ["bison"]
 
 
 @on_each("rename")

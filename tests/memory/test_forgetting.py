@@ -151,6 +151,14 @@ async def restored(file, folder, location, *receipts, admin=None):
     return office
 
 
+async def sources_and_requests_restored(office, file):
+    """With the list of erasures as it now stands."""
+    (listed := file.with_name("receipts.json")).write_text((await office.do(erasing.since_the_start)).model_dump_json())
+    new = await restored(file, file.with_name("new"), str(file.with_name("new") / "catalog.db"), listed)
+    with closing(new.store), closing(new.indexes):
+        return str([await new.records(kind) for kind in (Source, Request)])
+
+
 @pytest.mark.parametrize("engine", ["sqlite", "neo4j"])
 async def test_a_restore_brings_back_everything_resends_nothing_and_starts_paused(spread, tmp_path, engine, request):
     location = str(tmp_path / "new/catalog.db")

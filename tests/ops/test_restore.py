@@ -3,14 +3,16 @@ import os
 import subprocess
 import sys
 
+from harness.imported_folder import ImportedFolder
 from harness.office import refused
+from journeyman.graph.records.memory import Source
 from journeyman.memory.erasure import erasing
 from journeyman.ops.backup.backup import back_up
 from journeyman.ops.backup.restore import restore
 from journeyman.ops.server.home import Home
 from journeyman.ops.server.setup import make_home
 from journeyman.org.server.founding import OrgSpec, found
-from tests.memory.test_forgetting import backed_up
+from tests.memory.test_forgetting import backed_up, sources_and_requests_restored
 
 
 async def test_a_restore_takes_receipts_or_the_word_that_there_are_none(office, tmp_path):
@@ -39,3 +41,18 @@ def test_a_backup_of_a_server_with_no_org_is_refused_before_anything_is_written(
     with refused("bad-input"):
         restore(Home(tmp_path / "new"), tmp_path / "backup", [], lambda _: None)
     assert not (tmp_path / "new").exists()
+
+
+async def test_a_restore_keeps_a_forgotten_note_out_and_undoes_an_import_of_an_emptied_folder(firm, front, tmp_path):
+    shelf = ImportedFolder(firm, front, tmp_path / "shelf")
+    gone = shelf.put("a/canteen.md", "Bluebell runs our canteen.")
+    await shelf.take("a")
+    await firm.exchange("bo", "Remember that the wombat is in shed four.")
+    await firm.extract()
+    file = await backed_up(tmp_path)
+    gone.unlink()
+    await shelf.take("a")
+    await firm.exchange("bo", "Forget that the wombat is in shed four.", Subject="Another")
+    assert "wombat" not in str(await firm.records(Source)) and await shelf.texts() == []
+    held = await sources_and_requests_restored(firm, file)
+    assert ("wombat" in held, "Bluebell" in held) == (False, True)

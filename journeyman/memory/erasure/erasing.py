@@ -14,10 +14,11 @@ from journeyman.graph.records.memory import DERIVED_FROM, Source
 from journeyman.graph.records.org import ORG, Group, Org, Person
 from journeyman.graph.records.sessions import FolderGroup, Run
 from journeyman.graph.records.spaces import Sign, Space
+from journeyman.graph.records.teams import Heard
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
-from journeyman.memory.erasure import erased_names, erased_words, forgetting
+from journeyman.memory.erasure import deletions, erased_names, erased_words, forgetting
 from journeyman.memory.erasure.forgetting import NOBODY
 from journeyman.memory.queues import to_redraw
 from journeyman.org import legal_holds, places
@@ -46,6 +47,9 @@ class Erasures(Value):
     org: str
     receipts: list[Receipt]
     holds: list[LegalHold]
+    deleted: list[deletions.Deletion] = []
+    withdrawn: list[str] = []
+    """Messages that their authors deleted in Teams."""
 
 
 def delete_source(tx: Transaction, caller: Caller, id: str) -> Receipt:
@@ -68,7 +72,13 @@ def erase_person(tx: Transaction, caller: Caller, email: str) -> Receipt:
 
 def since_the_start(tx: Transaction, caller: Caller) -> Erasures:
     enforce(is_admin(caller))
-    return Erasures(org=tx.need(Org, ORG).slug, receipts=tx.find(Receipt, order="time"), holds=tx.find(LegalHold))
+    return Erasures(
+        org=tx.need(Org, ORG).slug,
+        receipts=tx.find(Receipt, order="time"),
+        holds=tx.find(LegalHold),
+        deleted=deletions.listing(tx),
+        withdrawn=[each.id for each in tx.find(Heard, state="deleted")],
+    )
 
 
 def erase_again(tx: Transaction, receipt: Receipt) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from datetime import datetime
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
@@ -16,15 +17,17 @@ from journeyman.graph.records import all_kinds
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.erasure import LegalHold, Receipt
+from journeyman.graph.records.feeds import Feed
 from journeyman.graph.records.leases import Leased
 from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.server import SERVER, Tenancy
+from journeyman.graph.records.teams import Heard
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Link, OneOf, Transaction
 from journeyman.mailbox.approvals import approvals
 from journeyman.mailbox.inbound import holds
 from journeyman.mailbox.outbound import outbox
-from journeyman.memory.erasure import erasing
+from journeyman.memory.erasure import deletions, erasing
 from journeyman.memory.erasure.erasing import Erasures
 from journeyman.memory.pipeline import index_state
 from journeyman.memory.upgrading import upgrade_sources
@@ -39,6 +42,7 @@ from journeyman.org.server import operating
 from journeyman.org.workers import leases, worker_state
 from journeyman.outcomes import Refused
 from journeyman.oversight import kill_switch, lifecycle_timers
+from journeyman.work.gate import teams_intake
 
 RESTORED = Refused("kill-switch", "It may have been sent after the backup was made.", "")
 
@@ -84,7 +88,8 @@ def restore(
                 progress(len(page))
         for org in heading["orgs"]:
             upgrade_sources(store, org)
-            store.transact(org, partial(_make_safe, [each for each in since if each.org == org], admin), write=True)
+            own = [each for each in since if each.org == org]
+            store.transact(org, partial(_make_safe, own, datetime.fromisoformat(heading["time"]), admin), write=True)
             after = None
             while ids := store.transact(org, partial(index_state.queue_page, after=after), write=True):
                 after = ids[-1]
@@ -121,7 +126,7 @@ def _load(rows: Iterable[dict[str, Any]], tx: Transaction) -> None:
     tx.link(Link(*row["link"]) for row in rows if "link" in row)
 
 
-def _make_safe(since: list[Erasures], admin: str | None, tx: Transaction) -> None:
+def _make_safe(since: list[Erasures], made: datetime, admin: str | None, tx: Transaction) -> None:
     """Whatever waited when the backup was made, or has come in or fallen due since, may have been dealt with since."""
     holds.drop(tx, tx.find(Request, state=OneOf(["waiting", "held"])), "restored")
     for worker in tx.find(Worker):
@@ -138,6 +143,10 @@ def _make_safe(since: list[Erasures], admin: str | None, tx: Transaction) -> Non
             erasing.erase_again(tx, receipt)
     except Refused as refusal:
         raise Refused(refusal.rule, refusal.message, "Restore again with `--admin EMAIL`.") from refusal
+    for heard in tx.get_many(Heard, (id for each in since for id in each.withdrawn)).values():
+        teams_intake.withdraw(tx, heard)
+    deletions.repeat(tx, (deletion for each in since for deletion in each.deleted), made)
+    tx.put_many([feed.but(compare_at=None) for feed in tx.find(Feed)])  # finds what the list doesn't know of
     while lifecycle_timers.any_due(tx):
         lifecycle_timers.run_due(tx)
     for message in tx.find(Outgoing, state=OneOf(outbox.UNFINISHED)):

@@ -8,7 +8,7 @@ from journeyman.graph.ids import stable_id
 from journeyman.graph.records.conversations import Conversation, Request, Venue
 from journeyman.graph.records.memory import Origin, Source
 from journeyman.graph.records.spaces import Space
-from journeyman.graph.records.teams import Chat, Heard, TeamsBot
+from journeyman.graph.records.teams import Chat, Heard
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.inbound import inbox, retractions
@@ -34,17 +34,22 @@ def hear(tx: Transaction, caller: Caller, activity: Activity, words: str) -> str
         return bot.worker
     heard, known = _heard(chat, activity, words), tx.get(Heard, _id(chat, activity))
     if activity.meaning == "deleted":
-        tx.put((known or heard).but(state="deleted", text="", sender_name=""))
-        if known and known.state == "placed":
-            _flow_on(tx, bot, known, None)
+        withdraw(tx, known or heard)
     elif known is None:
         tx.put(heard)
     elif activity.meaning == "edited" and known.state != "deleted" and heard.written > known.written:
         if known.state == "waiting":
             tx.put(known.but(text=words, addressed=heard.addressed, written=heard.written))
         else:
-            _flow_on(tx, bot, tx.put(known.but(written=heard.written)), words or None)
+            _flow_on(tx, tx.put(known.but(written=heard.written)), words or None)
     return bot.worker
+
+
+def withdraw(tx: Transaction, heard: Heard) -> None:
+    """Takes back a message that its author has deleted."""
+    tx.put(heard.but(state="deleted", text="", sender_name=""))
+    if heard.state == "placed":
+        _flow_on(tx, heard, None)
 
 
 def place(
@@ -110,7 +115,7 @@ def _letter(heard: Heard, worker: Worker, sender: str, readers: list[str]) -> Le
     )
 
 
-def _flow_on(tx: Transaction, bot: TeamsBot, heard: Heard, words: str | None) -> None:
+def _flow_on(tx: Transaction, heard: Heard, words: str | None) -> None:
     """Carries new words, or their loss, to the request and to memory."""
     request = tx.get(Request, heard.request or "")
     if request is None or request.conversation is None or request.erased:
@@ -120,8 +125,8 @@ def _flow_on(tx: Transaction, bot: TeamsBot, heard: Heard, words: str | None) ->
     space = tx.need(Space, tx.need(Conversation, request.conversation).space)
     if words is None:
         retractions.withdraw(tx, request)
-        forgetting.forget(tx, [each.id for each in tx.find(Source, space=space.id) if each.ref == heard.ref], bot.id)
+        forgetting.forget(tx, [each.id for each in tx.find(Source, space=space.id) if each.ref == heard.ref], heard.bot)
     else:
         retractions.reword(tx, request, words)
         letter = Letter(ref=heard.ref, sender=Party(request.sender), thread=request.conversation, body=words)
-        sources.revise(tx, space, letter, bot.worker, Origin(app=request.app, run=request.id))
+        sources.revise(tx, space, letter, request.worker, Origin(app=request.app, run=request.id))

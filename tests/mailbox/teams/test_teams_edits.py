@@ -8,6 +8,7 @@ from harness.services.bot_connector import guest
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.teams import Heard
+from tests.memory.test_forgetting import backed_up, sources_and_requests_restored
 from tests.memory.test_redacting import KEYS
 
 FORKLIFT = "Where is the forklift key kept?"
@@ -36,6 +37,18 @@ async def test_a_channel_is_remembered_for_its_members_as_it_now_stands(teams, m
     await teams.delete(said)
     await teams.post(said)
     assert "locker" not in await remembered(teams) + await everything(teams)
+
+
+async def test_a_restore_brings_back_no_message_or_question_that_its_author_deleted(teams, microsoft, tmp_path):
+    chat = microsoft.chat("channel", "bo", "di")
+    said = await teams.say(chat, "di", "The forklift key is kept in locker 12.", mention=False)
+    await teams.say(chat, "di", "The ladder is kept in shed four.", mention=False)
+    asked = await teams.say(microsoft.chat("personal", "bo"), "bo", "Is the wombat ill?")
+    await remembered(teams)
+    file = await backed_up(tmp_path)
+    await teams.delete(said), await teams.delete(asked)
+    held = await sources_and_requests_restored(teams.office, file)
+    assert ("locker" in held, "wombat" in held, "shed four" in held) == (False, False, True)
 
 
 async def test_a_group_chat_is_not_remembered(teams, microsoft):
