@@ -33,6 +33,12 @@ QUOTES = [
     f"Cy wrote:\n> Fine.\n>\n> > Von: Nia [mailto:{NIA}]\n> > Betreff: Depot\n> >\n> > Ja.",
     f"*From:* Cy\n*Sent:* Monday\n*To:* Di <di@acme.example>;\nNia <{NIA}>\n*Subject:* Depot\n\nYes.",
     f"Nia Berg <{NIA}> on 05/04/2026 10:02:11 AM\nTo: Bo\nSubject: Depot\n\nYes.",
+    f"Feladó: Nia <{NIA}>\nTárgy: Depot\n\nIgen.",
+    f"\u200fמאת: Nia <{NIA}>\n\u200fנושא: Depot",
+    f"From\tNia <{NIA}>\nSubject\tDepot\n\nYes.",
+    f"From: Berg, Nia (Procurement and\nLogistics)\n<{NIA}>\nSubject: Depot\n\nYes.",
+    f"Sent from my phone-------- Original message --------From: Nia <{NIA}> Date: 5/4/26 10:02 Yes.",
+    f"On Monday, May 4, 2026, 10:02 AM, Nia <{NIA}> wrote: Yes, we can.",
 ]
 
 
@@ -68,6 +74,23 @@ async def test_a_contact_in_another_header_walls_the_mail_and_its_attachments(fi
 async def test_a_quoted_or_forwarded_contact_walls_the_mail_and_its_attachments(firm, quote):
     await take(firm, mail(f"{SECRET}\n\n{quote}"))
     assert await readers(firm) == WALLED
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<b>From:</b> {}<br><b>Subject:</b> Depot<br>Yes.", WALLED),
+        ("<div>On Mon, 4 May 2026 at 10:02,\n{} wrote:<blockquote>Yes.</blockquote></div>", WALLED),
+        ("<p>Ask {} about it.</p>", OPEN),
+        ("Mail: {}<br>Phone: 555 0100", OPEN),
+    ],
+)
+async def test_a_quoted_contact_whose_address_is_only_in_a_link_walls_the_mail(firm, page, expected):
+    message = letter("bo", "support", SECRET)
+    message.add_alternative(f"<p>{SECRET}</p>" + page.format(f'<a href="mailto:{NIA}">Nia</a>'), subtype="html")
+    message.add_attachment(ATTACHED, filename="rebate.txt")
+    await take(firm, message)
+    assert await readers(firm) == expected
 
 
 @pytest.mark.parametrize("header", ["From", "Cc", "Bcc"])

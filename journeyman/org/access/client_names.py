@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
 
 from journeyman.graph.records.org import Place
 from journeyman.graph.store import Between, OneOf, Transaction
@@ -13,14 +14,18 @@ SHORTEST_IN_ANY_CASE = 4
 """A shorter name counts only with its own capitals: "IT" is a name, and "it" is not."""
 SHORTEST_INFLECTED, LONGEST_ENDING = 5, 3
 SHORTEST_IN_COMPOUNDS = 7
+SHORTEST_RUN_TOGETHER = 4
+"""A shorter name turns up by chance in IDs and links."""
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _LEGAL_FORM = re.compile(
     r"(?:[ ,&]+(?:ab|ag|aps|as|asa|bv|co|company|corp|corporation|gmbh|group|holdings?|inc|kg|limited|llc|llp|ltd|nv"
-    r"|oyj?|plc|pty|sa|sarl|sas|se|sl|spa|srl))+$|^(?:the|project) | project$",
+    r"|oyj?|plc|pty|sa|sarl|sas|se|sl|spa|sp z oo|sro|srl))+$|^(?:the|project|ab|oy|ooo|pt) | project$",
     re.IGNORECASE,
 )
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)|(?<=\d)(?=[^\W\d_])")
+_QUALIFIER = re.compile(r" \([^()]*\)")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _UNSTROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -42,7 +47,10 @@ def walled_places(tx: Transaction) -> list[Place]:
 def named_in(text: str, among: Iterable[Place]) -> list[Place]:
     """Those of the places that the text names, also with other accents, spacing or endings."""
     places = [place for place in among if place.client]
-    words = _words(text) if places else []
+    # File names and links run words together, as in "Q3Northwind" and "Shared%20Northwind".
+    words = _words(unquote(text)) if places else []
+    joined = (word for word in words if _JOINT.search(word))
+    words += [part for word in joined for part in _JOINT.split(word) if len(part) >= SHORTEST_RUN_TOGETHER]
     plain = [_plain(word) for word in words]
     starts = defaultdict(list)
     for at, word in enumerate(plain):
@@ -58,7 +66,8 @@ def named_in(text: str, among: Iterable[Place]) -> list[Place]:
 
 def _names_of(place: Place) -> Iterator[str]:
     for name in (place.name, *place.aliases):
-        for form in (name, _LEGAL_FORM.sub("", name.replace(".", "").replace("/", ""))):
+        bare = _LEGAL_FORM.sub("", _QUALIFIER.sub("", name).replace(".", "").replace("/", ""))
+        for form in (name, bare, bare.replace("&", " and "), bare.replace(" and ", " & ")):
             yield form
             if (spelled := form.lower().translate(_SPELLED_OUT)) != form.lower():
                 yield spelled
