@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -179,3 +180,24 @@ async def test_what_was_stored_without_paths_outlasts_another_file_of_its_name_b
     shelf.put("box/1.eml", letter("bo", "cy", "Win a prize.", Message_ID="<1@x>", X_Gmail_Labels="Spam"))
     await shelf.take("feb"), await shelf.take("box")
     assert await shelf.texts() == [OTHER, OLD]
+
+
+async def test_a_file_that_was_stored_without_its_path_and_then_moved_is_cited_where_it_now_is(shelf):
+    file = shelf.put("a/travel.md", OLD)
+    shelf.put("a/canteen.md", OTHER)
+    await shelf.take_without_paths("a")
+    file.unlink(), shelf.put("a/hr/hotels.md", OLD)
+    assert counts(await shelf.take("a")) == (0, 2, 0, 0)
+    assert (await shelf.source(OLD)).ref == "hr/hotels.md"
+
+
+async def test_a_line_that_was_stored_without_its_path_is_known_by_its_id_and_time_however_it_was_rewritten(shelf):
+    def write(name, text, day):
+        shelf.rows(name, json.dumps({"id": "1", "author": "Bo", "time": f"2026-03-0{day}T09:00:00Z", "text": text}))
+
+    write("a.jsonl", "Oakline.", 4)
+    await shelf.take_without_paths("a.jsonl")
+    write("a.jsonl", "Birchway.", 4), write("b.jsonl", "Chairs.", 5)
+    assert counts(await shelf.take("b.jsonl")) == (1, 0, 0, 0)
+    assert counts(await shelf.take("a.jsonl")) == (1, 0, 1, 0)
+    assert await shelf.texts() == ["Birchway.", "Chairs."]

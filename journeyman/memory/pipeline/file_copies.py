@@ -104,5 +104,7 @@ def _earlier_version(tx: Transaction, run: ImportRun, path: str, held: TakenLett
 
 
 def _alike(source: Source, letter: Letter) -> bool:
+    if not is_document(letter) and source.dated and source.time == letter.time:  # under one ID, it is one message
+        return True
     old, new = set(terms(source.body)), set(terms(letter.body))
     return 3 * len(old & new) >= min(len(old), len(new))

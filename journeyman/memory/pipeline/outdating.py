@@ -148,8 +148,10 @@ def _imported_beside(tx: Transaction, run: ImportRun, root: str, now: list[FileC
     for source in forgetting.stored(tx, [run.space.id]) if folders else ():
         if source.id == stable_id("src", source.space, source.ref, source.ref):
             imports[source.address.origin.run][source.id] = source.ref
+    present = {each.path for each in now}
     for (earlier, folder), count in folders.items():
         inside = [id for id, ref in imports[earlier].items() if f"{folder}{ref}".startswith(f"{root}/")]
         if 2 * count >= len(inside):
-            for source in file_copies.without_a_file(tx, run, inside):
+            moved = [sources[id] for id in inside if id in sources and f"{folder}{sources[id].ref}" not in present]
+            for source in (*file_copies.without_a_file(tx, run, inside), *moved):
                 yield file_copies.adopted(run, f"{folder}{source.ref}", source, "")
