@@ -1,4 +1,5 @@
 import textwrap
+import unicodedata
 from datetime import UTC, datetime
 
 import pytest
@@ -63,6 +64,27 @@ async def test_erased_text_leaves_what_passes_it_on(shelf, tmp_path, how, when):
     assert "Mind the van." in (await shelf.office.search("bo", "van")).hits[0].text
     await shelf.office.library.do_upkeep()
     assert files_with(tmp_path, "Wibblequax") + files_with(tmp_path, "Zorblat") == []
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+async def test_erased_text_leaves_titles_and_subjects_and_copies_that_are_typeset_otherwise(shelf, tmp_path, when):
+    text = "Zoë Wibblequax has a confidential follow-up hearing."
+    shelf.put("a/1.eml", letter("cy", "bo", text, Date="Mon, 2 Mar 2026 09:00:00 +0000"))
+    await shelf.take("a")
+    source = await shelf.source(text)
+    copies = [unicodedata.normalize("NFD", text), text.replace("-", "-\n> ")]
+    copies += [text.replace("confi", f"confi{mark}") for mark in ("-\n", "\u00ad", "\u200b")]
+    for number, copy in enumerate(copies):
+        shelf.put(f"a/{number}.txt", f"Note {number}.\n\n{copy}")
+    shelf.put("a/titled.md", f"# {text}\n\nMind the van.")
+    shelf.put("a/2.eml", letter("bo", "di", "Mind the step.", Subject=text))
+    if when == "before":
+        await shelf.take("a")
+    await erase(shelf, source)
+    await shelf.take("a")
+    assert (await shelf.take("a"))["kept"] == 0 and len(await shelf.sources()) == len(copies) + 2
+    await shelf.office.library.do_upkeep()
+    assert files_with(tmp_path, "Wibblequax") == []
 
 
 async def test_erasing_a_forward_or_a_later_copy_leaves_the_original(shelf):

@@ -5,6 +5,7 @@ of an erased source, since documents share sentences, and a corrected one may be
 """
 
 import re
+import unicodedata
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -14,7 +15,7 @@ from journeyman.graph.ids import stable_id
 from journeyman.graph.records.erasure import ErasedSentence
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import ORG
-from journeyman.graph.records.spaces import Space
+from journeyman.graph.records.spaces import Space, Thread
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.language.passages import sentences
 from journeyman.mailbox.reading.cleaning import clean
@@ -26,7 +27,10 @@ CUT = "[erased]"
 TELLING = 5
 """Fewer words than this may be anyone's."""
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_LETTER = rf"[^\W_{_UNSPACED}]"
+# Typesetting breaks a word with a hyphen or an unseen mark, and some systems store an accent apart from its letter.
+_BREAK = re.compile("-[\\s>]*+|[\u00ad\u200b-\u200d\u2060]++")
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}(?:(?:{_BREAK.pattern})?{_LETTER}|[\u0300-\u036f])*+")
 _GOES_ON = re.compile(r" ?\w")
 
 Lookup = Callable[[Collection[str]], Iterable[ErasedSentence]]
@@ -42,9 +46,23 @@ class _Match(NamedTuple):
 
 def without(tx: Transaction, space: str, text: str) -> str | None:
     """For a text that is coming in. None where it has nothing else."""
+    return _cut(text, _barred(tx, space, text))
+
+
+def subject_without(tx: Transaction, space: str, subject: str, *, body_was_cut: bool) -> str:
+    return _cut_subject(subject, _barred(tx, space, subject), body_was_cut)
+
+
+def _barred(tx: Transaction, space: str, text: str) -> list[_Match]:
     if not tx.find(ErasedSentence, limit=1):
-        return text
-    return _cut(text, _matches(space, text, lambda anchors: tx.find(ErasedSentence, anchor=OneOf(anchors))))
+        return []
+    return _matches(space, text, lambda anchors: tx.find(ErasedSentence, anchor=OneOf(anchors)))
+
+
+def _cut_subject(subject: str, matches: list[_Match], body_was_cut: bool) -> str:
+    """The title of a copy is cut as a quote is. Any other must hold all of an erased source."""
+    cut = _cut(subject, [each._replace(own=not body_was_cut) for each in matches])
+    return CUT if cut is None else cut
 
 
 def erase(tx: Transaction, erased: Collection[Source], by: str, *, everywhere: bool) -> Counter[str]:
@@ -62,7 +80,9 @@ def erase(tx: Transaction, erased: Collection[Source], by: str, *, everywhere: b
     for source in (
         forgetting.stored(tx, None if everywhere else {each.space for each in originals.values()}) if wanted else ()
     ):
-        if _is_written(tx, source) and (matches := _matches(source.space, source.body, lookup)):
+        if not _is_written(tx, source):
+            continue
+        if (matches := _matches(source.space, source.body, lookup)) or _matches(source.space, source.subject, lookup):
             holders.append(source.id)
             for each in matches:
                 if each.own and _said_it_first(source, originals[each.sentence.source], each):
@@ -73,17 +93,21 @@ def erase(tx: Transaction, erased: Collection[Source], by: str, *, everywhere: b
     removed: Counter[str] = Counter()
     for id in holders:
         if holder := tx.get(Source, id):
-            removed += _store(tx, holder, _cut(holder.body, _matches(holder.space, holder.body, lookup)), by)
+            body = _cut(holder.body, _matches(holder.space, holder.body, lookup))
+            subject = _cut_subject(holder.subject, _matches(holder.space, holder.subject, lookup), body != holder.body)
+            removed += _store(tx, holder, subject, body, by)
     return removed
 
 
-def _store(tx: Transaction, source: Source, body: str | None, by: str) -> Counter[str]:
-    if body == source.body:
+def _store(tx: Transaction, source: Source, subject: str, body: str | None, by: str) -> Counter[str]:
+    if (subject, body) == (source.subject, source.body):
         return Counter()
     if body is None and not tx.find(Source, attached_to=source.id, limit=1):
         return forgetting.forget(tx, [source.id], by)
-    after = source.but(body=body or CUT)
-    if own_words(after) == source.text:  # nothing was made from a reply's quote
+    after = source.but(subject=subject, body=CUT if body is None else body)
+    if (thread := tx.need(Thread, source.thread)).subject == source.subject != subject:
+        tx.put(thread.but(subject=subject))
+    if subject == source.subject and own_words(after) == source.text:  # nothing was made from a reply's quote
         legal_holds.seal(tx, source)
         tx.put(after)
     else:
@@ -178,7 +202,7 @@ def _cut(text: str, matches: list[_Match]) -> str | None:
 
 
 def _words(text: str) -> list[str]:
-    return [word.casefold() for word in _WORD.findall(text)]
+    return [unicodedata.normalize("NFC", _BREAK.sub("", word)).casefold() for word in _WORD.findall(text)]
 
 
 def _joined(text: str) -> str:

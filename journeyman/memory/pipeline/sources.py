@@ -62,7 +62,11 @@ def take(
             elif (body := erased_words.without(tx, space.id, letter.body)) is None and not letter.enclosures:
                 rule = "erased"
             else:
-                new[id] = TakenLetter(number, letter, id, attached_to), body or ""
+                subject = erased_words.subject_without(tx, space.id, letter.subject, body_was_cut=body != letter.body)
+                new[id] = (
+                    TakenLetter(number, letter.model_copy(update={"subject": subject}), id, attached_to),
+                    body or "",
+                )
                 identities.give(id, letter)
         if id and not rule:
             held.append(TakenLetter(number, letter, id, attached_to))
@@ -124,7 +128,9 @@ def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin:
     before, letter = tx.get(Source, id_of(space, letter)), letter.redacted()
     if not before:
         return
-    edited = before.but(body=erased_words.without(tx, space.id, letter.body) or "", subject=letter.subject)
+    body = erased_words.without(tx, space.id, letter.body) or ""
+    subject = erased_words.subject_without(tx, space.id, letter.subject, body_was_cut=body != letter.body)
+    edited = before.but(body=body, subject=subject)
     if (edited := erased_names.without(tx, edited, letter.sender.name)) != before:
         _wall(tx, before, letter)
         forgetting.rewrite(tx, before, edited.but(digest=""))
