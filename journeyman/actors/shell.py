@@ -39,7 +39,8 @@ class Shell:
     store: Store | None = None
 
     def __init__(self, options: StartOptions) -> None:
-        logs.set_up(options.log_format, "%(levelname)s %(message)s")
+        # The leader passes on only JSON lines, in its own format.
+        logs.set_up("debug" if options.log_format == "debug" else "json", "%(levelname)s %(message)s")
         clock.set_ahead(options.days_ahead)
         destinations.allow(lambda: options.private_networks)
         self.orders = options
@@ -87,5 +88,5 @@ class Shell:
 
     def _note_failure(self, method: str) -> None:
         """Log a failure here, since a JSON log leaves out the frames that Ray gives the caller."""
-        if self.orders.log_format == "json":
+        if self.orders.log_format != "debug":
             log.exception("%s failed in %s", logs.Safe(method), logs.Safe(type(self).__name__))

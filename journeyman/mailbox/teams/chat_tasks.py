@@ -54,7 +54,7 @@ def due(tx: Transaction, caller: Caller, busy: Collection[str]) -> list[ChatTask
 def own_chat(tx: Transaction, caller: Caller, id: str) -> tuple[TeamsBot, Chat]:
     bot, chat = bots.own(tx, caller), tx.get(Chat, id)
     if chat is None or chat.bot != bot.id:
-        raise Refused("not-yours", "That chat is not this bot's.", "Ask for an errand.")
+        raise Refused("not-yours", "That chat is not this bot's.", "Ask for its next task.")
     return bot, chat
 
 
