@@ -81,7 +81,9 @@ class Settings(BaseSettings):
     join_seconds: float = Field(60, gt=0, description="How long to wait for the Ray head")
     lease_seconds: float = Field(15, ge=2, description="How long a silent leader is waited for")
     index_on_service_node: bool = Field(False, description="In a cluster, keep an embedded index in the leader's home")
-    log_format: Literal["text", "json"] = Field("text", description='"text", or "json", whose lines hold no content')
+    log_format: Literal["text", "json", "debug"] = Field(
+        "text", description='"text" or "json", which hold no content, or "debug", which withholds nothing'
+    )
     metrics_port: int = Field(0, ge=0, le=65535, description="A port for Prometheus to scrape. 0 is none")
     metrics_host: str = Field("127.0.0.1", description="The address at which metrics are served")
     poll_seconds: float = Field(30, gt=0, description="How often a mailbox is checked besides IDLE")
@@ -135,7 +137,7 @@ class Settings(BaseSettings):
 
 
 def read_settings(text: str, file: Path) -> Settings:
-    """Paths in the file are relative to its folder."""
+    """Parse a settings file. Paths in it are relative to its folder."""
     # Text from a web page has no-break spaces. Within a string they may be meant.
     text = re.sub(r"""^[^"'\n]+""", lambda start: start[0].replace("\xa0", " "), text, flags=re.M)
     try:
@@ -164,7 +166,7 @@ def _in_lower_case(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _origin(text: str, steps: Sequence[str | int]) -> str:
-    """The variable that set it, or else its line, or that of the table that lacks it."""
+    """Say where a setting came from: its variable, or else its line, or that of the table that lacks it."""
     variable = "JOURNEYMAN_" + "__".join(map(str, steps)).upper()
     if variable in map(str.upper, os.environ):
         return f"{variable},"
@@ -176,7 +178,7 @@ def _origin(text: str, steps: Sequence[str | int]) -> str:
 
 
 def template() -> str:
-    """A settings file that lists every setting, commented out."""
+    """Write a settings file that lists every setting, commented out."""
     lines = []
     for name, field in Settings.model_fields.items():
         default = {} if name == "chat_model" else field.default if field.default is not None else ""

@@ -16,8 +16,9 @@ _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 def encoding_of(data: bytes) -> str:
-    found = chardet.detect(data, prefer_superset=True, include_encodings=_IN_USE, max_bytes=len(data) + 1)
-    return found["encoding"] or "utf-8"
+    """Name the likeliest encoding. Of two that are equally likely, the Western one is far more common."""
+    found = chardet.detect_all(data, prefer_superset=True, include_encodings=_IN_USE, max_bytes=len(data) + 1)
+    return max(found, key=lambda each: (each["confidence"], each["encoding"] == "Windows-1252"))["encoding"] or "utf-8"
 
 
 def decode(data: bytes) -> str:

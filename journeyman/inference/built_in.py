@@ -29,14 +29,15 @@ EMBEDDER = HubModel(
     },
 )
 READER = HubModel(
-    "deepset/tinyroberta-squad2",
-    "12b287c9df677e28b07f0a023850dba68c997dbf",
+    "deepset/roberta-base-squad2",
+    "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
     "which finds the answer in a passage",
     "CC BY 4.0",
-    327,
+    498,
     {
-        "config.json": "7ce4cd7a367750fda5a31ac623632463a07f853fc65b1079c27ff4e8bb52ad67",
-        "tokenizer.json": "33465117406b9007673e8ba283f7f1383d9b5094df947481af60eec94ed7d7bd",
-        "model.safetensors": "39955cbf5f636762a2ef642b718c8c6e172d153c94a13de40b37efd00822cd80",
+        "config.json": "64fa58495a722d57609c22f199824bfe98c19be068136a70c268214a08cb8060",
+        "vocab.json": "06b4d46c8e752d410213d9548eb27a54db70fda0319b6271fb8d59dead5e1cab",
+        "merges.txt": "1ce1664773c50f3e0cc8842619a93edc4624525b728b188a9e0be33b7726adc5",
+        "model.safetensors": "ac5db66fdcfecb400345d09787b71009d60805ef9883451071669cf951b5e2c7",
     },
 )

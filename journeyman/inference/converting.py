@@ -27,6 +27,20 @@ def convert(config: Path, weights: Path, target: Path) -> None:
     onnx.save(graph.model(graph.exact_linear(hidden, "qa_outputs") if graph.has("qa_outputs") else hidden), target)
 
 
+def write_tokenizer(vocabulary: Path, merges: Path, target: Path) -> None:
+    """Write RoBERTa's tokenizer, which is published as two lists, as one `tokenizer.json`."""
+    pairs = [line.split() for line in merges.read_text("utf-8").splitlines()[1:] if line]
+    by_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [],
+        "pre_tokenizer": by_bytes,
+        "post_processor": by_bytes | {"type": "RobertaProcessing", "cls": ["<s>", 0], "sep": ["</s>", 2]},
+        "model": {"type": "BPE", "vocab": json.loads(vocabulary.read_bytes()), "merges": pairs},
+    }
+    target.write_text(json.dumps(tokenizer), "utf-8")
+
+
 class _Graph:
     """Collects the nodes. Each method adds some, and returns the name of their output."""
 

@@ -15,6 +15,7 @@ from journeyman.inference.encoder import Vectors
 from journeyman.inference.examples import Examples
 from journeyman.inference.model_files import LocatedModels
 from journeyman.inference.reader import Reader
+from journeyman.logs import Safe
 
 log = logging.getLogger(__name__)
 
@@ -75,4 +76,6 @@ def _keep(classifier: Classifier, path: Path) -> None:
             np.savez(whole := Path(scratch, path.name), **vars(classifier))
             whole.replace(path)
     except OSError as error:
-        log.warning("Examples will be learned at each start. Can't write %s: %s.", path.parent, error.strerror)
+        log.warning(
+            "Examples will be learned at each start. Can't write %s: %s.", Safe(path.parent), Safe(error.strerror)
+        )

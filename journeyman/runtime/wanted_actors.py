@@ -50,7 +50,7 @@ class WantedActor:
 
     @property
     def goes_where_admins_say(self) -> bool:
-        """The addresses of Teams and of a trial's post office are the operator's."""
+        """Whether an org's admin chooses its hosts. Those of Teams and of a trial's post office are the operator's."""
         return self.kind == "connector" and self.platform != "teams" and self.holder != POST_OFFICE
 
     @property
@@ -60,7 +60,7 @@ class WantedActor:
 
 
 class ActorStatus(NamedTuple):
-    post: WantedActor
+    actor: WantedActor
     pid: int | None
     node: str | None
 
@@ -74,28 +74,28 @@ def actor_name(kind: str, org: str, holder: str) -> str:
 
 
 def answers_to(actor: str, name: str) -> bool:
-    """The extractor's name covers all its seats."""
+    """Tell whether a name refers to an actor. The extractor's name covers all its seats."""
     return name in (actor, actor.partition("#")[0])
 
 
 def wanted(tx: Transaction, most_extractors: int = 1) -> list[WantedActor]:
-    """Busy workers come first, then those whose requests have waited longest, and then all others that have work."""
+    """List the actors that an org needs. Of its workers, the busy come first, and then those that waited longest."""
     org, due = tx.need(Org, ORG), Between(until=clock.real_now())
-    posts = [
+    actors = [
         WantedActor("connector", org.slug, box.id, box.account.login if box.account else "post office", box.edition)
         for box in tx.find(Mailbox)
         if box.id == org.system_mailbox or tx.find(Worker, mailbox=box.id, limit=1)
     ]
-    posts += [
+    actors += [
         WantedActor("connector", org.slug, bot.id, f"{tx.need(Worker, bot.worker).name} in Teams", bot.edition, "teams")
         for bot in tx.find(TeamsBot)
     ]
-    posts += [
+    actors += [
         WantedActor("connector", org.slug, server.id, f"tools of {server.name}", server.edition, "tools")
         for server in tx.find(ToolServer)
         if tx.find(Grant, server=server.id, limit=1)
     ]
-    posts += [
+    actors += [
         WantedActor(
             "connector",
             org.slug,
@@ -109,10 +109,10 @@ def wanted(tx: Transaction, most_extractors: int = 1) -> list[WantedActor]:
         if not (each.person and tx.need(Person, each.person).left)
     ]
     seats = range(_extractors(tx, due, most_extractors))
-    posts += [WantedActor("extractor", org.slug, "extractor", "extractor", seat=seat) for seat in seats]
+    actors += [WantedActor("extractor", org.slug, "extractor", "extractor", seat=seat) for seat in seats]
     asked = _with_work(tx, due)
     workers = tx.get_many(Worker, asked)
-    return posts + [WantedActor("worker", org.slug, id, workers[id].name) for id in asked if _may_run(tx, workers[id])]
+    return actors + [WantedActor("worker", org.slug, id, workers[id].name) for id in asked if _may_run(tx, workers[id])]
 
 
 def _extractors(tx: Transaction, due: Between, most: int) -> int:
@@ -122,7 +122,7 @@ def _extractors(tx: Transaction, due: Between, most: int) -> int:
 
 
 def _with_work(tx: Transaction, due: Between) -> list[str]:
-    """Behind a full page, it goes from worker to worker, so a flood is stepped over and hides nobody."""
+    """List the workers that have work. After a full page it steps from worker to worker, so a flood hides nobody."""
     held, page = tx.find(Request, holder=Between()), tx.find(Request, due=due, order="due", limit=PAGE)
     found, last = [request.worker for request in (*held, *page)], None
     while len(page) == PAGE:
@@ -132,11 +132,11 @@ def _with_work(tx: Transaction, due: Between) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def token_for(tx: Transaction, post: WantedActor) -> str | None:
-    """None for a worker that has been paused since it was found to be wanted."""
-    if post.kind == "worker" and not _may_run(tx, tx.need(Worker, post.holder)):
+def token_for(tx: Transaction, actor: WantedActor) -> str | None:
+    """Issue an actor's token, or return None for a worker that has been paused since it was found to be wanted."""
+    if actor.kind == "worker" and not _may_run(tx, tx.need(Worker, actor.holder)):
         return None
-    return credentials.issue_to_actor(tx, post.kind, post.holder, post.seat)
+    return credentials.issue_to_actor(tx, actor.kind, actor.holder, actor.seat)
 
 
 def _may_run(tx: Transaction, worker: Worker) -> bool:

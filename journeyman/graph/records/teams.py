@@ -47,13 +47,13 @@ class Chat(Node):
     open_ended: bool = False
     """Its roster may not list everyone who reads it: a shared channel, or a meeting's chat."""
     resume_at: datetime | None = None
-    """After a setback, Teams is left alone about this chat until then."""
+    """After a failure, Teams is left alone about this chat until then."""
     setbacks: int = 0
     fault: str | None = None
 
 
 class Heard(Node):
-    """A message in a chat. It keeps its words until the roster is known, and then only stands guard against repeats."""
+    """A message in a chat. It keeps its words until the roster is known, and then only guards against repeats."""
 
     indexed = ("bot", "chat", "state")
 

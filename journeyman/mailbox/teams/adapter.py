@@ -28,6 +28,7 @@ from msrest.pipeline.universal import RawDeserializer
 from msrest.universal_http import HTTPClientResponse
 
 from journeyman.graph.records.teams import Chat, TeamsBot
+from journeyman.logs import Safe
 from journeyman.mailbox.teams import activities, failures
 from journeyman.mailbox.teams.activities import Activity
 from journeyman.mailbox.teams.chat_messages import ChatMember, ChatMessage
@@ -45,7 +46,7 @@ log = logging.getLogger(__name__)
 
 
 class Adapter:
-    """Calls to Teams raise Setback."""
+    """One bot's calls to Teams, which raise ChatFailure when they fail."""
 
     def __init__(self, cloud: Cloud, bot: TeamsBot, secret: str) -> None:
         if not (bot.app_id and bot.tenant and secret):  # without an app ID, the SDK would let everyone in
@@ -81,7 +82,9 @@ class Adapter:
         except Unavailable:
             raise
         except Exception as error:  # the SDK rejects with errors of many types, down to a bare Exception
-            log.warning("A request for bot %s had a bad token (%s).", self._bot.app_id, type(error).__name__)
+            log.warning(
+                "A request for bot %s had a bad token (%s).", Safe(self._bot.app_id), Safe(type(error).__name__)
+            )
             raise activities.not_from_teams() from error
         # The SDK also takes tokens of skills and of its emulator, and ones that never expire. It ignores the tenant.
         tenants = {each.lower() for each in (activity.tenant, activity.chat_tenant) if each}
@@ -95,18 +98,18 @@ class Adapter:
             and self._cloud.serves_at(activity.service_url),
         }
         if wrong := [name for name, passed in checks.items() if not passed]:
-            log.warning("A request for bot %s had the wrong %s.", self._bot.app_id, " and ".join(wrong))
+            log.warning("A request for bot %s had the wrong %s.", Safe(self._bot.app_id), Safe(" and ".join(wrong)))
             raise activities.not_from_teams()
         return activity
 
     async def check(self) -> None:
-        """Gets a new token and the signing keys, or raises why not."""
+        """Get a new token and the signing keys, or raise why not."""
         self._token.drop()
         await self._token.current()
         await self._keyring.refresh()
 
     async def roster(self, chat: Chat) -> list[ChatMember]:
-        """All of it, or a setback. A thread is read by its whole channel."""
+        """List all of a chat's members, or fail. A thread is read by its whole channel."""
         room, members, more = (chat.ref or "").partition(";messageid=")[0], [], None
         for _ in range(MOST_PAGES):
             page = await self._call(chat, "get_teams_conversation_paged_members", room, PAGE_SIZE, more)
@@ -120,7 +123,7 @@ class Adapter:
         raise ChatFailure("later", "Teams gave a roster that is empty or incomplete.")
 
     async def open(self, chat: Chat) -> str:
-        """Teams' ID for a one-to-one chat."""
+        """Open a one-to-one chat, and return Teams' ID for it."""
         parameters = ConversationParameters(
             is_group=False,
             bot=ChannelAccount(id=f"28:{self._bot.app_id}"),
@@ -136,13 +139,13 @@ class Adapter:
     async def show_typing(self, chat: Chat) -> None:
         await self._send(chat, SdkActivity(type="typing"))
 
-    async def send(self, chat: Chat, post: ChatMessage) -> None:
-        if post.card:
-            activity = MessageFactory.attachment(CardFactory.adaptive_card(post.card))
+    async def send(self, chat: Chat, message: ChatMessage) -> None:
+        if message.card:
+            activity = MessageFactory.attachment(CardFactory.adaptive_card(message.card))
         else:
-            activity = MessageFactory.text(post.markup)
+            activity = MessageFactory.text(message.markup)
             activity.text_format = "xml"
-        activity.entities = [_Label(post.label)] if post.label else None
+        activity.entities = [_Label(message.label)] if message.label else None
         await self._send(chat, activity)
 
     async def _send(self, chat: Chat, activity: Any) -> None:
@@ -160,7 +163,7 @@ class Adapter:
             raise ChatFailure("unknown", f"Teams' answer can't be read ({type(error).__name__}).") from error
 
     def _client(self, service_url: str) -> Any:
-        """Slow, as the SDK looks up the platform's name."""
+        """Build the SDK's client. This is slow, as the SDK looks up the platform's name."""
         pipeline: Any = AsyncPipeline([RawDeserializer()], self._wire)
         configuration = BotFrameworkConnectorConfiguration(self._token, service_url, pipeline_type=lambda _: pipeline)
         return ConnectorClient(self._token, custom_configuration=configuration)
@@ -173,7 +176,7 @@ def _member(account: Any) -> ChatMember:
 
 
 class _Label(Entity):  # type: ignore[misc]
-    """The SDK sends only the fields that an entity's class lists."""
+    """The AI label as an entity. The SDK sends only the fields that an entity's class lists."""
 
     _attribute_map = {
         "type": {"key": "type", "type": "str"},

@@ -35,7 +35,7 @@ def id_for(app_id: str) -> str:
 
 
 def check(tx: Transaction, caller: Caller, name: str, registration: BotRegistration, cloud: Cloud) -> TeamsBot:
-    """The bot as it would be stored."""
+    """Check a bot's registration, and return the bot as it would be stored."""
     enforce(is_admin_in_person(caller))
     if tx.need(Org, ORG).trial and not cloud.is_local:
         raise Refused("trial-only", "Nothing leaves a trial's machine.", "Make a real org with `journeyman init`.")
@@ -57,13 +57,13 @@ def taken() -> Refused:
 
 def bind(tx: Transaction, caller: Caller, name: str, registration: BotRegistration, cloud: Cloud) -> Profile:
     bot = tx.put(check(tx, caller, name, registration, cloud))
-    forget_setbacks(tx, bot)
+    clear_failures(tx, bot)
     audit.record(tx, caller.id, "worker.teams", bot.worker, app=bot.app_id, tenant=bot.tenant)
     return profile(tx, caller, name)
 
 
 def remove(tx: Transaction, caller: Caller, name: str) -> str:
-    """Returns the bot's ID. Its chats are kept, and carry on if the same app is set again."""
+    """Remove a worker's bot, and return its ID. Its chats are kept, and carry on if the same app is set again."""
     enforce(is_admin(caller))
     bot = _of_worker(tx, name)
     credentials.revoke_all(tx, bot.id)
@@ -71,7 +71,7 @@ def remove(tx: Transaction, caller: Caller, name: str) -> str:
         outbox.fail(tx, message, REMOVED)
     unanswered = tx.find(Request, worker=bot.worker, state=OneOf(["waiting", "held", "failed"]))
     holds.drop(tx, [request for request in unanswered if request.venue], "shut-out")
-    forget_setbacks(tx, bot)
+    clear_failures(tx, bot)
     tx.delete([bot.id, *(each.id for each in tx.find(Heard, bot=bot.id, state="waiting"))])
     audit.record(tx, caller.id, "worker.teams-remove", bot.worker, app=bot.app_id)
     return bot.id
@@ -97,7 +97,7 @@ def own(tx: Transaction, caller: Caller) -> TeamsBot:
     raise Refused("no-authority", "This credential is not a Teams bot's.", "Use the bot's own credential.")
 
 
-def forget_setbacks(tx: Transaction, bot: TeamsBot) -> None:
+def clear_failures(tx: Transaction, bot: TeamsBot) -> None:
     waiting = tx.find(Chat, bot=bot.id, resume_at=Between())
     tx.put_many([chat.but(resume_at=None, setbacks=0, fault=None) for chat in waiting])
 

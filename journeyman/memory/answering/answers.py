@@ -15,9 +15,10 @@ from journeyman.language.dates import as_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import overlap
 from journeyman.language.terms import as_written, terms
+from journeyman.language.values import values_in
 from journeyman.memory.answering.citing import Point, as_shown, cite
 from journeyman.memory.answering.evidence import CONSIDERED, POSSIBLE, SURE, Evidence, in_attachments, in_memory
-from journeyman.memory.answering.later_word import likeliest_change
+from journeyman.memory.answering.later_word import likeliest_changes
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.results import Answer, Asked, ClientName
 from journeyman.memory.retrieval import search
@@ -32,7 +33,7 @@ MOST_SOURCES, MOST_QUOTED = 3, 450
 RIVAL = 0.15
 """How much less likely than the best an answer may be, and still count as another answer."""
 _ATTACHED = re.compile(rf"(?: \w{{1,4}}){{0,2}}(?: {any_of('attachment')})+")
-Change = Callable[[Record], Record | None]
+Change = Callable[[Record], list[Record]]
 Weighed = tuple[Found, Evidence]
 _WE = re.compile(r"\b(?:we|our|ours)\b", re.IGNORECASE)
 
@@ -57,7 +58,7 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
     if found and (best := found[0][1].chance) >= SURE:
         rivals = [each for each in found if each[1].chance >= max(best - RIVAL, SURE) or _is_rival(each, found[0])]
         read = {each.found.source.id: each.chance for each in weighed if each.found}
-        return _from(tx, known, audience, rivals, lambda record: likeliest_change(models, known, text, record, read))
+        return _from(tx, known, audience, rivals, lambda record: likeliest_changes(models, known, text, record, read))
     # What only may answer could be taken for an answer about another client.
     found = [
         pair for pair in found if not (models.reader and pair[0].client and pair[0].client.id != audience.bound_to)
@@ -102,8 +103,8 @@ def _from_attachments(models: Models, asked: Asked, context: str) -> Answer | No
 
 
 def _led(found: Answer, short: str, quote: str) -> Answer:
-    """Put the short answer first, unless the quote is hardly longer."""
-    if not short or 2 * len(short) > len(quote):
+    """Put the short answer first, if it is a figure or a name, and clearly shorter than the quote."""
+    if not values_in(f"a {short}") or 2 * len(short) > len(quote):
         return found
     return found.model_copy(
         update={"text": f"{short[0].upper() + short[1:] if short.islower() else short}.\n\n{found.text}"}
@@ -129,7 +130,7 @@ def _from(
         return Answer(outcome="ambiguous", text=text, clients=choices)
     points = _fitting([_with_change(_in_force(tx, known, weighed, *each), change) for each in weighed])
     shorts = [set(terms(each.short_answer)) for each in points]
-    agreed = all(each & shorts[0] for each in shorts[1:]) and not (points[0].standing and points[0].standing.doubted_by)
+    agreed = all(each & shorts[0] for each in shorts[1:]) and not points[0].later
     if sure and not agreed:
         points.sort(key=lambda point: point.source.time, reverse=True)
     points.sort(key=lambda point: not (point.standing and point.standing.approved_in))
@@ -140,18 +141,14 @@ def _from(
 
 
 def _with_change(point: Point, change: Change | None) -> Point:
-    if point.standing is None:
-        return point
-    return replace(
-        point, standing=replace(point.standing, doubted_by=change(point.standing.record) if change else None)
-    )
+    return replace(point, later=change(point.standing.record)) if change and point.standing else point
 
 
 def _fitting(points: list[Point]) -> list[Point]:
     """Keep the first few that say something new, and none that another already shows as its change."""
     kept: list[Point] = []
     for point in points:
-        shown = {each.standing.doubted_by.source for each in kept if each.standing and each.standing.doubted_by}
+        shown = {later.source for each in kept for later in each.later}
         is_new = point.source.id not in shown and all(
             point.key != each.key and point.quote != each.quote for each in kept
         )

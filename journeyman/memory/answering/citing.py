@@ -1,6 +1,7 @@
 """Writes out the quotes of an answer, each with its source, its date where that matters, and what it has replaced."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from journeyman.clock import day
@@ -22,6 +23,8 @@ class Point:
     quote: str
     short_answer: str
     standing: Standing | None = None
+    later: Sequence[Record] = ()
+    """Statements that may change it."""
 
     @property
     def key(self) -> str:
@@ -30,7 +33,7 @@ class Point:
     @property
     def length(self) -> int:
         """Count the characters that it takes, with the statements that are shown beside it."""
-        others = (self.standing.replaces, self.standing.doubted_by) if self.standing else ()
+        others = (self.standing and self.standing.replaces, *self.later)
         return len(self.quote) + sum(len(each.quote) + 60 for each in others if each)
 
 
@@ -56,7 +59,7 @@ def cite(
             lines.append(note)
         if standing and (older := standing.replaces):
             lines.append(f"This replaced what was written on {day(older.time)}: {beside(older, replaced=True)}")
-        if standing and (newer := standing.doubted_by):
+        for newer in point.later:
             lines.append(f"A later message, of {day(newer.time)}, may change that: {beside(newer, replaced=False)}")
         paragraphs.append("\n".join(lines))
     return paragraphs, sources

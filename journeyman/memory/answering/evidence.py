@@ -1,6 +1,6 @@
 """Searches for a question, has the best passages read, and gives each the probability that it answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +24,7 @@ CONSIDERED, COMPARED, READ = 20, 10, 4
 """How many sources are searched for, compared with the question word by word, and read by the reader."""
 LEAST_KEYWORDS = 0.4
 """Without a reader, the share of the question's keywords that a passage must have to be shown."""
+WRONG_FORM = 0.7
 LEAD_LENGTH = 330
 
 
@@ -58,9 +59,7 @@ def in_memory(models: Models, find: Callable[[Query], Findings], text: str, cont
     fitting = [each for each in findings.found if all(identifiers.holds(_all_of(each), id) for id in wanted)]
     firsts = {each.client and each.client.id: each for each in reversed(fitting)}
     found = [each for rank, each in enumerate(fitting) if rank < COMPARED or each in firsts.values()]
-    return _weigh(
-        models, Question(text, context, findings.weights, findings.unknown), [(each, _passage(each)) for each in found]
-    )
+    return _weigh(models, Question(text, context, findings.weights), [(each, _passage(each)) for each in found])
 
 
 def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: str, context: str) -> list[Evidence]:
@@ -85,13 +84,19 @@ def _weigh(models: Models, question: Question, found: Sequence[tuple[Found | Non
     if models.reader and found:
         readings = signals.read(models, question, [passage for _, passage in found], READ)
         weighed = [
-            Evidence(*each, read, probability(WEIGHTS, read.signals))
-            for each, read in zip(found, readings, strict=True)
-            if read
+            Evidence(*each, read, _chance(read.signals)) for each, read in zip(found, readings, strict=True) if read
         ]
     else:
         weighed = [each for pair in found if (each := _by_keywords(question, *pair))]
     return sorted(weighed, key=lambda each: -each.chance)
+
+
+def _chance(measured: Mapping[str, float]) -> float:
+    """Weigh the signals. Words of the wrong form, or about none of the names that were asked about, are never sure."""
+    chance = probability(WEIGHTS, measured)
+    return (
+        min(chance, SURE - 0.01) if measured["lacks_the_form"] > WRONG_FORM or measured["all_names_missing"] else chance
+    )
 
 
 def _by_keywords(question: Question, found: Found | None, passage: Passage) -> Evidence | None:

@@ -1,4 +1,4 @@
-"""Picks the later statement that is likeliest to change an answer, where no link says for certain that one does."""
+"""Picks the later statements that are likeliest to change an answer, where no link says for certain that one does."""
 
 from collections.abc import Mapping
 
@@ -8,19 +8,20 @@ from journeyman.inference.models import Models
 from journeyman.memory.extraction import changes
 from journeyman.memory.knowledge.knowledge import Knowledge
 
-MOST_COMPARED = 6
-WORTH_SHOWING = 0.1
+MOST_COMPARED, MOST_SHOWN = 10, 2
+WORTH_SHOWING, NEARLY_AS_LIKELY = 0.08, 0.2
+"""The probability that one must have, and the share of the best one's that a second must have."""
 FITS_THE_QUESTION, LAGS = 0.3, 0.3
 """How close in meaning to the question it must be, and how far behind the answer it may lag."""
 
 
-def likeliest_change(
+def likeliest_changes(
     models: Models, known: Knowledge, question: str, record: Record, read: Mapping[str, float]
-) -> Record | None:
+) -> list[Record]:
     """`read` has, for each source that was read, the probability that it answers the question."""
     later = [each for kind in (MAY_REPLACE, MAY_BEAR_ON) for each in known.linked(record, kind, "in")][:MOST_COMPARED]
     if not (later and models.embedder):
-        return later[0] if later else None
+        return later[:1]
     asked, own, *others = models.vectors([question, *(each.statement for each in (record, *later))])
     sources = known.sources(each.source for each in (record, *later))
     older, weighed = changes.Statement(record, sources[record.source][0]), []
@@ -30,5 +31,7 @@ def likeliest_change(
         weighed.append(
             (probability(changes.WEIGHTS, measured) * (1 if fits else 0.25) + read.get(newer.source, 0) / 2, newer)
         )
-    chance, best = max(weighed, key=lambda each: each[0])
-    return known.in_force(best).record if chance >= WORTH_SHOWING else None
+    weighed.sort(key=lambda each: -each[0])
+    least = max(WORTH_SHOWING, NEARLY_AS_LIKELY * weighed[0][0])
+    current = [known.in_force(each).record for chance, each in weighed if chance >= least][:MOST_SHOWN]
+    return sorted({each.id: each for each in current}.values(), key=lambda each: each.time, reverse=True)

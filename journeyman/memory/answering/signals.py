@@ -17,7 +17,6 @@ from journeyman.language.passages import Span, flat, overlap
 from journeyman.language.statements import questions_in, statements_in
 from journeyman.language.terms import counted, terms
 from journeyman.language.values import values_in
-from journeyman.memory.extraction import statements
 
 WANTED = Path(__file__).with_name("examples")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -45,8 +44,6 @@ class Question(NamedTuple):
     """The subject, and what else its asker wrote."""
     rarities: Mapping[str, float]
     """How much each of their terms tells."""
-    unknown: frozenset[str] = frozenset()
-    """Those that memory has never met."""
 
 
 class Passage(NamedTuple):
@@ -100,8 +97,7 @@ def read(models: Models, question: Question, passages: Sequence[Passage], most: 
     [wanted] = models.classify(examples_in(WANTED), [question.text])
     best = (max((each.search_score for each in passages), default=0), ranked[0].promise if ranked else 0)
     readings = {
-        fit: _reading(models, question, language, wanted, fit, each, *best)
-        for fit, each in zip(chosen, found, strict=True)
+        fit: _reading(question, language, wanted, fit, each, *best) for fit, each in zip(chosen, found, strict=True)
     }
     return [readings.get(each) for each in fits]
 
@@ -151,11 +147,6 @@ class _Fit:
     def of_sentence(self, span: Span, *, with_lead: bool) -> float:
         return self._mean(self._columns(span, with_lead), self._own)
 
-    def weakest(self, span: Span) -> float:
-        """Give the fit of the worst-matched word. In a near miss, that is the very thing that was asked for."""
-        best = self._columns(span, True).max(axis=1, initial=0)[self._own & (self._weights > 0)]
-        return float(best.min()) if len(best) else 0
-
     def _columns(self, span: Span, with_lead: bool) -> Vectors:
         chosen = ((self._starts >= span[0]) & (self._starts < span[1])) | ((self._starts < 0) & with_lead)
         return self._likeness[:, chosen]
@@ -166,7 +157,6 @@ class _Fit:
 
 
 def _reading(
-    models: Models,
     question: Question,
     language: str,
     wanted: Mapping[str, float],
@@ -190,30 +180,20 @@ def _reading(
     held = counted(f"{passage.lead} {passage.author} {text[max(passage.span[0] - 2000, 0) : passage.span[1]]}")
     names = set(terms(" ".join(_NAME.findall(question.text)))) if language == "en" else set()
     has_form, lacks_form = _form_fit(wanted, f"a {words}" if answer else said)
-    asked, stated = models.vectors([question.text, flat(said)])
-    closeness = asked @ stated
-    promised = models.classify(examples_in(statements.KINDS), [flat(said)], stated[None])[0]["commitment"]
     across = bool(holding or language != "en" or language_of(passage.words) != "en") and not is_read
     signals = {
         "span_score": found.score * is_read,
         "margin": max(min(found.margin, 8), -14) if is_read else -14 * (not across),
         "across_languages": across,
         "fit_across_languages": across * fit.of_sentence(sentence, with_lead=True),
-        "weakest_across_languages": across * fit.weakest(sentence),
         "meaning": passage.meaning,
         "behind_in_search": best_score - passage.search_score,
         "behind_in_fit": best_fit - fit.promise,
         "sentence_fit": fit.of_sentence(sentence, with_lead=True),
         "sentence_behind": promise(closest) - promise(sentence),
-        "weakest_word": fit.weakest(passage.span),
         "names_missing": len(names - held.keys()) / max(len(names), 1),
         "all_names_missing": bool(names) and names.isdisjoint(held),
-        "known_words_missing": _share(question, set(terms(question.text)) - question.unknown - held.keys()) * is_read,
-        "unknown_words": _share(question, set(terms(question.text)) & question.unknown) * is_read,
         "clearly_lacks_the_form": lacks_form > 0.7,
-        "sentence_meaning": closeness,
-        "read_with_the_form": is_read * found.score * (1 - lacks_form),
-        "is_a_promise": promised,
         "has_the_form": has_form,
         "lacks_the_form": lacks_form,
         "sentence_lacks_the_form": _form_fit(wanted, f"a {said}")[1],
@@ -222,8 +202,3 @@ def _reading(
         "asks_itself": bool(questions_in(passage.words)),
     }
     return Reading(sentence, answer, {name: float(value) for name, value in signals.items()})
-
-
-def _share(question: Question, some: set[str]) -> float:
-    rarities = {term: question.rarities.get(term, 1) for term in terms(question.text)}
-    return sum(rarities[term] for term in some) / (sum(rarities.values()) or 1)

@@ -46,7 +46,7 @@ class Taken(NamedTuple):
 def take(
     tx: Transaction, space: Space, letters: Sequence[Letter], taken_by: str, origin: Origin, paths: Sequence[str] = ()
 ) -> Taken:
-    """`paths` names the file of each letter, in an import."""
+    """Store letters as sources of a space. In an import, `paths` names the file of each."""
     letters = [letter.redacted() for letter in letters]
     dropped: Counter[str] = Counter()
     held: list[TakenLetter] = []
@@ -62,7 +62,11 @@ def take(
             elif (body := erased_words.without(tx, space.id, letter.body)) is None and not letter.enclosures:
                 rule = "erased"
             else:
-                new[id] = TakenLetter(number, letter, id, attached_to), body or ""
+                subject = erased_words.subject_without(tx, space.id, letter.subject, body_was_cut=body != letter.body)
+                new[id] = (
+                    TakenLetter(number, letter.model_copy(update={"subject": subject}), id, attached_to),
+                    body or "",
+                )
                 identities.give(id, letter)
         if id and not rule:
             held.append(TakenLetter(number, letter, id, attached_to))
@@ -90,7 +94,7 @@ def take(
 
 
 def _keep(tx: Transaction, sources: list[Source]) -> tuple[list[Source], dict[str, str]]:
-    """Leaves out one that has the words and the author of another in its thread, and says which other that is."""
+    """Store sources, except twins with the same words, author and thread. Return the new ones, and each twin's ID."""
     if not sources:
         return [], {}
     alike: defaultdict[tuple[str, str], dict[str, Source]] = defaultdict(dict)
@@ -124,7 +128,9 @@ def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin:
     before, letter = tx.get(Source, id_of(space, letter)), letter.redacted()
     if not before:
         return
-    edited = before.but(body=erased_words.without(tx, space.id, letter.body) or "", subject=letter.subject)
+    body = erased_words.without(tx, space.id, letter.body) or ""
+    subject = erased_words.subject_without(tx, space.id, letter.subject, body_was_cut=body != letter.body)
+    edited = before.but(body=body, subject=subject)
     if (edited := erased_names.without(tx, edited, letter.sender.name)) != before:
         _wall(tx, before, letter)
         forgetting.rewrite(tx, before, edited.but(digest=""))
@@ -132,7 +138,7 @@ def revise(tx: Transaction, space: Space, letter: Letter, taken_by: str, origin:
 
 
 def _wall(tx: Transaction, stored: Source, letter: Letter) -> None:
-    """Another copy of a message, or an edit, may show a contact whom the stored one didn't."""
+    """Wall a stored message's thread by any contacts that another copy or an edit of it shows."""
     threads.add_participants(tx, stored.thread, {*_parties(tx, letter), *participants.of(letter)})
 
 

@@ -14,10 +14,13 @@ from journeyman.memory.retrieval.indexing import heading
 CONTEXT = {-1: 0.8, 1: 0.5, -2: 0.5, 2: 0.3}
 """What a word counts for in the turn before or after. A reply seldom repeats the words of what it answers."""
 # Each is in units of the best keyword score.
-MEANING, EARLIER_MEANING, AUTHOR, MONTH, TIME_TOLD, LENGTH = 1.1, 0.8, 0.4, 0.4, 0.3, 0.15
+MEANING, EARLIER_MEANING, LATER_MEANING = 1.1, 1.05, 0.5
+AUTHOR, MONTH, DAY, TIME_TOLD, LENGTH = 0.45, 0.4, 0.45, 0.4, 0.17
 FULL_LENGTH = 40
 
 ASKS_WHEN = re.compile(r"\bwhen (?:is|are|was|were|do|does|did|will)\b|\bhow long\b", re.IGNORECASE)
+_MONTHS = "|".join(calendar.month_name[1:])
+_DAY = re.compile(rf"\b(\d\d?)(?:\w\w)? (?:of )?(?:{_MONTHS})|(?:{_MONTHS}) (\d\d?)(?!\d)")
 TELLS_WHEN = re.compile(r"\b(?:\w+days?|tomorrow|tonight|ago|last|next|recently|week\w*|months?|years?)\b", re.I)
 
 
@@ -39,6 +42,7 @@ class Ranking:
     def __init__(self, query: str, weights: Mapping[str, float], matches: list[Match]) -> None:
         # Not the first word, as in "May I ask".
         self._months = {n for n in range(1, 13) if re.search(rf"(?<!^)\b{calendar.month_name[n]}\b", query)}
+        self._days = {int(one or other) for one, other in _DAY.findall(query)}
         self._weights = weights
         self._authors: dict[str, bool] = {}
         self._asks_when = bool(ASKS_WHEN.search(query))
@@ -62,13 +66,12 @@ class Ranking:
                 for term, weight in held[other].items():
                     best[term] = max(best.get(term, 0), CONTEXT[turn] * weight)
             keyword = sum(self._weights[term] * weight for term, weight in best.items())
-            earlier = [
-                candidates[other].match.meaning - self._usual_meaning for turn, other in near.items() if turn < 0
-            ]
+            beside = {turn: candidates[other].match.meaning - self._usual_meaning for turn, other in near.items()}
             scores[id] = (
                 keyword / self._best_keyword
                 + MEANING * candidate.match.meaning
-                + EARLIER_MEANING * max([0, *earlier])
+                + EARLIER_MEANING * max(0, beside.get(-1, 0), beside.get(-2, 0))
+                + LATER_MEANING * max(0, beside.get(1, 0), beside.get(2, 0))
                 + self._named(candidate.source)
                 + TIME_TOLD * bool(self._asks_when and TELLS_WHEN.search(candidate.text))
                 # "Sounds good!" borrows all that its neighbours say, and tells nothing.
@@ -81,4 +84,4 @@ class Ranking:
         if (author := self._authors.get(name := source.author_name)) is None:
             author = self._authors[name] = not self._weights.keys().isdisjoint(terms(name.partition("@")[0]))
         month = source.dated and source.time.month in self._months
-        return AUTHOR * author + MONTH * month
+        return AUTHOR * author + month * (MONTH + DAY * (source.time.day in self._days))

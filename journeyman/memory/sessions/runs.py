@@ -36,6 +36,7 @@ class Start(Value):
     run: RunId | None = Field(
         default=None, description="Chosen by the helper, so that it can start while the server is away"
     )
+    forked_from: list[RunId] = Field(default=[], max_length=100, description="Runs whose client walls it inherits")
 
 
 def begin(reach: AppReach, start: Start) -> Run:
@@ -51,11 +52,19 @@ def begin(reach: AppReach, start: Start) -> Run:
         if (space := folders.space_at(reach, plain_path(path))) is None:
             raise folders.undeclared(plain_path(path))
     if start.run and tx.get(Run, start.run):
-        return enter(reach, own(reach, start.run), space)
+        return enter(reach, _inherit(reach, own(reach, start.run), start.forked_from), space)
     id = start.run or new_id("run")
     audit.record(tx, reach.caller.id, "run.start", id)
     run = tx.put(Run(id=id, person=reach.person.id, caller=reach.caller.id, app=start.agent, started=clock.now()))
-    return enter(reach, run, space)
+    return enter(reach, _inherit(reach, run, start.forked_from), space)
+
+
+def _inherit(reach: AppReach, run: Run, parents: list[str]) -> Run:
+    """Meets their clients in the order that they did, since a run reads only its first client's material."""
+    for parent in sorted(reach.tx.get_many(Run, parents).values(), key=lambda each: each.started):
+        for client in parent.clients if parent.person == run.person else ():
+            run = meet(reach, run, [client])
+    return run
 
 
 def own(reach: AppReach, id: str) -> Run:
@@ -78,13 +87,13 @@ def working(reach: AppReach, id: str) -> Run:
 
 
 def current(reach: AppReach, run: Run) -> Space | None:
-    """A repository that has been linked since is now that linked space."""
+    """Return a run's space. A repository that has been linked since is now that linked space."""
     space = reach.space(run.space or "")
     return space and matching.successor(reach, space)
 
 
 def enter(reach: AppReach, run: Run, space: Space | None) -> Run:
-    """An app reads the files where it works, so being in a client's space is reading its material."""
+    """Move a run into a space. An app reads the files where it works, so it has met that client's material."""
     id = space.id if space else None
     moved = run.but(space=id, roamed=run.roamed or run.space not in (None, id))
     return meet(reach, reach.tx.put(moved) if moved != run else run, reach.facts(space).clients if space else ())
@@ -100,7 +109,7 @@ def audience(reach: AppReach, run: Run) -> Audience:
 
 
 def client_to_read(tx: Transaction, caller: Caller, id: str, text: str, client: str | None) -> str:
-    """A run gets a client's material only by working in its space or naming it, and then no other's."""
+    """Return the one client whose material a run may read: the first that it works for or names."""
     reach = AppReach(tx, caller)
     run = working(reach, id)
     if client:

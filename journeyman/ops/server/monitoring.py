@@ -26,7 +26,7 @@ _SURFACES = ("api", "mcp", "scim", "teams", "hooks")
 
 
 class Monitored:
-    """Wraps the HTTP service."""
+    """Wraps the HTTP service, to answer health checks and to time requests."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app = app
@@ -50,7 +50,7 @@ class Monitored:
             await self._timed(scope, receive, send)
 
     async def _trouble(self) -> str | None:
-        """Once ready, it stays so while actors restart: the kill switch must be in reach just then."""
+        """Say why the server isn't ready, if so. It stays ready while actors restart, for the kill switch's sake."""
         self._was_ready = self._was_ready or self._service.supervisor.ready
         if self.stopping or not self._was_ready:
             return "stopping" if self.stopping else "starting"
@@ -80,7 +80,7 @@ class Monitored:
 
     @contextmanager
     def exporting(self, host: str, port: int | None) -> Iterator[None]:
-        """On a port of their own, which no ingress leads to."""
+        """Serve the metrics on a port of their own, which no ingress leads to."""
         if port is None:
             yield
             return
@@ -96,7 +96,7 @@ class Monitored:
 
 
 class _Gauges(Collector):
-    """Read at each scrape, in its thread. Only the leader reports what all replicas share, so that sums are right."""
+    """Gauges that are read at each scrape, in its thread. Only the leader reports what all replicas share."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -107,11 +107,11 @@ class _Gauges(Collector):
         yield _gauge("leader", "This replica supervises", replica.leading)
         yield _gauge("leader_generation", "Rises whenever a replica takes the lead", replica.generation)
         if supervisor := replica.supervisor:
-            running = Counter(each.post.kind for each in supervisor.actors if each.pid)
-            faults = Counter(post.kind for post in list(supervisor.faults))
+            running = Counter(each.actor.kind for each in supervisor.actors if each.pid)
+            faults = Counter(actor.kind for actor in list(supervisor.faults))
             yield _by("actors", "Actors that are running", "kind", dict.fromkeys(ACTORS, 0) | running)
             yield _by("actor_faults", "Actors that failed, and aren't back", "kind", dict.fromkeys(ACTORS, 0) | faults)
-            yield _gauge("workers_waiting", "Workers with work that wait for a place", supervisor.rota.waiting)
+            yield _gauge("workers_waiting", "Workers with work that wait for a place", supervisor.scheduler.waiting)
             yield _gauge("nodes", "Nodes for actors", sum(n.role == "actors" for n in supervisor.placement.others))
         try:
             yield from self._queues(leading=replica.leading)

@@ -31,7 +31,7 @@ def find_models(settings: Settings) -> tuple[LocatedModels | None, str | None]:
     if located:
         learn_examples(located)
     if why and settings.embedder:
-        log.warning("%s No answer will be given as sure%s.", why, "" if located else ", and search will be by keyword")
+        log.warning("%s No answer will be given as sure.", logs.Safe(why))
     return located, why
 
 

@@ -22,32 +22,32 @@ from journeyman.outcomes import Refused
 _FOUNDING = threading.Lock()
 
 
-def initialise(home: Home, charter: OrgSpec) -> None:
+def initialise(home: Home, spec: OrgSpec) -> None:
     make_home(home)
     with closing(store_for(settings_of(home))) as store:
-        if charter.trial:
+        if spec.trial:
             store.transact(SERVER, operating.check_no_trial, write=False)
-        _found(home, store, charter)
+        _found(home, store, spec)
 
 
 def setup_token(home: Home, store: Store) -> str | None:
-    """For a server with no org yet. Each start makes a new one, and ends the last."""
+    """Make a set-up token if the server has no org yet. Each start makes a new one, and ends the last."""
     token = store.transact(SERVER, operating.offer_setup, write=True)
     if token and (home.sign_in.exists() or home.operator.exists()):
         raise Refused("no-org", "This home had an org, but its store has none.", "Check the `store` setting.")
     return token
 
 
-def found_by_link(home: Home, store: Store, token: str, charter: OrgSpec) -> str:
-    """The home is signed in as after `init`. Returns a second sign-in, for the browser."""
+def found_by_link(home: Home, store: Store, token: str, spec: OrgSpec) -> str:
+    """Make the org from a set-up link, sign the home in as `init` does, and return a sign-in for the browser."""
     with _FOUNDING:
         store.transact(SERVER, lambda tx: operating.check_setup(tx, Bearer(token)), write=False)
-        _found(home, store, charter)
-    return store.transact(charter.slug, sign_in_founder, write=True)
+        _found(home, store, spec)
+    return store.transact(spec.slug, sign_in_founder, write=True)
 
 
-def _found(home: Home, store: Store, charter: OrgSpec) -> None:
-    home.save_sign_in(asyncio.run(found(store, charter)))
+def _found(home: Home, store: Store, spec: OrgSpec) -> None:
+    home.save_sign_in(asyncio.run(found(store, spec)))
     write_private(home.operator, store.transact(SERVER, operating.appoint, write=True))
 
 
@@ -63,13 +63,13 @@ def make_home(home: Home) -> None:
 
 
 def recover_admin(home: Home, org: str, email: str | None) -> Invitation:
-    """There is no route for this, so that the operator's token alone never leads into an org."""
+    """Invite an admin back in. This has no route, so that the operator's token alone never leads into an org."""
     with closing(store_in(home)) as store:
         return store.transact(slug(org, ""), lambda tx: operating.let_admin_in(tx, email), write=True)
 
 
 def print_invitation(home: Home, org: str, email: str, hours: int) -> Invitation:
-    """Nor is there a route for this."""
+    """Make an invitation for the operator to print. Like `recover_admin`, this has no route."""
     with closing(store_in(home)) as store:
         lifetime = timedelta(hours=hours)
         return store.transact(slug(org, ""), lambda tx: operating.let_person_in(tx, email, lifetime), write=True)

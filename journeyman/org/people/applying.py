@@ -24,14 +24,14 @@ class Applied(Value):
     changes: list[str]
 
 
-def apply(tx: Transaction, caller: Caller, roster: OrgFile) -> Applied:
+def apply(tx: Transaction, caller: Caller, org_file: OrgFile) -> Applied:
     enforce(is_admin(caller))
     with assignments.watched(tx, caller):
-        return Applied(changes=_Applying(tx, caller).run(roster))
+        return Applied(changes=_Applying(tx, caller).run(org_file))
 
 
 def add_person(tx: Transaction, caller: Caller, entry: PersonEntry) -> Person:
-    """Where a file would update someone who is already listed, this refuses."""
+    """Add one person, refusing someone who is already listed, whom an org file would update."""
     enforce(is_admin(caller))
     if known := directory.holder_of(tx, entry.email):
         if isinstance(known, Person) and known.left:
@@ -48,18 +48,18 @@ class _Applying:
         self.caller = caller
         self.changes: list[str] = []
 
-    def run(self, roster: OrgFile) -> list[str]:
-        for person in roster.people:
+    def run(self, org_file: OrgFile) -> list[str]:
+        for person in org_file.people:
             self.person(person)
         if not any(admin.left is None for admin in self.tx.find(Person, admin=True)):
             raise Refused("last-admin", "This would leave the org with no admin.", "Make someone else one first.")
-        for group in roster.groups:
+        for group in org_file.groups:
             self.group(group)
-        for client in roster.clients:
+        for client in org_file.clients:
             self.client(client)
-        for team in roster.teams:
+        for team in org_file.teams:
             self.staff(self.save(self.place("team", team), team.name), team)
-        for project in roster.projects:
+        for project in org_file.projects:
             self.project(project)
         return self.changes
 
@@ -114,14 +114,14 @@ class _Applying:
         self.staff(project, entry)
 
     def aliases(self, place: Place, entry: ClientEntry | ProjectEntry) -> list[str]:
-        """Those listed replace the place's own. An entry without the key keeps them."""
+        """Return a place's new aliases: those that the entry lists, or without the key its present ones."""
         aliases = sorted(set(place.aliases if entry.aliases is None else entry.aliases))
         if set(place.aliases) - set(aliases):  # words with that name are no longer walled
             enforce(is_in_person(self.caller))
         return aliases
 
     def check_maker(self, project: Place, client: Place, entry: ProjectEntry) -> None:
-        """Making a project first, under a name that the file will use, must not be a way through a wall."""
+        """Refuse a hand-made project with unlisted members, or making one first would be a way through a wall."""
         if project.made_by is None:
             return
         listed = {*entry.leads, *entry.members, *entry.viewers}

@@ -40,6 +40,10 @@ class _Listing(Ability):
         about = topic_in(sentence.replace(written, ""), OpenItems, Decisions, Changes, introduced=True)
         if cls is OpenItems and not about and re.search(rf"\b{any_of('myself')}", sentence):
             about = brief.asker_name
+        elif not about and re.search(r"\b(?:s?he|his|her)\b", sentence):  # another sentence names the person
+            about = " ".join(
+                each for each in topic_in(brief.text, cls).split() if each.istitle() and each != brief.worker_name
+            )
         return {
             "place": place,
             "about": about[:300],

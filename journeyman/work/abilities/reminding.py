@@ -47,8 +47,11 @@ class Remind(Ability):
         others = [each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each]
         timed = [each for each in others if _adds_to(own, _read(each, language))]
         beside = [each for each in others if each not in timed]
-        leans = not own.matter or ((own.points_back or own.refers_to_a_day) and len(terms(own.matter)) < 4)
-        what = " ".join((beside or timed)[:3] if leans else ()) or own.matter
+        leans = not (own.matter and own.fields) or (
+            (own.points_back or own.refers_to_a_day) and len(terms(own.matter)) < 4
+        )
+        about = [*(beside or timed)[:3], *[sentence] * bool(own.fields and terms(own.matter))]
+        what = " ".join(about) if leans and others else own.matter
         what = what or " ".join(timed) or own_subject(brief.subject) * (not brief.follows_up)
         return cls(when=" ".join([sentence, *timed[:1]])[:LONGEST], what=what[:LONGEST])
 

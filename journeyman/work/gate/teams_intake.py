@@ -8,7 +8,7 @@ from journeyman.graph.ids import stable_id
 from journeyman.graph.records.conversations import Conversation, Request, Venue
 from journeyman.graph.records.memory import Origin, Source
 from journeyman.graph.records.spaces import Space
-from journeyman.graph.records.teams import Chat, Heard, TeamsBot
+from journeyman.graph.records.teams import Chat, Heard
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.inbound import inbox, retractions
@@ -26,7 +26,7 @@ from journeyman.work.gate import mail_intake
 
 
 def hear(tx: Transaction, caller: Caller, activity: Activity, words: str) -> str:
-    """Returns the worker's ID. Teams may repeat activities, and deliver them in any order."""
+    """Store an activity, and return the worker's ID. Teams may repeat activities, and deliver them in any order."""
     bot = bots.own(tx, caller)
     chat = chats.note(tx, chats.of_activity(bot, activity))
     if activity.meaning in ("installed", "removed"):
@@ -34,29 +34,34 @@ def hear(tx: Transaction, caller: Caller, activity: Activity, words: str) -> str
         return bot.worker
     heard, known = _heard(chat, activity, words), tx.get(Heard, _id(chat, activity))
     if activity.meaning == "deleted":
-        tx.put((known or heard).but(state="deleted", text="", sender_name=""))
-        if known and known.state == "placed":
-            _flow_on(tx, bot, known, None)
+        withdraw(tx, known or heard)
     elif known is None:
         tx.put(heard)
     elif activity.meaning == "edited" and known.state != "deleted" and heard.written > known.written:
         if known.state == "waiting":
             tx.put(known.but(text=words, addressed=heard.addressed, written=heard.written))
         else:
-            _flow_on(tx, bot, tx.put(known.but(written=heard.written)), words or None)
+            _flow_on(tx, tx.put(known.but(written=heard.written)), words or None)
     return bot.worker
 
 
+def withdraw(tx: Transaction, heard: Heard) -> None:
+    """Takes back a message that its author has deleted."""
+    tx.put(heard.but(state="deleted", text="", sender_name=""))
+    if heard.state == "placed":
+        _flow_on(tx, heard, None)
+
+
 def place(
-    tx: Transaction, caller: Caller, errand: ChatTask, roster: Sequence[ChatMember], per_minute: int
+    tx: Transaction, caller: Caller, chat_task: ChatTask, roster: Sequence[ChatMember], per_minute: int
 ) -> tuple[str, bool]:
-    """Returns the worker's ID, and whether it is about to answer."""
-    bot, chat = chat_tasks.own_chat(tx, caller, errand.chat.id)
+    """Move heard messages to the inbox. Return the worker's ID, and whether it is about to answer."""
+    bot, chat = chat_tasks.own_chat(tx, caller, chat_task.chat.id)
     worker, readers = tx.need(Worker, bot.worker), members.addresses(tx, bot, chat, roster)
     partner = next((members.person_for(tx, bot, each) for each in roster if each.id == chat.member), None)
     chat_tasks.reached(tx, chat, introduced=True, person=partner.id if partner else None)
-    clients, waiting, answering = members.clients_among(tx, roster), tx.get_many(Heard, errand.heard), False
-    for heard in (waiting[id] for id in errand.heard if id in waiting):
+    clients, waiting, answering = members.clients_among(tx, roster), tx.get_many(Heard, chat_task.heard), False
+    for heard in (waiting[id] for id in chat_task.heard if id in waiting):
         if heard.chat != chat.id or heard.state != "waiting":
             continue
         aside = chats.aside_from(tx, chat, heard.sender)
@@ -97,7 +102,7 @@ def _heard(chat: Chat, activity: Activity, words: str) -> Heard:
 
 
 def _letter(heard: Heard, worker: Worker, sender: str, readers: list[str]) -> Letter:
-    """A mention puts the worker in To. Everyone else who can read the chat is on copy."""
+    """Make a letter of a chat message. A mention puts the worker in To, and all other readers are on copy."""
     return Letter(
         ref=heard.ref,
         sender=Party(sender, heard.sender_name),
@@ -110,8 +115,8 @@ def _letter(heard: Heard, worker: Worker, sender: str, readers: list[str]) -> Le
     )
 
 
-def _flow_on(tx: Transaction, bot: TeamsBot, heard: Heard, words: str | None) -> None:
-    """Carries new words, or their loss, to the request and to memory."""
+def _flow_on(tx: Transaction, heard: Heard, words: str | None) -> None:
+    """Carry a message's edit or deletion over to its request and to memory."""
     request = tx.get(Request, heard.request or "")
     if request is None or request.conversation is None or request.erased:
         return
@@ -120,8 +125,8 @@ def _flow_on(tx: Transaction, bot: TeamsBot, heard: Heard, words: str | None) ->
     space = tx.need(Space, tx.need(Conversation, request.conversation).space)
     if words is None:
         retractions.withdraw(tx, request)
-        forgetting.forget(tx, [each.id for each in tx.find(Source, space=space.id) if each.ref == heard.ref], bot.id)
+        forgetting.forget(tx, [each.id for each in tx.find(Source, space=space.id) if each.ref == heard.ref], heard.bot)
     else:
         retractions.reword(tx, request, words)
         letter = Letter(ref=heard.ref, sender=Party(request.sender), thread=request.conversation, body=words)
-        sources.revise(tx, space, letter, bot.worker, Origin(app=request.app, run=request.id))
+        sources.revise(tx, space, letter, request.worker, Origin(app=request.app, run=request.id))

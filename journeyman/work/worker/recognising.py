@@ -12,6 +12,7 @@ from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import flat, is_question
 from journeyman.language.questions import own_subject, own_words, said_in
+from journeyman.language.terms import terms
 from journeyman.language.times.choosing import Unclear, choose
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
@@ -62,8 +63,6 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     for sentence in said or subject:
         if (ability := phrased[sentence]) and ability.takes_the_rest:
             return [Sentence(sentence, ability.name(), ability=ability)]
-    if len(said) > 1:  # beside other words, a bare "help" is a cry and no command
-        phrased = {text: each for text, each in phrased.items() if each and each.name() != "help"}
     halves = {each: _halves(each) for each in said}
     whole = " ".join(said)
     texts = [_as_judged(text) for each in (*said, *subject, whole) for text in (each, *halves.get(each, ()))]
@@ -86,6 +85,8 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     found = _in_the_light_of_the_rest(found, labelled(whole) if len(said) > 1 else None)
     if any(each.label not in (REMARK, COURTESY) for each in found):
         return found
+    if any(each.label == COURTESY and labelled(each.text).label == "help" for each in found):
+        return [each._replace(label=QUESTION) if each.label == REMARK else each for each in found]
     # Above a text, a subject may be no more than a heading.
     heading = [each for each in map(labelled, subject) if not said or _asks_by_itself(each)]
     return [*heading, *found]
@@ -103,6 +104,8 @@ def _best(text: str, scores: dict[str, float], brief: Brief) -> Sentence:
     scores[QUESTION] += HINT * (opens_a_question or is_question(judged))
     if "remind" in scores:
         has_a_time = _has_a_time(judged, brief)
+        if opens_a_question and not has_a_time:
+            scores["remind"] = 0
         scores["remind"] += (
             HINT if has_a_time and not opens_a_question else -HINT * (not _has_a_time(brief.text, brief))
         )
@@ -123,13 +126,18 @@ def _has_a_time(text: str, brief: Brief) -> bool:
 
 def _in_the_light_of_the_rest(found: list[Sentence], whole: Sentence | None) -> list[Sentence]:
     """Settle the doubtful sentences: beside a clear request they are its background, and together they may make one."""
+    # Beside other words, a bare "Help!" is a cry and no command.
+    found = [
+        Sentence(each.text, COURTESY) if each.label == "help" and len(found) > 1 and len(terms(each.text)) < 2 else each
+        for each in found
+    ]
     asking = [each for each in found if each.label not in (REMARK, COURTESY)]
     if any(each.sure for each in asking):
         return [
             each if each.sure or each not in asking or is_question(each.text) else each._replace(label=REMARK)
             for each in found
         ]
-    if whole and whole.sure and whole.label in every_ability():
+    if whole and whole.sure and whole.label in every_ability() and whole.label != "help":
         last = next((each for each in reversed(found) if each.label == whole.label), whole)
         return [last._replace(sure=True)]
     return found

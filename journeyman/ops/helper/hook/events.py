@@ -15,11 +15,11 @@ from .memory_files import app_folder, copy_memory, file_key, is_memory_file
 from .posts import catch_up, queued, report
 from .sending import deliver, listed, manifest_is_old
 from .sightings import ruling_on, sighting
-from .transcripts import copy_transcript
+from .transcripts import ANNOUNCEMENT, copy_transcript, runs_in
 
 CHANGING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 ANSWERING_TOOLS = ("space_answer", "session_start")
-PATIENCE = 0.1  # seconds from the process's start, after which a brief is left for the next event
+BRIEF_LIMIT = 0.1  # seconds from the process's start, after which a brief is left for the next event
 RETRY_AFTER, SESSION_AGE = 5, 30 * 86400
 
 
@@ -30,12 +30,12 @@ def touched_by(event: Json) -> Path | None:
 
 
 def is_the_apps_own(path: Path) -> bool:
-    """Its folder may lie in a repository of dotfiles, which the work is not about."""
+    """Tell whether a file is the app's own. That may lie in a repository of dotfiles, which the work is not about."""
     return is_memory_file(path) or Path(os.path.realpath(path)).is_relative_to(app_folder())
 
 
 def follow(event: Json, run: str) -> tuple[bool, Json | None]:
-    """Keeps the run's stretch up to date. Returns whether a brief is on its way, and where the tool's file lies."""
+    """Keep the run's stretch up to date. Return whether a brief is on its way, and where the tool's file lies."""
     name, cwd, file = event["hook_event_name"], event.get("new_cwd") or event["cwd"], touched_by(event)
     answered = name == "PostToolUse" and event["tool_name"].rpartition("__")[2] in ANSWERING_TOOLS
     here = there = None
@@ -43,14 +43,21 @@ def follow(event: Json, run: str) -> tuple[bool, Json | None]:
         here = sighting(Path(cwd)) or {"path": os.path.realpath(cwd)}
     if file and not is_the_apps_own(file):
         there = sighting(file)
+    # Older versions of the app report a fork as a resumption, and the transcript may be written only with a prompt.
+    forked = State()[run].get("seeks_parents", event.get("source") not in ("startup", "clear"))
+    parents = [each for each in runs_in(event.get("transcript_path")) if each != run] if forked else []
     with locked() as state:
         session, posts = state[run], 0
+        session["seeks_parents"] = forked and not parents and name != "Stop"
+        if parents:
+            session["forked_from"] = parents
         starting = name == "SessionStart" or "cwd" not in session
         if "cwd" not in session:
             session.update(project=here, seen=here, began_in=os.path.realpath(cwd))
         session.update(cwd=cwd, transcript=event.get("transcript_path"))
         if starting:
             session.update(seen=here or session["seen"], greeted=False, told=None, arrival=None)
+        if starting or parents:
             report(state, run, "start")
         for seen in filter(None, [here, there]):
             before, session["seen"] = session["seen"], seen
@@ -68,15 +75,15 @@ def follow(event: Json, run: str) -> tuple[bool, Json | None]:
         if file and event["tool_name"] in CHANGING_TOOLS and is_memory_file(file):
             state["files"].setdefault(file_key(file), {}).update(writer=run, seen=session["seen"])
         catch_up(state, run)
-    return starting or posts > 0, there
+    return starting or bool(parents) or posts > 0, there
 
 
 def news(state: State, run: str, at_prompt: bool) -> list[str]:
-    """What the model has not been told yet."""
+    """List what the model has not been told yet."""
     session, lines = state[run], []
     ruling, arrival = ruling_on(state, session["seen"]), session.pop("arrival", None)
     if not session["greeted"]:
-        lines.append(f"Your session for the Journeyman MCP tools is {run}. Don't start another.")
+        lines.append(f"{ANNOUNCEMENT}{run}. Don't start another.")
     space = arrival["space"] if arrival else ruling.get("space")
     where = arrival["where"] if arrival else space or "A space that the server has not confirmed yet."
     told = session["told"] or {}
@@ -97,7 +104,7 @@ def news(state: State, run: str, at_prompt: bool) -> list[str]:
 
 
 def detach(name: str, run: str, wait: float) -> None:
-    """Leaves the slow work to a child, and waits a moment for its briefs."""
+    """Leave the slow work to a child, and wait a moment for its briefs."""
     listening, told = os.pipe()
     with (HERE / "busy.lock").open("a") as busy:
         fcntl.flock(busy, fcntl.LOCK_SH)  # the child inherits it, so that `send` can wait for the child
@@ -151,8 +158,8 @@ def handle(event: Json, deadline: float) -> Json | None:
 
 
 def main(command: list[str]) -> None:
-    """`event` handles the event on standard input. `send` sends what is queued, and waits until that is done."""
-    deadline = time.monotonic() - time.process_time() + PATIENCE
+    """Handle the event on standard input or, for `send`, send what is queued and wait until that is done."""
+    deadline = time.monotonic() - time.process_time() + BRIEF_LIMIT
     os.umask(0o077)
     with failures_logged():
         if command == ["send"]:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 
 from .folder import State, locked, without_credentials
 from .posts import catch_up, enqueue
 
 LONGEST_TRANSCRIPT = 1_000_000
+ANNOUNCEMENT = "Your session for the Journeyman MCP tools is "
+_ANNOUNCED = re.compile(ANNOUNCEMENT.encode() + rb"(run_[0-9a-f]{32})")
 
 
 def spoken(line: bytes) -> str:
-    """What the person or the model said. Tools' inputs and results stay on this machine."""
+    """Return what the person or the model said in a line. Tools' inputs and results stay on this machine."""
     try:
         entry = json.loads(line)
         role, content = entry["type"], entry["message"]["content"]
@@ -24,8 +27,16 @@ def spoken(line: bytes) -> str:
     return "".join(f"{role}: {text}\n\n" for text in texts)
 
 
+def runs_in(transcript: str | None) -> list[str]:
+    """The runs that the helper has announced in a transcript. A fork's begins as a copy of its parent's."""
+    if not (transcript and Path(transcript).exists()):
+        return []
+    with Path(transcript).open("rb") as file:
+        return sorted({run.decode() for line in file for run in _ANNOUNCED.findall(line)})
+
+
 def copy_transcript(run: str) -> None:
-    """Only what was said since the last copy."""
+    """Queue what was said since the last copy."""
     session = State()[run]
     if not (State()["manifest"].get("transcripts") and session["transcript"] and Path(session["transcript"]).exists()):
         return
