@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from journeyman.work.worker.understanding import understand
 
 from harness.archives import read_archive
 from journeyman.connectors.platforms.jira import adf
@@ -17,8 +16,9 @@ from journeyman.documents.formats import read_document
 from journeyman.graph.records.account import Trust
 from journeyman.graph.records.server import SERVER
 from journeyman.language.dates import as_of, due_in
-from journeyman.language.questions import questions_in
+from journeyman.language.questions import completed, parts_of, questions_in, said_in
 from journeyman.language.times import moment_in
+from journeyman.language.values import values_in
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.post_office import delivery_headers
 from journeyman.mailbox.reading.cleaning import clean
@@ -168,7 +168,9 @@ ASKING = (
 @examples(60)
 @given(made_of(f"{ASKING}|{ASKING}|{WHEN}", " ", 9))
 def test_requests(text):
-    assert all(sentence.strip() for _, sentence in understand(text, "Wren", "Bo Lind").requests)
+    for sentence in said_in(text, "Wren", "Bo Lind"):
+        assert all(completed(part, "What is the rate in Spain?").strip() for part in parts_of(sentence))
+        assert all(values_in(sentence).values())
     assert all(question.strip() for question in questions_in("", text, "Wren", "Bo Lind"))
 
 

@@ -67,7 +67,7 @@ async def test_a_one_line_reply_never_goes_to_a_model(firm, scripted):
 async def test_when_the_model_fails_the_rules_extract(firm, scripted, reply):
     scripted.script = lambda _: reply
     await use(firm, scripted)
-    assert [each.extractor for each in await say(firm, (TEXT, MARCH[1]))] == ["rules/1"]
+    assert [each.extractor for each in await say(firm, (TEXT, MARCH[1]))] == ["built-in/1"]
     assert (len(scripted.prompts), await firm.records(Reservation)) == (1, [])
 
 
@@ -105,7 +105,7 @@ async def test_extraction_stays_within_its_budget(firm, scripted):
     await firm.do(costs.set_limit, "extractor", Decimal("0.06"), None)
     made = [(await say(firm, (f"{TEXT} Round {n}.", MARCH[1]), thread=str(n)))[0].extractor for n in range(8)]
     [spent] = [each.spend_this_month for each in await firm.do(costs.limits) if each.id == "extractor"]
-    assert (made[0], made[-1]) == ("model/1/scripted", "rules/1")
+    assert (made[0], made[-1]) == ("model/1/scripted", "built-in/1")
     assert spent == Decimal("0.01") * len(scripted.prompts) <= Decimal("0.06")
 
 

@@ -10,6 +10,7 @@ from journeyman.graph.engines import open_indexes
 from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.inference.model_files import locate
+from journeyman.inference.models import Models
 from journeyman.language import passages
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.memory.pipeline import extractor, importing
@@ -49,9 +50,7 @@ async def test_an_import_never_reaches_an_audience_that_it_did_not_name(firm):
     assert (await firm.note("harbour", "Ops", "Another space of the same name.", by="cy")).space != "sp_harbour"
 
 
-async def test_search_finds_by_meaning_and_by_keyword(office, embedder):
-    office.embedder = embedder
-    await office.restart()
+async def test_search_finds_by_meaning_and_by_keyword(office):
     for text in ("The lorry broke down on the motorway.", "Invoice ZX-4471 is overdue.", "Lunch is at noon."):
         await office.note("notes", office.name, text)
     assert "lorry" in (await office.search("mia", "truck failure")).hits[0].text
@@ -84,12 +83,12 @@ async def test_while_the_index_is_rebuilt_a_search_is_unavailable_and_not_empty(
 
 
 @pytest.mark.parametrize("mishap", ["lost", "new embedder"])
-async def test_a_lost_or_outdated_index_is_rebuilt_unasked(firm, tmp_path, embedder, mishap):
+async def test_a_lost_or_outdated_index_is_rebuilt_unasked(firm, tmp_path, mishap):
     firm.indexes.close()
     if mishap == "lost":
         shutil.rmtree(tmp_path / "indexes")
     else:
-        firm.embedder = embedder
+        firm.models = Models(None)
     firm.indexes = open_indexes(str(tmp_path / "indexes"))
     await firm.restart()
     await firm.library.do_upkeep()

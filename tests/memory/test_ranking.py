@@ -23,14 +23,8 @@ async def refs(office, query):
 
 
 async def quotes(office, question, person="mia"):
-    return [source.quote for source in (await office.ask(person, question)).sources]
-
-
-@pytest.fixture
-async def with_meaning(office, embedder):
-    office.embedder = embedder
-    await office.restart()
-    return office
+    answer = await office.ask(person, question)
+    return [source.quote for source in answer.sources if answer.outcome == "answered"]
 
 
 @pytest.mark.parametrize(
@@ -44,6 +38,10 @@ async def with_meaning(office, embedder):
         ("signoff", "sign-off"),
         ("ISO 9001", "ISO9001"),
         ("2.4", "2.4.1"),
+        ("Lodz", "Łódź"),
+        ("Mueller", "Müller"),
+        ("Müller", "Mueller"),
+        ("RT5591", "RT-5591"),
     ],
 )
 def test_a_word_is_found_in_its_other_spellings(typed, written):
@@ -106,17 +104,17 @@ async def test_a_quote_is_the_answer_with_just_enough_around_it(office, text, qu
     assert await quotes(office, "Who is the pallet supplier?") == [quote or text.splitlines()[-1]]
 
 
-async def test_one_short_note_answers_a_plain_question_in_other_words(with_meaning):
-    await tell(with_meaning, turn(0, "lee", "Pallets come from Oakline."))
-    assert await quotes(with_meaning, "Where do we usually get our pallets?") == ["Pallets come from Oakline."]
+async def test_one_short_note_answers_a_plain_question_in_other_words(office):
+    await tell(office, turn(0, "lee", "Pallets come from Oakline."))
+    assert await quotes(office, "Where do we usually get our pallets?") == ["Pallets come from Oakline."]
 
 
 @pytest.mark.parametrize(
     "question", ["What salary does the warehouse manager get?", "Does the warehouse manager run Stockbook 2.4.1?"]
 )
-async def test_the_right_names_are_not_enough_for_an_answer(with_meaning, question):
-    await tell(with_meaning, turn(0, "lee", "The warehouse manager runs Stockbook 2.3.0 on Fridays."))
-    assert await quotes(with_meaning, question) == []
+async def test_the_right_names_are_not_enough_for_an_answer(office, question):
+    await tell(office, turn(0, "lee", "The warehouse manager runs Stockbook 2.3.0 on Fridays."))
+    assert await quotes(office, question) == []
 
 
 async def test_one_clients_many_notes_do_not_hide_anothers_answer(firm):

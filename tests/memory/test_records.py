@@ -19,7 +19,7 @@ from journeyman.org.spaces import spaces
 
 async def test_a_record_has_its_exact_quote_its_lines_and_its_extractor(firm):
     [record] = await say(firm, (f"Hello all,\n\n{MARCH[0]}\n", MARCH[1]))
-    assert (record.kind, record.quote, record.lines, record.extractor) == ("decision", MARCH[0], (3, 3), "rules/1")
+    assert (record.kind, record.quote, record.lines, record.extractor) == ("decision", MARCH[0], (3, 3), "built-in/1")
     assert record.address.origin.sources == (record.source,)
 
 

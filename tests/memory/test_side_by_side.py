@@ -23,7 +23,7 @@ async def arrives(firm, text, time, thread, author="bo"):
 
 async def hire(firm, name):
     card = await firm.card("extractor", name)
-    return Extractor(card, firm.gate.extractors, firm.library, firm.embedder), Session(firm.store, card.bearer)
+    return Extractor(card, firm.gate.extractors, firm.library, firm.models), Session(firm.store, card.bearer)
 
 
 async def test_a_reply_is_not_read_while_another_extractor_indexes_what_it_answers(firm):

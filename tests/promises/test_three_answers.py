@@ -7,9 +7,10 @@ from typer.testing import CliRunner
 
 from harness.agent_scripts import TRAIN
 from harness.office import plain
+from journeyman.inference.models import Models
 from journeyman.memory.retrieval import tags
 from journeyman.ops.cli.main import app as cli
-from journeyman.ops.server.process import find_model
+from journeyman.ops.server.process import find_models
 from journeyman.outcomes import Unavailable
 from journeyman.settings import Settings
 from tests.ops.console.conftest import visit
@@ -66,9 +67,15 @@ async def test_by_mail_an_outage_delays_the_reply_and_is_never_nothing_found(fir
 
 
 async def test_without_its_embedder_search_is_by_keyword_and_status_says_why(firm, front, tmp_path):
-    model, front.service.keywords_only_because = find_model(Settings(embedder=str(tmp_path / "absent")))
+    model, front.service.keywords_only_because = find_models(Settings(embedder=str(tmp_path / "absent")))
     token = await front.token("bo")
-    assert (model, firm.embedder) == (None, None)
+    assert model is None
+    firm.models = Models(None)
+    await firm.restart()
+    front.service.gate = firm.gate.people
+    await firm.library.do_upkeep()
+    await firm.extract()
+    assert (await firm.ask("bo", DOCK)).unsure
     assert (await front.ok(token, "GET", "/status"))["search"].startswith("by keyword only. There is no folder")
     assert (await front.ok(token, "POST", "/search", {"query": "release train"}))["outcome"] == "found"
 

@@ -1,6 +1,6 @@
 """Plain requests, with no chat model."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from email.utils import format_datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -12,15 +12,15 @@ from journeyman import clock
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Job, Step
 from journeyman.graph.records.memory import Lesson, Source
-from journeyman.language import times
 from journeyman.mailbox.jobs import jobs
 from journeyman.memory.erasure import forgetting
 from journeyman.org import places
 from journeyman.org.people import people
+from journeyman.org.workers import workers
 from journeyman.oversight import kill_switch, own_jobs, retirement, review_pack
 from journeyman.work import abilities
 from journeyman.work.ability import every_ability
-from journeyman.work.worker.understanding import understand
+from journeyman.work.worker.recognising import recognise
 
 OSLO = ZoneInfo("Europe/Oslo")
 
@@ -69,44 +69,27 @@ async def said(firm, sender, text, answering=None, **options):
         ("Summarise our policy on returns", None),
     ],
 )
-def test_requests_are_told_from_questions(text, ability):
-    assert [each.name() for each, _ in understand(text, "wren", "Bo Lind").requests] == [ability] * bool(ability)
+async def test_requests_are_told_from_questions(firm, text, ability):
+    assert await abilities_in(firm, text) == [ability] * bool(ability)
 
 
-def test_one_sentence_may_hold_two_requests():
+async def abilities_in(firm, text):
+    await firm.mail("bo", "wren", text)
+    worker = await firm.card("worker", (await firm.catalog.read(workers.named, "wren")).id)
+    brief = await firm.gate.workers.claim_request(worker.bearer, 0)
+    return [
+        each.label
+        for each in await recognise(firm.library, worker, brief)
+        if each.sure and each.label in every_ability()
+    ]
+
+
+async def test_one_sentence_may_hold_two_requests(firm):
     texts = (
         "Remind me on Monday about the audit and send me the digest every Friday",
         "Remind me to call and cancel it",
     )
-    assert [len(understand(text, "wren", "Bo").requests) for text in texts] == [2, 1]
-
-
-@pytest.mark.parametrize(
-    ("words", "meant"),
-    [
-        ("on Friday", "2026-03-27 09:00"),
-        ("Monday at 3", "2026-03-30 15:00"),
-        ("tomorrow 08:15", "2026-03-26 08:15"),
-        ("at 9am", "2026-03-26 09:00"),
-        ("this evening", "2026-03-25 18:00"),
-        ("in half an hour", "2026-03-25 11:30"),
-        ("today", "2026-03-25 12:00"),
-        ("on 2 April at 12pm", "2026-04-02 12:00"),
-        ("on 03/04 at 10:00", None),
-        ("today at 8am", None),
-        ("to order 12 pallets", None),
-    ],
-)
-def test_a_time_is_read_on_the_writers_clock(words, meant):
-    moment = times.moment_in(words, datetime(2026, 3, 25, 11, tzinfo=OSLO))
-    assert (moment and f"{moment:%F %H:%M}") == meant
-
-
-def test_a_weekly_hour_survives_summer_time():
-    assert (
-        clock.next_on(0, times.MORNING, datetime(2026, 3, 23, 9, tzinfo=OSLO)).isoformat()
-        == "2026-03-30T09:00:00+02:00"
-    )
+    assert [len(await abilities_in(firm, text)) for text in texts] == [2, 1]
 
 
 async def test_a_reminder_is_in_the_askers_zone_and_a_crash_sets_it_once(firm):

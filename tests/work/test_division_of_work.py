@@ -14,9 +14,9 @@ from journeyman.work.gate.gate import Gate
 from journeyman.work.messages import AbilityUse
 
 INTERPRETERS = (
-    "journeyman.language.times",
+    "journeyman.language.times.schedule",
     "journeyman.language.questions",
-    "journeyman.language.sentence_kinds",
+    "journeyman.inference.classifier",
     "journeyman.inference.embedder",
 )
 REQUESTS = {
@@ -25,7 +25,7 @@ REQUESTS = {
     "Send me the digest for Ops every Tuesday": "every Tuesday",
     "Who knows about the release train?": "Di Tester",
     "Summarise the attachment": "The depot closes at noon",
-    "Could you jog my memory tomorrow morning?": "Shall I remind you",
+    "Remind me to jog my memory": "Reply “yes”",
     "Yes": "I'll remind you",
 }
 
@@ -62,8 +62,8 @@ class Watched:
 
 
 @pytest.fixture
-async def watched(store, tmp_path, embedder):
-    office = await furnish(await Office(store, tmp_path, embedder).open())
+async def watched(store, tmp_path):
+    office = await furnish(await Office(store, tmp_path).open())
     token = await store.catalog(SERVER).write(credentials.issue_to_actor, "policy", "policy")
     office.watched = Watched(store, office.library)
     office.gate = Gate(ActorCredential(token), office.watched, office.watched, 600)

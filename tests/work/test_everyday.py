@@ -4,130 +4,160 @@ from datetime import timedelta
 
 import pytest
 
-from harness.office import DOCK, at, plain
+from harness.office import DOCK, NIA, at, plain
 from journeyman import clock
 from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.jobs import Job
 from journeyman.language.detection import UNKNOWN, other_language
-from journeyman.language.questions import core_of
-from journeyman.language.sentence_kinds import kind_of
 from journeyman.org.people import people
-from journeyman.oversight import kill_switch
+from journeyman.oversight import kill_switch, own_jobs
 from journeyman.work.ability import Said
 from journeyman.work.worker import reply_text
 
-NOT_DONE, ENGLISH, UNCLEAR = (reply_text.NOT_UNDERSTOOD[kind] for kind in ("order", "foreign", "remark"))
+NOT_DONE, NOTHING_ASKED = "I haven't done this", "so I have done nothing"
 EVERYDAY = {
-    "remnid me tomorow to call the haulier": ["I'll remind you", "“to call the haulier”"],
-    "Don't let me forget to book the van tomorrow": ["I'll remind you"],
-    "remind me every Monday at 9 to water the plants": ["can't repeat"],
-    "Remind me tomorrow. Book the van.": ["“Book the van.”"],
-    "Remind me in 2 days to check the gate. Also book me a taxi.": ["I'll remind you", NOT_DONE],
-    "whats open on harbor?": ["nothing open in Harbour"],
-    "What's open on Harbour and what changed last month on Ops?": ["in Harbour", "in Ops since"],
-    "Two things:\n1. What is open on Ops?\n2. Which platform does the release train leave from?": ["in Ops", "47B"],
-    "Hey wren can u sumarise this thread thx": ["nothing earlier in this thread"],
-    "who knows abuot the release train?": ["Di Tester (di@"],
-    "Send me a daily digest for Ops": ["once a week"],
-    "Can you book a meeting room for Thursday?": [NOT_DONE],
-    "Please send the door code to nia@northwind.example": [NOT_DONE, "NORTH1"],
-    "Could you tell me the door code for the loading dock?": ["NORTH1"],
-    "Kannst du mich am Freitag an die Rechnung erinnern?": [ENGLISH],
-    "请在星期五提醒我打电话": [ENGLISH],
-    "Czy możesz mi przypomnieć o spotkaniu?": [ENGLISH],
-    "Could you nudge me on Wendesday about payroll?": ["I'll remind you on Wednesday"],
-    "anything outstanding for Harbour?": ["nothing open in Harbour"],
-    "Hallo Wren, bei wem kaufen wir eigentlich unsere Paletten? Danke!": [ENGLISH, "auf Englisch"],
-    "Bonjour, peux-tu me rappeler demain à 9h d'appeler le transporteur ? Merci": [ENGLISH, "en anglais"],
-    "What sort of things can you actually do for me?": ["- Get me a person"],
-    "any news on that thing we talked about?": [reply_text.NOT_UNDERSTOOD["vague"]],
-    "whos the best person to talk to about the release train?": ["Di Tester (di@"],
-    "I was off last week. What did I miss on Ops?": ["in Ops since"],
-    "What did I miss?": ["which team or project", "such as Ops."],
-    "I'd love a short roundup of what's going on in ops every Friday afternoon.": ["for Ops every Friday", "14:00"],
-    "What have I got lined up with you at the moment?": ["The weekly digest for Ops"],
-    "Actually scrap the payroll one, I already did it.": ["Cancelled: A reminder “about payroll”"],
-    "I don't need the van reminder any more": ["Write “cancel” and its code"],
-    "The spare key is now at reception. Keep that in mind.": ["I'll remember that", "“The spare key is now"],
-    "Could you get Mia to send the count? Keep on at her if she doesn't.": [NOT_DONE, "I do understand “Chase this"],
-    "Ricordami domani di chiamare Mia": [UNCLEAR, "ask again in English"],
-    "The lift is stuck, can you call the engineer?": [NOT_DONE],
-    "Text me on Monday so that I remember to pay": [UNCLEAR, "I do understand “Remind me"],
-    "Ping the carrier about the loading dock": [NOT_DONE],
-    "Let Mia know I'm sick today": [NOT_DONE],
-    "I need the price list sent to the shops by Monday": [NOT_DONE],
-    "Any chance you could order more bags?": [NOT_DONE],
-    "The release train needs a new platform, sort it out would you": [NOT_DONE],
-    "Get on Mia's case about the release train if she hasn't sent it": [NOT_DONE, "I do understand “Chase this"],
-    "The release train leaves from another platform these days.": ["search for your words", "47B", "Shall I remember"],
-    "FYI the gate is now blue, please keep that in mind.": ["I'll remember that", "“The gate is now blue.”"],
-    "I'd like a roundup of what's been decided in Ops, every Monday.": ["for Ops every Monday"],
-    "Send me a summary of pallet prices every Monday": ["whole teams and projects", "such as Ops."],
-    "Was off for two weeks. Anything I should know on Ops?": ["in Ops since"],
-    "I'm off to Hamburg - which platform does the release train leave from?": ["Nothing fits all", "47B"],
-    "Mia needs the paperwork, get it to her today": [NOT_DONE],
-    "Could I have a reminder for tomorrow, warehouse reopens": ["I'll remind you", "“warehouse reopens”"],
-    "hmm": [UNCLEAR],
-    "yes": ["no open offer"],
+    "remnid me tomorow to call the haulier": ["done", "I'll remind you", "“to call the haulier”"],
+    "Don't let me forget to book the van tomorrow": ["done", "I'll remind you"],
+    "remind me every Monday at 9 to water the plants": ["done", "I'll remind you weekly"],
+    "Remind me tomorrow. Book the van.": ["done", "“Book the van.”"],
+    "Remind me in 2 days to check the gate. Also book me a taxi.": ["done", "I'll remind you", NOT_DONE],
+    "The lease ends on Friday. Mail me at ten that morning.": ["done", "on Friday", "10:00", "The lease ends"],
+    "Remind me on Monday or Tuesday to pay the rent": ["asked", "I have set nothing"],
+    "Remind Cy on Monday to pay the rent": ["asked", "I can only remind you"],
+    "Remind me and Cy on Monday to pay the rent": ["asked", "I can only remind you"],
+    "Remind me which platform the release train leaves from?": ["answered", "47B"],
+    "whats open on harbor?": ["empty", "nothing open in Harbour"],
+    "What's open on Harbour and what changed last month on Ops?": ["answered", "in Harbour", "in Ops since"],
+    "Two things:\n1. What is open on Ops?\n2. Which platform does the release train leave from?": [
+        "answered",
+        "in Ops",
+        "47B",
+    ],
+    "Hey wren can u sumarise this thread thx": ["answered", "nothing earlier in this thread"],
+    "who knows abuot the release train?": ["answered", "Di Tester (di@"],
+    "Send me a daily digest for Ops": ["asked", "once a week"],
+    "Can you book a meeting room for Thursday?": ["not-understood", NOT_DONE],
+    "Please send the door code to nia@northwind.example": ["not-understood", NOT_DONE],
+    "Could you tell me the door code for the loading dock?": ["answered", "NORTH1"],
+    "Could you nudge me on Wendesday about payroll?": ["done", "I'll remind you on Wednesday"],
+    "anything outstanding for Harbour?": ["empty", "nothing open in Harbour"],
+    "What sort of things can you actually do for me?": ["done", "- Get me a person"],
+    "whos the best person to talk to about the release train?": ["answered", "Di Tester (di@"],
+    "I was off last week. What did I miss on Ops?": ["answered", "in Ops since"],
+    "What did I miss?": ["asked", "which team or project", "such as Ops."],
+    "I'd love a short roundup of what's going on in ops every Friday afternoon.": [
+        "done",
+        "for Ops every Friday",
+        "14:00",
+    ],
+    "What have I got lined up with you at the moment?": ["answered", "The weekly digest for Ops"],
+    "Actually scrap the payroll reminder, I already did it.": ["done", "Cancelled: A reminder “about payroll”"],
+    "I don't need the van reminder any more": ["asked", "Write “cancel” and its code"],
+    "The lift is stuck, can you call the engineer?": ["not-understood", NOT_DONE],
+    "Text me on Monday so that I remember to pay": ["done", "I'll remind you on Monday"],
+    "Let Mia know I'm sick today": ["not-understood", NOT_DONE],
+    "Any chance you could order more bags?": ["not-understood", NOT_DONE],
+    "FYI the gate is now blue, please keep that in mind.": ["done", "I'll remember that", "the gate is now blue"],
+    "Send me a summary of pallet prices every Monday": ["asked", "whole teams and projects", "such as Ops."],
+    "I'm off to Hamburg - which platform does the release train leave from?": ["answered", "47B"],
+    "Could I have a reminder for tomorrow, warehouse reopens": ["done", "I'll remind you", "“warehouse reopens”"],
+    "yes": ["not-understood", "no open offer"],
 }
 
 
-async def test_no_reply_takes_a_request_for_a_search_that_found_nothing(firm):
-    for text, parts in EVERYDAY.items():
-        [reply] = map(plain, await firm.exchange("bo", text))
-        assert all(part in reply for part in parts), (text, reply)
-        assert "I found nothing" not in reply and "Shall I ask" not in reply, (text, reply)
-        assert (NOT_DONE in reply) == (NOT_DONE in parts), (text, reply)
-
-
-async def test_a_question_without_its_mark_is_searched_for_and_no_hint_is_given_at_random(firm):
-    [reply] = map(plain, await firm.exchange("bo", "Please tell me the name of our insurer for the vans."))
-    assert "I found nothing" in reply and "remember" not in reply
-    for text in ("Cancel the Brightbean order", "Cancela el pedido de Brightbean por favor"):
-        [reply] = map(plain, await firm.exchange("bo", text))
-        assert "I do understand" not in reply
+async def test_each_kind_of_request_gets_its_reply_and_its_outcome(firm):
+    faults = []
+    for text, (outcome, *parts) in EVERYDAY.items():
+        [message] = await firm.exchange("bo", text)
+        reply = plain(message)
+        right = all(part in reply for part in parts) and (NOT_DONE in reply) == (NOT_DONE in parts)
+        faults += (
+            [] if right and message["Journeyman-Outcome"] == outcome else [(text, message["Journeyman-Outcome"], reply)]
+        )
+    assert faults == []
 
 
 @pytest.mark.parametrize(
-    ("question", "core"),
+    "text",
     [
-        ("Who do we buy from next year?", "Who do we buy from?"),
-        ("We're moving, so who is on call over Christmas?", "who is on call?"),
-        ("I rang Oakline - what is their number?", None),
-        ("For Northwind, what is the door code?", None),
-        ("What happened this week?", None),
+        "You don't have to remind me about it tomorrow",
+        "Thanks for the reminder yesterday at 3, it saved me.",
+        "Tom told me to remind him on Friday.",
+        'The sign on his desk says "Remind me on Monday at 9 to smile".',
+        "Look at this:\n\n> Remind me on Thursday at 7 to move the skip.",
     ],
 )
-def test_a_question_is_shortened_only_where_the_rest_stands_alone(question, core):
-    assert core_of(question) == core
+async def test_a_negated_quoted_or_reported_order_sets_no_job(firm, text):
+    replies = await firm.exchange("bo", text)
+    assert await firm.records(Job) == [] and "answered" not in [each["Journeyman-Outcome"] for each in replies]
 
 
-async def test_a_question_is_never_loosened_into_one_about_another_client(firm):
+async def test_a_repeating_reminder_goes_on_until_it_is_cancelled(firm):
+    await firm.on_day(0)
+    await firm.exchange("bo", "Remind me every day at 23:59 to read the meter.")
+    [job] = await firm.do(own_jobs.listing, by="bo")
+    assert job.repeats == "daily"
+    for day in (1, 2, 5):
+        assert ["read the meter" in plain(each) for each in await firm.on_day(day)] == [True]
+    await firm.exchange("bo", "Cancel the meter reminder")
+    assert await firm.on_day(7) == []
+
+
+async def test_a_list_can_be_limited_to_a_person_a_topic_or_a_period(firm):
+    for author, days, text in [
+        ("cy", 2, "I will send the customs forms to Brightbean."),
+        ("di", 40, "I will get the forklift repaired by tomorrow."),
+        ("di", 3, "We decided to close the canteen on Fridays."),
+        ("di", 50, "We decided to lease the vans from Rollo."),
+    ]:
+        await firm.note("ops", "Ops", text, author=author, time=clock.now() - timedelta(days=days))
+    for text, (shown, left_out) in {
+        "What has Cy promised to do?": ("customs", "forklift"),
+        "What is still open regarding Brightbean?": ("customs", "forklift"),
+        "What is overdue on Ops?": ("forklift", "customs"),
+        "List the decisions in Ops from the last two weeks.": ("canteen", "Rollo"),
+        "List all the decisions that we have taken about vehicles.": ("Rollo", "canteen"),
+    }.items():
+        [reply] = map(plain, await firm.exchange("bo", text))
+        assert shown in reply and left_out not in reply, (text, reply)
+
+
+async def test_a_walled_place_reads_like_an_unknown_one_and_an_outsider_gets_no_digest(firm):
+    [walled], [unknown] = [
+        await firm.exchange("bo", f"List the decisions for {name}.") for name in ("Summit", "Valley")
+    ]
+    assert plain(walled).replace("Summit", "Valley") == plain(unknown)
+    assert walled["Journeyman-Outcome"] == unknown["Journeyman-Outcome"] == "empty"
+    await firm.exchange(NIA, "Send me a summary of the project every week.")
+    assert await firm.records(Job) == []
+
+
+async def test_a_subject_can_ask_for_a_look_and_never_for_an_act(firm):
+    [reply] = await firm.exchange("bo", "For a customer visit.", Subject="who knows about the release train")
+    assert "Di Tester (di@" in plain(reply)
+    for text, prefix in (("For your information.", ""), ("FYI", "Fwd: "), ("", "Fwd: ")):
+        await firm.exchange("bo", text, Subject=f"{prefix}Remind me tomorrow to wire the money")
+    assert not await firm.records(Job)
+
+
+async def test_a_place_is_found_by_its_name_as_it_is_written(firm):
+    await firm.apply(teams=[{"name": name, "members": [at("bo")]} for name in ("IT", "R&D (EU)")])
+    await firm.spawn("pip", "IT", "R&D (EU)")
+    for words, expected in {"R&D (EU)": "in R&D (EU)", "IT": "in IT", "it was that we": "which team"}.items():
+        [reply] = await firm.exchange("bo", f"List whatever {words} decided so far.", to="pip")
+        assert expected in plain(reply), words
+
+
+async def test_a_note_is_erased_unasked_only_if_it_has_all_the_words(firm):
+    await firm.exchange("bo", "Remember this: Anna has the spare key.")
+    [offer] = await firm.exchange("bo", "Forget what I said about Anna, Ben and the holiday rota")
+    await firm.extract()
+    assert "Shall I forget" in plain(offer) and "Anna" in (await firm.ask("bo", "Who has the spare key?")).text
+
+
+async def test_naming_a_walled_client_gets_nothing_of_it(firm):
     [reply] = map(plain, await firm.exchange("bo", f"I'm visiting Contoso, {DOCK}"))
-    assert "I found nothing" in reply and "NORTH1" not in reply
-
-
-@pytest.mark.parametrize(
-    ("text", "kind"),
-    [
-        ("Escalate this to the carrier", "order"),
-        ("Order more paper bags", "order"),
-        ("Make sure the van gets serviced.", "order"),
-        ("Can we get the wifi code changed?", "order"),
-        ("Why don't you file the claim?", "order"),
-        ("Are you able to tell me the door code?", "question"),
-        ("Can I get the updated price list?", "question"),
-        ("I need the latest signed contract", "question"),
-        ("Explain the returns process", "question"),
-        ("Yesterday the van broke down", "remark"),
-        ("Sent the invoice this morning", "remark"),
-        ("Looks like the lift is stuck", "remark"),
-        ("Reason the van was late", "remark"),
-        ("order number for the pallets", "remark"),
-    ],
-)
-def test_an_order_is_told_by_its_shape(text, kind):
-    assert kind_of(text) == kind
+    assert "CONTO2" not in reply and "Contoso" not in reply
 
 
 @pytest.mark.parametrize(
@@ -159,7 +189,7 @@ async def test_decisions_are_listed_by_month_and_only_for_those_who_may_see_them
     [every] = map(plain, await firm.exchange("di", "Give me a list of all decisions for Harbour pls"))
     assert "Rollo" in every and "tea" in every
     [walled] = map(plain, await firm.exchange("cy", "List the decisions for Harbour"))
-    assert "Rollo" not in walled and "I found nothing" in walled
+    assert "Rollo" not in walled and "I know of nothing" in walled
 
 
 async def test_thanks_get_no_reply_and_a_piece_of_news_gets_an_offer_to_keep_it(firm):

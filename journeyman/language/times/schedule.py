@@ -103,7 +103,7 @@ def _moved(named: date | None, days: dict[str, float], fields: Fields, today: da
     day: date = named if named and "sign" in fields else today
     for _ in range(whole.pop("workdays", 0)):
         day = _workday(day + timedelta(days=sign), sign)
-    day += relativedelta(**{unit: sign * count for unit, count in whole.items()})  # type: ignore[arg-type]
+    day += relativedelta(**{unit: sign * count for unit, count in whole.items()})
     if "sign" in fields or named in (None, today):
         return day
     if "weekday" not in fields or not whole["weeks"]:
