@@ -81,3 +81,12 @@ def _small_words() -> dict[str, frozenset[str]]:
 def known_language_of(text: str) -> str:
     """Name the text's language if a worker can be written to in it, and otherwise English."""
     return code if (code := language_of(text)) in locale_files.languages() else locale_files.ENGLISH
+
+
+def language_to_reply_in(text: str, thread: str) -> str:
+    """Name the text's language, or the thread's where the text is too terse to show one."""
+    if (code := known_language_of(text)) != locale_files.ENGLISH:
+        return code
+    words = set(re.findall(r"[^\W\d_]{2,}", text.lower()))
+    own = words & _small_words().get(thread, frozenset())
+    return code if len(words & _small_words()[code] - own) > max(len(own - _small_words()[code]), 1) else thread

@@ -50,6 +50,8 @@ class Asked(NamedTuple):
     """It leans on an earlier question, and so is about the same client."""
     attached: tuple[tuple[str, str], ...] = ()
     """The name and text of each document that came with it."""
+    language: str | None = None
+    """The language to answer in, if not the question's own."""
 
 
 class Answer(Value):

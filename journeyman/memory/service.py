@@ -15,6 +15,8 @@ from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store, Transaction
 from journeyman.inference.examples import Examples
 from journeyman.inference.models import Models
+from journeyman.language.detection import known_language_of
+from journeyman.language.messages import speaking
 from journeyman.memory.answering import answers, summaries
 from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.feeds import lost_access
@@ -81,7 +83,8 @@ class MemoryService:
 
     async def ask(self, policy: Bearer, org: str, audience: Audience, asked: Asked) -> Answer:
         index = await self._ready(policy, org, SOURCES)
-        return await self._store.catalog(org).read(answers.answer, index, audience, asked, self._models)
+        answer = speaking(asked.language or known_language_of(asked.question))(answers.answer)
+        return await self._store.catalog(org).read(answer, index, audience, asked, self._models)
 
     async def whom_to_ask(self, policy: Bearer, org: str, audience: Audience, topic: str, limit: int) -> Experts:
         index, query = await self._ready(policy, org, SOURCES), await self._query(topic)

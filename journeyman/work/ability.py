@@ -14,6 +14,7 @@ from journeyman.graph.records.conversations import Call, Citation, Outcome
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.values import Value
 from journeyman.inference.examples import read_examples
+from journeyman.language.messages import say
 from journeyman.language.recurrence import Schedule
 from journeyman.outcomes import Refused, bad_input
 from journeyman.work import abilities
@@ -102,7 +103,7 @@ class Ability(Value):
 
     def offered(self) -> Said:
         """Ask for a yes before it is done."""
-        return Said(text=f"Shall I {self.proposal()}? Reply “yes”, and I will.", offer=self.call(), private=True)
+        return Said(text=say("shall_i", proposal=self.proposal()), offer=self.call(), private=True)
 
     def when_due(self, turn: "Turn", job: Job) -> Said | None:
         """A run of a job that it set. It is repeated if its message has to be drafted again."""

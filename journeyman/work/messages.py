@@ -7,6 +7,7 @@ from typing import NamedTuple
 from journeyman.graph.records.conversations import Call, Citation, Outcome, Room
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.tools import ToolSpec
+from journeyman.language.locale_files import ENGLISH
 from journeyman.language.recurrence import Schedule
 from journeyman.memory.results import ClientName
 
@@ -48,6 +49,8 @@ class Brief(NamedTuple):
     """The request is a job's run, or the answer that a job awaits."""
     offer: Call | None
     """What the worker has offered this sender, if a yes would take it up."""
+    language: str = ENGLISH
+    """The language of the job or the thread, until the worker has told the message's own."""
 
     @property
     def one_to_one(self) -> bool:
@@ -64,6 +67,7 @@ class AbilityUse(NamedTuple):
     client: str | None = None
     """The client that the reply is already about. It can only narrow the audience."""
     time_meant: Schedule | None = None
+    language: str = ENGLISH
 
 
 class FollowUp(NamedTuple):
@@ -75,6 +79,7 @@ class FollowUp(NamedTuple):
     answer: str = ""
     """Its words without the greeting and thanks. This is empty if it only asks something back."""
     knows: bool = True
+    language: str = ENGLISH
 
 
 class Draft(NamedTuple):
@@ -88,6 +93,7 @@ class Draft(NamedTuple):
     about: str | None = None
     found_nothing: bool = False
     outcome: Outcome = "done"
+    language: str = ENGLISH
 
 
 class AgentSetup(NamedTuple):

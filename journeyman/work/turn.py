@@ -15,6 +15,7 @@ from journeyman.graph.records.memory import DERIVED_FROM
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
+from journeyman.language.messages import day, reply_language, say, weekday
 from journeyman.language.recurrence import Schedule
 from journeyman.mailbox.conversations import conversations, named_clients
 from journeyman.mailbox.jobs import job_reports, jobs
@@ -99,7 +100,7 @@ class Turn:
         own = self.audience.bound_to or conversations.client_of(self.tx, self.conversation)
         clients = {*named, self.audience.bound_to if named else own} - {None}
         if len(clients) > 1:
-            raise Refused("client-wall", "That would put two clients together.", "Start a thread for each.")
+            raise Refused("client-wall", say("two_clients"), say("thread_for_each"))
         return clients.pop() if clients else None
 
     def clients_behind(self, *texts: str) -> set[str]:
@@ -112,10 +113,10 @@ class Turn:
 
     def set_job(self, ability: Ability, title: str, due: datetime, client: str | None, **more: Any) -> Job:
         if len(jobs.open_jobs(self.tx, worker=self.worker.id, asker=self.asker.id)) >= MOST_OPEN_JOBS:
-            raise Refused("too-many-jobs", f"I already have {MOST_OPEN_JOBS} jobs for you.", "Cancel some first.")
+            raise Refused("too-many-jobs", say("too_many_jobs", count=MOST_OPEN_JOBS), say("cancel_some"))
         request, call = self.request, ability.call()
         mine = {"worker": self.worker.id, "asker": self.asker.id, "request": request.id, "basis": request.read}
-        more |= {"tool_places": request.tool_places}
+        more |= {"tool_places": request.tool_places, "language": reply_language.get()}
         id = stable_id("jb", request.id, call.model_dump())
         job = Job.model_validate({"id": id, "call": call, "title": title, "due": due, "client": client} | mine | more)
         job = job_reports.change(self.tx, job, self.asker.id, request.id)
@@ -139,5 +140,5 @@ class Turn:
     def lateness(self) -> str:
         """A paragraph for a run that was missed, and nothing for one that is on time."""
         meant = (self.request.meant_for or self.now).astimezone(self.zone)
-        apology = f"\n\nThis was due on {meant:%A} {clock.day(meant)}. It is late because I couldn't work then."
+        apology = say("late", weekday=weekday(meant), day=day(meant))
         return apology if self.now - meant > LATE else ""

@@ -20,7 +20,7 @@ from journeyman.org.workers import leases, workers
 from journeyman.oversight import terms
 from journeyman.work.ability import Said
 from journeyman.work.gate.agent_steps import MOST_STEPS
-from journeyman.work.worker.citation_checks import REMOVED, ShownToModel
+from journeyman.work.worker.citation_checks import ShownToModel
 
 __all__ = ["thinking"]
 
@@ -320,4 +320,4 @@ def test_a_reply_keeps_the_sources_it_cites_and_the_links_it_was_shown():
     "link", ["https://rail.example/a?b=47B", "47B.evil.example", "x@evil.example", "mailto:x", "192.0.2.1/47B"]
 )
 def test_a_link_that_it_was_not_shown_is_removed(link):
-    assert shown().reply(f"See {link}.").text == f"See {REMOVED}."
+    assert shown().reply(f"See {link}.").text == "See (link removed)."

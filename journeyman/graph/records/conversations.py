@@ -234,6 +234,7 @@ class Outgoing(Leased):
     """The one that a card in Teams asks about."""
     edited_by: str | None = None
     """The approver who changed its words."""
+    language: str = "en"
 
     @property
     def reached_anyone(self) -> bool:

@@ -52,6 +52,8 @@ class Job(Node):
     answer: str | None = None
     """The source that came of that message."""
     editions: tuple[Edition, ...] = ()
+    language: str = "en"
+    """The language that it was asked in."""
 
 
 class Step(Node):

@@ -9,6 +9,7 @@ from dateutil.tz import datetime_exists
 
 from journeyman.language import locale_files, recurrence
 from journeyman.language.detection import language_of
+from journeyman.language.messages import say
 from journeyman.language.recurrence import Schedule
 from journeyman.language.times.choosing import Unclear, choose
 from journeyman.language.times.grammar import WORKDAYS, Fields
@@ -17,7 +18,6 @@ from journeyman.outcomes import Refused
 MORNING, END_OF_DAY = time(9), time(17)
 FURTHEST = timedelta(days=2 * 366)
 _DAYS_IN_A_RULE = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
-_AGAIN = "Ask again with one day and time, such as “4 March at 14:00”."
 
 
 def schedule_in(text: str, now: datetime, language: str | None = None, usual: time = MORNING) -> Schedule | None:
@@ -29,14 +29,14 @@ def schedule_in(text: str, now: datetime, language: str | None = None, usual: ti
         fields = choose(text, language).fields
         found = _resolve(fields, now, usual, locale_files.load(language, "times")["counts_to_24"]) if fields else None
     except Unclear as unclear:
-        words = f"what “{unclear}” means" if unclear.args else "which time you mean"
-        raise Refused("unclear-time", f"I can't be sure {words}, so I have set nothing.", _AGAIN) from None
+        words = say("unclear_words", words=unclear) if unclear.args else say("unclear_which")
+        raise Refused("unclear-time", say("unclear_time", what=words), say("time_again")) from None
     except (ValueError, OverflowError):
-        raise Refused("unclear-time", "The calendar has no such day or time, so I have set nothing.", _AGAIN) from None
+        raise Refused("unclear-time", say("no_such_time"), say("time_again")) from None
     if found and found.due <= now:
-        raise Refused("unclear-time", "That time has passed, so I have set nothing.", _AGAIN)
+        raise Refused("unclear-time", say("time_passed"), say("time_again"))
     if found and found.due - now > FURTHEST:
-        raise Refused("too-far-ahead", "That is more than two years away.", "Name an earlier day.")
+        raise Refused("too-far-ahead", say("too_far_ahead"), say("name_earlier_day"))
     return found
 
 
@@ -205,7 +205,7 @@ def _rule(fields: Fields, first: datetime) -> str | None:
     unit, interval = fields.get("every", ("weeks", 1))
     days = ",".join(_DAYS_IN_A_RULE[each] for each in sorted(fields.get("on_days", [first.weekday()])))
     if unit not in ("days", "weeks", "months") or not interval:
-        raise Refused("unclear-time", "I can repeat things by the day, the week or the month.", _AGAIN)
+        raise Refused("unclear-time", say("repeats_only"), say("time_again"))
     step = f";INTERVAL={interval}" * (interval > 1)
     if unit == "weeks" or "on_days" in fields:
         return f"FREQ=WEEKLY;BYDAY={days}{step}"

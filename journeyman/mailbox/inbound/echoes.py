@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.store import Between, OneOf, Transaction
+from journeyman.language import locale_files
 from journeyman.mailbox.letter import Letter
-from journeyman.mailbox.outbound.permits import AI_LABEL
 
 REMEMBERED_FOR = timedelta(hours=1)
 TOO_QUICK_FOR_A_PERSON = timedelta(seconds=20)
@@ -23,7 +23,8 @@ def count(tx: Transaction, request: Request, letter: Letter) -> int:
         return 0
     replies = [_letters(each.text) for each in tx.find(Outgoing, request=OneOf([each.id for each in earlier]))]
     body = _letters(letter.body)
-    if _letters(AI_LABEL) not in body and not any(each and each[:_OPENING] in body for each in replies):
+    labels = [_letters(locale_files.load(code, "messages")["ai_label"]) for code in locale_files.languages()]
+    if not any(each in body for each in labels) and not any(each and each[:_OPENING] in body for each in replies):
         return 0
     in_thread = next((each for each in earlier if each.conversation == request.conversation), None)
     last, own = in_thread or earlier[0], _letters(request.text)

@@ -7,8 +7,8 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from html import escape
 
-from journeyman.clock import day
 from journeyman.graph.records.conversations import Citation
+from journeyman.language.messages import day, say, speaking
 from journeyman.mailbox.outbound.permits import Permit
 
 OPEN = "Open in Journeyman"
@@ -18,8 +18,9 @@ _MESSAGE_ID = re.compile(r"[!-;=?-~]{1,900}")
 def compose(permit: Permit) -> bytes:
     message, sender = permit.message, permit.sender
     mail = EmailMessage()
-    mail.set_content(_plain(permit), cte="quoted-printable")
-    mail.add_alternative(_html(permit), subtype="html", cte="quoted-printable")
+    with speaking(message.language):
+        mail.set_content(_plain(permit), cte="quoted-printable")
+        mail.add_alternative(_html(permit), subtype="html", cte="quoted-printable")
     mail["From"] = _address(sender.email, sender.name)
     mail["To"] = _address(message.recipients[0])
     if copied := message.recipients[1:]:
@@ -41,8 +42,8 @@ def compose(permit: Permit) -> bytes:
 
 
 def describe(citation: Citation) -> str:
-    when = day(citation.time) if citation.time else "undated"
-    return f"{citation.author}, {when}, in {citation.space_name}" + (
+    when = day(citation.time) if citation.time else say("undated")
+    return say("source_line", author=citation.author, day=when, space=citation.space_name) + (
         f": {citation.subject}" if citation.subject else ""
     )
 
@@ -61,7 +62,7 @@ def _plain(permit: Permit) -> str:
     parts = [
         permit.message.text,
         links.page and f"{OPEN}: {links.page}",
-        "\n".join(["Sources", *sources]) if sources else "",
+        "\n".join([say("sources"), *sources]) if sources else "",
         f"-- \n{permit.badge}",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -83,7 +84,7 @@ def _html(permit: Permit) -> str:
     return (
         '<div style="font-family:system-ui,sans-serif;font-size:15px;line-height:1.5;max-width:42em">\n'
         + "".join(f"<p>{paragraph}</p>\n" for paragraph in paragraphs)
-        + (f'<p style="{small};margin-bottom:0"><b>Sources</b></p>\n' if sources else "")
+        + (f'<p style="{small};margin-bottom:0"><b>{escape(say("sources"))}</b></p>\n' if sources else "")
         + (f'<ol style="{small};margin-top:4px">{sources}</ol>\n' if sources else "")
         + f'<p style="{small};border-top:1px solid #d0d7de;padding-top:8px">{escape(permit.badge)}</p>\n</div>\n'
     )

@@ -11,6 +11,7 @@ from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
+from journeyman.language.messages import say, speaking
 from journeyman.mailbox.approvals import proposals
 from journeyman.mailbox.approvals.proposals import Proposal
 from journeyman.mailbox.letter import Party
@@ -25,8 +26,6 @@ from journeyman.org.workers.workers import display_name
 from journeyman.policy.authority import Caller
 
 TERM = timedelta(minutes=10)
-
-AI_LABEL = "is an AI worker at"
 
 
 class Permit(NamedTuple):
@@ -53,7 +52,8 @@ def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | N
     audit.record(tx, author, "send.permit", message.id, sources=message.sources, to=to, through_groups=behind)
     ledger.charge(tx, caller.id, message.client, 1, 0, clock.now())
     if worker:
-        sender, label = Party(worker.email, f"{display_name(worker)} (AI)"), badge(tx, worker, message.edited_by)
+        with speaking(message.language):
+            sender, label = Party(worker.email, f"{display_name(worker)} (AI)"), badge(tx, worker, message.edited_by)
     else:
         org = tx.need(Org, ORG)
         sender = Party(org.system_address, "Journeyman")
@@ -66,8 +66,15 @@ def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | N
 
 def badge(tx: Transaction, worker: Worker, edited_by: str | None = None) -> str:
     master, org = worker_state.answering_for(tx, worker), tx.need(Org, ORG)
-    label = f"{display_name(worker)} {AI_LABEL} {org.name}. Its master is {master.name} ({master.email})."
-    return f"{label} A person, {tx.need(Person, edited_by).name}, edited this message." if edited_by else label
+    label = say(
+        "badge",
+        worker=display_name(worker),
+        ai_label=say("ai_label"),
+        org=org.name,
+        master=master.name,
+        email=master.email,
+    )
+    return say("badge_edited", badge=label, name=tx.need(Person, edited_by).name) if edited_by else label
 
 
 def _proposal(tx: Transaction, card: Outgoing) -> Proposal | None:

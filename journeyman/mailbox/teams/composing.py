@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 
 from journeyman.graph.records.conversations import Citation, Outgoing
+from journeyman.language.messages import speaking
 from journeyman.mailbox.approvals.proposals import Proposal
 from journeyman.mailbox.outbound.composing import OPEN, describe
 from journeyman.mailbox.outbound.permits import Permit
@@ -35,10 +36,11 @@ def compose(permit: Permit) -> list[ChatMessage]:
     numbered = dict(enumerate(message.citations, 1))
     unmarked = [f"[{number}]" for number in numbered if number not in _marks(message.text)]
     parts = _parts("\n\n".join(filter(None, [message.text, " ".join(unmarked)])), set(numbered))
+    claim = speaking(message.language)(_claim)
     return [
         ChatMessage(
             f"{_markup(part.strip())}<br><br><i>{_markup(permit.badge)}</i>",
-            _label([_claim(n, numbered[n], permit.links.to_source(n)) for n in sorted(_marks(part) & set(numbered))]),
+            _label([claim(n, numbered[n], permit.links.to_source(n)) for n in sorted(_marks(part) & set(numbered))]),
         )
         for part in parts
     ]

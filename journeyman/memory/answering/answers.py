@@ -12,6 +12,7 @@ from journeyman.graph.store import Transaction
 from journeyman.inference.models import Models
 from journeyman.language.dates import as_of
 from journeyman.language.locale_files import any_of
+from journeyman.language.messages import say
 from journeyman.language.passages import overlap
 from journeyman.language.terms import as_written, terms
 from journeyman.memory.answering.citing import Point, as_shown, cite
@@ -23,8 +24,6 @@ from journeyman.memory.retrieval.search import Found
 from journeyman.org.access.client_names import places_named
 from journeyman.policy.seeing import Audience
 
-NOTHING = Answer(outcome="empty", text="I found nothing on that in what I can share here.")
-UNSURE = "I found no clear answer. This may bear on it:"
 MOST_SOURCES, MOST_QUOTED = 3, 450
 """Sources in one answer, and the characters of quotes after which no further one is added."""
 RIVAL = 0.15
@@ -67,7 +66,7 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
         pair for pair in found if not (models.reader and pair[0].client and pair[0].client.id != audience.bound_to)
     ]
     if not found:
-        return NOTHING
+        return _nothing()
     unsure = _from(tx, known, audience, found, sure=False)
     return unsure if unsure.outcome == "ambiguous" else _as_unsure(unsure)
 
@@ -79,8 +78,12 @@ def _is_rival(pair: Weighed, best: Weighed) -> bool:
     )
 
 
+def _nothing() -> Answer:
+    return Answer(outcome="empty", text=say("nothing_found"))
+
+
 def _as_unsure(found: Answer) -> Answer:
-    return found.model_copy(update={"outcome": "empty", "unsure": True, "text": f"{UNSURE}\n\n{found.text}"})
+    return found.model_copy(update={"outcome": "empty", "unsure": True, "text": f"{say('unsure')}\n\n{found.text}"})
 
 
 def _without(question: str, named: list[Place]) -> str:
@@ -100,7 +103,7 @@ def _from_attachments(models: Models, asked: Asked, context: str) -> Answer | No
     text = _ATTACHED.sub("", asked.question)
     best = next(iter(in_attachments(models, asked.attached, text, context)), None)
     if best is None or best.chance < (POSSIBLE if text != asked.question else SURE):
-        return NOTHING if text != asked.question else None
+        return _nothing() if text != asked.question else None
     quoted = Answer(outcome="answered", text=f"{best.passage.subject}: “{as_shown(best.quote)}”")
     return _led(quoted, best.short_answer, best.quote) if best.chance >= SURE else _as_unsure(quoted)
 
@@ -125,7 +128,7 @@ def _from(tx: Transaction, known: Knowledge, audience: Audience, weighed: list[W
     choices = [ClientName(id=id, name=name) for id, name in sorted(rivals.items(), key=lambda pair: pair[1])]
     if len(choices) > 1:
         *first, last = (choice.name for choice in choices)
-        text = f"That depends on the client. Do you mean {', '.join(first)} or {last}?"
+        text = say("which_client", others=", ".join(first), last=last)
         return Answer(outcome="ambiguous", text=text, clients=choices)
     points = _fitting([_in_force(tx, known, weighed, *each) for each in weighed])
     shorts = [set(terms(each.short_answer)) for each in points]

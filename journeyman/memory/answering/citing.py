@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from journeyman.clock import day
 from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
 from journeyman.graph.store import Transaction
+from journeyman.language.messages import day, say
 from journeyman.language.passages import flat
 from journeyman.memory.knowledge.knowledge import Knowledge, Standing, backing
 from journeyman.memory.results import citation
@@ -49,15 +49,15 @@ def cite(
     for number, (point, cited) in enumerate(zip(points, list(sources), strict=True), 1):
         lines, standing = [f"“{as_shown(point.quote)}” [{number}]"], point.standing
         if standing and standing.record.question:
-            lines.append(f"That was in reply to: “{standing.record.question}”")
+            lines.append(say("in_reply_to", question=standing.record.question))
         if note := (_note(standing, cited) if standing else "") or (
-            dated and cited.time and f"Written {day(cited.time)}."
+            dated and cited.time and say("written_on", day=day(cited.time))
         ):
             lines.append(note)
         if standing and (older := standing.replaces):
-            lines.append(f"This replaced what was written on {day(older.time)}: {beside(older, replaced=True)}")
+            lines.append(say("this_replaced", day=day(older.time), quote=beside(older, replaced=True)))
         if standing and (newer := standing.doubted_by):
-            lines.append(f"A later message, of {day(newer.time)}, may change that: {beside(newer, replaced=False)}")
+            lines.append(say("may_change", day=day(newer.time), quote=beside(newer, replaced=False)))
         paragraphs.append("\n".join(lines))
     return paragraphs, sources
 
@@ -70,8 +70,13 @@ def as_shown(quote: str) -> str:
 def _note(standing: Standing, cited: Citation) -> str:
     record, more = standing.record, backing(standing)
     if record.kind == "commitment" and record.due:
-        more.insert(0, f"due {day(record.due)}")
+        more.insert(0, say("due", day=day(record.due)))
     if not (more or standing.replaces or record.kind == "decision"):
         return ""
-    verb = {"decision": "Decided", "commitment": "Promised"}.get(record.kind, "Written")
-    return ", ".join([f"{verb} {day(record.time)} in {cited.space_name} ({record.author_name})", *more]) + "."
+    verb = {"decision": say("decided"), "commitment": say("promised")}.get(record.kind, say("written"))
+    return (
+        ", ".join(
+            [say("origin", verb=verb, day=day(record.time), space=cited.space_name, author=record.author_name), *more]
+        )
+        + "."
+    )

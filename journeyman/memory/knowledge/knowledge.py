@@ -7,6 +7,7 @@ from journeyman.graph.records.knowledge import APPROVES, MAY_REPLACE, REPEATS, R
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.store import Direction, Transaction
+from journeyman.language.messages import say
 from journeyman.memory.knowledge import confirmations
 from journeyman.org.access import materials
 from journeyman.policy.seeing import Audience, Material
@@ -113,5 +114,5 @@ class Knowledge:
 
 def backing(standing: Standing) -> list[str]:
     people = len(standing.confirmed_by)
-    confirmed = [f"confirmed by {people} {'person' if people == 1 else 'people'}"] * bool(people)
-    return confirmed + ["approved by a lead"] * bool(standing.approved_in)
+    confirmed = [say("confirmed_by_one" if people == 1 else "confirmed_by_many", count=people)] * bool(people)
+    return confirmed + [say("approved")] * bool(standing.approved_in)

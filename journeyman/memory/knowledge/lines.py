@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from journeyman import clock
-from journeyman.clock import day
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.knowledge import Line
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.spaces import Space
+from journeyman.language.messages import day, say
 from journeyman.memory.knowledge.knowledge import Standing, backing
 
 Subject = Person | Place | Space
@@ -75,10 +75,14 @@ def text_of(standing: Standing) -> str:
     record = standing.record
     if record.kind == "status":
         return record.statement
-    notes = [record.owner or record.author_name, f"due {day(record.due)}" if record.due else day(record.time)]
-    notes += [f"replaced on {day(standing.replaced_by.time)}"] if standing.replaced_by else backing(standing)
-    notes += [f"in place of “{standing.replaces.statement}”"] if standing.replaces and not standing.replaced_by else []
-    notes += [f"may have changed on {day(standing.doubted_by.time)}"] if standing.doubted_by else []
+    notes = [record.owner or record.author_name, say("due", day=day(record.due)) if record.due else day(record.time)]
+    notes += [say("replaced_on", day=day(standing.replaced_by.time))] if standing.replaced_by else backing(standing)
+    notes += (
+        [say("in_place_of", statement=standing.replaces.statement)]
+        if standing.replaces and not standing.replaced_by
+        else []
+    )
+    notes += [say("may_have_changed", day=day(standing.doubted_by.time))] if standing.doubted_by else []
     return " ".join(filter(None, [record.question, record.statement, f"({', '.join(notes)})"]))
 
 

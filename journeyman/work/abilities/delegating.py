@@ -8,6 +8,7 @@ from pydantic import Field
 from journeyman import clock
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.workers import Worker
+from journeyman.language.messages import english, say
 from journeyman.mailbox.inbound import holds
 from journeyman.org.access import client_names
 from journeyman.org.access.readers import as_reader
@@ -28,7 +29,7 @@ class AskWorker(Ability):
     """Put a question to another worker, which has its own purpose, instructions and tools."""
 
     phrase: ClassVar = r"ask (?P<worker>[^\W_][\w.'-]*)[:,]? (?:about |to tell me )?(?P<question>.+)"
-    example: ClassVar = "Ask (another worker): (a question)"
+    example: ClassVar = english("example_ask_worker")
     effect: ClassVar = "delegates"
 
     worker: str = Field(max_length=120, description="Its name")
@@ -40,11 +41,11 @@ class AskWorker(Ability):
             return None
         id, name = _child(turn, self), workers.display_name(other)
         if turn.tx.get(Request, id):
-            return _outcome(turn, id, f"I asked {name}")
+            return _outcome(turn, id, say("i_asked", name=name))
         client, clients = turn.client_in(self.question), client_names.clients_in(turn.tx, self.question)
         clients |= set(filter(None, [client]))
         if worker_state.state_of(turn.tx, other) != "active" or not clients <= as_reader(turn.tx, other).clients:
-            raise Refused("cannot-ask", f"{name} can't take part in this.", "Put the question to me instead.")
+            raise Refused("cannot-ask", say("cannot_take_part", name=name), say("ask_me_instead"))
         return _hand_over(turn, id, other, self.question, client, [turn.worker.id])
 
 
@@ -59,10 +60,10 @@ class LaunchBot(Ability):
     def do(self, turn: Turn) -> Said:
         id = _child(turn, self)
         if turn.tx.get(Request, id):
-            return _outcome(turn, id, "A task bot looked into it")
+            return _outcome(turn, id, say("bot_looked"))
         named = [turn.place(name) for name in self.places]
         if None in named:
-            raise Refused("beyond-reach", "Not everyone here is in those places.", "Name others, or none.")
+            raise Refused("beyond-reach", say("not_all_in_places"), say("name_other_places"))
         places = [place.id for place in named if place] or None
         errand = bots.BotTask(task="Part of a request", places=places, minutes=LONGEST_WAIT.seconds // 60)
         bot = bots.launch(turn.tx, Caller("worker", turn.worker.id, "", worker=turn.worker.id), errand)
@@ -110,5 +111,5 @@ def _outcome(turn: Turn, id: str, lead: str) -> Said:
     kept = steps.recall(turn.tx, steps.id_for(child, "outcome"))
     said = Said.model_validate_json(kept) if kept else None
     if not (said and turn.may_hear(said.carries, said.sources, said.tool_places)):
-        return Said(text=f"{lead}, and have no answer.")
-    return said.model_copy(update={"text": f"{lead}. It says:\n\n{said.text}"})
+        return Said(text=say("delegate_silent", lead=lead))
+    return said.model_copy(update={"text": say("delegate_says", lead=lead, text=said.text)})

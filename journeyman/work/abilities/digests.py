@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
-from journeyman.clock import day, day_and_time
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import Place
-from journeyman.language import recurrence
+from journeyman.language import messages, recurrence
+from journeyman.language.messages import day, day_and_time, english, say
 from journeyman.language.recurrence import Schedule
 from journeyman.language.terms import as_written
 from journeyman.language.times.schedule import MORNING, schedule_in
@@ -27,7 +27,7 @@ WEEKLY = "FREQ=WEEKLY"
 class WeeklyDigest(Ability):
     """Send the asker a digest of a project or team every week, until they cancel it."""
 
-    example: ClassVar = "Send me the digest for (a project) every Monday"
+    example: ClassVar = english("example_digest")
     effect: ClassVar = "acts"
 
     place: str = Field(default="", max_length=120, description="The name of a project or team")
@@ -39,7 +39,7 @@ class WeeklyDigest(Ability):
         return cls(place=place[:120], when=sentence[:600])
 
     def proposal(self) -> str:
-        return f"send you a weekly digest for {self.place or 'your place'}"
+        return say("propose_digest", place=self.place or say("your_place"))
 
     def time_meant(self, written: datetime) -> Schedule:
         asked = schedule_in(self.when, written)
@@ -48,39 +48,37 @@ class WeeklyDigest(Ability):
             and asked.rule
             and (recurrence.name_of(asked.rule) != "weekly" or "," in asked.rule or "INTERVAL" in asked.rule)
         ):
-            raise Refused("weekly-only", "I send a digest once a week.", "Name a weekday.")
+            raise Refused("weekly-only", say("weekly_only"), say("name_a_weekday"))
         return Schedule(asked.due if asked else _next(0, MORNING, written), WEEKLY)
 
     def do(self, turn: Turn) -> Said:
         [place, *_], unknown = places_meant(turn, self.place)
         if unknown or turn.time_meant is None:
-            message = f"I send digests for whole teams and projects, and we share none named “{self.place}” here."
+            message = say("digest_unknown_place", place=self.place)
             raise Refused("unknown-place", message, name_one(turn.shared_places))
         due = turn.time_meant.due.astimezone(turn.zone)
         weekly = WeeklyDigest(place=place.id, when=f"{calendar.day_name[due.weekday()]} at {due:%H:%M}")
         for earlier in jobs.open_jobs(turn.tx, worker=turn.worker.id, asker=turn.asker.id):
             if earlier.call.ability == self.name() and earlier.call.arguments["place"] == place.id:
                 jobs.end(turn.tx, earlier, "cancelled", turn.asker.id, turn.request.id)
-        job = turn.set_job(weekly, f"The weekly digest for {place.name}", due, place.client, rule=WEEKLY)
-        text = f"I'll send you the digest for {place.name} every {due:%A}, first on {day_and_time(due)}."
-        return Said(text=f"{text} Tell me to cancel it at any time.", carries=place.client, about=job.id)
+        job = turn.set_job(weekly, say("title_digest", place=place.name), due, place.client, rule=WEEKLY)
+        text = say("digest_set", place=place.name, weekday=messages.weekday(due), when=day_and_time(due))
+        return Said(text=say("cancel_any_time", text=text), carries=place.client, about=job.id)
 
     def when_due(self, turn: Turn, job: Job) -> Said:
         place, meant = turn.tx.need(Place, self.place), (turn.request.meant_for or turn.now).astimezone(turn.zone)
         if not turn.may_speak_of(place):
             turn.change(job, state="failed", due=None)
-            return Said(
-                text="I have stopped a weekly digest of yours, since you or I can no longer see what it is about."
-            )
+            return Said(text=say("digest_stopped"))
         weekday, hour = self.when.split(" at ")  # as `do` stored them
         due = _next(list(calendar.day_name).index(weekday), time.fromisoformat(hour), turn.now)
         turn.change(job, state="waiting", due=due, rule=WEEKLY)
         narrowing = Narrowing([place], since=meant - timedelta(days=7))
         found = sorted(narrowing.standings(turn), key=lambda each: each.record.kind != "decision")
-        span = f"{place.name} since {day(meant - timedelta(days=7))}"
-        said = listed(turn, narrowing, found, f"New in {span}:", f"I know of nothing new in {span}.")
+        span = say("span_since", span=place.name, day=day(meant - timedelta(days=7)))
+        said = listed(turn, narrowing, found, say("new_in", span=span), say("nothing_new", span=span))
         missed = (turn.now - meant).days // 7
-        more = f" It also covers the {'week' if missed == 1 else f'{missed} weeks'} since." * bool(missed)
+        more = (say("covers_one_week") if missed == 1 else say("covers_weeks", count=missed)) * bool(missed)
         return said.model_copy(update={"text": said.text + turn.lateness + more, "about": job.id})
 
 

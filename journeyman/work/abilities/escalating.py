@@ -6,6 +6,7 @@ from pydantic import Field
 
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.org import Person
+from journeyman.language.messages import english, say
 from journeyman.mailbox.conversations import conversations, ratings
 from journeyman.mailbox.outbound import notices
 from journeyman.memory.knowledge import lessons
@@ -21,13 +22,11 @@ from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
-_IN_ITS_THREAD = "Reply “that's wrong” to the one that you mean, and I can show it to my master."
-
 
 class Wrong(Ability):
     """The asker says that your last answer here was wrong. Offer to show it to your master."""
 
-    example: ClassVar = "That's wrong"
+    example: ClassVar = english("example_wrong")
     private: ClassVar = True
     takes_the_rest: ClassVar = True
 
@@ -40,11 +39,8 @@ class Wrong(Ability):
     def do(self, turn: Turn) -> Said:
         reply, master = turn.last_word, worker_state.answering_for(turn.tx, turn.worker)
         if reply is None or reader_at(turn.tx, turn.tx.need(Request, reply.request or "").sender).id != turn.asker.id:
-            raise Refused("no-answer-here", "I have given you no answer in this thread.", _IN_ITS_THREAD)
-        text = (
-            f"I'm sorry. Shall I show your question, my answer and your comment to my master, {master.name}? "
-            "Reply “yes”. To put it right, write “remember this:” and what is true."
-        )
+            raise Refused("no-answer-here", say("no_answer_here"), say("wrong_in_its_thread"))
+        text = say("offer_show_master", name=master.name)
         return Said(text=text, offer=ShowMaster(reply=reply.id, comment=self.comment).call())
 
 
@@ -71,25 +67,25 @@ class ShowMaster(Ability):
         sees = materials.sees_all(tx, reader, reply.sources) and may_hear_tools([reader], reply.tool_places)
         if sees and reply.client in {None, *reader.clients}:
             # It says no more, since whether they can read it may depend on a client that the asker doesn't know of.
-            return Said(text=f"I have told {master.name}.")
-        return Said(text=f"I have told {master.name}, who may not see its sources, and so can't read it.")
+            return Said(text=say("told_master", name=master.name))
+        return Said(text=say("told_master_walled", name=master.name))
 
 
 class GetAPerson(Ability):
     """Have a person get in touch with the asker."""
 
-    example: ClassVar = "Get me a person"
+    example: ClassVar = english("example_person")
     effect: ClassVar = "acts"
     open_to: ClassVar = "anyone"
 
     def proposal(self) -> str:
-        return "have a person get in touch"
+        return say("propose_person")
 
     def do(self, turn: Turn) -> Said:
         tx, request, name = turn.tx, turn.request, display_name(turn.worker)
         person = worker_state.answering_for(tx, turn.worker)
         if not request.verified:
-            return Said(text=f"You can write to {person.name} ({person.email}).")
+            return Said(text=say("write_to_person", name=person.name, email=person.email))
         client = conversations.client_of(tx, turn.conversation)
         if client and reader_at(tx, request.sender).kind == "contact":
             leads = tx.get_many(Person, places.leads_for_client(tx, client)).values()
@@ -97,4 +93,4 @@ class GetAPerson(Ability):
         text = f"{request.sender} has asked {name} for a person. Please get in touch with them."
         occasion = ("person", request.sender, turn.now.date())
         notices.tell(tx, occasion, turn.worker, [person.id], "Someone has asked for a person", text)
-        return Said(text=f"I have asked {person.name} ({person.email}) to get in touch with you.")
+        return Said(text=say("asked_person", name=person.name, email=person.email))

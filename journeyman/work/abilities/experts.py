@@ -5,9 +5,9 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
-from journeyman.clock import day
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import EVERYONE, Person
+from journeyman.language.messages import day, english, say
 from journeyman.mailbox.conversations import conversations
 from journeyman.mailbox.jobs import jobs
 from journeyman.memory.results import Expert, citation
@@ -29,7 +29,7 @@ MOST_CLIENTS = 5
 class WhoKnows(Ability):
     """Find the colleagues who have written most about a topic."""
 
-    example: ClassVar = "Who knows about (a topic)?"
+    example: ClassVar = english("example_who_knows")
 
     topic: str = Field(max_length=600)
 
@@ -43,10 +43,14 @@ class WhoKnows(Ability):
         clients = [named] if named else [None, *sorted(turn.audience.clients)[:MOST_CLIENTS]]
         found = next(filter(None, (_experts(turn, self.topic, client) for client in clients)), [])[:3]
         if not found:
-            return Said(text="I found nobody who has written about that in what I can share here.", outcome="empty")
-        lines = [f"- {each.name} ({each.email}), in {each.wrote} message{'s' * (each.wrote > 1)}" for each in found]
+            return Said(text=say("no_experts"), outcome="empty")
+        lines = [
+            f"- {each.name} ({each.email}), "
+            + say("in_messages" if each.wrote > 1 else "in_one_message", count=each.wrote)
+            for each in found
+        ]
         basis = tuple(id for each in found for id in each.sources)
-        return Said(text="These have written most about that:\n\n" + "\n".join(lines), basis=basis)
+        return Said(text=say("experts") + "\n".join(lines), basis=basis)
 
 
 class FindSomeone(Ability):
@@ -67,10 +71,7 @@ class FindSomeone(Ability):
         for id in [*experts, *self._leads(turn), worker_state.answering_for(turn.tx, turn.worker).id]:
             person = turn.tx.need(Person, id)
             if id != turn.asker.id and _may_be_asked(turn, person, client):
-                text = (
-                    f"Shall I ask {person.name}? Reply “yes”, and I'll send this in your name: “{self.question}” "
-                    f"{person.name} may choose to share it, with the answer."
-                )
+                text = say("offer_pass_on", name=person.name, question=self.question)
                 offer = PassOn(question=self.question, person=id, client=client).call()
                 return Said(text=text, offer=offer, basis=tuple(experts.get(id, ())))
         return None
@@ -95,11 +96,11 @@ class PassOn(Ability):
     def do(self, turn: Turn) -> Said:
         tx, person = turn.tx, turn.tx.need(Person, self.person)
         if not _may_be_asked(turn, person, self.client) or not turn.worker.mailbox:
-            raise Refused("cannot-ask", f"I can't write to {person.name} about that.", "Ask them yourself.")
+            raise Refused("cannot-ask", say("cannot_write_to", name=person.name), say("ask_yourself"))
         subject = f"A question from {turn.asker.name}"
         thread = conversations.enter(tx, conversations.start(tx, subject), turn.worker, [person.email])
         conversations.bind(tx, thread, self.client)
-        due, title = turn.now + LONGEST_WAIT, f"A question for {person.name}"
+        due, title = turn.now + LONGEST_WAIT, say("title_question", name=person.name)
         job = turn.set_job(
             self,
             title,
@@ -109,7 +110,7 @@ class PassOn(Ability):
             awaits=person.id,
         )
         jobs.write_to(tx, job, person, subject, thread)
-        return Said(text=f"I'm asking {person.name}. You'll hear from me by {day(due)} at the latest.", about=job.id)
+        return Said(text=say("asking", name=person.name, day=day(due)), about=job.id)
 
     def when_due(self, turn: Turn, job: Job) -> Said | None:
         asker, person = turn.tx.need(Person, job.asker), turn.tx.need(Person, self.person)
@@ -117,27 +118,29 @@ class PassOn(Ability):
             return self._question(turn, job, asker)
         turn.finish(job)
         if not turn.may_hear(job.client):
-            return Said(text="I have dropped a question of yours, since you or I can no longer see what it is about.")
-        asked = f"You had me ask {person.name}: “{self.question}”\n\n"
+            return Said(text=say("question_dropped"))
+        asked = say("you_had_me_ask", name=person.name, question=self.question)
         for source, _ in turn.known.sources(filter(None, [job.answer])).values():
             cited = citation(turn.tx, turn.audience, source, source.body)
-            return Said(text=f"{asked}The answer: “{source.body}” [1]", citations=(cited,), carries=job.client)
-        return Said(text=f"{asked}I have no answer for you. You can write to {person.email}.", carries=job.client)
+            return Said(
+                text=say("relayed_answer", asked=asked, answer=source.body), citations=(cited,), carries=job.client
+            )
+        return Said(text=say("relayed_nothing", asked=asked, email=person.email), carries=job.client)
 
     def when_answered(self, turn: Turn, job: Job, message: FollowUp) -> Said:
         asker, words = turn.tx.need(Person, job.asker), message.answer
         if not words:
-            return Said(text=f"I can only pass on an answer. For anything else, write to {asker.email}.")
+            return Said(text=say("answers_only", email=asker.email))
         clients = turn.clients_behind(self.question)
         may_relay = len(clients) <= 1 and clients <= turn.audience.clients & as_reader(turn.tx, asker).clients
         if not message.knows or asker.left or not may_relay:
             jobs.run(turn.tx, turn.change(job, listens_in=None, due=None), turn.asker.id)
-            why = f"I may not pass that on to {asker.name}. " if message.knows else ""
-            return Said(text=f"Thank you. {why}I'll only say that I have no answer.")
+            why = say("may_not_relay", name=asker.name) if message.knows else ""
+            return Said(text=say("thanks_no_answer", why=why))
         readers = (turn.asker.email, asker.email)
         note = remembering.keep(turn, self.question, words, min(clients, default=None), readers)
         jobs.run(turn.tx, turn.change(job, listens_in=None, due=None, answer=note.id), turn.asker.id)
-        return remembering.with_offer_to_share(turn, note, f"Thank you. I'm passing that on to {asker.name}.", asker)
+        return remembering.with_offer_to_share(turn, note, say("thanks_relaying", name=asker.name), asker)
 
     def _question(self, turn: Turn, job: Job, asker: Person) -> Said | None:
         if not (turn.may_hear(job.client) and _may_be_asked(turn, turn.asker, self.client)):

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from journeyman.language.messages import say, translated
 from journeyman.work.ability import Ability, Said, every_ability
 from journeyman.work.turn import Turn
 
@@ -15,8 +16,8 @@ class Help(Ability):
     def do(self, turn: Turn) -> Said:
         usable = [each for each in every_ability().values() if each.open_to == "anyone" or turn.request.may_instruct]
         usable.sort(key=lambda each: (each.effect != "looks", -len(each.example)))
-        examples = "\n".join(f"- {each.example}" for each in usable if each.example)
+        examples = "\n".join(f"- {translated(each.example)}" for each in usable if each.example)
         return Said(
-            text=f"Ask me a question, and I'll answer with my sources. Or write, for example:\n\n{examples}",
+            text=say("help", examples=examples),
             outcome="done",
         )

@@ -5,6 +5,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from journeyman.graph.records.memory import Lesson
+from journeyman.language.messages import say
 from journeyman.memory.knowledge import lessons
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.outcomes import Refused
@@ -22,7 +23,7 @@ class RecallLessons(Ability):
         known = Knowledge.of(turn.tx, turn.kept_to(turn.audience.bound_to))
         own = sorted(turn.tx.find(Lesson, keeper=turn.worker.id), key=lambda each: each.address.time, reverse=True)
         shown = [each for each in own if known.sees(each.address.origin.sources)][:MOST_RECALLED]
-        text = "\n".join(f"- {each.text}" for each in shown) or "I have learned nothing yet that applies here."
+        text = "\n".join(f"- {each.text}" for each in shown) or say("no_lessons")
         return Said(text=text, basis=tuple(id for each in shown for id in each.address.origin.sources))
 
 
@@ -34,13 +35,13 @@ class KeepLesson(Ability):
     text: str = Field(min_length=1, max_length=500)
 
     def proposal(self) -> str:
-        return f"keep this lesson, where colleagues who see its sources can read it: “{self.text}”"
+        return say("propose_lesson", text=self.text)
 
     def do(self, turn: Turn) -> Said:
         request = turn.request
         if request.tool_places:  # a lesson is seen by whoever sees its sources, and a tool's result is none
-            raise Refused("tool-places", "I keep no lesson from a tool's result.", "Write “remember this:” instead.")
+            raise Refused("tool-places", say("no_lesson_from_tool"), say("remember_instead"))
         lessons.learn(
             turn.tx, Caller("worker", turn.worker.id, ""), self.text, request.read, request.id, request.carries
         )
-        return Said(text="I'll keep that in mind.")
+        return Said(text=say("lesson_kept"))

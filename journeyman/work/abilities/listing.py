@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
-from journeyman.clock import day
 from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of
+from journeyman.language.messages import day, english, month, say
 from journeyman.language.terms import as_written
 from journeyman.language.times.periods import Period, period_in
 from journeyman.memory.knowledge import lines
@@ -49,20 +49,20 @@ class _Listing(Ability):
         """Say which records are wanted, and give the same in words."""
         places, about = places_meant(turn, self.place, self.about)
         since, until, days = None, None, self.days or usual_days
-        words = " and ".join(each.name for each in places) + (f" about “{about}”" if about else "")
+        words = say("and").join(each.name for each in places) + (say("span_about", topic=about) if about else "")
         if self.month:
             since = datetime(turn.now.year - (self.month > turn.now.month), self.month, 1, tzinfo=turn.zone)
-            until, words = since + relativedelta(months=1), f"{words} in {since:%B %Y}"
+            until, words = since + relativedelta(months=1), say("span_month", span=words, month=month(since))
         elif days:
             since = turn.now - timedelta(days=days, hours=turn.now.hour)
-            words = f"{words} since {day(since)}"
+            words = say("span_since", span=words, day=day(since))
         return Narrowing(places, about, since, until), words
 
 
 class OpenItems(_Listing):
     """List the commitments that are open in a project or team."""
 
-    example: ClassVar = "What is open on (a project, a person or a topic)?"
+    example: ClassVar = english("example_open")
 
     overdue: bool = False
 
@@ -74,32 +74,30 @@ class OpenItems(_Listing):
         narrowing, span = self._narrowing(turn)
         found = lines.still_open(narrowing.standings(turn, "commitment", "status"))
         found = [each for each in found if not self.overdue or (each.record.due or turn.now.date()) < turn.now.date()]
-        note = "Nothing tells me when a promise is kept, so some of these may be done."
+        note = say("may_be_done")
         note *= any(each.record.kind == "commitment" for each in found)
         if self.overdue:
-            return listed(turn, narrowing, found, f"Overdue in {span}:", f"I know of nothing overdue in {span}.", note)
-        return listed(turn, narrowing, found, f"Open in {span}:", f"I know of nothing open in {span}.", note)
+            return listed(turn, narrowing, found, say("overdue_in", span=span), say("nothing_overdue", span=span), note)
+        return listed(turn, narrowing, found, say("open_in", span=span), say("nothing_open", span=span), note)
 
 
 class Changes(_Listing):
     """List what was decided, promised and learned in a project or team, by default in the last seven days."""
 
-    example: ClassVar = "What changed this week on (a project)?"
+    example: ClassVar = english("example_changes")
 
     def do(self, turn: Turn) -> Said:
         narrowing, span = self._narrowing(turn, usual_days=None if self.about else 7)
         found = sorted(narrowing.standings(turn), key=lambda each: each.record.kind != "decision")
-        return listed(turn, narrowing, found, f"New in {span}:", f"I know of nothing new in {span}.")
+        return listed(turn, narrowing, found, say("new_in", span=span), say("nothing_new", span=span))
 
 
 class Decisions(_Listing):
     """List the decisions of a project or team that still stand, newest first."""
 
-    example: ClassVar = "List the decisions for (a project) in March"
+    example: ClassVar = english("example_decisions")
 
     def do(self, turn: Turn) -> Said:
         narrowing, span = self._narrowing(turn)
-        none = f"I know of nothing that was decided in {span} and still stands."
-        return listed(
-            turn, narrowing, narrowing.standings(turn, "decision"), f"Decided in {span}, and still standing:", none
-        )
+        none = say("nothing_decided", span=span)
+        return listed(turn, narrowing, narrowing.standings(turn, "decision"), say("decided_in", span=span), none)

@@ -5,8 +5,8 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
-from journeyman import clock
 from journeyman.graph.records.jobs import Job
+from journeyman.language.messages import day_and_time, english, say
 from journeyman.language.terms import terms
 from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.jobs.job_reports import code_of, in_own_words
@@ -22,18 +22,18 @@ class Status(Ability):
     """List the jobs that you have open for the asker."""
 
     phrase: ClassVar = "status"
-    example: ClassVar = "Status"
+    example: ClassVar = english("example_status")
     private: ClassVar = True
 
     def do(self, turn: Turn) -> Said:
-        return _listing(turn, "I have these jobs for you:") if _own(turn) else Said(text="I have no jobs open for you.")
+        return _listing(turn, say("jobs")) if _own(turn) else Said(text=say("no_jobs"))
 
 
 class Cancel(Ability):
     """Call off one of the asker's jobs."""
 
     phrase: ClassVar = r"cancel (?:job |number |#)?(?P<which>[0-9a-f]{4}|all|it|this|that)"
-    example: ClassVar = "Cancel the reminder"
+    example: ClassVar = english("example_cancel")
     effect: ClassVar = "acts"
 
     which: str = Field(default="", max_length=300, description="Its code from the status, words of its title, or 'all'")
@@ -48,25 +48,26 @@ class Cancel(Ability):
 
     def proposal(self) -> str:
         if self.which == "all":
-            return "cancel all your jobs"
-        return f"cancel your job about “{self.which}”" if self.which else "cancel that job"
+            return say("propose_cancel_all")
+        return say("propose_cancel_about", which=self.which) if self.which else say("propose_cancel")
 
     def do(self, turn: Turn) -> Said:
         if not _own(turn):
-            return Said(text="I have no jobs open for you, so there is nothing to cancel.")
+            return Said(text=say("nothing_to_cancel"))
         chosen = self._meant(turn)
         if not chosen or (len(chosen) > 1 and not _ALL.match(self.which)):
-            listing = _listing(turn, "I can't tell which you mean. Write “cancel” and its code:")
+            listing = _listing(turn, say("which_job"))
             return listing.model_copy(update={"outcome": "asked"})
         for job in chosen:
             jobs.end(turn.tx, job, "cancelled", turn.asker.id, turn.request.id)
-        return Said(text="\n".join(f"Cancelled: {_title(turn, job)}." for job in chosen))
+        return Said(text="\n".join(say("cancelled", title=_title(turn, job)) for job in chosen))
 
     def _meant(self, turn: Turn) -> list[Job]:
         own, wanted = _own(turn), set(terms(_ALL.sub("", self.which)))
         if coded := [job for job in own if self.which.lower().endswith(code_of(job))]:
             return coded
-        fitting = [job for job in own if wanted <= set(terms(job.title))]
+        # The ability's name stands for the English word, which a title in another language lacks.
+        fitting = [job for job in own if wanted <= set(terms(f"{job.title} {job.call.ability.replace('_', ' ')}"))]
         last = None if _ALL.match(self.which) else turn.last_word
         return [job for job in fitting if last and job.id == last.about] or fitting
 
@@ -78,11 +79,11 @@ def _own(turn: Turn) -> list[Job]:
 def _title(turn: Turn, job: Job) -> str:
     """A thread keeps to one client, so a job for another goes without its words."""
     shown = job.client in (None, turn.audience.bound_to) and turn.may_hear(job.client) and in_own_words(job)
-    return job.title if shown else "A job from another thread"
+    return job.title if shown else say("title_hidden")
 
 
 def _listing(turn: Turn, heading: str) -> Said:
     def when(job: Job) -> str:
-        return f"due {clock.day_and_time(job.due.astimezone(turn.zone))}" if job.due else "under way"
+        return say("due", day=day_and_time(job.due.astimezone(turn.zone))) if job.due else say("under_way")
 
     return Said(text=f"{heading}\n\n" + "\n".join(f"- {code_of(j)}: {_title(turn, j)}, {when(j)}" for j in _own(turn)))

@@ -5,9 +5,9 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
-from journeyman.clock import day
 from journeyman.graph.records.conversations import QUOTED
 from journeyman.language.locale_files import any_of
+from journeyman.language.messages import day, english, say, translated
 from journeyman.mailbox.conversations import conversations
 from journeyman.work.ability import Ability, Said
 from journeyman.work.gate import thread_history
@@ -50,7 +50,7 @@ class Read(Ability):
 class Summarise(Ability):
     """Pick the main sentences from this thread, or from the documents attached to this message."""
 
-    example: ClassVar = "Summarise this thread, or the attachment"
+    example: ClassVar = english("example_summarise")
     open_to: ClassVar = "anyone"
     may_be_stored: ClassVar = False
 
@@ -69,17 +69,17 @@ class Summarise(Ability):
             for (name, _), own in zip(texts, picked, strict=True)
             if own
         ]
-        lead = ["These are the main points, in their writers' own words."] * bool(parts)
+        lead = [say("main_points")] * bool(parts)
         return said.model_copy(update={"text": "\n\n".join([*lead, *parts, said.text]).strip()})
 
 
 def _texts(turn: Turn, part: Part) -> tuple[list[tuple[str, str]], Said]:
     """Each with a heading. The second part says what couldn't be read, and what the texts were made from."""
     enclosed = [each for each in turn.request.enclosed if (each.name == QUOTED) == (part == "thread")]
-    texts = [(each.name, each.text) for each in enclosed if each.text]
-    faults = [f"I couldn't read {each.name}. {each.fault}" for each in enclosed if each.fault]
+    texts = [(translated(each.name), each.text) for each in enclosed if each.text]
+    faults = [say("unreadable", name=each.name, fault=each.fault) for each in enclosed if each.fault]
     if part == "attachment":
-        none = "No document came with this message. I read PDF, Word, Excel, HTML and text files sent by mail."
+        none = say("no_document")
         return texts, Said(text="\n".join(faults) or ("" if texts else none))
     client = conversations.client_of(turn.tx, turn.conversation)
     turns = thread_history.turns(turn.tx, turn.request, turn.known) if turn.may_hear(client) else []
@@ -87,6 +87,6 @@ def _texts(turn: Turn, part: Part) -> tuple[list[tuple[str, str]], Said]:
     # A quoted thread that reaches further back than the worker does says it all. Otherwise its own record is cleaner.
     if turns and len(quoted) < 2 * sum(len(each.text) + 200 for each in turns):
         texts = [(f"{each.author}, {day(each.time.astimezone(turn.zone))}", each.text) for each in turns]
-    none = "I have nothing earlier in this thread that everyone here may see. You can forward it to me."
+    none = say("nothing_earlier")
     basis = tuple(id for each in turns for id in each.sources)
     return texts, Said(text="" if texts else none, basis=basis, carries=client if turns else None)

@@ -8,6 +8,7 @@ from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Between, OneOf
+from journeyman.language.messages import say
 from journeyman.language.terms import counted, terms
 from journeyman.language.typos import is_typo
 from journeyman.memory.knowledge import lines
@@ -55,13 +56,13 @@ def places_meant(turn: Turn, name: str, about: str = "") -> tuple[list[Place], s
     own = [each for each in shared if not each.client]
     if len(shared) == 1 or (about and own):
         return own or shared, about
-    raise Refused("which-place", "I can't tell which team or project you mean.", name_one(shared))
+    raise Refused("which-place", say("which_place"), name_one(shared))
 
 
 def name_one(shared: list[Place]) -> str:
     # A reply that named a client's project would be that client's.
     names = ", ".join(sorted(each.name for each in shared if not each.client)[:5])
-    return f"Ask again with its name{f', such as {names}' * bool(names)}."
+    return say("name_the_place_such_as", names=names) if names else say("name_the_place")
 
 
 def _about(turn: Turn, known: Knowledge, records: list[Record], about: str) -> list[Record]:
@@ -98,7 +99,7 @@ def listed(
     sources = turn.known.sources(each.record.source for each in shown)
     items = "\n".join(f"- {lines.text_of(each)} [{number}]" for number, each in enumerate(shown, 1))
     return Said(
-        text="\n\n".join(filter(None, [heading, items, f"There are {more} more." * bool(more), note])),
+        text="\n\n".join(filter(None, [heading, items, say("more", count=more) * bool(more), note])),
         citations=tuple(
             citation(turn.tx, turn.audience, sources[each.record.source][0], each.record.quote, each.basis)
             for each in shown

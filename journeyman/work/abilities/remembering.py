@@ -9,6 +9,7 @@ from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.spaces import Space
+from journeyman.language.messages import english, say
 from journeyman.language.passages import flat, is_question, located
 from journeyman.language.questions import own_words
 from journeyman.language.terms import terms
@@ -29,16 +30,11 @@ _TEACHING = re.compile(
     r"remember(?: this| that| the following)?(?! (?:to|wh\w+|how|if|me)\b)(?:[\s:,-]+(.*))?", re.IGNORECASE
 )
 
-NOT_MY_CLIENT = (
-    "I have kept that for you, and your own searches will find it. "
-    "It is about a client that I'm not assigned to, so I can't use it or share it."
-)
-
 
 class Remember(Ability):
     """Keep something that the asker has told you, and offer to share it with a place."""
 
-    example: ClassVar = "Remember this: (something that I should know)"
+    example: ClassVar = english("example_remember")
     effect: ClassVar = "acts"
     takes_the_rest: ClassVar = True
 
@@ -56,26 +52,26 @@ class Remember(Ability):
         return cls(text=own_words(brief.text, brief.worker_name, brief.asker_name)[:20_000] or sentence)
 
     def proposal(self) -> str:
-        return f"remember “{self.text}”"
+        return say("propose_remember", text=self.text)
 
     def do(self, turn: Turn) -> Said:
         request = turn.request
         text = self.text or "\n\n".join(each.text for each in request.enclosed if each.text)
         if not text:
-            raise Refused("nothing-to-remember", "I found nothing to remember.", "Write it after “remember this:”.")
+            raise Refused("nothing-to-remember", say("nothing_to_remember"), say("write_it_after"))
         # What was read can't come back as the asker's word, and so without its sources.
         if request.read and not located(request.text.casefold(), text.casefold().rstrip(".")):
-            raise Refused("own-words", "I only remember your own words.", "Write them after “remember this:”.")
+            raise Refused("own-words", say("own_words_only"), say("write_them_after"))
         # A client that the asker doesn't know of can't wall their own words from them. It only stops the sharing.
         clients = turn.clients_behind(text) & as_reader(turn.tx, turn.asker).clients
         if len(clients) > 1:
-            raise Refused("client-wall", "That would put two clients together.", "Start a thread for each.")
+            raise Refused("client-wall", say("two_clients"), say("thread_for_each"))
         note = keep(turn, "", text, min(clients, default=None), request.parties)
         if not clients <= turn.audience.clients:
-            return Said(text=NOT_MY_CLIENT, about=note.id)
-        who = "those on your message" if request.copied else "you"
+            return Said(text=say("not_my_client"), about=note.id)
+        who = say("for_recipients") if request.copied else say("for_you")
         shown = flat(text) if len(text) < 300 else f"{flat(text)[:280]}…"
-        return with_offer_to_share(turn, note, f"I'll remember that, for {who} alone: “{shown}”")
+        return with_offer_to_share(turn, note, say("remembered", who=who, text=shown))
 
 
 class Share(Ability):
@@ -87,28 +83,28 @@ class Share(Ability):
     place: str = Field(max_length=120)
 
     def proposal(self) -> str:
-        return f"share that with {self.place}"
+        return say("propose_share", place=self.place)
 
     def do(self, turn: Turn) -> Said:
         note = turn.tx.get(Source, (turn.last_word and turn.last_word.about) or "")
         if note is None or note.author != turn.asker.id:
-            raise Refused("nothing-to-share", "I have no note of yours here.", "Begin with “remember this”.")
+            raise Refused("nothing-to-share", say("nothing_to_share"), say("begin_with_remember"))
         named = turn.tx.get(Place, self.place) or turn.place(self.place)
         if named is None or named not in _open_to(turn, note):
-            message = "I can't share it there. We must both be members, and the place must be open to what it is about."
-            raise Refused("not-a-member", message, "Name another place.")
+            message = say("cannot_share_there")
+            raise Refused("not-a-member", message, say("name_another_place"))
         copy = teaching.share(turn.tx, turn.asker, note, named, turn.request.id)
         if note.subject:
             lesson = f"{turn.asker.name} could answer “{note.subject}”, and may know more of the kind."
             lessons.learn(turn.tx, Caller("worker", turn.worker.id, ""), lesson, [copy.id], turn.request.id)
-        return Said(text=f"It is now shared with {named.name}.", carries=named.client, about=note.id)
+        return Said(text=say("shared", place=named.name), carries=named.client, about=note.id)
 
 
 class Forget(Ability):
     """Erase a note that the asker had you remember, with its shared copies."""
 
     phrase: ClassVar = r"(?:forget|erase) (?:this|that|what i (?:said|told you))(?:[\s:,]+(?:about )?(?P<which>.+))?"
-    example: ClassVar = "Forget this"
+    example: ClassVar = english("example_forget")
     effect: ClassVar = "acts"
 
     which: str = Field(default="", max_length=600, description="Words from the note. Empty for the one in this thread")
@@ -118,7 +114,7 @@ class Forget(Ability):
         return FindNote(words=sentence) if topic_in(sentence, cls) or not brief.follows_up else cls()
 
     def proposal(self) -> str:
-        return f"forget {f'your note about “{self.which}”' if self.which else 'your note in this thread'}"
+        return say("propose_forget_about", which=self.which) if self.which else say("propose_forget")
 
     def do(self, turn: Turn) -> Said:
         notes, wanted, last = teaching.taught_by(turn.tx, turn.asker), set(terms(self.which)), turn.last_word
@@ -128,18 +124,16 @@ class Forget(Ability):
             meant = [note for note in notes if last and note.id == last.about]
             meant = meant or [note for note in notes if note.space == turn.conversation.space][:1]
         if len(meant) > 1:
-            raise Refused("which-note", f"{len(meant)} notes of yours fit that.", "Give more of its words.")
+            raise Refused("which-note", say("several_notes", count=len(meant)), say("give_more_words"))
         if not meant and (near := FindNote(words=self.which).do(turn)):
-            return near.model_copy(update={"text": f"No note has all of those words. {near.text}"})
+            return near.model_copy(update={"text": say("no_note_has_all", offer=near.text)})
         if not meant and wanted:
-            return Said(text="You have had me remember nothing with those words. An admin can erase other sources.")
+            return Said(text=say("no_such_note"))
         if not meant:
-            text = "I keep no note of yours here. Shall I erase your earlier messages in this thread? Reply “yes”."
+            text = say("offer_forget_thread")
             return Said(text=text, offer=ForgetThread().call())
         forgetting.forget(turn.tx, [meant[0].id], turn.asker.id)
-        return Said(
-            text="I have forgotten that note, and any copy that was shared. Mail already sent stays where it is."
-        )
+        return Said(text=say("forgotten"))
 
 
 class FindNote(Ability):
@@ -171,9 +165,7 @@ class ForgetThread(Ability):
         for id in [each.id for each in tx.find(Request, conversation=turn.conversation.id) if each.sender in own]:
             if id != turn.request.id:
                 forgetting.blank_request(tx, tx.need(Request, id))
-        return Said(
-            text="I have erased your earlier messages here, and my replies. Mail already sent stays where it is."
-        )
+        return Said(text=say("thread_erased"))
 
 
 def keep(turn: Turn, subject: str, text: str, client: str | None, readers: tuple[str, ...]) -> Source:
@@ -195,8 +187,8 @@ def with_offer_to_share(turn: Turn, note: Source, text: str, likely: Person | No
     client = turn.tx.need(Space, note.space).client
     if not open_to:
         return Said(text=text, about=note.id, carries=client)
-    other = f" Or write “share it with {open_to[1].name}”." if open_to[1:] else ""
-    text += f"\n\nShall I share it with {open_to[0].name}, so that its members find it too? Reply “yes”.{other}"
+    other = say("or_share_with", place=open_to[1].name) if open_to[1:] else ""
+    text += say("offer_share", place=open_to[0].name, other=other)
     return Said(text=text, offer=Share(place=open_to[0].id).call(), about=note.id, carries=client)
 
 

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from journeyman.clock import day, day_and_time
 from journeyman.graph.records.jobs import Job
 from journeyman.language import recurrence
 from journeyman.language.detection import known_language_of
+from journeyman.language.messages import day, day_and_time, english, say
 from journeyman.language.questions import own_subject, said_in
 from journeyman.language.recurrence import Schedule
 from journeyman.language.terms import terms
@@ -22,13 +22,12 @@ from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 LONGEST = 600
-_HOW_OFTEN = {"daily": "daily", "weekdays": "on weekdays", "weekly": "weekly", "monthly": "monthly"}
 
 
 class Remind(Ability):
     """Remind the asker of something at a later time, once or again and again."""
 
-    example: ClassVar = "Remind me on Friday at 14:00 to call the haulier"
+    example: ClassVar = english("example_remind")
     effect: ClassVar = "acts"
 
     when: str = Field(max_length=LONGEST, description="In words, such as 'Friday at 14:00' or 'every weekday at 9'")
@@ -41,9 +40,7 @@ class Remind(Ability):
         if (own := _read(sentence, language)) is None:
             return cls(when=sentence[:LONGEST])  # reading its time will say what is unclear
         if own.is_for_others:
-            raise Refused(
-                "own-reminders", "I can only remind you, so I have set nothing.", "Others can ask me themselves."
-            )
+            raise Refused("own-reminders", say("own_reminders"), say("others_can_ask"))
         others = [each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each]
         timed = [each for each in others if _adds_to(own, _read(each, language))]
         beside = [each for each in others if each not in timed]
@@ -54,9 +51,9 @@ class Remind(Ability):
 
     def proposal(self) -> str:
         return (
-            f"set this reminder: “{self.when}”"
+            say("propose_reminder", when=self.when)
             if self.what in self.when
-            else f"remind you ({self.when}): “{self.what}”"
+            else say("propose_remind", when=self.when, what=self.what)
         )
 
     def time_meant(self, written: datetime) -> Schedule | None:
@@ -65,33 +62,40 @@ class Remind(Ability):
     def do(self, turn: Turn) -> Said:
         if turn.time_meant is None:
             offer = self.model_copy(update={"when": "tomorrow"}).call()
-            text = "I couldn't tell when. Reply “yes” for tomorrow morning, or ask again with a day, such as 4 March."
+            text = say("remind_when")
             return Said(text=text, offer=offer)
         due, rule = turn.time_meant
         zone = due.tzinfo.key if isinstance(due.tzinfo, ZoneInfo) else None
-        job = turn.set_job(self, f"A reminder {self._matter}", due, turn.client_in(self.what), rule=rule, zone=zone)
+        job = turn.set_job(
+            self, say("title_reminder", matter=self._matter), due, turn.client_in(self.what), rule=rule, zone=zone
+        )
         when = day_and_time(due.astimezone(turn.zone))
         if rule:
-            text = f"I'll remind you {_HOW_OFTEN[recurrence.name_of(rule)]}, first on {when}: {self._matter}."
-            return Said(text=f"{text} Tell me to cancel it at any time.", about=job.id)
-        return Said(text=f"I'll remind you on {when}: {self._matter}.", about=job.id)
+            text = say(
+                "repeating_reminder_set",
+                often=say("repeats_" + recurrence.name_of(rule)),
+                when=when,
+                matter=self._matter,
+            )
+            return Said(text=say("cancel_any_time", text=text), about=job.id)
+        return Said(text=say("reminder_set", when=when, matter=self._matter), about=job.id)
 
     def when_due(self, turn: Turn, job: Job) -> Said:
-        asked = f"On {day(job.editions[0].time.astimezone(turn.zone))} you asked me to remind you"
+        asked = say("you_asked_on", day=day(job.editions[0].time.astimezone(turn.zone)))
         if not turn.may_hear(job.client, job.basis, job.tool_places):
             turn.finish(job)
-            return Said(text=f"{asked} of something that I may no longer repeat to you.")
+            return Said(text=say("reminder_walled", asked=asked))
         if job.rule:
             first = (job.editions[0].due or turn.now).astimezone(ZoneInfo(job.zone) if job.zone else turn.zone)
             turn.change(job, state="waiting", due=recurrence.next_time(job.rule, first, turn.now))
         else:
             turn.finish(job)
-        text = f"{asked}: {self._matter}.{turn.lateness}"
+        text = say("reminder", asked=asked, matter=self._matter, late=turn.lateness)
         return Said(text=text, basis=job.basis, carries=job.client, tool_places=job.tool_places, about=job.id)
 
     @property
     def _matter(self) -> str:
-        return f"“{self.what}”" if self.what else "about this thread"
+        return say("matter", what=self.what) if self.what else say("about_this_thread")
 
 
 def _read(sentence: str, language: str) -> Chosen | None:

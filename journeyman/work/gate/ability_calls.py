@@ -11,6 +11,7 @@ from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
 from journeyman.graph.store import Transaction
+from journeyman.language.messages import say
 from journeyman.mailbox.conversations import conversations
 from journeyman.mailbox.jobs import jobs
 from journeyman.org.access import materials
@@ -111,9 +112,9 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, 
         return said
     offered = _offer(tx, turn.request)
     if offered is None or offered.offer is None or not message.agrees:
-        return Said(text="All right, I won't.", private=True, outcome="done")
+        return Said(text=say("wont"), private=True, outcome="done")
     if not turn.may_hear(offered.client, offered.sources, offered.tool_places):
-        raise Refused("everyone-may-see", "I can no longer do that.", "Ask me again.")
+        raise Refused("everyone-may-see", say("no_longer"), say("ask_again"))
     if offered.tool_places:  # the confirmation repeats the offer's words
         note_tools(tx, turn.request.id, offered.tool_places)
     turn.request = turn.request.but(read=offered.sources, carries=offered.client, tool_places=offered.tool_places)
@@ -142,7 +143,7 @@ def note_read(tx: Transaction, caller: Caller, lease: Lease, sources: Iterable[s
     facts = materials.of_sources(tx, tx.get_many(Source, read).values()).values()
     clients = {request.carries, client, *(each for material in facts for each in material.clients)} - {None}
     if len(clients) > 1:
-        raise Refused("client-wall", "That would put two clients together.", "Ask about each in a thread of its own.")
+        raise Refused("client-wall", say("two_clients"), say("ask_about_each"))
     tx.put(leases.renewed(request).but(read=read, carries=next(iter(clients), None), has_read=True))
 
 

@@ -1,8 +1,10 @@
 """Tells a worker what it may know of a request that it has claimed."""
 
 from journeyman.graph.records.conversations import Call, Request
+from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.store import OneOf, Transaction
+from journeyman.language.locale_files import ENGLISH
 from journeyman.mailbox.conversations import conversations
 from journeyman.memory.results import ClientName
 from journeyman.org.people import directory
@@ -40,7 +42,14 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
         places=[place.name for place in turn.shared_places],
         carries_on=carries_on,
         offer=offer,
+        language=_language(tx, request),
     )
+
+
+def _language(tx: Transaction, request: Request) -> str:
+    """A job's run keeps the language that it was asked in, unless it begins a thread with someone else."""
+    earlier = tx.get(Job, request.job) if request.job else conversations.last_word(tx, request)
+    return earlier.language if earlier and (request.ref or not request.job) else ENGLISH
 
 
 def _open_choice(tx: Transaction, request: Request, audience: Audience) -> ClientChoice | None:

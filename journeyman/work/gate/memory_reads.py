@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from journeyman.language.messages import reply_language
 from journeyman.memory.results import Answer, Asked, Experts
 from journeyman.org.auth.credentials import Bearer
 from journeyman.outcomes import Refused
@@ -35,8 +36,9 @@ class MemoryReads:
         self._results: dict[Hashable, Any] = {}
 
     def ask(self, audience: Audience, question: str) -> Answer:
+        asked = Asked(question, language=reply_language.get())
         return self._result(
-            ("ask", audience, question), lambda memory, gate, org: memory.ask(gate, org, audience, Asked(question))
+            ("ask", audience, question), lambda memory, gate, org: memory.ask(gate, org, audience, asked)
         )
 
     def experts(self, audience: Audience, topic: str) -> Experts:

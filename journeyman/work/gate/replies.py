@@ -125,6 +125,7 @@ def _message(worker: Worker, request: Request, draft: Draft) -> Outgoing:
         about=draft.about,
         found_nothing=draft.found_nothing,
         outcome=draft.outcome,
+        language=draft.language,
     )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
 from journeyman.graph.records.memory import Source
 from journeyman.graph.store import Between, Transaction
+from journeyman.language.messages import say
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.pipeline import teaching
 from journeyman.org.people import directory
@@ -32,7 +33,7 @@ def turns(tx: Transaction, request: Request, known: Knowledge) -> list[EarlierMe
     ]
     found += [
         EarlierMessage(
-            reply.made, "My answer", "\n\n".join(each.quote for each in reply.citations), tuple(reply.sources)
+            reply.made, say("my_answer"), "\n\n".join(each.quote for each in reply.citations), tuple(reply.sources)
         )
         for reply in tx.find(Outgoing, conversation=request.conversation, state="sent", order="-made", limit=MOST_TURNS)
         if reply.worker == request.worker and reply.citations and request.verified and known.sees(reply.sources)

@@ -13,6 +13,7 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.tools import UNDER_WAY, CallState, Grant, ToolCall, ToolServer
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
+from journeyman.language.messages import say
 from journeyman.mailbox.approvals import approvals
 from journeyman.mailbox.outbound import notices
 from journeyman.org.access import materials
@@ -78,13 +79,9 @@ def ask(tx: Transaction, caller: Caller, lease: Lease, wanted: Call) -> Said:
 
 def account(tx: Transaction, request: Request) -> list[str]:
     """What has been changed for a request, in code's own words: a model's may be false, or missing."""
-    words = {
-        "done": "I used the tool {}.",
-        "not-made": "I could not use the tool {}.",
-        "unknown": "I can't tell whether my call of the tool {} went through. I won't repeat it, and my master knows.",
-    }
+    words = {"done": "tool_used", "not-made": "tool_not_used", "unknown": "tool_unknown"}
     calls = sorted(tx.find(ToolCall, request=request.id), key=lambda each: each.since)
-    return [words[each.state].format(each.label) for each in calls if each.changes_things and each.state in words]
+    return [say(words[each.state], tool=each.label) for each in calls if each.changes_things and each.state in words]
 
 
 def any_waiting(tx: Transaction, caller: Caller) -> bool:

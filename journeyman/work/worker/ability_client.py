@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from journeyman.graph.records.conversations import Call, Room
+from journeyman.language.messages import translated
 from journeyman.language.passages import is_question
 from journeyman.language.questions import doesnt_know, own_words, yes_or_no
 from journeyman.language.recurrence import Schedule
@@ -46,7 +47,9 @@ class AbilityClient:
 
     async def _use(self, brief: Brief, usage: AbilityUse) -> Said | None:
         # The gate refuses an outsider's act, and that comes before any fault in its wording.
-        timed = usage._replace(time_meant=_time_in(brief, usage.call) if brief.may_instruct else None)
+        timed = usage._replace(
+            time_meant=_time_in(brief, usage.call) if brief.may_instruct else None, language=brief.language
+        )
         return await _outcome(lambda: self._gate.use(self._card.bearer, brief.lease, timed))
 
     async def _follow_up(self, brief: Brief) -> Said | None:
@@ -57,6 +60,7 @@ class AbilityClient:
             message = FollowUp(agrees=True, time_meant=_time_in(brief, brief.offer))
         else:
             message = FollowUp()
+        message = message._replace(language=brief.language)
         return await _outcome(lambda: self._gate.follow_up(self._card.bearer, brief.lease, message))
 
 
@@ -64,6 +68,7 @@ def as_words(refusal: Refused) -> Said:
     """Turn a refusal into words for the asker, or raise it again if it is none of their concern."""
     if refusal.rule in NOT_THE_ASKERS_CONCERN:
         raise refusal
+    refusal = Refused(refusal.rule, translated(refusal.message), translated(refusal.instead))
     return Said(text=refusal.without_commands, private=True, outcome="asked")
 
 

@@ -3,11 +3,11 @@
 import re
 
 from journeyman.graph.records.conversations import Citation
+from journeyman.language.messages import say
 from journeyman.language.passages import flat
 from journeyman.language.terms import terms
 from journeyman.work.ability import Said
 
-REMOVED = "(link removed)"
 _MARK = re.compile(r"\[(\d{1,3})\]")
 _MARKS = re.compile(r"((?:[ ,]?\[\d{1,3}\]){1,20})")
 _QUOTED = re.compile(r"[“\"]([^“”\"]+)[”\"]")
@@ -68,7 +68,7 @@ class ShownToModel:
 
     def _if_shown(self, found: re.Match[str]) -> str:
         link = _bare(found[0])
-        return found[0] if link in self._links else REMOVED + found[0][len(link) :]
+        return found[0] if link in self._links else say("link_removed") + found[0][len(link) :]
 
 
 def _links_in(text: str) -> set[str]:

@@ -66,7 +66,7 @@ class Lookup:
         return answers, client
 
     async def _ask(self, brief: Brief, room: Room, asked: Asked, client: str | None) -> Answer:
-        gate, credential = self._gate, self._credential
+        gate, credential, asked = self._gate, self._credential, asked._replace(language=brief.language)
         return await retry_until_available(
             lambda: gate.ask_for_request(credential.bearer, brief.lease, room, asked, client)
         )

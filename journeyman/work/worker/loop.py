@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from journeyman.inference.chat import ModelDown
 from journeyman.language import locale_files
-from journeyman.language.detection import ENGLISH_PLEASE, language_of
+from journeyman.language.detection import ENGLISH_PLEASE, language_of, language_to_reply_in
+from journeyman.language.messages import say, speaking
 from journeyman.language.questions import addressed_part, choice_in, own_subject, own_words, yes_or_no
 from journeyman.memory.metering import MeteredChat
 from journeyman.memory.results import Asked
@@ -33,12 +34,8 @@ if TYPE_CHECKING:  # a worker's process stays small by not loading the gate's ow
     from journeyman.work.gate.interfaces.workers import WorkerGate
 
 log = logging.getLogger(__name__)
-QUOTED_ONLY = "So I have fallen back to quoting what is written down, and have done only what I say here."
-NO_OFFER = "I have no open offer here for you to answer. Reply to the message that made it, or ask me again."
-SHALL_I_REMEMBER = "Shall I remember it? Reply “yes”, and I'll keep it for you alone."
 NEWS = range(25, 1000)
 """The lengths of a statement that is worth offering to remember."""
-OTHER_CLIENT = "I have left out a part that is about another client. Ask for it in a new thread."
 
 
 class WorkerLoop:
@@ -72,6 +69,12 @@ class WorkerLoop:
                 return
 
     async def draft(self, brief: Brief) -> list[Draft]:
+        words = own_words(brief.text, brief.worker_name, brief.asker_name) or brief.text
+        words = words or ("" if brief.carries_on or brief.follows_up else own_subject(brief.subject))
+        with speaking(language := language_to_reply_in(words, brief.language)):
+            return await self._draft(brief._replace(language=language))
+
+    async def _draft(self, brief: Brief) -> list[Draft]:
         if brief.carries_on or (brief.offer and yes_or_no(brief.text, brief.worker_name) is not None):
             said = await self._hands.follow_up(brief)
             return reply_text.drafts(brief, [], [], [said] if said else [])
@@ -81,7 +84,7 @@ class WorkerLoop:
             as_first_asked = brief._replace(text=brief.asked_before, asked_before="")
             return await self._answer(as_first_asked, [Asked(choice.question)], chosen, [])
         if brief.may_instruct and not brief.others_read and yes_or_no(brief.text, brief.worker_name):
-            return reply_text.drafts(brief, [], [], [Said(text=NO_OFFER, outcome="not-understood")])
+            return reply_text.drafts(brief, [], [], [Said(text=say("no_offer"), outcome="not-understood")])
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
         done, used, rest = await self._use_abilities(brief, await recognise(self._models, self._card, brief))
@@ -139,16 +142,16 @@ class WorkerLoop:
         orders = [each.text for each in rest if each.label == ORDER and not (brief.others_read and (questions or done))]
         said = [
             *done,
-            *(reply_text.not_understood(brief, reply_text.NOT_DONE.format(order=each)) for each in orders[:1]),
+            *(reply_text.not_understood(brief, say("not_done", order=each)) for each in orders[:1]),
         ]
         if questions or said:
             return await self._answer(brief, questions, None, said, phrase)
         if (language := language_of(brief.text)) not in locale_files.languages():
-            words = f"{reply_text.OTHER_LANGUAGE} {ENGLISH_PLEASE.get(language, '')}".strip()
+            words = f"{say('other_language')} {ENGLISH_PLEASE.get(language, '')}".strip()
             return reply_text.drafts(brief, [], [], [reply_text.not_understood(brief, words)])
-        said = [reply_text.not_understood(brief, reply_text.NOTHING_ASKED)]
+        said = [reply_text.not_understood(brief, say("nothing_asked"))]
         if brief.one_to_one and len(news := own_words(brief.text, brief.worker_name, brief.asker_name)) in NEWS:
-            said.append(Said(text=SHALL_I_REMEMBER, offer=Remember(text=news).call(), outcome="not-understood"))
+            said.append(Said(text=say("shall_i_remember"), offer=Remember(text=news).call(), outcome="not-understood"))
         return reply_text.drafts(brief, [], [], said)
 
     async def _reason(
@@ -173,15 +176,15 @@ class WorkerLoop:
             can_wait = not (plain or done or brief.delegated)
             if can_wait and await retry_until_available(lambda: gate.wait_for_model(card.bearer, lease)):
                 raise PutAside from outage
-            setback = "My chat model is down."
+            setback = say("model_down")
         except Refused as refusal:
             if refusal.rule in ("stale-lease", "credential"):  # a stop is met again when the reply is handed in
                 raise
             setback = refusal.message
-        account = await retry_until_available(lambda: gate.account(card.bearer, lease))
+        account = await retry_until_available(lambda: gate.account(card.bearer, lease, brief.language))
         done = [*done, *loop.for_the_asker, *(Said(text=line, outcome="done") for line in account)]
         if reply is None or not (reply.text or done):
-            note = Said(text=f"{setback or 'My chat model gave no reply.'} {QUOTED_ONLY}", outcome="not-understood")
+            note = Said(text=f"{setback or say('model_silent')} {say('quoted_only')}", outcome="not-understood")
             return await self._reply_without_a_model(brief, rest, [note, *done], phrase=False)
         questions = questions_in(brief, rest)
         private = (await self._lookup.ask_all(brief, "asker", questions, None))[0] if brief.others_read else []
@@ -222,4 +225,4 @@ def _client_of(done: list[Said]) -> str | None:
 
 
 def _left_out() -> Said:
-    return Said(text=OTHER_CLIENT, private=True, outcome="asked")
+    return Said(text=say("other_client"), private=True, outcome="asked")

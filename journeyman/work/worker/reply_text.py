@@ -5,17 +5,10 @@ from collections.abc import Sequence
 from typing import get_args
 
 from journeyman.graph.records.conversations import Citation, Outcome, Room
+from journeyman.language.messages import say
 from journeyman.work.ability import Said
 from journeyman.work.messages import Brief, ClientChoice, Draft
 from journeyman.work.worker.lookup import Answers
-
-PRIVATELY = "I'm writing to you alone, because not everyone on your message may see this."
-ONE_AT_A_TIME = "I have left the rest of your message for now. Please ask for it again after this."
-NOT_DONE = "I haven't done this, since it isn't something that I can do: “{order}”"
-NOTHING_ASKED = "I can't tell that you'd like me to do anything with that, so I have done nothing."
-OTHER_LANGUAGE = (
-    "I can't read that language, so I have done nothing. Please write in English, German, Spanish or French."
-)
 
 
 def drafts(brief: Brief, shared: Answers, private: Answers, said: Sequence[Said]) -> list[Draft]:
@@ -23,7 +16,7 @@ def drafts(brief: Brief, shared: Answers, private: Answers, said: Sequence[Said]
     offers = [each for each in said if each.offer]
     # A yes can mean only one thing.
     said = [each for each in said if each not in offers[1:]] + [
-        Said(text=ONE_AT_A_TIME, private=True, outcome="asked")
+        Said(text=say("one_at_a_time"), private=True, outcome="asked")
     ] * bool(offers[1:])
     aside = [each for each in said if each.private and brief.others_read]
     rooms: dict[Room, tuple[Answers, list[Said]]] = {
@@ -35,11 +28,11 @@ def drafts(brief: Brief, shared: Answers, private: Answers, said: Sequence[Said]
 
 def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ()) -> Draft:
     """The answers and all else that is said in one message, with their sources numbered throughout."""
-    paragraphs = [] if brief.delegated else [_greeting(brief), *[PRIVATELY] * bool(room == "asker" and answers)]
+    paragraphs = [] if brief.delegated else [_greeting(brief), *[say("privately")] * bool(room == "asker" and answers)]
     parts: list[Said] = []
     for question, answer in answers:
         if len(answers) + len([each for each in said if not each.offer]) > 1 or (room == "asker" and not brief.subject):
-            parts.append(Said(text=f"You asked: {question}", outcome=answer.standing))
+            parts.append(Said(text=say("you_asked", question=question), outcome=answer.standing))
         text = _nothing(brief) if answer.standing == "empty" else answer.text
         parts.append(Said(text=text, citations=tuple(answer.sources), outcome=answer.standing))
     found_nothing = bool(answers) and all(answer.outcome == "empty" for _, answer in answers)
@@ -63,11 +56,12 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         about=next((part.about for part in reversed(said) if part.about), None),
         found_nothing=found_nothing and not any(part.citations for part in said),
         outcome=_outcome([*parts, *(part for part in said if not (answers and part.offer))]),
+        language=brief.language,
     )
 
 
 def not_understood(brief: Brief, text: str) -> Said:
-    more = f"Ask me a question, or write “help” to see what else I can do. Or you can turn to {brief.master}."
+    more = say("what_else", master=brief.master)
     return Said(text=text if brief.delegated else f"{text}\n\n{more}", outcome="not-understood")
 
 
@@ -77,28 +71,28 @@ def _outcome(parts: Sequence[Said]) -> Outcome:
 
 
 def introduction(brief: Brief) -> Draft:
-    text = "Send me a question about our work, and I'll answer from what we have written down, with my sources."
-    text += " Write “help” to see what else I can do."
-    return Draft("everyone", f"{_greeting(brief)}\n\n{text}")
+    text = say("introduction")
+    text += say("write_help")
+    return Draft("everyone", f"{_greeting(brief)}\n\n{text}", language=brief.language)
 
 
 def _greeting(brief: Brief) -> str:
     name = brief.asker_name.partition(",")[2].strip() or brief.asker_name  # some directories write "Lind, Bo"
     first = name.partition(" ")[0]
-    return f"Hi {first}," if re.fullmatch(r"[^\W\d_][\w'’-]*", first) else "Hello,"
+    return say("greeting", name=first) if re.fullmatch(r"[^\W\d_][\w'’-]*", first) else say("greeting_nameless")
 
 
 def _nothing(brief: Brief) -> str:
     """The same words whether or not there is something that these readers may not see."""
-    return f"I found nothing on that in what I can share with {'everyone here' if brief.others_read else 'you'}."
+    return say("nothing_for_everyone" if brief.others_read else "nothing_for_you")
 
 
 def _what_next(brief: Brief, said: Sequence[Said]) -> str:
     may_be_bound = brief.follows_up or any(part.carries for part in said)
-    elsewhere = "A thread keeps to one client, so a new one may help. " if may_be_bound else ""
+    elsewhere = say("one_client_a_thread") if may_be_bound else ""
     if brief.bound_to:
-        elsewhere = f"This thread is about {brief.bound_to}, so ask about other clients in a new one. "
-    return f"{elsewhere}Other words may find more, or you can turn to {brief.master}."
+        elsewhere = say("thread_is_about", client=brief.bound_to)
+    return say("try_other_words", elsewhere=elsewhere, master=brief.master)
 
 
 def _renumbered(part: Said, before: int) -> str:

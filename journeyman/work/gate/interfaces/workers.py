@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from journeyman.graph.records.conversations import Call, Room
 from journeyman.graph.records.leases import Lease
+from journeyman.language.messages import speaking
 from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.credentials import Bearer
 from journeyman.org.auth.session import Session
@@ -44,11 +45,13 @@ class WorkerGate(ModelCallers):
         async with self._noting_refusals(session, lease):
             if effect == "looks":
                 said = await self._with_memory(
-                    bearer, lambda reads: session.read(ability_calls.look, lease, usage, reads)
+                    bearer,
+                    lambda reads: session.read(speaking(usage.language)(ability_calls.look), lease, usage, reads),
                 )
             else:
                 said = await self._with_memory(
-                    bearer, lambda reads: session.write(ability_calls.act, lease, usage, reads)
+                    bearer,
+                    lambda reads: session.write(speaking(usage.language)(ability_calls.act), lease, usage, reads),
                 )
                 self._wakeups.announce(bearer.org)
         if said and said.sources:
@@ -62,7 +65,8 @@ class WorkerGate(ModelCallers):
     async def follow_up(self, bearer: Bearer, lease: Lease, message: FollowUp) -> Said | None:
         session = self._session(bearer)
         return await self._with_memory(
-            bearer, lambda reads: session.write(ability_calls.follow_up, lease, message, reads)
+            bearer,
+            lambda reads: session.write(speaking(message.language)(ability_calls.follow_up), lease, message, reads),
         )
 
     async def submit(self, bearer: Bearer, lease: Lease, drafts: Sequence[Draft]) -> Refused | None:
@@ -86,8 +90,8 @@ class WorkerGate(ModelCallers):
         self._wakeups.wake((bearer.org, "outbox"))
         return waits
 
-    async def account(self, bearer: Bearer, lease: Lease) -> list[str]:
-        return await self._session(bearer).read(agent_steps.account, lease)
+    async def account(self, bearer: Bearer, lease: Lease, language: str) -> list[str]:
+        return await self._session(bearer).read(speaking(language)(agent_steps.account), lease)
 
     async def call_tool(self, bearer: Bearer, lease: Lease, call: Call) -> Said:
         session = self._session(bearer)
