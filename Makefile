@@ -7,7 +7,7 @@ ADF := $(CACHE)/adf-schema-57.7.22
 OCTOKIT := $(CACHE)/octokit-openapi-24.0.0
 HELM := $(CACHE)/helm-4.2.0
 
-.PHONY: bench chaos mutants demo test lint check neo4j axe adf octokit helm lock shapes reference
+.PHONY: bench chaos mutants demo test lint check models neo4j axe adf octokit helm lock shapes reference
 
 demo: .venv/installed
 	@$(BIN)/journeyman demo
@@ -40,6 +40,10 @@ mutants: .venv/installed
 	$(BIN)/uv venv -q --clear -p $(BIN)/python .venv-bench
 	$(BIN)/uv pip install -q -p .venv-bench mem0ai==2.2.1 fastembed==0.10.0 pystemmer
 	touch $@
+
+# The built-in models, which the tests use. They are downloaded and prepared once.
+models: .venv/installed
+	$(BIN)/journeyman model fetch
 
 # The Neo4j server that the tests start. It needs Maven and Java 17.
 neo4j: $(NEO4J)/resolved

@@ -19,7 +19,7 @@ services:
     ports: ["127.0.0.1:8470:8470"]
     volumes: ["home:/var/lib/journeyman"]
     shm_size: 256m
-    read_only: true
+    read_only: true  # the image has the models, from `journeyman model fetch`
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]

@@ -60,7 +60,7 @@ class Settings(BaseSettings):
     )
     models_folder: Path = Field(
         default_factory=lambda: user_cache_path("journeyman") / "models",
-        description="Where the built-in models are kept once they are prepared",
+        description="Where the prepared models are kept. By default, `journeyman/models` in the user's cache folder",
     )
     idle_seconds: float = Field(300, gt=0, description="How long a worker or extractor stays awake with nothing to do")
     silence_seconds: float = Field(
@@ -179,6 +179,7 @@ def template() -> str:
     """A settings file that lists every setting, commented out."""
     lines = []
     for name, field in Settings.model_fields.items():
-        default = {} if name == "chat_model" else field.default if field.default is not None else ""
-        lines += [f"# {field.description}", f"# {name} = {json.dumps(default)}", ""]
+        given = field.get_default(call_default_factory=True)
+        default = {} if name == "chat_model" else given if given is not None else ""
+        lines += [f"# {field.description}", f"# {name} = {json.dumps(default, default=str)}", ""]
     return "\n".join(lines)

@@ -115,7 +115,7 @@ def settings_page() -> str:
 def setting(name: str, field) -> tuple[str, str, str]:
     if field.is_required():
         default = "required"
-    elif field.default in (None, ""):
+    elif field.default_factory or field.default in (None, ""):
         default = ""
     else:
         default = f"`{field.default if isinstance(field.default, Decimal) else json.dumps(field.default)}`"

@@ -37,6 +37,7 @@ class SameEmbedder:
     def embed(self, text, *_):
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        feed = {each.name: feed[each.name] for each in self._session.get_inputs()}
         mean = self._session.run(None, feed)[0][0].mean(axis=0)
         return (mean / np.linalg.norm(mean)).tolist()
 

@@ -4,9 +4,6 @@ import json
 import os
 import statistics
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
-
-import numpy as np
 
 from benchmarks.speed.bench import Api, ms, say, settle, timed
 from journeyman.inference.embedder import Embedder
@@ -50,25 +47,20 @@ def searched(talks, apis):
 
 
 def embedder_rate(turns):
-    """The best of several batch sizes, on every core, with texts sorted by length so that little is padding."""
-    embedder = Embedder(locate(Settings().embedder, Settings().embedder_file))
+    """On every core. The converted model takes one text at a time."""
+    embedder = Embedder(embedder_files(), threads=os.cpu_count())
     texts = [f"{turn['author']}: {turn['text']}" for turn in turns]
+    return round(len(texts) / timed(embedder.embed, texts)[0])
 
-    def run(batch):
-        ids = np.array([tokens + [0] * (len(batch[-1]) - len(tokens)) for tokens in batch])
-        feed = {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": np.zeros_like(ids)}
-        embedder._session.run(None, feed)
 
-    def embed(size):
-        encoded = sorted((embedder._tokenizer.encode(text).ids for text in texts), key=len)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(run, [encoded[start : start + size] for start in range(0, len(encoded), size)]))
-
-    return round(len(texts) / min(timed(embed, size)[0] for size in (8, 32)))
+def embedder_files():
+    located, why = locate(Settings())
+    assert located, why
+    return located.embedder
 
 
 def peer(bench, padding):
     work = bench.folder / "peer.json"
     work.write_text(json.dumps({"talks": bench.talks, "padding": padding, "questions": PEER_QUESTIONS}))
-    model = locate(Settings().embedder, Settings().embedder_file)
+    model = embedder_files()
     subprocess.run([bench.peer, "-m", "benchmarks.speed.peer", work, model.weights, model.tokenizer], check=True)

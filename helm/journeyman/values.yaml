@@ -1,5 +1,6 @@
 image:
-  # Build it from the Dockerfile, and push it to your own registry.
+  # Build it from the Dockerfile, and push it to your own registry. The build runs `journeyman model fetch`,
+  # so no pod downloads a model, and the root stays read-only.
   repository: journeyman
   tag: ""  # the chart's appVersion, if empty
   pullPolicy: IfNotPresent

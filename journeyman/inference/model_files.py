@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from journeyman.inference.built_in import EMBEDDER, READER, HubModel
+from journeyman.logs import Safe
 from journeyman.outcomes import Unavailable
 from journeyman.settings import Settings
 
@@ -77,13 +78,13 @@ def _prepare(model: HubModel, folder: Path) -> None:
     """Fill the folder, which appears only once it is whole."""
     from journeyman.inference.converting import convert
 
-    log.info("Downloading %s. This is done once.", model.description)
+    log.info("Downloading %s. This is done once.", Safe(model.description))
     files = {name: _from_hub(model.name, name, model.revision) for name in model.files}
     for name, path in files.items():
         with path.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != model.files[name]:
                 raise Unavailable(f"{path} is not the file that {model.name} was published with. Delete it.")
-    log.info("Converting %s.", model.name)
+    log.info("Converting %s.", Safe(model.name))
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         (whole := Path(scratch, "model")).mkdir()
         convert(files["config.json"], files["model.safetensors"], whole / _GRAPH)

@@ -110,6 +110,7 @@ def test_the_network_policy_shuts_rays_ports_and_cloud_metadata(rendered):
         "settings.store=catalog.db",
         "settings.index=indexes",
         "settings.store_password=hush",
+        "settings.models_folder=/elsewhere",
         "secrets.rayToken.name=",
         "service.replica=3",
         "shared.accessMode=ReadWriteOnce",
@@ -120,7 +121,7 @@ def test_values_that_cant_work_are_refused(change):
     assert done.returncode and change.partition(".")[0] in done.stderr
 
 
-def test_the_compose_files_settings_load_and_the_image_has_the_default_embedder(monkeypatch):
+def test_the_compose_files_settings_load_and_the_image_has_the_models(monkeypatch):
     services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
     filled = {
         name: re.sub(r"\$\{\w+:[-?](.*)\}", r"\1", value)
@@ -129,5 +130,21 @@ def test_the_compose_files_settings_load_and_the_image_has_the_default_embedder(
     settings = settings_with(filled, "", monkeypatch)
     assert not (settings.store_is_embedded or settings.index_is_embedded)
     assert [port for each in services.values() for port in each.get("ports", [])] == [f"127.0.0.1:8470:{settings.port}"]
+    mounts = [each.partition(":")[2] for each in services["journeyman"]["volumes"]] + services["journeyman"]["tmpfs"]
+    assert not any(models_in_the_image().is_relative_to(each) for each in mounts)
+    assert not {"JOURNEYMAN_MODELS_FOLDER", "JOURNEYMAN_EMBEDDER"} & filled.keys()
+
+
+def test_no_pod_hides_the_images_models(pods):
+    for each in (each for pod in pods.values() for each in containers(pod)):
+        assert not any(models_in_the_image().is_relative_to(mount["mountPath"]) for mount in each["volumeMounts"])
+        assert "JOURNEYMAN_MODELS_FOLDER" not in {variable["name"] for variable in each.get("env", [])}
+
+
+def models_in_the_image():
     recipe = (ROOT / "Dockerfile").read_text()
-    assert settings.embedder in recipe and settings.embedder_file in recipe
+    folder, group, command = re.search(
+        r"^ENV JOURNEYMAN_MODELS_FOLDER=(\S+)\nRUN \S+ journeyman (\w+) (\w+) ", recipe, re.M
+    ).groups()
+    assert command in typer.main.get_command(app).commands[group].commands
+    return Path(folder)

@@ -1,5 +1,7 @@
 """What the doctor says of parts that fail. `tests/served/test_teams_served.py` has it examine a healthy server."""
 
+import pytest
+
 from harness.office import DOCK
 from harness.server import Server
 from harness.services.tracker import TOKEN
@@ -45,6 +47,17 @@ async def test_a_worker_without_a_mailbox_is_named_beside_those_that_have_one(fi
     await firm.catalog.write(lambda tx: tx.put(tx.need(Worker, pip.id).but(mailbox=None)))
     found = await findings(front)
     assert TRIP in found and (found["mail"].state, found["mail"].detail) == ("untested", "No mailbox is set for pip.")
+
+
+@pytest.mark.parametrize(("field", "part"), [("keywords_only_because", "embedder"), ("no_reader_because", "reader")])
+async def test_status_and_doctor_name_the_missing_model_and_say_that_no_answer_is_sure(front, field, part):
+    assert (await front.ok(front.office.token, "GET", "/status"))["answers"] == "checked by the reader"
+    setattr(front.service, field, "The hub is down.")
+    status, found = await front.ok(front.office.token, "GET", "/status"), await findings(front)
+    assert status["answers"].startswith(f"none is given as sure, since the {part} is missing")
+    assert (status["search"] == "by keyword and meaning") == (found["embedder"].state == "ok") == (part == "reader")
+    assert found[part].state == "failed" and "answer is given as sure" in found[part].detail
+    assert "model fetch" in found[part].mend
 
 
 async def test_a_missing_embedder_and_an_index_that_is_down_are_told_apart(front, monkeypatch):

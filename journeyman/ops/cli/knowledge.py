@@ -1,4 +1,4 @@
-"""Commands for records, cards and syntheses, and the chat model."""
+"""Commands for records, cards and syntheses."""
 
 from itertools import groupby
 from typing import Annotated, Any, Literal
@@ -12,10 +12,8 @@ from journeyman.ops.cli.command import Cli, command, group, step
 app = typer.Typer()
 record = group("Look at what was decided, promised and explained, and stand behind it.")
 card = group("Read cards and syntheses, and fix their lines.")
-model = group("Look at the chat model, and let the org's content go to it.")
 app.add_typer(record, name="record")
 app.add_typer(card, name="card")
-app.add_typer(model, name="model")
 
 Withdraw = Annotated[bool, Option("--withdraw", help="Take the approval back.")]
 
@@ -94,18 +92,6 @@ def reextract(cli: Cli, space: str | None = None) -> None:
     with display.progress_bar() as progress:
         follow(progress, lambda: cli.api.get("/status")["queues"]["threads_to_read"])
     cli.show(queued, "{sources} sources were read again, for {extractor}.".format(**queued))
-
-
-@command(model, "show")
-def show_model(cli: Cli) -> None:
-    """Say which chat model is set, and whether it may be used."""
-    cli.show(cli.api.get("/model"), display.fields)
-
-
-@command(model, "approve")
-def approve_model(cli: Cli, withdraw: Withdraw = False) -> None:
-    """Let the org's content go to a chat model that isn't local."""
-    cli.show(cli.api.post("/model/approval", approved=not withdraw), display.fields)
 
 
 def _record(found: dict[str, Any]) -> str:

@@ -17,6 +17,7 @@ from journeyman.ops.cli import (
     knowledge,
     mail,
     memory,
+    models,
     operating,
     org,
     oversight,
@@ -34,7 +35,7 @@ SECTIONS = {
     "The server": (serving, doctor, operating),
     "People, places and signing in": (org, people, spaces, signing_in),
     "Workers": (workers, mail, jobs, approvals, tools),
-    "Memory": (memory, knowledge, connectors),
+    "Memory": (memory, knowledge, models, connectors),
     "AI apps": (delegates, helper, sessions),
     "Oversight, forgetting and backups": (oversight, audit, erasure),
 }

@@ -98,7 +98,7 @@ def status(cli: Cli) -> None:
 
 
 def _status(found: dict[str, Any]) -> str:
-    parts = [display.fields(found, ["org", "ready", "url", "caller", "search"])]
+    parts = [display.fields(found, ["org", "ready", "url", "caller", "search", "answers"])]
     if office := found["post_office"]:
         ports = f"SMTP {office['smtp_port']}, IMAP {office['imap_port']}"
         parts.append(f"Post office on 127.0.0.1: {ports}, password {office['password']}")

@@ -12,13 +12,15 @@ from typing import Any, TypeVar
 
 from journeyman import clock
 from journeyman.ops.client.client import Client
+from journeyman.ops.client.text_files import settings_of
 from journeyman.ops.demo import company
 from journeyman.ops.server.home import Home
+from journeyman.ops.server.process import find_models, show_progress
 from journeyman.ops.server.setup import initialise
 from journeyman.outcomes import Refused, Unavailable
 
 PATIENCE = 600
-_KEPT_SETTINGS = ("JOURNEYMAN_EMBEDDER", "JOURNEYMAN_EMBEDDER_FILE")
+_KEPT_SETTINGS = ("JOURNEYMAN_EMBEDDER", "JOURNEYMAN_EMBEDDER_FILE", "JOURNEYMAN_MODELS_FOLDER")
 
 R = TypeVar("R")
 
@@ -50,6 +52,9 @@ def demo_server(home: Home, days_ago: int) -> Iterator[DemoServer]:
     _clear(home)
     for name in [name for name in os.environ if name.startswith("JOURNEYMAN_") and name not in _KEPT_SETTINGS]:
         del os.environ[name]
+    # Here a person sees the progress, and a slow download uses up none of the wait for the server.
+    show_progress()
+    find_models(settings_of(home))
     with (home.folder / "demo.log").open("wb") as log:
         _found(home, days_ago)
         words = [sys.executable, "-P", "-m", "journeyman", "serve", "--port", "0", "--days-ahead", str(-days_ago)]

@@ -22,7 +22,7 @@ from journeyman.ops.server.home import Home
 
 def run_demo(home: Home, cli: Cli, *, once: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    print("Starting Harbourline, an invented company. The first run downloads a 23 MB model.", file=sys.stderr)
+    print("Starting Harbourline, an invented company.", file=sys.stderr)
     days = script.days()
     with demo_server(home.demo, days_ago=max(days)) as server:
         print(f"Living through its last {max(days)} days, by real mail. Days to go:", end="", file=sys.stderr)

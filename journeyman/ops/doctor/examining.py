@@ -50,13 +50,15 @@ async def _search(service: Service, session: Session) -> list[Finding]:
         return [failed("index", fault, mend), untested("embedder", "No search could be made.", "Mend the index.")]
     index = ok("index", "It answered a search.")
     if not service.settings.embedder:
-        return [index, untested("embedder", "None is set, so search is by keyword.", "Set `embedder` to add meaning.")]
+        unset = "None is set, so search is by keyword, and no answer is given as sure."
+        return [index, untested("embedder", unset, "Set `embedder` to add meaning.")]
+    fetch = "Run `journeyman model fetch`, and restart."
     if because := service.keywords_only_because:
-        return [
-            index,
-            failed("embedder", because, "Let it be downloaded, or set `embedder` to a folder. Then restart."),
-        ]
-    return [index, ok("embedder", f"{service.settings.embedder} embedded the query.")]
+        return [index, failed("embedder", f"{because} Search is by keyword, and no answer is given as sure.", fetch)]
+    embedder = ok("embedder", f"{service.settings.embedder} embedded the query.")
+    if because := service.no_reader_because:
+        return [index, embedder, failed("reader", f"{because} No answer is given as sure.", fetch)]
+    return [index, embedder]
 
 
 def _links(tx: Transaction, caller: Caller, public_url: str) -> list[Finding]:

@@ -97,8 +97,9 @@ async def _run(parts: _Parts, launched: LaunchedNode) -> None:
         candidate = LeaderCandidate(_identity(parts.home), launched.cluster, timedelta(seconds=settings.lease_seconds))
         appoint = partial(Supervisor, parts.store, outfitter, launched.node)
         replica = Replica(parts.store, candidate, appoint, own_index=settings.index_is_embedded)
+        no_embedder, no_reader = (None, parts.no_model_because) if parts.model else (parts.no_model_because, None)
         service = Service(
-            url, parts.store, remote.gate().people, replica, secrets, post, parts.no_model_because, settings, parts.home
+            url, parts.store, remote.gate().people, replica, secrets, post, no_embedder, settings, parts.home, no_reader
         )
         app = Monitored(make_app(service), service)
         config = uvicorn.Config(

@@ -54,6 +54,8 @@ class Service:
     keywords_only_because: str | None
     settings: Settings
     home: Home
+    no_reader_because: str | None = None
+    """Set where the embedder is there, and only the reader is missing."""
 
     @property
     def public_url(self) -> str:

@@ -37,6 +37,7 @@ class ServerStatus(Value):
     org: str
     caller: str
     search: str
+    answers: str
     leading: bool
     """Whether the replica that answered is the one that supervises."""
     actors: list[ActorView] = []
@@ -55,6 +56,7 @@ async def status(service: Service, session: Session) -> ServerStatus:
         org=org,
         caller=email,
         search=f"by keyword only. {because}" if because else "by keyword and meaning",
+        answers=_answers(service),
         leading=service.supervisor.leading,
         post_office=await post_office(service, session),
     )
@@ -71,6 +73,14 @@ async def status(service: Service, session: Session) -> ServerStatus:
         if each.post.org in ours
     ]
     return found.model_copy(update={"actors": actors, "queues": queues, "faults": faults})
+
+
+def _answers(service: Service) -> str:
+    if service.keywords_only_because:
+        return "none is given as sure, since the embedder is missing"
+    if because := service.no_reader_because:
+        return f"none is given as sure, since the reader is missing. {because}"
+    return "checked by the reader"
 
 
 async def post_office(service: Service, session: Session) -> PostOfficeView | None:
