@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from harness.agent_scripts import TRAIN
-from harness.office import plain
+from harness.office import DOCK, plain
 from journeyman.inference.models import Models
 from journeyman.memory.retrieval import tags
 from journeyman.ops.cli.main import app as cli

@@ -97,6 +97,7 @@ async def _run(parts: _Parts, launched: LaunchedNode) -> None:
         candidate = LeaderCandidate(_identity(parts.home), launched.cluster, timedelta(seconds=settings.lease_seconds))
         appoint = partial(Supervisor, parts.store, actor_config, launched.node)
         replica = Replica(parts.store, candidate, appoint, own_index=settings.index_is_embedded)
+        no_embedder, no_reader = (None, parts.no_model_because) if parts.model else (parts.no_model_because, None)
         service = Service(
             url,
             parts.store,
@@ -104,9 +105,10 @@ async def _run(parts: _Parts, launched: LaunchedNode) -> None:
             replica,
             secrets,
             trial,
-            parts.no_model_because,
+            no_embedder,
             settings,
             parts.home,
+            no_reader,
         )
         app = Monitored(make_app(service), service)
         config = uvicorn.Config(
