@@ -25,8 +25,8 @@ class PutAside(Exception):
 
 
 class AbilityClient:
-    def __init__(self, card: ActorCredential, gate: "WorkerGate") -> None:
-        self._card = card
+    def __init__(self, credential: ActorCredential, gate: "WorkerGate") -> None:
+        self._credential = credential
         self._gate = gate
 
     async def use(
@@ -39,7 +39,7 @@ class AbilityClient:
         return await self._use(brief, AbilityUse(call, by_model=True))
 
     async def call_tool(self, brief: Brief, call: Call) -> Said | None:
-        return await _outcome(lambda: self._gate.call_tool(self._card.bearer, brief.lease, call))
+        return await _outcome(lambda: self._gate.call_tool(self._credential.bearer, brief.lease, call))
 
     async def follow_up(self, brief: Brief) -> Said | None:
         """Carry on the job or the offer that a message belongs to."""
@@ -50,7 +50,7 @@ class AbilityClient:
         timed = usage._replace(
             time_meant=_time_in(brief, usage.call) if brief.may_instruct else None, language=brief.language
         )
-        return await _outcome(lambda: self._gate.use(self._card.bearer, brief.lease, timed))
+        return await _outcome(lambda: self._gate.use(self._credential.bearer, brief.lease, timed))
 
     async def _follow_up(self, brief: Brief) -> Said | None:
         if brief.carries_on:
@@ -61,7 +61,7 @@ class AbilityClient:
         else:
             message = FollowUp()
         message = message._replace(language=brief.language)
-        return await _outcome(lambda: self._gate.follow_up(self._card.bearer, brief.lease, message))
+        return await _outcome(lambda: self._gate.follow_up(self._credential.bearer, brief.lease, message))
 
 
 def as_words(refusal: Refused) -> Said:

@@ -50,29 +50,29 @@ class ToolLoop:
     """One run of the loop for one request."""
 
     def __init__(
-        self, card: ActorCredential, gate: "WorkerGate", chat: MeteredChat, brief: Brief, outfit: AgentSetup
+        self, credential: ActorCredential, gate: "WorkerGate", chat: MeteredChat, brief: Brief, setup: AgentSetup
     ) -> None:
-        self._card = card
+        self._credential = credential
         self._gate = gate
         self._chat = chat
         self._brief = brief
-        self._outfit = outfit
-        self._hands = AbilityClient(card, gate)
-        self._shown = ShownToModel(f"{outfit.instructions}\n{outfit.subject}\n{brief.text}")
+        self._setup = setup
+        self._abilities = AbilityClient(credential, gate)
+        self._shown = ShownToModel(f"{setup.instructions}\n{setup.subject}\n{brief.text}")
         self._steps = 0
         self.for_the_asker: list[Said] = []
         """What abilities said of the asker's own affairs. The model never sees it, so it can't tell the room."""
 
     async def run(self, words: str, done_by_rules: Collection[str]) -> Said:
         """Raises `ModelDown`, or `Refused` where the model may not go on."""
-        brief, outfit = self._brief, self._outfit
-        abilities = [_spec(name) for name in outfit.abilities if name not in done_by_rules]
+        brief, setup = self._brief, self._setup
+        abilities = [_spec(name) for name in setup.abilities if name not in done_by_rules]
         tools = [
             *(self._tool(each, self._use_ability) for each in abilities),
-            *(self._tool(each, self._use_outside_tool) for each in outfit.outside),
+            *(self._tool(each, self._use_outside_tool) for each in setup.outside),
         ]
-        standing = f"Your master's standing instructions:\n{outfit.instructions}" if outfit.instructions else ""
-        system = f"You are {brief.worker_name}, an AI colleague. Your purpose: {outfit.purpose}"
+        standing = f"Your master's standing instructions:\n{setup.instructions}" if setup.instructions else ""
+        system = f"You are {brief.worker_name}, an AI colleague. Your purpose: {setup.purpose}"
         agent: Agent[None, str | None] = Agent(
             _Through(self._chat.chat.model, self._respond),
             name="worker",
@@ -83,8 +83,8 @@ class ToolLoop:
         )
         agent.instrument = False
         agent.output_validator(self._check)
-        message = {"from": brief.asker_name, "subject": outfit.subject, "message": words}
-        message |= {"attachments": str(outfit.attachments or ""), "already_done": ", ".join(sorted(done_by_rules))}
+        message = {"from": brief.asker_name, "subject": setup.subject, "message": words}
+        message |= {"attachments": str(setup.attachments or ""), "already_done": ", ".join(sorted(done_by_rules))}
         prompt = json.dumps({key: value for key, value in message.items() if value}, ensure_ascii=False)
         try:
             result = await agent.run(prompt, usage_limits=UsageLimits(tool_calls_limit=MOST_TOOL_CALLS))
@@ -101,15 +101,15 @@ class ToolLoop:
 
     async def _respond(self, messages: list[ModelMessage], parameters: ModelRequestParameters) -> ModelResponse:
         self._steps += 1
-        gate, card, prompt = self._gate, self._card, _written_out(messages, parameters)
+        gate, credential, prompt = self._gate, self._credential, _written_out(messages, parameters)
         step = (self._brief.lease, self._steps, hashlib.sha256(prompt.encode()).hexdigest())
-        kept, client = await retry_until_available(lambda: gate.recall_step(card.bearer, *step))
+        kept, client = await retry_until_available(lambda: gate.recall_step(credential.bearer, *step))
         if kept:
             return _RESPONSE.validate_json(kept)
         most = most_tokens(prompt, LONGEST_RESPONSE)
         response = await self._chat.paid_for(partial(self._chat.chat.send, messages, parameters, most), most, client)
         await retry_until_available(
-            lambda: gate.record_step(card.bearer, *step, _RESPONSE.dump_json(response).decode())
+            lambda: gate.record_step(credential.bearer, *step, _RESPONSE.dump_json(response).decode())
         )
         return response
 
@@ -129,14 +129,14 @@ class ToolLoop:
     async def _use_ability(self, call: Call) -> str:
         ability = ability_for(call)
         if ability.effect != "acts" and not ability.private:
-            return self._read(await self._hands.use_for_model(self._brief, call))
-        said = await self._hands.use(self._brief, "everyone", call, by_model=True)
+            return self._read(await self._abilities.use_for_model(self._brief, call))
+        said = await self._abilities.use(self._brief, "everyone", call, by_model=True)
         if said and said not in self.for_the_asker:
             self.for_the_asker.append(said)
         return TOLD if said else self._read(None)
 
     async def _use_outside_tool(self, call: Call) -> str:
-        return self._read(await self._hands.call_tool(self._brief, call))
+        return self._read(await self._abilities.call_tool(self._brief, call))
 
     def _read(self, said: Said | None) -> str:
         return json.dumps({"data": self._shown.read(said) if said else "Nothing came of that."}, ensure_ascii=False)

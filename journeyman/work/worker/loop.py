@@ -1,4 +1,4 @@
-"""A worker at its desk: it takes requests from the gate, and hands back drafts."""
+"""Runs a worker: it takes requests from the gate, and hands back drafts."""
 
 import logging
 from typing import TYPE_CHECKING
@@ -41,14 +41,14 @@ NEWS = range(25, 1000)
 
 class WorkerLoop:
     def __init__(
-        self, card: ActorCredential, gate: "WorkerGate", models: Classifying, chat: MeteredChat | None = None
+        self, credential: ActorCredential, gate: "WorkerGate", models: Classifying, chat: MeteredChat | None = None
     ) -> None:
         self._models = models
-        self._card = card
+        self._credential = credential
         self._gate = gate
         self._chat = chat
-        self._hands = AbilityClient(card, gate)
-        self._lookup = Lookup(card, gate, chat)
+        self._abilities = AbilityClient(credential, gate)
+        self._lookup = Lookup(credential, gate, chat)
         self._giving_way = False
 
     def give_way(self) -> None:
@@ -57,7 +57,7 @@ class WorkerLoop:
 
     async def run(self, idle: float) -> None:
         """Returns once there has been nothing to do for `idle` seconds."""
-        while brief := await retry_until_available(lambda: self._gate.claim_request(self._card.bearer, idle)):
+        while brief := await retry_until_available(lambda: self._gate.claim_request(self._credential.bearer, idle)):
             try:
                 await self.hand_in(brief, await self.draft(brief))
             except PutAside:
@@ -77,7 +77,7 @@ class WorkerLoop:
 
     async def _draft(self, brief: Brief) -> list[Draft]:
         if brief.carries_on or (brief.offer and yes_or_no(brief.text, brief.worker_name) is not None):
-            said = await self._hands.follow_up(brief)
+            said = await self._abilities.follow_up(brief)
             return reply_text.drafts(brief, [], [], [said] if said else [])
         if (choice := brief.open_choice) and (
             chosen := choice_in(brief.text, {c.name: c.id for c in choice.clients}, brief.worker_name, brief.asker_name)
@@ -88,7 +88,7 @@ class WorkerLoop:
             return reply_text.drafts(brief, [], [], [Said(text=say("no_offer"), outcome="not-understood")])
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
-        done, used, rest = await self._use_abilities(brief, await recognise(self._models, self._card, brief))
+        done, used, rest = await self._use_abilities(brief, await recognise(self._models, self._credential, brief))
         rest = [each for each in rest if each.label != COURTESY]
         if done:  # beside a request, a statement is what the request was about
             rest = [
@@ -168,30 +168,30 @@ class WorkerLoop:
         self, chat: MeteredChat, brief: Brief, rest: list[Sentence], done: list[Said], used: set[str]
     ) -> list[Draft]:
         """For what the rules have left, unless a quoted answer is all that a model could give."""
-        gate, card, lease = self._gate, self._card, brief.lease
-        outfit = await retry_until_available(lambda: gate.outfit(card.bearer, lease, done))
-        outfit = outfit._replace(subject=own_subject(outfit.subject))
+        gate, credential, lease = self._gate, self._credential, brief.lease
+        setup = await retry_until_available(lambda: gate.agent_setup(credential.bearer, lease, done))
+        setup = setup._replace(subject=own_subject(setup.subject))
         words = " ".join(each.text for each in rest) if done or not brief.text else brief.text.strip()
         plain = all(each.label == QUESTION for each in rest)
-        if plain and not (outfit.instructions or outfit.outside):
+        if plain and not (setup.instructions or setup.outside):
             return await self._reply_without_a_model(brief, rest, done)
         await chat.chat.load()
         from journeyman.work.worker.agent import ToolLoop  # a worker with no loop to run never loads an agent
 
-        loop, reply, setback = ToolLoop(card, gate, chat, brief, outfit), None, ""
+        loop, reply, setback = ToolLoop(credential, gate, chat, brief, setup), None, ""
         try:
             reply = await loop.run(words, used)
         except ModelDown as outage:
             log.warning("Request %s has no chat model. %s", lease.work, outage)
             can_wait = not (plain or done or brief.delegated)
-            if can_wait and await retry_until_available(lambda: gate.wait_for_model(card.bearer, lease)):
+            if can_wait and await retry_until_available(lambda: gate.wait_for_model(credential.bearer, lease)):
                 raise PutAside from outage
             setback = say("model_down")
         except Refused as refusal:
             if refusal.rule in ("stale-lease", "credential"):  # a stop is met again when the reply is handed in
                 raise
             setback = refusal.message
-        account = await retry_until_available(lambda: gate.account(card.bearer, lease, brief.language))
+        account = await retry_until_available(lambda: gate.account(credential.bearer, lease, brief.language))
         done = [*done, *loop.for_the_asker, *(Said(text=line, outcome="done") for line in account)]
         if reply is None or not (reply.text or done):
             note = Said(text=f"{setback or say('model_silent')} {say('quoted_only')}", outcome="not-understood")
@@ -202,17 +202,19 @@ class WorkerLoop:
         return reply_text.drafts(brief, [], found, [reply, *done] if reply.text else done)
 
     async def hand_in(self, brief: Brief, drafts: list[Draft]) -> None:
-        if refusal := await retry_until_available(lambda: self._gate.submit(self._card.bearer, brief.lease, drafts)):
+        if refusal := await retry_until_available(
+            lambda: self._gate.submit(self._credential.bearer, brief.lease, drafts)
+        ):
             log.info("Request %s will be drafted again (%s).", brief.lease.work, refusal.rule)
 
     async def _do(self, brief: Brief, ability: Ability, client: str | None) -> list[Said]:
         """Where the asker may know more than the room, that goes to them alone."""
         if ability.effect != "acts" and ability.open_to != "anyone" and not brief.may_instruct:
             return []  # from an outsider, "What is open?" is a question like any other
-        said = await self._hands.use(brief, "everyone", ability.call(), client=client)
+        said = await self._abilities.use(brief, "everyone", ability.call(), client=client)
         parts = [said] if said else []
         if brief.others_read and ability.effect == "looks" and not ability.private:
-            own = await self._hands.use(brief, "asker", ability.call())
+            own = await self._abilities.use(brief, "asker", ability.call())
             parts += [own.model_copy(update={"private": True})] if own and own.text != (said and said.text) else []
         return parts
 
@@ -225,7 +227,7 @@ class WorkerLoop:
             private, _ = await self._lookup.ask_all(brief, "asker", questions, client, phrase)
         elif brief.one_to_one and not any(each.offer for each in done):
             for question in [question for question, answer in shared if answer.outcome == "empty"][:1]:
-                offer = await self._hands.use(brief, "everyone", FindSomeone(question=question).call())
+                offer = await self._abilities.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
         return reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
 

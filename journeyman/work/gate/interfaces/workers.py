@@ -76,7 +76,7 @@ class WorkerGate(ModelCallers):
 
     # The chat model's tool loop
 
-    async def outfit(self, bearer: Bearer, lease: Lease, done: Sequence[Said]) -> AgentSetup:
+    async def agent_setup(self, bearer: Bearer, lease: Lease, done: Sequence[Said]) -> AgentSetup:
         return await self._session(bearer).write(agent_steps.set_up, lease, done)
 
     async def recall_step(self, bearer: Bearer, lease: Lease, number: int, digest: str) -> RecalledStep:
