@@ -26,6 +26,7 @@ UNKNOWN = "und"
 
 # Japanese has Chinese characters too, so it is looked for first.
 _SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]"}
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _IN_A_SURNAME = re.compile(r"\b(?i:van|von|de|del|di|da)(?: (?:der|den|la))? [A-Z]\w+")
 
 
@@ -80,13 +81,25 @@ def _small_words() -> dict[str, frozenset[str]]:
 
 def known_language_of(text: str) -> str:
     """Name the text's language if a worker can be written to in it, and otherwise English."""
-    return code if (code := language_of(text)) in locale_files.languages() else locale_files.ENGLISH
+    if (code := other_language(text)) in locale_files.languages():
+        return code
+    # A short request has too few small words, and so is held against all the words that a worker itself uses.
+    words = set(_WORD.findall(text.lower()))
+    known = {code: len(words & _vocabulary(code)) for code in locale_files.languages()}
+    best = max(known, key=known.__getitem__)
+    return best if known[best] >= max(2, 0.75 * len(words)) else locale_files.ENGLISH
+
+
+@cache
+def _vocabulary(language: str) -> frozenset[str]:
+    sentences = re.sub(r"{\w*}", "", " ".join(locale_files.load(language, "messages").values()))
+    return _small_words().get(language, frozenset()) | set(_WORD.findall(sentences.lower()))
 
 
 def language_to_reply_in(text: str, thread: str) -> str:
     """Name the text's language, or the thread's where the text is too terse to show one."""
     if (code := known_language_of(text)) != locale_files.ENGLISH:
         return code
-    words = set(re.findall(r"[^\W\d_]{2,}", text.lower()))
+    words = set(_WORD.findall(text.lower()))
     own = words & _small_words().get(thread, frozenset())
     return code if len(words & _small_words()[code] - own) > max(len(own - _small_words()[code]), 1) else thread

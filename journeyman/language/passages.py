@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from journeyman.language.locale_files import load
+
 Span = tuple[int, int]
 LONGEST_SENTENCE = 500
 LONGEST_PASSAGE = 700
@@ -15,11 +17,15 @@ _BREAK = re.compile(
     r"|\n[ \t]*\n"
     r"|\n(?=[ \t]{0,8}(?:[-*•]|\d{1,2}[.)])\s)"
 )
+_MONTHS = "|".join(" ".join(load("de", "times")["values"]["month"].values()).split())
+_ORDINAL = re.compile(rf"\b(?:am|de[mnrs]|zu[mr]|vom|bis|ab|jede[nm]) \d\d?\.\s|\b\d\d?\.\s(?=(?:{_MONTHS})\b)", re.I)
+"""German writes "the 4th" as "4.", which ends no sentence."""
 
 
 def sentences(text: str, within: Span | None = None) -> list[Span]:
     start, end = within or (0, len(text))
-    cuts = [start, *(match.end() for match in _BREAK.finditer(text, start, end)), end]
+    ordinals = {match.end() for match in _ORDINAL.finditer(text, start, end)}
+    cuts = [start, *(match.end() for match in _BREAK.finditer(text, start, end) if match.end() not in ordinals), end]
     return [piece for span in pairwise(cuts) for piece in _pieces(text, *span)]
 
 

@@ -27,7 +27,7 @@ def topic_in(sentence: str, *kinds: type[Ability], introduced: bool = False) -> 
 
     def tells(found: re.Match[str]) -> bool:
         word = found[0]
-        if found.start() in timely or not terms(word):
+        if found.start() in timely or not terms(word) or re.fullmatch(any_of("please"), word):
             return False
         if found.start() and word[0].isupper() and (language != "de" or not usual.issuperset(terms(word))):
             return True

@@ -16,6 +16,7 @@ from journeyman.mailbox.letter import Letter, Party
 from journeyman.memory.pipeline import extractor, importing
 from journeyman.org.spaces import spaces
 from journeyman.outcomes import Unavailable
+from journeyman.settings import Settings
 
 
 async def test_an_import_accounts_for_every_message_and_can_be_repeated(firm):
@@ -116,9 +117,9 @@ async def test_a_source_that_cannot_be_extracted_is_counted_and_holds_up_no_othe
     assert [hit.ref for hit in (await firm.search("bo", "tulips")).hits] == ["ok"]
 
 
-def test_a_missing_model_is_unavailable_and_names_the_folder(tmp_path):
-    with pytest.raises(Unavailable, match=r"model\.onnx"):
-        locate(str(tmp_path), "model.onnx")
+def test_a_missing_model_is_reported_with_the_file_that_it_lacks(tmp_path):
+    located, why = locate(Settings(embedder=str(tmp_path), embedder_file="model.onnx"))
+    assert located is None and "model.onnx" in why
 
 
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)

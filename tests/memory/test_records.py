@@ -59,8 +59,8 @@ async def test_a_newer_decision_replaces_the_older_in_whatever_order_they_arrive
     for saying in order:
         await say(firm, saying)
     answer = await firm.ask("bo", WHO)
-    note = "Decided 4 March 2026 in buying (Bo Tester). This replaced the decision of 12 January 2026. [2]"
-    assert answer.text == f"“{MARCH[0]}” [1]\n{note}"
+    note = f"Decided 4 March 2026 in buying (Bo Tester).\nThis replaced what was written on 12 January 2026: “{JANUARY[0]}”"
+    assert answer.text == f"Oakline.\n\n“{MARCH[0]}” [1]\n{note} [2]"
     assert [each.quote for each in answer.sources] == [MARCH[0], JANUARY[0]]
     then = await firm.ask("bo", f"As of February 2026, {WHO.lower()}")
     assert "Birchmoor" in then.text and "Oakline" not in then.model_dump_json()
@@ -182,7 +182,7 @@ async def test_a_card_follows_changes_and_keeps_its_editions(firm):
     await say(firm, JANUARY)
     assert await lines(firm, "buying", "cy") == [[f"{JANUARY[0]} (Bo Tester, 12 January 2026)"]]
     await say(firm, MARCH)
-    assert await lines(firm, "buying", "cy") == [[f"{MARCH[0]} (Bo Tester, 4 March 2026)"]]
+    assert await lines(firm, "buying", "cy") == [[f"{MARCH[0]} (Bo Tester, 4 March 2026, in place of “{JANUARY[0]}”)"]]
     assert [page.edition for page in await firm.do(cards.read, "buying", "card", True, by="cy")] == [2, 1]
     [log] = await lines(firm, "Ops", "cy", "decision-log")
     assert log[1] == f"{JANUARY[0]} (Bo Tester, 12 January 2026, replaced on 4 March 2026)"

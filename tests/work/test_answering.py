@@ -6,12 +6,12 @@ import pytest
 
 from harness.office import DOCK, NIA, plain
 from journeyman import clock
+from journeyman.language.messages import english
 from journeyman.language.typos import respelled
-from journeyman.memory.answering.answers import UNSURE
 from journeyman.memory.knowledge import cards
 from journeyman.oversight import review_pack
 
-NOTHING = "I found nothing on that"
+NOTHING, UNSURE = "I found nothing on that", english("unsure")
 NOTES = {
     "Forklift": "The forklift may lift 1,800 kg at most. Its battery is charged overnight in bay 4.",
     "Goods lift": "The goods lift may lift 600 kg at most. It is serviced twice a year.",
@@ -213,7 +213,7 @@ async def test_a_later_mail_in_another_thread_changes_the_answer_the_card_and_th
     answer = await firm.ask("bo", "When is go-live?")
     assert answer.text.index("15 February") < answer.text.index("This replaced") < answer.text.index("1 February")
     await firm.library.do_upkeep()
-    card = str(await firm.do(cards.show, "Ops", by="bo"))
+    card = str(await firm.do(cards.read, "Ops", "card", by="bo"))
     assert card.index("15 February") < card.index("in place of") < card.index("on 1 February")
 
 

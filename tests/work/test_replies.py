@@ -4,7 +4,9 @@ from harness.office import DOCK, at, plain, refused, text_of
 from harness.server import TRAIN
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.memory import Source
-from journeyman.language.questions import questions_in
+from journeyman.org.workers import workers
+from journeyman.work.worker.lookup import questions_in
+from journeyman.work.worker.recognising import recognise
 
 
 async def test_a_reply_gives_the_answer_then_its_sources_then_the_badge(firm):
@@ -119,12 +121,16 @@ async def test_a_request_that_keeps_ending_its_worker_is_set_aside(firm):
         ("x", "Wren, could you tell me who supplies pallets?", ["who supplies pallets?"]),
         ("x", "Hello Wren\nHow are you? Who supplies pallets, Wren?", ["Who supplies pallets?"]),
         ("x", "I heard about a fire drill. When is it?", ["I heard about a fire drill. When is it?"]),
-        ("Fire drill", "When is it?", ["Fire drill When is it?"]),
+        ("Fire drill", "When is it?", ["When is it?"]),
         ("Who supplies pallets?", "", ["Who supplies pallets?"]),
         ("x", "pallet supplier please", ["pallet supplier please"]),
         ("x", "Which supplier is best?", ["Which supplier is best?"]),
         ("Re: x", "Great, thank you!", []),
     ],
 )
-def test_the_questions_in_a_message_are_found(subject, text, expected):
-    assert questions_in(subject, text, "Wren", "Bo Lind") == expected
+async def test_the_questions_in_a_message_are_found(firm, subject, text, expected):
+    await firm.mail("bo", "wren", text, Subject=subject)
+    worker = await firm.card("worker", (await firm.catalog.read(workers.named, "wren")).id)
+    brief = await firm.gate.workers.claim_request(worker.bearer, 0)
+    asked = questions_in(brief, await recognise(firm.library, worker, brief))
+    assert [each.question for each in asked] == expected

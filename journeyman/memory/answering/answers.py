@@ -31,6 +31,8 @@ MOST_SOURCES, MOST_QUOTED = 3, 450
 """Sources in one answer, and the characters of quotes after which no further one is added."""
 RIVAL = 0.15
 """How much less likely than the best an answer may be, and still count as another answer."""
+DOUBT = 3
+"""How many times as doubtful as the best an older answer may be."""
 _ATTACHED = re.compile(rf"(?: \w{{1,4}}){{0,2}}(?: {any_of('attachment')})+")
 Change = Callable[[Record], list[Record]]
 Weighed = tuple[Found, Evidence]
@@ -39,9 +41,13 @@ _WE = re.compile(r"\b(?:we|our|ours)\b", re.IGNORECASE)
 
 def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, models: Models) -> Answer:
     text, until = as_of(asked.question, clock.now().date())
-    named = places_named(tx, audience, text) or places_named(tx, audience, asked.subject)
+    in_question = places_named(tx, audience, text)
+    named = in_question or places_named(tx, audience, asked.subject)
     if len(clients := {place.client for place in named}) == 1 and audience.bound_to is None:
         audience = replace(audience, bound_to=clients.pop())
+    # In a thread about one client, that client's figures are no answer to a question about another.
+    if (asked_of := {place.client for place in in_question} - {None}) and audience.bound_to not in (None, *asked_of):
+        return _nothing()
     audience = replace(audience, until=until)
     context = _context(tx, audience, asked)
     if asked.attached and (own := _from_attachments(models, asked, context)):
@@ -54,8 +60,8 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
     found = _ours(
         known, audience, text, [(each.found, each) for each in weighed if each.found and each.chance >= POSSIBLE]
     )
-    if found and (best := found[0][1].chance) >= SURE:
-        rivals = [each for each in found if each[1].chance >= max(best - RIVAL, SURE) or _is_rival(each, found[0])]
+    if found and found[0][1].chance >= SURE:
+        rivals = [each for each in found if _is_rival(each, found[0])]
         read = {each.found.source.id: each.chance for each in weighed if each.found}
         return _from(tx, known, audience, rivals, lambda record: likeliest_changes(models, known, text, record, read))
     # What only may answer could be taken for an answer about another client.
@@ -69,10 +75,12 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
 
 
 def _is_rival(pair: Weighed, best: Weighed) -> bool:
-    """Tell whether another client's material answers about as well."""
-    return (
-        bool(pair[0].client and best[0].client) and pair[0].client != best[0].client and pair[1].chance >= SURE - RIVAL
-    )
+    """Tell whether a passage answers about as well as the best. Another client's or a later one needs less for that."""
+    (found, evidence), (best_found, best_evidence) = pair, best
+    if found.client and best_found.client and found.client != best_found.client:
+        return evidence.chance >= SURE - RIVAL
+    is_close = found.source.time > best_found.source.time or 1 - evidence.chance <= DOUBT * (1 - best_evidence.chance)
+    return is_close and evidence.chance >= max(best_evidence.chance - RIVAL, SURE)
 
 
 def _nothing() -> Answer:
@@ -152,11 +160,12 @@ def _fitting(points: list[Point]) -> list[Point]:
     kept: list[Point] = []
     for point in points:
         shown = {later.source for each in kept for later in each.later}
+        quoted = shown | {each.source.id for each in kept}
         is_new = point.source.id not in shown and all(
             point.key != each.key and point.quote != each.quote for each in kept
         )
         if is_new and (not kept or sum(each.length for each in (*kept, point)) <= MOST_QUOTED):
-            kept.append(point)
+            kept.append(replace(point, later=[each for each in point.later if each.source not in quoted]))
     return kept[:MOST_SOURCES]
 
 

@@ -1,8 +1,9 @@
 """Chooses the words to quote: a sentence that states something, with just enough around it."""
 
 import re
+from itertools import dropwhile, takewhile
 
-from journeyman.language.passages import Span, sentences
+from journeyman.language.passages import Span, is_question, sentences
 from journeyman.language.statements import states, ungreeted
 
 QUOTE_LENGTH = 300
@@ -15,19 +16,34 @@ _LEANS_BACK = re.compile(
 )
 
 
+def introduction_to(text: str, core: Span) -> Span | None:
+    """Find the sentence without which this one says little: its list's lead-in, its question, or what it leans on."""
+    before = sentences(text, (max(core[0] - 2 * QUOTE_LENGTH, 0), core[0]))
+    if _ITEM.match(text, core[0]):
+        before = list(dropwhile(lambda each: _ITEM.match(text, each[0]), reversed(before)))[:1]
+    for span in (ungreeted(text, *each) for each in before[-1:]):
+        words = text[slice(*span)]
+        if words.endswith(":") or is_question(words) or (_LEANS_BACK.match(text, core[0]) and states(words)):
+            return span
+    return None
+
+
 def quote_around(text: str, core: Span, *, wide: bool = False) -> Span:
     """Add the sentence that the core leans on and, if it is short or `wide` is set, the one that follows it."""
-    window = (max(core[0] - 2 * QUOTE_LENGTH, 0), min(core[1] + 2 * QUOTE_LENGTH, len(text)))
-    before, after = sentences(text, (window[0], core[0]))[-1:], sentences(text, (core[1], window[1]))[:1]
-    (start, end), words = core, text[slice(*core)]
-    for span in (ungreeted(text, *each) for each in before):
-        leans = wide or _LEANS_BACK.match(words) or text[slice(*span)].endswith(":")
-        if leans and states(text[slice(*span)]) and end - span[0] <= QUOTE_LENGTH:
-            start = span[0]
-    for span in after if not _ITEM.match(words) else ():
-        goes_on = text.count("\n", end, span[0]) < 2 and (
-            wide or len(words) < SHORT or _LEANS_BACK.match(text, span[0])
-        )
-        if goes_on and states(text[slice(*span)]) and span[1] - start <= QUOTE_LENGTH:
-            end = span[1]
-    return start, end
+    start, end = core
+    before = [ungreeted(text, *each) for each in sentences(text, (max(start - 2 * QUOTE_LENGTH, 0), start))[-1:]]
+    introduction = introduction_to(text, core) or next((e for e in before if wide and states(text[slice(*e)])), None)
+    if introduction and end - introduction[0] <= QUOTE_LENGTH:
+        start = introduction[0]
+    after = sentences(text, (end, min(end + 2 * QUOTE_LENGTH, len(text))))
+    if _ITEM.match(text, core[0]):  # under a lead-in, the items together are one statement
+        following = list(takewhile(lambda each: _ITEM.match(text, each[0]), after)) if start < core[0] else []
+    else:
+        goes_on = wide or end - core[0] < SHORT
+        following = [
+            span
+            for span in after[:1]
+            if text.count("\n", end, span[0]) < 2 and (goes_on or _LEANS_BACK.match(text, span[0]))
+            if states(text[slice(*span)])
+        ]
+    return start, max([end, *(span[1] for span in following if span[1] - start <= QUOTE_LENGTH)])

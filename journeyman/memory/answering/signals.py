@@ -13,10 +13,11 @@ from journeyman.inference.examples import examples_in
 from journeyman.inference.models import Models
 from journeyman.inference.reader import Extracted, ToRead
 from journeyman.language.detection import is_small_word, language_of
-from journeyman.language.passages import Span, flat, overlap
+from journeyman.language.passages import Span, flat, is_question, overlap
 from journeyman.language.statements import questions_in, statements_in
 from journeyman.language.terms import counted, terms
 from journeyman.language.values import values_in
+from journeyman.memory.answering.quoting import introduction_to
 
 WANTED = Path(__file__).with_name("examples")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -34,6 +35,7 @@ _FORMS: dict[str, dict[str, float]] = {
     "company": {"name": 1},
 }
 """For each kind of answer that a question may want, how well a value of each form can be one."""
+SAME_TERM = 0.85
 FEW_TERMS = 2
 """A question with no more than these is read after what was written around it."""
 
@@ -87,7 +89,10 @@ def read(models: Models, question: Question, passages: Sequence[Passage], most: 
     texts = [_WORD.findall(f"{each.lead} {each.words}") for each in passages]
     own, *theirs = models.embedder.embed_words([[*around, *asked], *texts])
     weights = _weights([*around, *asked], language, question.rarities)
-    fits = [_Fit(own, weights, len(around), *each) for each in zip(passages, theirs, strict=True)]
+    fits = [
+        _Fit(np.maximum(own @ vectors.T, _same_terms([*around, *asked], words)), weights, len(around), passage)
+        for passage, words, vectors in zip(passages, texts, theirs, strict=True)
+    ]
     ranked = sorted((each for each in fits if each.statements), key=lambda each: -each.promise)
     firsts = {each.passage.client: each for each in reversed(ranked)}
     chosen = [each for rank, each in enumerate(ranked) if rank < most or each in firsts.values()]
@@ -129,13 +134,20 @@ def _weights(words: Sequence[str], language: str, rarities: Mapping[str, float])
     return np.array(list(map(weight, words)), dtype=np.float32)
 
 
+def _same_terms(asked: Sequence[str], words: Sequence[str]) -> Vectors:
+    """Mark the pairs that are forms of one word. The embedder can set "Pallets" far from "pallets?"."""
+    own, theirs = ([frozenset(terms(word)) for word in each] for each in (asked, words))
+    same = [[SAME_TERM * bool(one and one == other) for other in theirs] for one in own]
+    return np.array(same, dtype=np.float32).reshape(len(asked), len(words))
+
+
 class _Fit:
     """How closely each word of the question is matched by some word of one passage."""
 
-    def __init__(self, asked: Vectors, weights: Vectors, context: int, passage: Passage, words: Vectors) -> None:
+    def __init__(self, likeness: Vectors, weights: Vectors, context: int, passage: Passage) -> None:
         self.passage = passage
         self.statements = statements_in(passage.text, passage.span)
-        self._likeness, self._weights = asked @ words.T, weights
+        self._likeness, self._weights = likeness, weights
         self._own = np.arange(len(weights)) >= context
         lead = len(_WORD.findall(passage.lead))
         self._starts = np.array(
@@ -148,7 +160,8 @@ class _Fit:
         return self._mean(self._columns(span, with_lead), self._own)
 
     def _columns(self, span: Span, with_lead: bool) -> Vectors:
-        chosen = ((self._starts >= span[0]) & (self._starts < span[1])) | ((self._starts < 0) & with_lead)
+        start = (introduction_to(self.passage.text, span) or span)[0] if with_lead else span[0]
+        chosen = ((self._starts >= start) & (self._starts < span[1])) | ((self._starts < 0) & with_lead)
         return self._likeness[:, chosen]
 
     def _mean(self, likeness: Vectors, rows: np.ndarray) -> float:
@@ -176,11 +189,14 @@ def _reading(
     is_read = bool(holding) and language == "en" == language_of(passage.words)
     closest = max(fit.statements, key=promise)
     sentence, answer = (holding, picked) if holding and is_read else (closest, None)
+    if answer and introduction_to(text, closest) == sentence:  # as in "We met Oakline. They supply the pallets."
+        sentence = closest
     words, said = text[slice(*answer)] if answer else "", text[slice(*sentence)]
     held = counted(f"{passage.lead} {passage.author} {text[max(passage.span[0] - 2000, 0) : passage.span[1]]}")
     names = set(terms(" ".join(_NAME.findall(question.text)))) if language == "en" else set()
     has_form, lacks_form = _form_fit(wanted, f"a {words}" if answer else said)
     across = bool(holding or language != "en" or language_of(passage.words) != "en") and not is_read
+    follows_a_question = is_question(text[slice(*(introduction_to(text, sentence) or sentence))])
     signals = {
         "span_score": found.score * is_read,
         "margin": max(min(found.margin, 8), -14) if is_read else -14 * (not across),
@@ -199,6 +215,6 @@ def _reading(
         "sentence_lacks_the_form": _form_fit(wanted, f"a {said}")[1],
         "long_answer": min(len(words.split()), 12) / 12,
         "is_a_reply": bool(passage.replies_to),
-        "asks_itself": bool(questions_in(passage.words)),
+        "asks_itself": bool(questions_in(passage.words)) and not follows_a_question,
     }
     return Reading(sentence, answer, {name: float(value) for name, value in signals.items()})

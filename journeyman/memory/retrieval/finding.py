@@ -15,7 +15,7 @@ from journeyman.memory.retrieval.categories import CATEGORIES, COLLEAGUES
 from journeyman.memory.retrieval.search import Found, Query
 from journeyman.policy.seeing import Audience
 
-LEAST_MEANING = 0.3
+LEAST_MEANING = 0.4
 ANSWER_WEIGHT = 3
 
 

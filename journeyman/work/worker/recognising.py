@@ -1,6 +1,7 @@
 """Tells what each sentence of a message asks for: one of the abilities, an answer, something else, or nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
@@ -12,8 +13,9 @@ from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import flat, is_question
 from journeyman.language.questions import own_subject, own_words, said_in
-from journeyman.language.terms import terms
+from journeyman.language.terms import as_written, terms
 from journeyman.language.times.choosing import Unclear, choose
+from journeyman.language.typos import is_typo
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.retry import retry_until_available
@@ -25,6 +27,8 @@ LIKELY, SURE, CLEAR_MARGIN = 0.33, 0.45, 0.15
 """The score at which a label counts, and the score and lead over the next at which a worker acts without asking."""
 HINT = 0.12
 """What the form of a sentence adds to a score."""
+ANY_PLACE, OFTEN = "Halcyon", 8
+"""A name that means nothing, and how often the examples must have a word for a typo to be read as it."""
 QUESTION, ORDER, REMARK, COURTESY = "question", "order", "remark", "courtesy"
 """The labels that are no ability."""
 
@@ -32,7 +36,7 @@ _QUOTATION = re.compile(r'["“„«]\s*(?:[^\s"“”„«»]+\s+){3,}[^"“”
 _POLITE = re.compile(
     r"^(?:(?:and|also|ok|so|now|please|pls|kindly|just|(?:can|could|would|will) (?:you|u))\b[\s,]*)+", re.I
 )
-_TRAILING = re.compile(r"(?:[\s,]+(?:please|pls|thanks|thx|thank you))*[\s.!?]*$", re.IGNORECASE)
+_TRAILING = re.compile(rf"(?:[\s,]+(?:{any_of('please')}|thank you))*[\s.!?]*$", re.IGNORECASE)
 
 
 class Classifying(Protocol):
@@ -65,14 +69,16 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
             return [Sentence(sentence, ability.name(), ability=ability)]
     halves = {each: _halves(each) for each in said}
     whole = " ".join(said)
-    texts = [_as_judged(text) for each in (*said, *subject, whole) for text in (each, *halves.get(each, ()))]
+    texts = [_as_judged(text, brief) for each in (*said, *subject, whole) for text in (each, *halves.get(each, ()))]
     rows = await retry_until_available(lambda: models.classify(credential.bearer, request_examples(), texts))
     scores = dict(zip(texts, rows, strict=True))
 
     def labelled(text: str) -> Sentence:
         ability = phrased.get(text)
         return (
-            Sentence(text, ability.name(), ability=ability) if ability else _best(text, scores[_as_judged(text)], brief)
+            Sentence(text, ability.name(), ability=ability)
+            if ability
+            else _best(text, scores[_as_judged(text, brief)], brief)
         )
 
     found = []
@@ -92,16 +98,34 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     return [*heading, *found]
 
 
-def _as_judged(sentence: str) -> str:
-    """Leave out longer quotations. They are somebody else's words, and never a request."""
-    return _QUOTATION.sub("“…”", sentence[:LONGEST_SENTENCE])
+def _as_judged(sentence: str, brief: Brief) -> str:
+    """Remove what would mislead the classifier: longer quotations, the meaning of a place's name, and typos."""
+    text = _QUOTATION.sub("“…”", sentence[:LONGEST_SENTENCE])
+    for written in as_written(brief.places, text).values():
+        text = text.replace(written, ANY_PLACE)
+    return re.sub(r"[^\W\d_]{5,24}", lambda word: _meant(word[0]), text)
+
+
+def _meant(word: str) -> str:
+    """Give the word of the examples that this one is a typo for, or else the word itself."""
+    known = _example_words()
+    likely = (each for each, count in known.items() if count >= OFTEN and is_typo(word.lower(), each))
+    return word if known[word.lower()] else next(likely, word)
+
+
+@cache
+def _example_words() -> Counter[str]:
+    sentences = " ".join(each for some in request_examples().by_label.values() for each in some)
+    return Counter(re.findall(r"[^\W\d_]{5,24}", sentences.lower()))
 
 
 def _best(text: str, scores: dict[str, float], brief: Brief) -> Sentence:
     """Pick a label. The form of a sentence counts beside the classifier: a question word, or a time."""
-    judged, scores = _as_judged(text), dict(scores)
+    judged, scores = _as_judged(text, brief), dict(scores)
     opens_a_question = bool(re.match(rf"¿?{any_of('question')}", judged))
-    scores[QUESTION] += HINT * (opens_a_question or is_question(judged))
+    if opens_a_question or is_question(judged):  # a list is asked for with a question too
+        for label in (QUESTION, *(name for name, kind in every_ability().items() if kind.effect == "looks")):
+            scores[label] = scores.get(label, 0) + HINT * (1 if label == QUESTION else 0.5)
     if "remind" in scores:
         has_a_time = _has_a_time(judged, brief)
         if opens_a_question and not has_a_time:
