@@ -7,7 +7,8 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.company import COMPANIES, holds, opened
-from journeyman.memory.answering import answers, evidence
+from journeyman.inference import calibration
+from journeyman.memory.answering import answers, evidence, later_word
 from journeyman.memory.extraction import changes
 
 SMOOTHING = 3
@@ -39,6 +40,24 @@ async def measure(path):
     return passages, labelled if changed else []
 
 
+async def measure_later(path):
+    """Return the labelled signals of the later statements that were weighed against one company's sure answers."""
+    weighed, rows = [], []
+
+    def likeliest_changes(*arguments):
+        weighed.extend(later_word.measure(*arguments))
+        return []
+
+    with patch.object(answers, "likeliest_changes", likeliest_changes):
+        async with opened(path) as (company, office):
+            for request in (each for each in company["requests"] if each["kind"] in ("fact", "unknown")):
+                await office.exchange(company["people"][0]["email"], request["text"], Subject=request["subject"])
+                right = [each for group in request.get("any", []) for each in group] if "stale" in request else []
+                rows += [(signals, holds(newer.quote, right)) for newer, signals in weighed]
+                weighed.clear()
+    return rows
+
+
 def fit(rows):
     """Fit a logistic regression by Newton's method."""
     names = list(rows[0][0])
@@ -57,14 +76,19 @@ def fit(rows):
     return {"bias": 10 * weights[-1] - own @ mean} | dict(zip(names, own, strict=True))
 
 
+def write(target, parts):
+    rows = [row for part in parts for row in part]
+    target.write_text(json.dumps({name: round(float(each), 3) for name, each in fit(rows).items()}, indent=2) + "\n")
+    print(f"{target.name}: {sum(label for _, label in rows)} of {len(rows)} are true.")
+
+
 async def main():
-    measured = [await measure(path) for path in sorted(COMPANIES.glob("tuning/*.json"))]
-    for target, parts in zip((evidence.WEIGHTS, changes.WEIGHTS), zip(*measured, strict=True), strict=True):
-        rows = [row for part in parts for row in part]
-        target.write_text(
-            json.dumps({name: round(float(each), 3) for name, each in fit(rows).items()}, indent=2) + "\n"
-        )
-        print(f"{target.name}: {sum(label for _, label in rows)} of {len(rows)} are true.")
+    paths = sorted(COMPANIES.glob("tuning/*.json"))
+    passages, pairs = zip(*[await measure(path) for path in paths], strict=True)
+    write(evidence.WEIGHTS, passages)
+    write(changes.WEIGHTS, pairs)
+    calibration.weights_in.cache_clear()  # the last step builds on the first two
+    write(later_word.WEIGHTS, [await measure_later(path) for path in paths])
 
 
 if __name__ == "__main__":

@@ -8,11 +8,11 @@ from pathlib import Path
 
 
 def probability(weights: Path, signals: Mapping[str, float]) -> float:
-    fitted = _read(weights)
+    fitted = weights_in(weights)
     odds = fitted["bias"] + sum(weight * signals[name] for name, weight in fitted.items() if name != "bias")
     return 1 / (1 + math.exp(-odds))
 
 
 @cache
-def _read(weights: Path) -> dict[str, float]:
+def weights_in(weights: Path) -> dict[str, float]:
     return dict(json.loads(weights.read_bytes()))

@@ -34,7 +34,7 @@ RIVAL = 0.15
 DOUBT = 3
 """How many times as doubtful as the best an older answer may be."""
 _ATTACHED = re.compile(rf"(?: \w{{1,4}}){{0,2}}(?: {any_of('attachment')})+")
-Change = Callable[[Record], list[Record]]
+Change = Callable[[Evidence, Record], list[Record]]
 Weighed = tuple[Found, Evidence]
 _WE = re.compile(r"\b(?:we|our|ours)\b", re.IGNORECASE)
 
@@ -62,8 +62,7 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
     )
     if found and found[0][1].chance >= SURE:
         rivals = [each for each in found if _is_rival(each, found[0])]
-        read = {each.found.source.id: each.chance for each in weighed if each.found}
-        return _from(tx, known, audience, rivals, lambda record: likeliest_changes(models, known, text, record, read))
+        return _from(tx, known, audience, rivals, partial(likeliest_changes, models, known))
     # What only may answer could be taken for an answer about another client.
     found = [
         pair for pair in found if not (models.reader and pair[0].client and pair[0].client.id != audience.bound_to)
@@ -139,7 +138,7 @@ def _from(
         *first, last = (choice.name for choice in choices)
         text = say("which_client", others=", ".join(first), last=last)
         return Answer(outcome="ambiguous", text=text, clients=choices)
-    points = _fitting([_with_change(_in_force(tx, known, weighed, *each), change) for each in weighed])
+    points = _fitting([_with_change(_in_force(tx, known, weighed, *each), each[1], change) for each in weighed])
     shorts = [set(terms(each.short_answer)) for each in points]
     agreed = all(each & shorts[0] for each in shorts[1:]) and not points[0].later
     if sure and not agreed:
@@ -151,8 +150,8 @@ def _from(
     return _led(found, points[0].short_answer, points[0].quote) if sure and agreed else found
 
 
-def _with_change(point: Point, change: Change | None) -> Point:
-    return replace(point, later=change(point.standing.record)) if change and point.standing else point
+def _with_change(point: Point, evidence: Evidence, change: Change | None) -> Point:
+    return replace(point, later=change(evidence, point.standing.record)) if change and point.standing else point
 
 
 def _fitting(points: list[Point]) -> list[Point]:

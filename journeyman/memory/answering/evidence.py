@@ -33,6 +33,7 @@ class Evidence:
     found: Found | None
     """None for an attachment."""
     passage: Passage
+    question: Question
     reading: Reading
     chance: float
 
@@ -84,7 +85,9 @@ def _weigh(models: Models, question: Question, found: Sequence[tuple[Found | Non
     if models.reader and found:
         readings = signals.read(models, question, [passage for _, passage in found], READ)
         weighed = [
-            Evidence(*each, read, _chance(read.signals)) for each, read in zip(found, readings, strict=True) if read
+            Evidence(*each, question, read, _chance(read.signals))
+            for each, read in zip(found, readings, strict=True)
+            if read
         ]
     else:
         weighed = [each for pair in found if (each := _by_keywords(question, *pair))]
@@ -110,7 +113,7 @@ def _by_keywords(question: Question, found: Found | None, passage: Passage) -> E
     best = max(statements_in(passage.text, passage.span), key=share, default=None)
     if best is None or share(best) < LEAST_KEYWORDS:
         return None
-    return Evidence(found, passage, Reading(best, None, {}), POSSIBLE + share(best) * (SURE - POSSIBLE) / 2)
+    return Evidence(found, passage, question, Reading(best, None, {}), POSSIBLE + share(best) * (SURE - POSSIBLE) / 2)
 
 
 def _query(models: Models, text: str, context: str) -> Query:

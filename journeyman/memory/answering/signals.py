@@ -154,6 +154,8 @@ class _Fit:
             [-1] * lead + [passage.span[0] + each.start() for each in _WORD.finditer(passage.words)]
         )
         self.whole, self.context = self._mean(self._likeness, self._own), self._mean(self._likeness, ~self._own)
+        telling = likeness.max(axis=1, initial=0)[weights * self._own > 0]
+        self.weakest = float(telling.min()) if telling.size else 0
         self.promise = self.whole + 0.5 * self.context + 0.1 * passage.search_score
 
     def of_sentence(self, span: Span, *, with_lead: bool) -> float:
@@ -196,25 +198,29 @@ def _reading(
     names = set(terms(" ".join(_NAME.findall(question.text)))) if language == "en" else set()
     has_form, lacks_form = _form_fit(wanted, f"a {words}" if answer else said)
     across = bool(holding or language != "en" or language_of(passage.words) != "en") and not is_read
+    sentence_fit = fit.of_sentence(sentence, with_lead=True)
     follows_a_question = is_question(text[slice(*(introduction_to(text, sentence) or sentence))])
     signals = {
         "span_score": found.score * is_read,
         "margin": max(min(found.margin, 8), -14) if is_read else -14 * (not across),
         "across_languages": across,
-        "fit_across_languages": across * fit.of_sentence(sentence, with_lead=True),
+        "fit_across_languages": across * sentence_fit,
+        "meaning_across_languages": across * passage.meaning,
         "meaning": passage.meaning,
         "behind_in_search": best_score - passage.search_score,
         "behind_in_fit": best_fit - fit.promise,
-        "sentence_fit": fit.of_sentence(sentence, with_lead=True),
+        "sentence_fit": sentence_fit,
+        "passage_fit": fit.whole,
+        "weakest_word": fit.weakest,
         "sentence_behind": promise(closest) - promise(sentence),
         "names_missing": len(names - held.keys()) / max(len(names), 1),
         "all_names_missing": bool(names) and names.isdisjoint(held),
         "clearly_lacks_the_form": lacks_form > 0.7,
-        "has_the_form": has_form,
         "lacks_the_form": lacks_form,
         "sentence_lacks_the_form": _form_fit(wanted, f"a {said}")[1],
-        "long_answer": min(len(words.split()), 12) / 12,
         "is_a_reply": bool(passage.replies_to),
+        "fit_of_a_reply": bool(passage.replies_to) * sentence_fit,
+        "form_of_a_reply": bool(passage.replies_to) * has_form,
         "asks_itself": bool(questions_in(passage.words)) and not follows_a_question,
     }
     return Reading(sentence, answer, {name: float(value) for name, value in signals.items()})
