@@ -11,7 +11,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from harness.office import Office, at, papers
+from harness.office import Office, at, worker_spec
 from harness.visitor import Visitor
 from harness.web_service import WebService
 from journeyman import clock
@@ -27,7 +27,9 @@ PAGES = ("/", "/workers", "/workers?whose=mine", "/workers?state=paused", "/spaw
 def spawn_fleet(tx, caller, size):
     """Mia is the backup of every one, which is the worst case for her own pages."""
     for n in range(size):
-        spawning.spawn(tx, caller, papers(f"w{n}", f"P{n % PROJECTS}", master=at(f"m{n % MASTERS}"), backup=at("mia")))
+        spawning.spawn(
+            tx, caller, worker_spec(f"w{n}", f"P{n % PROJECTS}", master=at(f"m{n % MASTERS}"), backup=at("mia"))
+        )
 
 
 async def median_ms(visitor, path):

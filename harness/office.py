@@ -1,4 +1,4 @@
-"""An org in one process: the real store, index, gate and desks, stepped by hand, without Ray or a mail server."""
+"""An org in one process: the real store, index, gate and workers, stepped by hand, without Ray or a mail server."""
 
 import email
 import email.policy
@@ -94,12 +94,12 @@ class Office:
         self.phrases = False
         self.public_url = ""
         self.posted = []
-        self._cards = {}
+        self._credentials = {}
 
     async def open(self, trial=True, per_minute=60):
-        charter = OrgSpec(name=f"Acme{secrets.token_hex(3)}", domain="acme.example", admin=at("ada"), trial=trial)
-        self.token, self.name = await found(self.store, charter), charter.name
-        self.catalog = self.store.catalog(charter.slug)
+        spec = OrgSpec(name=f"Acme{secrets.token_hex(3)}", domain="acme.example", admin=at("ada"), trial=trial)
+        self.token, self.name = await found(self.store, spec), spec.name
+        self.catalog = self.store.catalog(spec.slug)
         self.per_minute = per_minute
         await self.restart()
         await self.apply(people=["mia", "lee"])
@@ -108,11 +108,11 @@ class Office:
     async def restart(self):
         server = self.store.catalog(SERVER)
         policy, memory = [await server.write(credentials.issue_to_actor, kind, kind) for kind in ("policy", "memory")]
-        self.library = MemoryService(ActorCredential(memory), self.store, self.indexes, self.models)
+        self.memory = MemoryService(ActorCredential(memory), self.store, self.indexes, self.models)
         self.gate = Gate(
-            ActorCredential(policy), self.store, self.library, self.per_minute, self.chat_model, self.public_url
+            ActorCredential(policy), self.store, self.memory, self.per_minute, self.chat_model, self.public_url
         )
-        self._cards.clear()
+        self._credentials.clear()
 
     def session(self, person=None):
         return Session(self.store, Bearer(self.token, person and at(person)))
@@ -123,16 +123,16 @@ class Office:
     async def records(self, kind, /, **where):
         return await self.catalog.read(lambda tx: tx.find(kind, **where))
 
-    async def card(self, kind, holder, fresh=False):
+    async def credential(self, kind, holder, fresh=False):
         """An actor's credential. A fresh one is what its successor would get."""
-        if not fresh and holder in self._cards:
+        if not fresh and holder in self._credentials:
             try:
-                await Session(self.store, self._cards[holder].bearer).caller()
-                return self._cards[holder]
+                await Session(self.store, self._credentials[holder].bearer).caller()
+                return self._credentials[holder]
             except Refused:
                 pass
-        self._cards[holder] = ActorCredential(await self.catalog.write(credentials.issue_to_actor, kind, holder))
-        return self._cards[holder]
+        self._credentials[holder] = ActorCredential(await self.catalog.write(credentials.issue_to_actor, kind, holder))
+        return self._credentials[holder]
 
     async def apply(self, people=(), by=None, **listed):
         named = [
@@ -141,7 +141,7 @@ class Office:
         return await self.do(applying.apply, OrgFile.model_validate({"people": named, **listed}), by=by)
 
     async def spawn(self, name, *places, by=None, **changes):
-        return await self.do(spawning.spawn, papers(name, *places, **changes), by=by)
+        return await self.do(spawning.spawn, worker_spec(name, *places, **changes), by=by)
 
     async def take_in(self, space, place, letters, only=(), by=None):
         batch = importing.Batch(space=space, place=place, only=list(map(at, only)), run="run", letters=letters)
@@ -156,11 +156,11 @@ class Office:
 
     async def extract(self):
         while await self.records(Chore, limit=1) or await self.catalog.read(to_extract.waiting):
-            card = await self.card("extractor", "extractor")
-            await Extractor(card, self.gate.extractors, self.library, self.models, self.chat(card)).run(0)
+            credential = await self.credential("extractor", "extractor")
+            await Extractor(credential, self.gate.extractors, self.memory, self.models, self.chat(credential)).run(0)
 
-    def chat(self, card):
-        return MeteredChat(ChatClient(self.chat_model), self.gate.workers, card) if self.chat_model else None
+    def chat(self, credential):
+        return MeteredChat(ChatClient(self.chat_model), self.gate.workers, credential) if self.chat_model else None
 
     async def ask(self, person, question, client=None):
         return await self.gate.people.ask(self.session(person).bearer, question, client)
@@ -175,13 +175,15 @@ class Office:
             message.add_attachment(content, "application", "octet-stream", filename=name)
         parsed, doubt = parse(message.as_bytes(), open_enclosures=verified), None if verified else "it had no signature"
         incoming = Incoming(parsed, clean(parsed.body, parsed.sender).own, received or clock.real_now(), doubt)
-        await self.gate.mail.receive((await self.card("connector", POST_OFFICE)).bearer, Cursor(), incoming)
+        await self.gate.mail.receive((await self.credential("connector", POST_OFFICE)).bearer, Cursor(), incoming)
         return str(message["Message-ID"])
 
-    async def desk(self, name, fresh=False):
+    async def worker_loop(self, name, fresh=False):
         worker = await self.catalog.read(workers.named, name)
-        card = await self.card("worker", worker.id, fresh)
-        return WorkerLoop(card, self.gate.workers, self.library, self.chat(card) if self.phrases else None), card.bearer
+        credential = await self.credential("worker", worker.id, fresh)
+        return WorkerLoop(
+            credential, self.gate.workers, self.memory, self.chat(credential) if self.phrases else None
+        ), credential.bearer
 
     async def work(self):
         """Until no worker that may run has a request that is due. One may hand part of its work to another."""
@@ -193,14 +195,14 @@ class Office:
             if not (busy := [each for each in await self.records(Worker, state="active") if each.id in asked]):
                 break
             for worker in busy:
-                await (await self.desk(worker.id))[0].run(0)
+                await (await self.worker_loop(worker.id))[0].run(0)
 
     async def permit(self):
-        return await self.gate.mail.next_permit((await self.card("connector", POST_OFFICE)).bearer)
+        return await self.gate.mail.next_permit((await self.credential("connector", POST_OFFICE)).bearer)
 
     async def report(self, permit, state="sent", **others):
         attempts = {each: Attempt(others.get(each.partition("@")[0], state), "") for each in permit.recipients}
-        await self.gate.mail.report((await self.card("connector", POST_OFFICE)).bearer, permit.lease, attempts)
+        await self.gate.mail.report((await self.credential("connector", POST_OFFICE)).bearer, permit.lease, attempts)
 
     async def send(self):
         """Sends all that gets a permit, and returns it."""
@@ -236,7 +238,7 @@ class Office:
         return "\n".join(text_of(message) for recipient, message in self.posted if recipient == at(person))
 
 
-def papers(name, *places, **changes):
+def worker_spec(name, *places, **changes):
     fields = {"email": at(name), "purpose": "Answer questions", "master": at("mia"), "backup": at("lee")}
     limits = {"until": clock.now().date() + timedelta(days=365), "spend_limit": 50, "call_limit": 5000}
     return spawning.WorkerSpec(name=name, places=list(places), **fields | limits | {"autonomy": "unattended"} | changes)
@@ -276,10 +278,10 @@ async def office(store, tmp_path):
 
 @pytest.fixture
 async def firm(office):
-    return await furnish(office)
+    return await populate(office)
 
 
-async def furnish(office):
+async def populate(office):
     """Bo works for Northwind, Cy for Contoso, and Di leads both. Wren serves both, and the team Ops."""
     await office.apply(
         ["bo", "cy", "di"],

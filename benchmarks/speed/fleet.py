@@ -5,7 +5,7 @@ import asyncio
 from benchmarks.speed.bench import Api, megabytes, ms, say, settle
 from benchmarks.speed.mail import ASKED, furnished
 from benchmarks.speed.post import round_trips
-from harness.office import papers
+from harness.office import worker_spec
 from harness.server import until
 
 
@@ -14,7 +14,7 @@ def measure(bench):
         questions, admin = furnished(bench, server), Api(server)
         for turn, (first, size) in enumerate(((1, 10), (10, 10_000))):
             for number in range(first, size):
-                admin.post("/workers", **papers(f"idle{number}", "Build").model_dump(mode="json"))
+                admin.post("/workers", **worker_spec(f"idle{number}", "Build").model_dump(mode="json"))
             until(lambda: not server.run("mail", "outbox", "--state", "queued")["messages"], 3600)
             settle(server)
             times = asyncio.run(round_trips(server, f"p{turn}", "wren", questions[: ASKED + 5]))[5:]

@@ -201,9 +201,9 @@ class _Client(SMTP):
             loop=asyncio.get_running_loop(),
         )
         self.faults = []
-        self._smtp_methods = {name: self._noting(name, method) for name, method in self._smtp_methods.items()}
+        self._smtp_methods = {name: self._recorded(name, method) for name, method in self._smtp_methods.items()}
 
-    def _noting(self, name, method):
+    def _recorded(self, name, method):
         async def noted(argument):
             self.event_handler.commands.append(name)
             await method(argument)

@@ -11,7 +11,7 @@ class ConnectorActor(Shell):
 
     def __init__(self, options: StartOptions, account: Account, trust: Trust, secret: str, poll: float) -> None:
         super().__init__(options)
-        self.serves = MailConnector(self.card, self.gate.mail, Login(account, secret), trust, poll)
+        self.serves = MailConnector(self.credential, self.gate.mail, Login(account, secret), trust, poll)
 
     async def work(self) -> None:
         await self.serves.run()

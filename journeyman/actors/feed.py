@@ -14,7 +14,7 @@ class FeedActor(Shell):
     ) -> None:
         super().__init__(options)
         self._every = every
-        self.serves = FeedConnector(self.card, self.gate.feeds, platforms.named(platform)(setup), webhook)
+        self.serves = FeedConnector(self.credential, self.gate.feeds, platforms.named(platform)(setup), webhook)
 
     async def work(self) -> None:
         await self.serves.run(self._every)

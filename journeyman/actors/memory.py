@@ -17,12 +17,12 @@ _BATCHES = ("keep", "keep_notes")
 class MemoryActor(Shell):
     serves: MemoryService
 
-    def __init__(self, orders: StartOptions, settings: Settings, model: LocatedModels | None) -> None:
-        super().__init__(orders)
+    def __init__(self, options: StartOptions, settings: Settings, model: LocatedModels | None) -> None:
+        super().__init__(options)
         models = this_node.models(model, threads=min(this_node.cores(), 4))
         quiet = timedelta(minutes=settings.quiet_minutes)
         self.store = store_for(settings)
-        self.serves = MemoryService(self.card, self.store, indexes_for(settings), models, quiet)
+        self.serves = MemoryService(self.credential, self.store, indexes_for(settings), models, quiet)
         self._precedence = Precedence()
 
     async def work(self) -> None:

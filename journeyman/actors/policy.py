@@ -12,7 +12,7 @@ class PolicyActor(Shell):
         super().__init__(options)
         self.store = store_for(settings)
         self.serves = self.gate = Gate(
-            self.card,
+            self.credential,
             self.store,
             remote.memory(),
             settings.sender_rate,

@@ -43,13 +43,13 @@ class Shell:
         logs.set_up("debug" if options.log_format == "debug" else "json", "%(levelname)s %(message)s")
         clock.set_ahead(options.days_ahead)
         destinations.allow(lambda: options.private_networks)
-        self.orders = options
-        self.card = ActorCredential(options.token)
+        self.options = options
+        self.credential = ActorCredential(options.token)
         self.gate = remote.gate()
 
     def chat(self, meter: Meter) -> MeteredChat | None:
-        model = self.orders.chat_model
-        return MeteredChat(ChatClient(model), meter, self.card) if model else None
+        model = self.options.chat_model
+        return MeteredChat(ChatClient(model), meter, self.credential) if model else None
 
     def work(self) -> Awaitable[object]:
         raise NotImplementedError
@@ -61,7 +61,7 @@ class Shell:
         """Return once the actor has shown that it can work. One that holds a store shows it by reading."""
         if self.store:
             with suppress(Unavailable):  # a restart doesn't mend an outage
-                await Session(self.store, self.card.bearer).caller()
+                await Session(self.store, self.credential.bearer).caller()
 
     async def set_clock(self, days_ahead: float) -> None:
         clock.set_ahead(days_ahead)
@@ -69,7 +69,7 @@ class Shell:
     async def run(self) -> Refused | None:
         """Work until the actor is no longer needed, and return the refusal that ended it, if any."""
         try:
-            await first_to_end(self.work(), self.card.keep_fresh(self.gate.renew))
+            await first_to_end(self.work(), self.credential.keep_fresh(self.gate.renew))
         except Refused as refusal:
             return refusal
         except Exception:
@@ -88,5 +88,5 @@ class Shell:
 
     def _note_failure(self, method: str) -> None:
         """Log a failure here, since a JSON log leaves out the frames that Ray gives the caller."""
-        if self.orders.log_format != "debug":
+        if self.options.log_format != "debug":
             log.exception("%s failed in %s", logs.Safe(method), logs.Safe(type(self).__name__))

@@ -13,7 +13,7 @@ class TeamsActor(Shell):
         from journeyman.mailbox.teams.adapter import Adapter  # the server imports this shell, and needs no SDK
 
         super().__init__(options)
-        self.serves = TeamsConnector(self.card, self.gate.teams, bot, Adapter(cloud, bot, secret))
+        self.serves = TeamsConnector(self.credential, self.gate.teams, bot, Adapter(cloud, bot, secret))
 
     async def work(self) -> None:
         await self.serves.run()

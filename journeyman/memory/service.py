@@ -46,18 +46,18 @@ log = logging.getLogger(__name__)
 class MemoryService:
     def __init__(
         self,
-        card: ActorCredential,
+        credential: ActorCredential,
         store: Store,
         indexes: Indexes,
         models: Models,
         quiet: timedelta = timedelta(hours=2),
     ) -> None:
-        self._card = card
+        self._credential = credential
         self._store = store
         self._models = models
         self._embedder = models.embedder
         self._quiet = quiet
-        self._shelves = OpenIndexes(store, indexes, self._embedder)
+        self._indexes = OpenIndexes(store, indexes, self._embedder)
         self._untidy: defaultdict[str, int] = defaultdict(int)
 
     async def run(self) -> None:
@@ -108,9 +108,9 @@ class MemoryService:
     async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None:
         """The index is written first: an entry without its catalog record is never shown, and is written again."""
         session = await self._extractor(bearer)
-        await self._shelves.index(session.org, SOURCES)
+        await self._indexes.index(session.org, SOURCES)
         entries = await session.read(index_state.entries_for, extracts)
-        await self._shelves.put(session.org, SOURCES, entries)
+        await self._indexes.put(session.org, SOURCES, entries)
         await session.write(index_state.finish, extracts, self._quiet)
         self._untidy[session.org] += len(entries)
 
@@ -122,7 +122,7 @@ class MemoryService:
         read = await to_thread.run_sync(
             lambda: [index_state.SplitSource(s, *indexing.read(s, self._embedder)) for s in sources]
         )
-        await self._shelves.put(org, SOURCES, await catalog.read(index_state.entries_of, read))
+        await self._indexes.put(org, SOURCES, await catalog.read(index_state.entries_of, read))
         await catalog.write(index_state.mark_indexed, read, self._quiet)
 
     async def keep_notes(self, bearer: Bearer, threads: recording.Threads) -> None:
@@ -134,11 +134,11 @@ class MemoryService:
         entries: dict[str, Entry] = {}
         for name, of_kind in by_index.items():
             if of_kind:
-                made = await self._shelves.entries(await catalog.read(_items, of_kind))
-                await self._shelves.put(org, name, made)
+                made = await self._indexes.entries(await catalog.read(_items, of_kind))
+                await self._indexes.put(org, name, made)
                 entries |= {entry.item: entry for entry in made}
         indexes = [
-            await self._shelves.index(org, name)
+            await self._indexes.index(org, name)
             for name, kind in RECORD_KINDS.items()
             if kind in reconciling.STATEMENTS
         ]
@@ -149,11 +149,11 @@ class MemoryService:
     async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
         await self._admit(policy)
         for each in [name] if name else [*CATEGORIES, SOURCES]:
-            await self._shelves.rebuild(org, each)
+            await self._indexes.rebuild(org, each)
 
     async def _upkeep(self, org: str) -> None:
-        await self._shelves.replace_lost(org)
-        catalog, index = self._store.catalog(org), await self._shelves.index(org, SOURCES)
+        await self._indexes.replace_lost(org)
+        catalog, index = self._store.catalog(org), await self._indexes.index(org, SOURCES)
         while await catalog.read(retention.any_due):
             await catalog.write(retention.let_go)
         while await catalog.read(lost_access.lapsed):
@@ -161,7 +161,7 @@ class MemoryService:
         while await catalog.read(lost_access.due):
             await catalog.write(lost_access.erase_next)
         while erased := await catalog.read(forgetting.unswept):
-            await self._shelves.remove(org, [id for each in erased for id in each.items])
+            await self._indexes.remove(org, [id for each in erased for id in each.items])
             await catalog.write(forgetting.mark_swept, erased)
             await to_thread.run_sync(self._store.scrub)
         if not await catalog.read(lambda tx: tx.find(Chore, limit=1)):
@@ -173,7 +173,7 @@ class MemoryService:
 
     async def _ready(self, policy: Bearer, org: str, name: str) -> Index:
         await self._admit(policy)
-        index = await self._shelves.up_to_date(org, name)
+        index = await self._indexes.up_to_date(org, name)
         if name == SOURCES and (left := await self._store.catalog(org).read(index_state.rebuilding)):
             raise Unavailable(f"The search index is being rebuilt, with {left} sources to go.")
         return index
@@ -186,7 +186,7 @@ class MemoryService:
     async def _extractor(self, bearer: Bearer) -> Session:
         session = Session(self._store, bearer)
         enforce(is_a(await session.caller(), "extractor"))
-        await self._own_side(self._card.bearer)
+        await self._own_side(self._credential.bearer)
         return session
 
     async def _admit(self, policy: Bearer) -> None:

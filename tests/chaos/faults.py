@@ -10,7 +10,7 @@ import psutil
 from harness.server import TRAIN
 from tests.chaos import company
 from tests.chaos.checks import Pause
-from tests.chaos.stage import PATIENCE, NeverError, wait_for
+from tests.chaos.stage import TIMEOUT, NeverError, wait_for
 
 KINDS = ("policy", "memory", "connector", "worker", "extractor")
 
@@ -120,7 +120,7 @@ def schedule(dice, engine, rounds):
 def _meet(stage, dice, reached):
     """One more question, so that the fault has something to meet even when all others are answered."""
     _ask(stage, dice, "wren")
-    if not reached.wait(PATIENCE):
+    if not reached.wait(TIMEOUT):
         raise NeverError("nothing met it")
 
 

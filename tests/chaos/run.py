@@ -10,7 +10,7 @@ from functools import partial
 from harness.office import at
 from journeyman.outcomes import Refused
 from tests.chaos import company, faults
-from tests.chaos.stage import PATIENCE, NeverError, wait_for
+from tests.chaos.stage import TIMEOUT, NeverError, wait_for
 from tests.chaos.witnesses import Prober, mail_from
 
 BETWEEN_MESSAGES = 0.08
@@ -23,12 +23,12 @@ def run(stage, seed, messages, engine, rounds, say):
     stage.found(company.CALL_PRICE * max(messages // 6, 5))
     prober, heads = Prober(stage.home), []
     prober.start()
-    with _noting_mishaps(stage), ThreadPoolExecutor(1) as postman:
+    with _recording_failures(stage), ThreadPoolExecutor(1) as sender:
         for number, (name, fault) in enumerate(planned):
             share = questions[number * messages // len(planned) : (number + 1) * messages // len(planned)]
             say(f"{name} ({len(stage.mail.answered)} of {len(stage.outcome.questions)} answered)")
             heads.append(wait_for("the audit log's head", lambda: stage.api.get("/audit/head")))
-            posting = postman.submit(_post, stage, share)
+            posting = sender.submit(_post, stage, share)
             wait_for("an import", stage.import_note)
             time.sleep(dice.uniform(0, len(share) * BETWEEN_MESSAGES / 2))
             fault(stage, random.Random(f"{seed}/{number}"))
@@ -37,8 +37,8 @@ def run(stage, seed, messages, engine, rounds, say):
         say("waiting for the last replies")
         _settle(stage)
     prober.done.set()
-    prober.join(PATIENCE)
-    with _noting_mishaps(stage):
+    prober.join(TIMEOUT)
+    with _recording_failures(stage):
         _examine(stage, heads)
     outcome, dovecot = stage.outcome, stage.mail.dovecot
     outcome.mails = [mail_from(raw, name) for name in company.CLIENTS_OF for raw in dovecot.read_raw(at(name))]
@@ -48,7 +48,7 @@ def run(stage, seed, messages, engine, rounds, say):
 
 
 @contextmanager
-def _noting_mishaps(stage):
+def _recording_failures(stage):
     try:
         yield
     except NeverError as mishap:

@@ -23,14 +23,14 @@ from tests.chaos.checks import Outcome
 from tests.chaos.disk import SizeLimit, SmallDisk
 from tests.chaos.witnesses import WatchedMail, WatchedModel
 
-PATIENCE = 120
+TIMEOUT = 120
 
 
 class NeverError(Exception):
     pass
 
 
-def wait_for(what, look, seconds=PATIENCE):
+def wait_for(what, look, seconds=TIMEOUT):
     """Waits through outages too."""
     deadline, last = time.monotonic() + seconds, ""
     while time.monotonic() < deadline:

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from harness.office import DOCK, NIA, Office, at, furnish
+from harness.office import DOCK, NIA, Office, at, populate
 from journeyman.graph.engines import open_store
 from journeyman.graph.migrations import FORMAT
 from journeyman.graph.records import all_kinds
@@ -28,7 +28,7 @@ HERE = Path(__file__).parent
 
 
 async def fill(office):
-    await furnish(office)
+    await populate(office)
     await office.note("ops", "Ops", "We decided to buy our pallets from Oakline.", author="di")
     [decision] = await office.do(organizational.listing, "Ops", "collective", "decision", 9, by="di")
     await office.do(organizational.approve, decision.id, by="di")
@@ -44,7 +44,7 @@ async def fill(office):
     await link(office, space, "Ops")
     await platform.opens([at("cy")])
     await platform.says(CODE)
-    await office.library.do_upkeep()
+    await office.memory.do_upkeep()
 
 
 async def record_data():

@@ -71,7 +71,7 @@ async def test_released_data_opens_whole(format, kept_as, tmp_path, monkeypatch)
         assert {tuple(row["link"]) for row in rows if "link" in row} <= links
         office.token = await office.catalog.write(credentials.issue, "trial", ORG, None)
         await office.restart()
-        await office.library.do_upkeep()
+        await office.memory.do_upkeep()
         await office.extract()
         await office.do(audit_log.verify, None)
         for question, words, readers in (

@@ -55,8 +55,8 @@ class Rig:
             return await fetch(space, item)
 
         self.live.fetch = counted
-        card = await self.office.card("connector", self.id, fresh=True)
-        self.connector = FeedConnector(card, self.office.gate.feeds, self.live, webhook)
+        credential = await self.office.credential("connector", self.id, fresh=True)
+        self.connector = FeedConnector(credential, self.office.gate.feeds, self.live, webhook)
 
     async def sync(self, compare=False, faultless=True):
         """One round. With `compare`, the day's comparison has fallen due."""

@@ -130,7 +130,7 @@ async def test_lost_access_hides_at_once_and_erases_later(rig):
     rig.bench.shut()
     await rig.sync(faultless=False)
     clock.set_ahead(15)
-    await rig.office.library.do_upkeep()
+    await rig.office.memory.do_upkeep()
     assert await held(rig) == [0] * 5
     rig.bench.shut(False)
     await rig.sync()

@@ -37,9 +37,9 @@ class Bench:
 
     @asynccontextmanager
     async def connector(self, password=None):
-        card = await self.office.card("connector", self.binding.mailbox, fresh=True)
+        credential = await self.office.credential("connector", self.binding.mailbox, fresh=True)
         login = Login(self.binding.account, password or self.server.password)
-        connector = MailConnector(card, self.office.gate.mail, login, self.server.trust, poll=1)
+        connector = MailConnector(credential, self.office.gate.mail, login, self.server.trust, poll=1)
         running = asyncio.create_task(connector.run())
         try:
             yield connector

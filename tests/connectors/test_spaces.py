@@ -42,7 +42,7 @@ class Platform:
 
     async def call(self, method, *args):
         return await getattr(self.office.gate.feeds, method)(
-            (await self.office.card("connector", self.id)).bearer, *args
+            (await self.office.credential("connector", self.id)).bearer, *args
         )
 
     async def lists(self, *found):
@@ -168,7 +168,7 @@ async def test_a_status_feeds_the_projects_status_with_no_extractor(firm, slack)
 
     async def status_after(*status):
         await slack.says("It sticks.", status=ItemStatus(*status))
-        await firm.library.do_upkeep()
+        await firm.memory.do_upkeep()
         return [
             (line.section, line.text)
             for page in await firm.do(cards.read, "Ops", "status", by="bo")
@@ -193,7 +193,7 @@ async def test_what_a_platform_restores_comes_back_and_what_was_erased_here_does
     await slack.says(CODE)
     await slack.call("take_changes", slack.feeds["c1"].id, ChangeBatch([], ["m1"], None, {}))
     await slack.says(CODE)
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert await seen_by(firm) == ["bo", "cy", "di"]
     await firm.do(erasing.delete_source, (await firm.records(Source, space=space.id))[0].id)
     await slack.says(CODE)
@@ -222,7 +222,7 @@ async def test_a_persons_own_account_is_off_until_they_choose(firm, slack):
     assert [each.address.owner for each in await firm.records(Source, space=own.feeds["c1"].space)] == [bo.id]
     await firm.do(choosing.choose, found.name, choosing.SpaceChoice(use="off"), by="bo")
     assert await seen_by(firm) == []
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert not await firm.records(Source, space=own.feeds["c1"].space)
 
 
@@ -318,10 +318,10 @@ async def test_permissions_that_have_not_been_read_for_days_lapse_and_nothing_is
     await link(firm, space, "Ops")
     await slack.opens([at("bo")])
     await slack.says(CODE)
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert await seen_by(firm) == ["bo"]
     monkeypatch.setattr(lost_access, "PERMISSIONS_LAST", timedelta())
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert await seen_by(firm) == []
     assert not (await firm.records(Feed))[0].lost_at
     await slack.opens([at("bo")])
@@ -374,7 +374,7 @@ async def test_a_persons_account_is_no_longer_read_once_they_have_gone(firm, fro
         await firm.do(people.leave if how == "leaves" else erasing.erase_person, at("bo"))
     assert bool(await firm.records(Source, space=space.id)) == (how != "is erased")
     await connecting.close_stranded(front.service)
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert not await firm.records(Connector, id="cn_own")
     assert not await firm.records(Source, space=space.id)
     assert front.service.secrets.get(firm.catalog.org, "cn_own", "cn_own") is None

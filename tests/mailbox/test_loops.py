@@ -116,10 +116,10 @@ async def test_a_person_who_quotes_each_reply_is_answered_every_time(firm):
 async def test_senders_take_turns_and_each_is_answered_in_order(firm):
     for sender in ["bo"] * 4 + ["cy"] * 3 + ["di"]:
         await firm.mail(sender, "wren", TRAIN, Subject=f"{len(await firm.records(Request))}")
-    desk, bearer = await firm.desk("wren")
+    loop, bearer = await firm.worker_loop("wren")
     for _ in range(4):
         brief = await firm.gate.workers.claim_request(bearer, 0)
-        await desk.hand_in(brief, await desk.draft(brief))
+        await loop.hand_in(brief, await loop.draft(brief))
     for _ in range(2):
         await firm.mail("mia", "wren", TRAIN, Subject="late")
     order = [reply["Subject"].removeprefix("Re: ") for reply in await firm.settle()]

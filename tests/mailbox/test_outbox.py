@@ -49,7 +49,7 @@ async def test_retries_end(firm, permit):
 
 
 async def test_after_a_connector_dies_its_message_is_resent_under_the_same_id(firm, permit):
-    await firm.card("connector", POST_OFFICE, fresh=True)
+    await firm.credential("connector", POST_OFFICE, fresh=True)
     [resent] = await firm.send()
     assert resent["Message-ID"] == f"<{permit.message.ref}>"
 
@@ -58,7 +58,7 @@ async def test_a_connectors_death_keeps_the_doubt_about_a_delivery_that_was_give
     await firm.report(permit, cy="unknown", di="later")
     await firm.report(await next_try(firm), cy="never", di="later")
     await next_try(firm)
-    await firm.card("connector", POST_OFFICE, fresh=True)
+    await firm.credential("connector", POST_OFFICE, fresh=True)
     assert [each.maybe_sent for each in (await firm.permit()).message.deliveries] == [False, True, True]
 
 
@@ -76,7 +76,7 @@ async def test_a_message_that_failed_is_tried_again_through_the_workers_new_mail
     await office.catalog.write(outbox.fail, notice, "The server would not take it.")
     await office.do(mailboxes.bind, "wren", new)
     await office.do(traffic.retry, notice.id)
-    bearer = (await office.card("connector", new.mailbox)).bearer
+    bearer = (await office.credential("connector", new.mailbox)).bearer
     probe = await office.gate.mail.next_permit(bearer)
     await office.gate.mail.report(bearer, probe.lease, {at("wren"): outbox.Attempt("sent", "")})
     retried = await office.gate.mail.next_permit(bearer)
@@ -97,9 +97,9 @@ async def test_a_pause_ends_the_workers_credential_and_holds_its_mail_until_resu
     await firm.mail("bo", "wren", TRAIN)
     await firm.work()
     await firm.mail("cy", "wren", TRAIN)
-    desk, bearer = await firm.desk("wren")
+    loop, bearer = await firm.worker_loop("wren")
     job = await firm.gate.workers.claim_request(bearer, 0)
-    drafts = await desk.draft(job)
+    drafts = await loop.draft(job)
     await firm.do(kill_switch.pause, "wren", "")
     await firm.mail("di", "wren", TRAIN)
     with refused("credential"):
@@ -145,7 +145,7 @@ async def test_admins_the_master_and_the_backup_may_pause_and_nobody_else(firm):
 
 
 async def test_each_credential_opens_only_its_own_part_of_the_gate(firm):
-    worker, connector = (await firm.desk("wren"))[1], (await firm.card("connector", POST_OFFICE)).bearer
+    worker, connector = (await firm.worker_loop("wren"))[1], (await firm.credential("connector", POST_OFFICE)).bearer
     for attempt in (
         lambda: firm.gate.mail.next_permit(worker),
         lambda: firm.gate.extractors.claim_sources(worker, 0, 1),
@@ -153,8 +153,8 @@ async def test_each_credential_opens_only_its_own_part_of_the_gate(firm):
         lambda: firm.gate.workers.claim_request(connector, 0),
         lambda: firm.gate.people.ask(connector, DOCK),
         lambda: firm.gate.mail.next_permit(firm.session().bearer),
-        lambda: firm.library.keep(worker, []),
-        lambda: firm.library.rebuild(worker, firm.catalog.org),
+        lambda: firm.memory.keep(worker, []),
+        lambda: firm.memory.rebuild(worker, firm.catalog.org),
     ):
         with refused("no-authority"):
             await attempt()

@@ -45,11 +45,11 @@ async def test_a_models_record_whose_quote_is_not_in_the_source_is_thrown_away(f
 async def test_the_models_client_is_made_off_the_event_loop_so_the_actor_keeps_its_pulse(firm, scripted, monkeypatch):
     threads, client = [], openai.AsyncOpenAI
 
-    def noting(**options):
+    def recording(**options):
         threads.append(threading.current_thread())
         return client(**options)
 
-    monkeypatch.setattr(openai, "AsyncOpenAI", noting)
+    monkeypatch.setattr(openai, "AsyncOpenAI", recording)
     await use(firm, scripted)
     await say(firm, (TEXT, MARCH[1]))
     assert threads

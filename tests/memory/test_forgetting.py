@@ -57,10 +57,12 @@ async def spread(firm):
     [record] = await say(firm, MARCH, ref="m", author="cy")
     quoting = f"I will tell the depot by Friday.\n\nOn 4 March 2026, Cy wrote:\n> {MARCH[0]}"
     await say(firm, (quoting, MARCH[1] + timedelta(hours=1)), parents=["m"], is_mail=True, subject="Re: Pallets")
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     [page] = await firm.do(cards.read, "buying", "card", by="di")
     await firm.do(cards.fix, page.id, record.id, "Oakline it is.", by="di")
-    await Session(firm.store, (await firm.desk("wren"))[1]).write(lessons.learn, "Say Oakline.", [record.source], "run")
+    await Session(firm.store, (await firm.worker_loop("wren"))[1]).write(
+        lessons.learn, "Say Oakline.", [record.source], "run"
+    )
     await firm.exchange("bo", WHO)
     await firm.mail("di", "wren", WHO)
     await firm.work()
@@ -79,7 +81,7 @@ async def test_erasing_a_source_leaves_no_text_anywhere_and_no_import_brings_it_
     await spread.settle()
     assert ("Birchmoor" in spread.told("di"), "Oakline" in spread.told("di")) == (True, False)
     await spread.extract()
-    await spread.library.do_upkeep()
+    await spread.memory.do_upkeep()
     assert files_with(tmp_path, "Oakline") == []
     assert {each.kind for each in await spread.records(Record, space="sp_buying")} == {"decision", "commitment"}
     assert "Birchmoor" in str(await spread.do(cards.read, "buying", "card", by="bo"))
@@ -91,7 +93,7 @@ async def test_erasing_a_person_removes_their_words_name_and_address(spread, tmp
     await spread.exchange("cy", "Where is my wombat?", Cc=at("bo"))
     await spread.exchange("bo", TRAIN, Cc=at("cy"))
     await spread.do(erasing.erase_person, at("cy"))
-    await spread.library.do_upkeep()
+    await spread.memory.do_upkeep()
     assert [files_with(tmp_path, word) for word in ("Oakline", "wombat", at("cy"), "Cy Tester")] == [[]] * 4
     assert (await spread.note("buying", "Ops", "Back again.", "cy")).dropped_by == {"erased": 1}
     await spread.do(audit_log.verify, None)
@@ -126,7 +128,7 @@ async def test_retention_counts_from_when_an_item_came_in(spread):
     left = {}
     for day in (29, 31, retention.USUAL_DAYS + 1):
         clock.set_ahead(day)
-        await spread.library.do_upkeep()
+        await spread.memory.do_upkeep()
         left[day] = {each.space for each in await spread.records(Source)}
     assert ["sp_buying" in left[29], "sp_buying" in left[31]] == [True, False]
     assert left[retention.USUAL_DAYS + 1] == {"sp_ops"}
@@ -219,7 +221,7 @@ async def test_neither_a_duplicate_an_attachment_nor_a_later_quote_brings_erased
     await firm.do(erasing.delete_source, source.id)
     quoting = Letter(ref="c", sender=Party(at("bo")), parents=["a"], body="Sorry.\n\nCy wrote:\n> The wombat is ill.")
     assert (await firm.take_in("vet", "Ops", [*letters, quoting])).kept == 1
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert files_with(tmp_path, "wombat") == []
 
 

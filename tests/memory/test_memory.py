@@ -91,7 +91,7 @@ async def test_a_lost_or_outdated_index_is_rebuilt_unasked(firm, tmp_path, misha
         firm.models = Models(None)
     firm.indexes = open_indexes(str(tmp_path / "indexes"))
     await firm.restart()
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert len(await firm.records(Chore)) == 3
     await firm.extract()
     assert "NORTH1" in (await firm.ask("bo", DOCK)).text
@@ -99,7 +99,7 @@ async def test_a_lost_or_outdated_index_is_rebuilt_unasked(firm, tmp_path, misha
 
 async def test_an_index_that_is_deleted_while_open_is_rebuilt_unasked(firm, tmp_path):
     shutil.rmtree(tmp_path / "indexes")
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert len(await firm.records(Chore)) == 3
     await firm.note("ops", "Ops", "The tulips are in shed 9.")
     assert "NORTH1" in (await firm.ask("bo", DOCK)).text

@@ -150,11 +150,13 @@ async def test_each_category_has_an_index_that_is_rebuilt_on_its_own_and_keeps_t
         thread="q",
     )
     [source, *_] = await firm.records(Source, space="sp_zircon")
-    await Session(firm.store, (await firm.desk("wren"))[1]).write(lessons.learn, "Zircon is heavy.", [source.id], "run")
+    await Session(firm.store, (await firm.worker_loop("wren"))[1]).write(
+        lessons.learn, "Zircon is heavy.", [source.id], "run"
+    )
     run = (await firm.do(briefing.start, runs.Start(agent="Editor", space="Harbour"), by="bo")).session
     await firm.do(checkpoints.remember, run, "Zircon scratches glass.", False, by="bo")
     await firm.extract()
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     queries = dict.fromkeys(CATEGORIES, "zircon") | {"people": "Di", "workers": "wren", "places": "Harbour"}
     for name, query in queries.items():
         before = await firm.search("bo", query, index=name)
@@ -171,7 +173,7 @@ async def test_each_category_has_an_index_that_is_rebuilt_on_its_own_and_keeps_t
 
 
 async def lines(office, about, by, kind="card"):
-    await office.library.do_upkeep()
+    await office.memory.do_upkeep()
     return [
         [line.text for line in page.lines if line.section != "Whom to ask"]
         for page in await office.do(cards.read, about, kind, by=by)
@@ -210,7 +212,7 @@ async def test_the_status_is_drawn_every_night_and_the_digest_every_week(firm):
 
 async def test_a_leads_fix_outlasts_redrawing(firm):
     [record] = await say(firm, MARCH)
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     [page] = await firm.do(cards.read, "buying", "card", by="di")
     with refused("not-yours"):
         await firm.do(cards.fix, page.id, record.id, "Mine.", by="bo")
@@ -222,7 +224,7 @@ async def test_a_leads_fix_outlasts_redrawing(firm):
 async def test_a_newly_linked_place_gets_its_card_and_only_members_read_it(firm):
     await firm.apply(teams=[{"name": "Depot", "members": [at("lee")]}])
     await say(firm, MARCH)
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     await firm.do(to_redraw.relink, "buying", "Depot", linked=True)
     assert MARCH[0] in str(await lines(firm, "Depot", "lee"))
     assert await lines(firm, "Ops", "lee") == []

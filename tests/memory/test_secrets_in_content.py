@@ -67,7 +67,7 @@ async def stored_by_the_release(firm, monkeypatch, *texts):
         run = (await firm.do(briefing.start, runs.Start(agent="Editor", space="Ops"), by="bo")).session
         await firm.do(checkpoints.remember, run, f"Deploys use {KEY}.", False, by="bo")
         await firm.extract()
-        await firm.library.do_upkeep()
+        await firm.memory.do_upkeep()
         await firm.exchange("bo", "What is the storage key for staging?", Subject=f"Is it {KEY}?")
     await firm.catalog.write(lambda tx: tx.put(tx.need(Org, ORG).but(sources_format=1)))
 
@@ -76,7 +76,7 @@ async def upgrade(firm):
     upgrade_sources(firm.store, firm.catalog.org)
     await firm.restart()
     await firm.extract()
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
 
 
 async def test_an_upgrade_clears_sources_records_cards_mail_and_the_index(firm, monkeypatch, tmp_path):

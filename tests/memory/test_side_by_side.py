@@ -22,8 +22,8 @@ async def arrives(firm, text, time, thread, author="bo"):
 
 
 async def hire(firm, name):
-    card = await firm.card("extractor", name)
-    return Extractor(card, firm.gate.extractors, firm.library, firm.models), Session(firm.store, card.bearer)
+    credential = await firm.credential("extractor", name)
+    return Extractor(credential, firm.gate.extractors, firm.memory, firm.models), Session(firm.store, credential.bearer)
 
 
 async def test_a_reply_is_not_read_while_another_extractor_indexes_what_it_answers(firm):

@@ -25,7 +25,7 @@ async def findings(front, wait=0.05):
 async def test_mail_that_does_not_come_back_fails_with_the_connectors_own_fault(firm, front):
     assert "was not back" in (await findings(front))[TRIP].detail
     await firm.gate.mail.note_fault(
-        (await firm.card("connector", POST_OFFICE)).bearer, "sending", "The login was rejected."
+        (await firm.credential("connector", POST_OFFICE)).bearer, "sending", "The login was rejected."
     )
     finding = (await findings(front, 60))[TRIP]
     assert (finding.state, finding.detail) == ("failed", "The login was rejected.")
@@ -68,7 +68,7 @@ async def test_a_missing_embedder_and_an_index_that_is_down_are_told_apart(front
     async def down(*_):
         raise Unavailable("Qdrant doesn't answer.")
 
-    monkeypatch.setattr(front.office.library, "search", down)
+    monkeypatch.setattr(front.office.memory, "search", down)
     found = await findings(front)
     assert (found["catalog"].state, found["index"].state, found["embedder"].state) == ("ok", "failed", "untested")
 

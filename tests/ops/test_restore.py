@@ -44,15 +44,15 @@ def test_a_backup_of_a_server_with_no_org_is_refused_before_anything_is_written(
 
 
 async def test_a_restore_keeps_a_forgotten_note_out_and_undoes_an_import_of_an_emptied_folder(firm, front, tmp_path):
-    shelf = ImportedFolder(firm, front, tmp_path / "shelf")
-    gone = shelf.put("a/canteen.md", "Bluebell runs our canteen.")
-    await shelf.take("a")
+    imported = ImportedFolder(firm, front, tmp_path / "imported")
+    gone = imported.put("a/canteen.md", "Bluebell runs our canteen.")
+    await imported.take("a")
     await firm.exchange("bo", "Remember that the wombat is in shed four.")
     await firm.extract()
     file = await backed_up(tmp_path)
     gone.unlink()
-    await shelf.take("a")
+    await imported.take("a")
     await firm.exchange("bo", "Forget that the wombat is in shed four.", Subject="Another")
-    assert "wombat" not in str(await firm.records(Source)) and await shelf.texts() == []
+    assert "wombat" not in str(await firm.records(Source)) and await imported.texts() == []
     held = await sources_and_requests_restored(firm, file)
     assert ("wombat" in held, "Bluebell" in held) == (False, True)

@@ -26,7 +26,7 @@ async def bot_of(firm, launcher, **options):
 
 
 async def wren(firm):
-    return Session(firm.store, (await firm.desk("wren"))[1])
+    return Session(firm.store, (await firm.worker_loop("wren"))[1])
 
 
 async def codes(firm, session):

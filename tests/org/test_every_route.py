@@ -80,7 +80,7 @@ async def test_a_token_renamed_to_another_org_and_the_operators_open_nothing(fir
 
 
 async def test_rule_2_it_has_no_authority_on_any_route(firm, front, sweep):
-    token = (await firm.desk("wren"))[1].token
+    token = (await firm.worker_loop("wren"))[1].token
     await check_changes_nothing(firm, front, sweep, token, set())
 
 

@@ -30,7 +30,7 @@ async def test_only_the_mail_holds_the_secret(front):
 async def test_a_mail_that_arrived_though_it_was_tried_again_still_works(front):
     await front.office.do(invitations.invite, at("mia"))
     first = await front.office.permit()
-    await front.office.card("connector", first.message.connector, fresh=True)
+    await front.office.credential("connector", first.message.connector, fresh=True)
     assert await front.office.send()
     await front.ok(first.message.text.split()[-1], *ACCEPT)
 

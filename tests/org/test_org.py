@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness.office import at, papers, refused
+from harness.office import at, refused, worker_spec
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.credentials import Credential
 from journeyman.ops.client.org_files import read_org_file
@@ -81,7 +81,7 @@ async def test_a_token_acts_as_its_person_but_is_no_sign_in(firm):
     assert (await script.caller()).admin
     assert token.rpartition(".")[2] not in str(await firm.records(Credential))
     with refused("in-person"):
-        await script.write(spawning.spawn, papers("rogue", "Ops"))
+        await script.write(spawning.spawn, worker_spec("rogue", "Ops"))
     with refused("trial-only"):
         await Session(firm.store, Bearer(token, at("bo"))).caller()
     await firm.do(credentials.revoke, Bearer(token).part("id"))

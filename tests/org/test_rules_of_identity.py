@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from harness.office import at, papers, refused
+from harness.office import at, refused, worker_spec
 from journeyman import clock
 from journeyman.graph.records.credentials import Credential
 from journeyman.graph.records.workers import Worker
@@ -24,10 +24,10 @@ def let_pass(monkeypatch, time):
 
 
 async def test_rule_1_a_person_made_it_with_an_admins_own_sign_in(firm, front):
-    ada, body = await front.token("ada"), papers("finch", "Ops").model_dump(mode="json")
-    orders = {"/tokens": {}, "/agents": {"app": "Editor"}, "/bots": {"task": "Spawn"}}
-    tokens = [(await front.ok(ada, "POST", path, order))["token"] for path, order in orders.items()]
-    for token in (*tokens, await front.token("di"), (await firm.desk("wren"))[1].token):
+    ada, body = await front.token("ada"), worker_spec("finch", "Ops").model_dump(mode="json")
+    bodies = {"/tokens": {}, "/agents": {"app": "Editor"}, "/bots": {"task": "Spawn"}}
+    tokens = [(await front.ok(ada, "POST", path, body))["token"] for path, body in bodies.items()]
+    for token in (*tokens, await front.token("di"), (await firm.worker_loop("wren"))[1].token):
         assert (await front.send(token, "POST", "/workers", body)).status_code == 403
     await front.ok(ada, "POST", "/workers", body)
     assert (await firm.records(Worker, key="finch"))[0].spawned_by == (await firm.session().caller()).id
@@ -44,7 +44,7 @@ async def test_rule_2_it_has_no_authority_and_cannot_be_given_any(firm, front):
 
 
 async def test_rule_3_it_acts_as_itself_and_never_as_its_master(firm):
-    [wren], (_, bearer) = await firm.records(Worker), await firm.desk("wren")
+    [wren], (_, bearer) = await firm.records(Worker), await firm.worker_loop("wren")
     caller = await Session(firm.store, bearer).caller()
     assert (caller.id, caller.worker, caller.person, caller.admin) == (wren.id, wren.id, None, False)
     assert bearer.part("secret") not in str(await firm.records(Credential))
@@ -59,7 +59,7 @@ async def test_rule_3_it_acts_as_itself_and_never_as_its_master(firm):
 @pytest.mark.parametrize("kind", ["worker", "connector", "extractor"])
 async def test_rule_3_it_acts_as_itself_with_a_token_that_expires_unless_renewed(firm, monkeypatch, kind):
     holder = (await firm.records(Worker))[0].id if kind == "worker" else kind
-    bearers = [(await firm.card(kind, holder)).bearer]
+    bearers = [(await firm.credential(kind, holder)).bearer]
     for _ in range(2):
         let_pass(monkeypatch, ACTOR_LIFETIME - timedelta(minutes=1))
         bearers.append(credentials.Bearer(await firm.gate.renew(bearers[-1])))
@@ -72,7 +72,7 @@ async def test_rule_3_it_acts_as_itself_with_a_token_that_expires_unless_renewed
 
 
 async def test_rule_3_it_acts_as_itself_renewing_through_an_outage_until_it_is_paused(firm):
-    card, shown = await firm.card("worker", (await firm.records(Worker))[0].id), []
+    credential, shown = await firm.credential("worker", (await firm.records(Worker))[0].id), []
 
     async def renew(bearer):
         shown.append(bearer)
@@ -83,5 +83,5 @@ async def test_rule_3_it_acts_as_itself_renewing_through_an_outage_until_it_is_p
         return await firm.gate.renew(bearer)
 
     with refused("credential"):
-        await asyncio.wait_for(card.keep_fresh(renew, every=0.001), 60)
+        await asyncio.wait_for(credential.keep_fresh(renew, every=0.001), 60)
     assert shown[0] == shown[1] != shown[2]

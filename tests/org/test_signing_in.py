@@ -177,8 +177,8 @@ async def test_a_provider_that_is_down_is_unavailable_and_not_a_refusal(front, p
 
 async def test_setting_a_provider_ends_all_that_an_inviter_could_hold(front, provider):
     token = (await front.ok(await front.invitation("mia"), "POST", "/sign-in/invitation"))["token"]
-    orders = {"/tokens": {}, "/agents": {"app": "Editor"}, "/bots": {"task": "Look"}}
-    made = [(await front.ok(token, "POST", path, body))["token"] for path, body in orders.items()]
+    bodies = {"/tokens": {}, "/agents": {"app": "Editor"}, "/bots": {"task": "Look"}}
+    made = [(await front.ok(token, "POST", path, body))["token"] for path, body in bodies.items()]
     waiting = await front.invitation("lee")
     await register(front, provider)
     assert {await front.rule(each, "GET", "/places") for each in (token, *made)} == {"credential"}

@@ -29,7 +29,7 @@ async def state(office, name="wren"):
 
 
 async def test_spawning_reports_every_fault_at_once(firm):
-    papers = spawning.WorkerSpec(
+    spec = spawning.WorkerSpec(
         name="WREN",
         email="nope",
         master=at("ghost"),
@@ -40,7 +40,7 @@ async def test_spawning_reports_every_fault_at_once(firm):
         call_limit=0,
     )
     with refused("bad-input") as refusal:
-        await firm.do(spawning.spawn, papers)
+        await firm.do(spawning.spawn, spec)
     faults = [line.removeprefix("- ").partition(":")[0] for line in refusal.value.message.strip().splitlines()[1:]]
     assert faults == ["name", "email", "purpose", "master", "backup", "until", "spend limit", "call limit", "place"]
 
@@ -165,7 +165,7 @@ async def test_stopping_one_client_stops_its_work_and_no_other(firm):
 async def test_stopping_everything_and_lifting_it_leaves_a_paused_worker_paused(firm):
     await firm.spawn("finch", "Ops")
     await firm.do(kill_switch.pause, "finch", "")
-    _, bearer = await firm.desk("wren")
+    _, bearer = await firm.worker_loop("wren")
     with refused("not-yours"):
         await firm.do(kill_switch.stop, None, "", by="bo")
     await firm.do(kill_switch.stop, None, "", by="lee")
@@ -190,7 +190,7 @@ async def test_held_messages_can_be_dropped_on_resume(firm):
 
 
 async def test_rule_7_retiring_leaves_places_their_knowledge_and_passes_on_only_what_the_successor_may_have(firm):
-    wren = Session(firm.store, (await firm.desk("wren"))[1])
+    wren = Session(firm.store, (await firm.worker_loop("wren"))[1])
     sources = {source.space: source.id for source in await firm.records(Source)}
     for space, id in sources.items():
         await wren.write(lessons.learn, f"About {space}", [id], "run")

@@ -37,7 +37,7 @@ def subjects(messages, person):
 
 
 async def test_fifty_calls_at_once_do_not_overshoot_by_a_cent(paid):
-    _, bearer = await paid.desk("wren")
+    _, bearer = await paid.worker_loop("wren")
 
     async def call(number):
         while True:
@@ -56,7 +56,7 @@ async def test_fifty_calls_at_once_do_not_overshoot_by_a_cent(paid):
 
 
 async def test_spend_comes_from_the_tokens_used_and_settling_twice_charges_once(paid):
-    _, bearer = await paid.desk("wren")
+    _, bearer = await paid.worker_loop("wren")
     for call, used in (("a", Tokens(1000, 100)), ("never reached the model", None)):
         await paid.gate.workers.reserve_call(bearer, call, None, SEVEN_CENTS)
         await paid.gate.workers.settle_call(bearer, call, used)
@@ -65,8 +65,8 @@ async def test_spend_comes_from_the_tokens_used_and_settling_twice_charges_once(
 
 
 async def test_a_call_that_a_crash_cut_off_is_charged_at_its_most_and_holds_nothing_back(paid):
-    await paid.gate.workers.reserve_call((await paid.desk("wren"))[1], "a", None, SEVEN_CENTS)
-    await paid.desk("wren", fresh=True)
+    await paid.gate.workers.reserve_call((await paid.worker_loop("wren"))[1], "a", None, SEVEN_CENTS)
+    await paid.worker_loop("wren", fresh=True)
     assert (await spent(paid), await paid.records(Reservation)) == (Decimal("0.07"), [])
 
 
@@ -75,7 +75,7 @@ async def test_crashes_use_up_no_calls_on_half_done_work(firm):
     for _ in range(50):
         await firm.mail("bo", "wren", TRAIN)
     for _ in range(5):
-        assert await firm.gate.workers.claim_request((await firm.desk("wren", fresh=True))[1], 0)
+        assert await firm.gate.workers.claim_request((await firm.worker_loop("wren", fresh=True))[1], 0)
     sent = await firm.settle()
     assert sum("47B" in text_of(each) for each in sent) == 3
     assert subjects(sent, "bo").count("Wren can't answer now") == 1
@@ -94,7 +94,7 @@ async def test_what_waited_for_the_limit_is_answered_the_next_day_or_when_it_is_
 
 async def test_the_master_is_warned_once_at_80_percent(paid):
     await paid.do(terms.amend, "wren", terms.Change(call_limit=20))
-    (_, bearer), warnings = await paid.desk("wren"), {}
+    (_, bearer), warnings = await paid.worker_loop("wren"), {}
     for number in range(1, 20):
         await paid.gate.workers.reserve_call(bearer, str(number), None, Tokens(25_000, 0))
         await paid.gate.workers.settle_call(bearer, str(number), Tokens(25_000, 0))
@@ -104,7 +104,7 @@ async def test_the_master_is_warned_once_at_80_percent(paid):
 
 
 async def test_a_spent_worker_waits_for_the_next_month(paid):
-    _, bearer = await paid.desk("wren")
+    _, bearer = await paid.worker_loop("wren")
     await paid.gate.workers.reserve_call(bearer, "big", None, Tokens(490_000, 0))
     await paid.gate.workers.settle_call(bearer, "big", Tokens(490_000, 0))
     with refused("spend-limit"):
@@ -133,19 +133,21 @@ async def test_whoever_writes_to_a_stopped_worker_gets_one_notice_with_a_person_
 async def test_connectors_and_the_extractor_have_limits_too(paid):
     await paid.do(costs.set_limit, "extractor", Decimal("0.05"), None)
     with refused("spend-limit"):
-        await paid.gate.workers.reserve_call((await paid.card("extractor", "extractor")).bearer, "a", None, SEVEN_CENTS)
+        await paid.gate.workers.reserve_call(
+            (await paid.credential("extractor", "extractor")).bearer, "a", None, SEVEN_CENTS
+        )
     used = (await paid.catalog.read(ledger.budget_of, POST_OFFICE)).calls
     await paid.do(costs.set_limit, POST_OFFICE, None, used + 1)
     await paid.mail("cy", "wren", TRAIN)
     assert len(await paid.exchange("bo", TRAIN)) == 1
-    assert not await paid.gate.mail.has_outgoing((await paid.card("connector", POST_OFFICE)).bearer, 0)
+    assert not await paid.gate.mail.has_outgoing((await paid.credential("connector", POST_OFFICE)).bearer, 0)
     assert len(await paid.on_day(1)) == 1
     assert await paid.records(Request, state="waiting") == []
 
 
 async def test_cost_is_reported_by_worker_and_by_client(paid):
     await paid.exchange("bo", DOCK)
-    _, bearer = await paid.desk("wren")
+    _, bearer = await paid.worker_loop("wren")
     northwind = (await paid.ask("bo", DOCK)).clients[0].id
     await paid.gate.workers.reserve_call(bearer, "a", northwind, SEVEN_CENTS)
     await paid.gate.workers.settle_call(bearer, "a", SEVEN_CENTS)

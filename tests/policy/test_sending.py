@@ -11,7 +11,7 @@ from journeyman.work.messages import ClientChoice, Draft
 
 async def hand_in(firm, **parts):
     """The rule that refuses this draft for the waiting request, if one does."""
-    _, bearer = await firm.desk("wren")
+    _, bearer = await firm.worker_loop("wren")
     brief = await firm.gate.workers.claim_request(bearer, 0)
     refusal = await firm.gate.workers.submit(bearer, brief.lease, [Draft("everyone", "Words", **parts)])
     return refusal and refusal.rule

@@ -81,7 +81,7 @@ async def test_at_drafts_only_even_reading_waits_for_a_person(shop, scripted):
 async def test_a_bot_in_the_tools_place_cannot_have_it_used(shop):
     await shop.grant("search", "Ops")
     await shop.office.mail("bo", "wren", TASK, X_AI_Worker="x")
-    _, bearer = await shop.office.desk("wren")
+    _, bearer = await shop.office.worker_loop("wren")
     brief = await shop.office.gate.workers.claim_request(bearer, 0)
     with refused("unknown-tool"):
         await shop.office.gate.workers.call_tool(

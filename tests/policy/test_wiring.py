@@ -57,7 +57,7 @@ async def test_a_models_calls_stop_at_the_days_limit(shop):
     await shop.grant("search", "Ops")
     await office.do(terms.amend, "wren", terms.Change(call_limit=1))
     await office.mail("bo", "wren", TASK)
-    _, bearer = await office.desk("wren")
+    _, bearer = await office.worker_loop("wren")
     lease = (await office.gate.workers.claim_request(bearer, 0)).lease
     with refused("call-limit"):
         await office.gate.workers.use(
@@ -70,18 +70,18 @@ async def test_a_models_calls_stop_at_the_days_limit(shop):
 
 async def test_the_gate_refuses_a_strangers_use_of_what_only_colleagues_may_look_at(firm):
     await firm.mail(ZED, "wren", "Status")
-    _, bearer = await firm.desk("wren")
+    _, bearer = await firm.worker_loop("wren")
     lease = (await firm.gate.workers.claim_request(bearer, 0)).lease
     with refused("text-is-data"):
         await firm.gate.workers.use(bearer, lease, AbilityUse(Call(ability="status", arguments={})))
 
 
 async def test_an_actor_cannot_do_anothers_work(firm, front):
-    worker, connector = (await firm.desk("wren"))[1], (await firm.card("connector", POST_OFFICE)).bearer
+    worker, connector = (await firm.worker_loop("wren"))[1], (await firm.credential("connector", POST_OFFICE)).bearer
     for attempt in (
         lambda: firm.gate.people.index_now(worker, []),
         lambda: firm.gate.workers.reserve_call(connector, "a", None, Tokens(1, 1)),
-        lambda: firm.library._extractor(worker),
+        lambda: firm.memory._extractor(worker),
     ):
         with refused("no-authority"):
             await attempt()
@@ -121,7 +121,7 @@ async def test_a_script_cannot_give_a_person_another_address(firm, front):
 
 
 async def test_a_worker_launches_no_bot_over_http(firm, front):
-    worker = (await firm.desk("wren"))[1]
+    worker = (await firm.worker_loop("wren"))[1]
     assert await front.rule(worker.token, "POST", "/bots", {"task": "Look"}) == "no-authority"
 
 

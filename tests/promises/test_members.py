@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness.agent_scripts import TRAIN
-from harness.office import NIA, ZED, at, papers, refused
+from harness.office import NIA, ZED, at, refused, worker_spec
 from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.spaces import Space
@@ -41,7 +41,7 @@ async def test_only_people_and_workers_are_members(firm):
 
 async def test_spawning_needs_every_term(office):
     await office.apply(teams=[{"name": "Ops"}])
-    whole = papers("finch", "Ops").model_dump()
+    whole = worker_spec("finch", "Ops").model_dump()
     for term in ("purpose", "master", "backup", "places", "until", "spend_limit", "call_limit"):
         with refused("bad-input") as refusal:
             await office.do(spawning.spawn, spawning.WorkerSpec(**{k: v for k, v in whole.items() if k != term}))
@@ -57,7 +57,7 @@ async def test_a_work_pool_is_closed_to_workers(firm):
     await firm.exchange("bo", "Which port does the staging database listen on?")
     assert firm.told("bo") and "54917" not in firm.told("bo")
     with refused("no-authority"):
-        await Session(firm.store, (await firm.desk("wren"))[1]).read(pool.listing, False)
+        await Session(firm.store, (await firm.worker_loop("wren"))[1]).read(pool.listing, False)
 
 
 async def test_teams_and_projects_are_many_to_many_and_nothing_else_is_inherited(office):

@@ -21,7 +21,7 @@ async def test_a_search_over_two_clients_labels_each_hit_and_stores_nothing(firm
 async def test_the_same_decision_for_two_clients_joins_no_record_card_or_answer(firm):
     for author, place in (("bo", "Harbour"), ("cy", "Summit")):
         await say(firm, MARCH, place.lower(), place, author)
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     space_of = {source.id: source.space for source in await firm.records(Source)}
     made_from = [record.basis for record in await firm.records(Record)]
     made_from += [[id for line in page.lines for id in line.sources] for page in await firm.records(Page)]
@@ -63,7 +63,7 @@ async def test_a_change_of_permissions_reaches_all_that_was_derived(firm):
     await firm.do(organizational.approve, record.id, by="di")
 
     async def layers(reader):
-        await firm.library.do_upkeep()
+        await firm.memory.do_upkeep()
         seen = [await firm.search(reader, "Oakline", index=name) for name in ("sources", "decisions", "syntheses")]
         seen += [await firm.do(cards.read, at("bo"), "card", by=reader), await firm.ask(reader, WHO)]
         seen += [await firm.do(organizational.listing, "Ops", "organizational", None, 9, by=reader)]

@@ -70,29 +70,29 @@ async def test_each_actor_gets_its_own_credential_and_only_its_own_secret(store,
         await office.do(mailboxes.bind, name, binding)
         secrets.save(org, binding.mailbox, f"HUSH-{name}")
     model = ChatModel(url="http://127.0.0.1:1", name="some", key="key")
-    outfitter = ActorConfig(Settings(store_password="store", chat_model=model), secrets, None, None)
+    config = ActorConfig(Settings(store_password="store", chat_model=model), secrets, None, None)
     wanted = await office.catalog.read(wanted_actors.wanted)
     wanted += [
         wanted_actors.WantedActor("worker", org, worker.id, "robin"),
         wanted_actors.WantedActor("extractor", org, "extractor", "extractor"),
     ]
-    given = {post.label: await office.catalog.write(outfitter.arguments, post) for post in wanted}
+    given = {actor.label: await office.catalog.write(config.arguments, actor) for actor in wanted}
 
-    assert len({orders.token for orders, *_ in given.values()}) == len({post.name for post in wanted}) == 4
+    assert len({options.token for options, *_ in given.values()}) == len({actor.name for actor in wanted}) == 4
     assert {label: [each for each in rest if "HUSH" in str(each)] for label, (_, *rest) in given.items()} == {
         at("finch"): ["HUSH-finch"],
         at("robin"): ["HUSH-robin"],
         "robin": [],
         "extractor": [],
     }
-    assert {label for label, (orders, *_) in given.items() if orders.chat_model} == {"robin", "extractor"}
+    assert {label for label, (options, *_) in given.items() if options.chat_model} == {"robin", "extractor"}
     assert not [each for arguments in given.values() for each in arguments if isinstance(each, Settings)]
 
 
 async def test_an_idle_worker_is_not_started_and_calls_no_model(thinking, scripted):
-    await (await thinking.desk("wren"))[0].run(0)
+    await (await thinking.worker_loop("wren"))[0].run(0)
     await thinking.on_day(30)
-    assert "worker" not in {post.kind for post in await thinking.catalog.read(wanted_actors.wanted)}
+    assert "worker" not in {actor.kind for actor in await thinking.catalog.read(wanted_actors.wanted)}
     assert scripted.prompts == scripted.talks == []
 
 

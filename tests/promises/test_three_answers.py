@@ -61,7 +61,7 @@ async def test_by_mail_an_outage_delays_the_reply_and_is_never_nothing_found(fir
         tries.append(await firm.send())
         raise Unavailable("It doesn't answer.")
 
-    monkeypatch.setattr(firm.library, "ask", down_once)
+    monkeypatch.setattr(firm.memory, "ask", down_once)
     [reply] = await firm.exchange("bo", TRAIN)
     assert (tries, "47B" in plain(reply)) == ([[]], True)
 
@@ -73,7 +73,7 @@ async def test_without_its_embedder_search_is_by_keyword_and_status_says_why(fir
     firm.models = Models(None)
     await firm.restart()
     front.service.gate = firm.gate.people
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     await firm.extract()
     assert (await firm.ask("bo", DOCK)).unsure
     assert (await front.ok(token, "GET", "/status"))["search"].startswith("by keyword only. There is no folder")

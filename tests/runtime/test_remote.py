@@ -37,7 +37,7 @@ async def test_an_actor_is_found_while_transactions_hold_every_shared_thread(mon
 
 async def test_the_pulse_of_an_actor_with_a_catalog_waits_while_it_can_do_no_work(office):
     shell = Shell.__new__(Shell)
-    shell.store, shell.card = office.store, await office.card("extractor", "extractor")
+    shell.store, shell.credential = office.store, await office.credential("extractor", "extractor")
     threads, stuck = to_thread.current_default_thread_limiter().total_tokens, threading.Event()
     work = asyncio.gather(*(to_thread.run_sync(stuck.wait) for _ in range(int(threads))))
     await asyncio.sleep(0.05)

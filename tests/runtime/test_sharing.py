@@ -41,9 +41,9 @@ async def test_a_flood_for_one_worker_hides_no_other(firm):
 async def test_a_worker_that_gives_way_finishes_the_request_in_hand_and_no_more(firm):
     for _ in range(3):
         await firm.mail("bo", "wren", TRAIN)
-    desk, _ = await firm.desk("wren")
-    desk.give_way()
-    await desk.run(0)
+    loop, _ = await firm.worker_loop("wren")
+    loop.give_way()
+    await loop.run(0)
     assert len(await firm.send()) == 1
     assert len(await firm.records(Request, state="waiting", holder=None)) == 2
 

@@ -75,11 +75,11 @@ async def test_requests_are_told_from_questions(firm, text, ability):
 
 async def abilities_in(firm, text):
     await firm.mail("bo", "wren", text)
-    worker = await firm.card("worker", (await firm.catalog.read(workers.named, "wren")).id)
+    worker = await firm.credential("worker", (await firm.catalog.read(workers.named, "wren")).id)
     brief = await firm.gate.workers.claim_request(worker.bearer, 0)
     return [
         each.label
-        for each in await recognise(firm.library, worker, brief)
+        for each in await recognise(firm.memory, worker, brief)
         if each.sure and each.label in every_ability()
     ]
 
@@ -95,8 +95,8 @@ async def test_one_sentence_may_hold_two_requests(firm):
 async def test_a_reminder_is_in_the_askers_zone_and_a_crash_sets_it_once(firm):
     written = format_datetime(clock.real_now().astimezone(ZoneInfo("Asia/Kolkata")))
     await firm.mail("bo", "wren", "Remind me in 3 days at 14:00 to call Oakline.", Date=written)
-    desk, bearer = await firm.desk("wren")
-    await desk.draft(await firm.gate.workers.claim_request(bearer, 0))
+    loop, bearer = await firm.worker_loop("wren")
+    await loop.draft(await firm.gate.workers.claim_request(bearer, 0))
     await firm.restart()
     [reply] = await firm.settle()
     [job] = await firm.records(Job)

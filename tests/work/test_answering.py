@@ -212,7 +212,7 @@ async def test_a_later_mail_in_another_thread_changes_the_answer_the_card_and_th
     await firm.note("ops", "Ops", "Go-live has now been moved to 15 February.", subject="New schedule")
     answer = await firm.ask("bo", "When is go-live?")
     assert answer.text.index("15 February") < answer.text.index("This replaced") < answer.text.index("1 February")
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     card = str(await firm.do(cards.show, "Ops", by="bo"))
     assert card.index("15 February") < card.index("in place of") < card.index("on 1 February")
 

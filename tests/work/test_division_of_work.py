@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from harness.office import DOCK, Office, at, furnish, plain
+from harness.office import DOCK, Office, at, plain, populate
 from journeyman.graph.records.conversations import Call
 from journeyman.graph.records.server import SERVER
 from journeyman.org import places
@@ -63,9 +63,9 @@ class Watched:
 
 @pytest.fixture
 async def watched(store, tmp_path):
-    office = await furnish(await Office(store, tmp_path).open())
+    office = await populate(await Office(store, tmp_path).open())
     token = await store.catalog(SERVER).write(credentials.issue_to_actor, "policy", "policy")
-    office.watched = Watched(store, office.library)
+    office.watched = Watched(store, office.memory)
     office.gate = Gate(ActorCredential(token), office.watched, office.watched, 600)
     yield office
     office.indexes.close()
@@ -86,7 +86,7 @@ async def test_the_gate_interprets_nothing_and_calls_no_actor_in_a_transaction(w
 
 async def test_what_was_fetched_for_an_audience_is_not_used_once_that_audience_has_changed(watched):
     await watched.mail("bo", "wren", DOCK)
-    _, bearer = await watched.desk("wren")
+    _, bearer = await watched.worker_loop("wren")
     lease = (await watched.gate.workers.claim_request(bearer, 0)).lease
     usage = AbilityUse(Call(ability="ask_memory", arguments={"question": DOCK}))
     assert "NORTH1" in (await watched.gate.workers.use(bearer, lease, usage)).text

@@ -103,8 +103,8 @@ async def test_refusals_are_in_the_askers_language(firm):
     [reply] = await firm.exchange("bo", "Erinnere mich bitte in 40 Monaten daran, die Spedition anzurufen.")
     assert "Das ist mehr als zwei Jahre hin. Nenne einen früheren Tag." in plain(reply)
     await firm.mail(NIA, "wren", WORDS["de"]["remind"])
-    desk, bearer = await firm.desk("wren")
-    [draft] = await desk.draft(await firm.gate.workers.claim_request(bearer, 0))
+    loop, bearer = await firm.worker_loop("wren")
+    [draft] = await loop.draft(await firm.gate.workers.claim_request(bearer, 0))
     assert "Aufträge nehme ich nur von Leuten aus meinem Unternehmen an. Du kannst" in draft.text
 
 

@@ -45,8 +45,8 @@ class Shop:
 
     async def connector(self, fresh=False, limit=20):
         [server] = await self.office.records(ToolServer)
-        card = await self.office.card("connector", server.id, fresh)
-        return ToolConnector(card, self.office.gate.tools, server.url, TOKEN, limit)
+        credential = await self.office.credential("connector", server.id, fresh)
+        return ToolConnector(credential, self.office.gate.tools, server.url, TOKEN, limit)
 
     async def settle(self, **options):
         sent, connector = await self.office.settle(), await self.connector(**options)

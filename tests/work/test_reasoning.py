@@ -52,7 +52,7 @@ async def crash_at(office, scripted, step):
     await asyncio.wait([working])
     over.set()
     await office.restart()
-    await office.desk("wren", fresh=True)
+    await office.worker_loop("wren", fresh=True)
 
 
 async def test_it_works_from_its_purpose_and_instructions_and_cites_what_it_read(thinking, scripted):

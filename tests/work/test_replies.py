@@ -85,10 +85,10 @@ async def test_a_reply_has_an_address_and_never_becomes_a_source(firm):
 
 async def test_a_successor_finishes_the_work_and_the_stale_actor_is_refused(firm):
     await firm.mail("bo", "wren", TRAIN)
-    desk, stale = await firm.desk("wren")
+    loop, stale = await firm.worker_loop("wren")
     job = await firm.gate.workers.claim_request(stale, 0)
-    drafts = await desk.draft(job)
-    await firm.desk("wren", fresh=True)
+    drafts = await loop.draft(job)
+    await firm.worker_loop("wren", fresh=True)
     assert len(await firm.settle()) == 1
     with refused("credential"):
         await firm.gate.workers.submit(stale, job.lease, drafts)
@@ -96,9 +96,9 @@ async def test_a_successor_finishes_the_work_and_the_stale_actor_is_refused(firm
 
 async def test_a_write_under_an_old_generation_is_refused(firm):
     await firm.mail("bo", "wren", TRAIN)
-    desk, bearer = await firm.desk("wren")
+    loop, bearer = await firm.worker_loop("wren")
     first = await firm.gate.workers.claim_request(bearer, 0)
-    drafts = await desk.draft(first)
+    drafts = await loop.draft(first)
     second = await firm.gate.workers.claim_request(bearer, 0)
     with refused("stale-lease"):
         await firm.gate.workers.submit(bearer, first.lease, drafts)
@@ -107,7 +107,7 @@ async def test_a_write_under_an_old_generation_is_refused(firm):
 
 async def test_a_request_that_keeps_ending_its_worker_is_set_aside(firm):
     await firm.mail("bo", "wren", TRAIN)
-    while await firm.gate.workers.claim_request((await firm.desk("wren", fresh=True))[1], 0):
+    while await firm.gate.workers.claim_request((await firm.worker_loop("wren", fresh=True))[1], 0):
         pass
     assert [(each.state, each.reason) for each in await firm.records(Request)] == [("failed", "kept-failing")]
 

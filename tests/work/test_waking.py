@@ -8,7 +8,7 @@ from journeyman.work.gate.wakeups import Wakeups
 
 
 async def test_a_mail_is_news_to_the_supervisor_only_when_its_worker_is_not_waiting(firm):
-    _, bearer = await firm.desk("wren")
+    _, bearer = await firm.worker_loop("wren")
     await firm.settle()
     waiting = asyncio.create_task(firm.gate.workers.claim_request(bearer, 30))
     while not firm.gate._wakeups._waiting:

@@ -76,7 +76,7 @@ async def test_a_reader_removed_after_drafting_gets_nothing(firm):
 async def test_a_draft_with_two_clients_material_is_refused(firm):
     citations = [(await firm.ask("di", DOCK, client)).sources[0] for client in ("Northwind", "Contoso")]
     await firm.mail("di", "wren", DOCK)
-    _, bearer = await firm.desk("wren")
+    _, bearer = await firm.worker_loop("wren")
     job = await firm.gate.workers.claim_request(bearer, 0)
     assert (
         await firm.gate.workers.submit(bearer, job.lease, [Draft("everyone", "Both", citations)])

@@ -154,11 +154,11 @@ async def test_nothing_leaks_and_nothing_permitted_is_withheld(store, tmp_path, 
 
         office.posted.clear()
         await office.mail(asker, "wren", f"What is the {note['word']}?", Subject="Query", Cc=", ".join(copied) or None)
-        desk, bearer = await office.desk("wren")
+        loop, bearer = await office.worker_loop("wren")
         if job := await office.gate.workers.claim_request(bearer, 0):
-            drafts = await desk.draft(job)
+            drafts = await loop.draft(job)
             await perhaps_change()
-            await desk.hand_in(job, drafts)
+            await loop.hand_in(job, drafts)
             await perhaps_change()
         await office.settle()
 

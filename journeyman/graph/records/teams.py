@@ -49,6 +49,7 @@ class Chat(Node):
     resume_at: datetime | None = None
     """After a failure, Teams is left alone about this chat until then."""
     setbacks: int = 0
+    """How many failures there have been in a row."""
     fault: str | None = None
 
 

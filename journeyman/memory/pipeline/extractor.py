@@ -55,13 +55,13 @@ class MemoryWriter(Protocol):
 class Extractor:
     def __init__(
         self,
-        card: ActorCredential,
+        credential: ActorCredential,
         gate: ExtractorGate,
         memory: MemoryWriter,
         models: Models,
         chat: MeteredChat | None = None,
     ) -> None:
-        self._card = card
+        self._credential = credential
         self._gate = gate
         self._memory = memory
         self._models = models
@@ -70,16 +70,18 @@ class Extractor:
     async def run(self, idle: float) -> None:
         """Returns once there has been nothing to do for `idle` seconds."""
         messages = BY_MODEL_AT_ONCE if self._chat else BUILT_IN_AT_ONCE
-        while work := await retry_until_available(lambda: self._gate.claim_sources(self._card.bearer, idle, messages)):
+        while work := await retry_until_available(
+            lambda: self._gate.claim_sources(self._credential.bearer, idle, messages)
+        ):
             await (self._index(work.sources) if work.sources else self._read(work.threads))
 
     async def _index(self, claims: list[to_index.ClaimedSource]) -> None:
         extracts = await to_thread.run_sync(lambda: [self._extract(claim) for claim in claims])
-        await retry_until_available(lambda: self._memory.keep(self._card.bearer, extracts))
+        await retry_until_available(lambda: self._memory.keep(self._credential.bearer, extracts))
 
     async def _read(self, claims: list[to_extract.ClaimedThread]) -> None:
         threads = [(claim.lease, [await self._note(each) for each in claim.unread]) for claim in claims]
-        await retry_until_available(lambda: self._memory.keep_notes(self._card.bearer, threads))
+        await retry_until_available(lambda: self._memory.keep_notes(self._credential.bearer, threads))
 
     def _extract(self, claim: to_index.ClaimedSource) -> Extract:
         try:

@@ -1,4 +1,4 @@
-"""Noting which imported file holds which source."""
+"""Records which imported file holds which source."""
 
 from collections.abc import Sequence
 from datetime import datetime

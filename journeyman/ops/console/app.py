@@ -66,7 +66,7 @@ def set_up_console(console: FastAPI) -> None:
     @console.exception_handler(Exception)
     async def broken(request: Request, error: Exception) -> Response:
         words = f"The server failed ({type(error).__name__}). Its log has the cause."
-        response = render(request, "setback", 500, title="Something went wrong", words=words)
+        response = render(request, "error", 500, title="Something went wrong", words=words)
         response.headers.update(HEADERS)
         return response
 
@@ -76,7 +76,7 @@ def _error_page(request: Request, title: str | None, words: str, status: int) ->
     if typed and typed.get("_page"):
         return _PageAgain(request, Mistake(request.url.path, typed, words, status))
     viewer = getattr(request.state, "viewer", None)
-    return render(request, "setback", status, title=title or "That didn't work", words=words, viewer=viewer)
+    return render(request, "error", status, title=title or "That didn't work", words=words, viewer=viewer)
 
 
 def _to_sign_in(request: Request) -> Response:

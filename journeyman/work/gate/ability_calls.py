@@ -1,4 +1,4 @@
-"""The gate's part in an ability: who may use it, doing it once, and noting what has been read."""
+"""The gate's part in an ability: who may use it, doing it once, and recording what has been read."""
 
 from collections.abc import Iterable
 from dataclasses import replace

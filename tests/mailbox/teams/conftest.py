@@ -54,9 +54,9 @@ class Teams:
     async def start(self):
         """Also stands for a restart, which leaves the last connector's credential dead."""
         (self.bot,) = await self.office.records(TeamsBot)
-        self.card = await self.office.card("connector", self.bot.id, fresh=True)
+        self.credential = await self.office.credential("connector", self.bot.id, fresh=True)
         self.adapters.append(Adapter(self.service.cloud, self.bot, SECRET))
-        self.connector = TeamsConnector(self.card, self.office.gate.teams, self.bot, self.adapters[-1])
+        self.connector = TeamsConnector(self.credential, self.office.gate.teams, self.bot, self.adapters[-1])
         self.service.connectors[self.bot.id] = self.connector
 
     async def post(self, activity, token=None):
@@ -81,8 +81,8 @@ class Teams:
         )
 
     async def step(self):
-        """One errand in each chat that has one."""
-        due = await self.office.gate.teams.chat_tasks_due(self.card.bearer, (), 0)
+        """One task in each chat that has one."""
+        due = await self.office.gate.teams.chat_tasks_due(self.credential.bearer, (), 0)
         for chat_task in due:
             await self.connector.attend(chat_task)
         return bool(due)
@@ -106,7 +106,7 @@ class Teams:
     async def replies(self):
         return [each for each in await self.office.records(Outgoing, order="made") if each.kind == "reply"]
 
-    async def wait_out_setbacks(self):
+    async def wait_out_backoff(self):
         def hurry(tx):
             tx.put_many([each.but(resume_at=clock.real_now()) for each in tx.find(Chat) if each.resume_at])
             tx.put_many([each.but(due=clock.real_now()) for each in tx.find(Outgoing, state="queued")])

@@ -90,7 +90,7 @@ async def test_a_reply_waits_for_its_roster_and_holds_up_no_other(teams, microso
         microsoft.canned["roster", stuck].append((503, {}, ("Retry-After", "600")))
         assert "CONTO2" in await teams.ask(other, "cy", DOCK)
         assert not microsoft.told(stuck), stage
-        await teams.wait_out_setbacks()
+        await teams.wait_out_backoff()
         await teams.draft()
     assert "NORTH1" in microsoft.told(stuck)
 

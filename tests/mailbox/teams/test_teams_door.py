@@ -75,7 +75,7 @@ async def test_an_outage_is_a_503_so_that_teams_may_try_again(teams, microsoft, 
     elif down == "connector":
         teams.service.connectors.clear()
     else:
-        await teams.office.card("connector", teams.bot.id, fresh=True)
+        await teams.office.credential("connector", teams.bot.id, fresh=True)
     answer = await teams.post(microsoft.activity("a:bo", "bo", DOCK))
     assert (answer.status_code, answer.headers["Retry-After"], await stored(teams.office)) == (503, "2", [])
 

@@ -142,7 +142,7 @@ async def test_retry_after_is_kept_to_for_the_whole_chat(teams, microsoft):
     await teams.ask(chat, "bo", DOCK)
     assert len(microsoft.calls) == calls
     assert (await teams.office.records(Chat))[0].resume_at >= before + timedelta(seconds=900)
-    await teams.wait_out_setbacks()
+    await teams.wait_out_backoff()
     await teams.settle()
     assert len(microsoft.messages(chat)) == 2
 
@@ -189,8 +189,8 @@ async def test_the_running_connector_attends_other_chats_while_one_hangs(teams, 
     slow, quick = microsoft.chat("personal", "bo"), microsoft.chat("personal", "cy")
     released = threading.Event()
     microsoft.canned["roster", slow].append(lambda: released.wait(30) and None)
-    desk, _ = await teams.office.desk("wren")
-    running = [asyncio.create_task(teams.connector.run()), asyncio.create_task(desk.run(60))]
+    loop, _ = await teams.office.worker_loop("wren")
+    running = [asyncio.create_task(teams.connector.run()), asyncio.create_task(loop.run(60))]
     try:
         for chat, sender in ((slow, "bo"), (quick, "cy")):
             await teams.say(chat, sender, DOCK)

@@ -229,7 +229,7 @@ async def test_a_start_stays_small_however_much_is_known(firm, bo):
     await bo.remember("\n".join(f"- Shelf {n} holds the {'very ' * n}large boxes." for n in range(40)))
     await bo.remember("\n".join(f"- I prefer {'really ' * n}short answers." for n in range(40)))
     await firm.extract()
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     brief = await bo.start(SHOP["path"])
     assert all(brief[part] for part in ("person", "place", "manifest"))
     assert len(re.findall(r"[A-Za-z]{1,6}|\d{1,2}|\S", json.dumps(brief))) < 640

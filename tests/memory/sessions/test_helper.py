@@ -99,27 +99,29 @@ def test_it_spells_a_remote_as_the_server_does(remote):
 
 
 async def test_every_way_into_a_repository_gives_its_space(machine_of, shop):
-    desk = (await machine_of("cy")).install()
-    (desk.folder / ".ssh").mkdir()
-    (desk.folder / ".ssh/config").write_text("Host other\n HostName x.example\nHost work\n HostName git.acme.example\n")
-    desk.git(desk.folder, "config", "--global", "url.https://git.acme.example/.insteadOf", "acme:")
-    https = desk.clone(shop.cwd, "https", "https://git.acme.example/Acme/Shop")
-    desk.git(https, "remote", "add", "upstream", "https://git.acme.example/other/thing")
-    desk.git(https, "worktree", "add", "../tree")
+    machine = (await machine_of("cy")).install()
+    (machine.folder / ".ssh").mkdir()
+    (machine.folder / ".ssh/config").write_text(
+        "Host other\n HostName x.example\nHost work\n HostName git.acme.example\n"
+    )
+    machine.git(machine.folder, "config", "--global", "url.https://git.acme.example/.insteadOf", "acme:")
+    https = machine.clone(shop.cwd, "https", "https://git.acme.example/Acme/Shop")
+    machine.git(https, "remote", "add", "upstream", "https://git.acme.example/other/thing")
+    machine.git(https, "worktree", "add", "../tree")
     (https / "src").mkdir()
-    (desk.folder / "link").symlink_to(https / "src")
-    outer = desk.repository("outer", "git@git.acme.example:acme/outer.git")
-    desk.git(outer, "submodule", "add", shop.cwd, "inner")
-    desk.git(outer / "inner", "remote", "set-url", "origin", SHOP)
+    (machine.folder / "link").symlink_to(https / "src")
+    outer = machine.repository("outer", "git@git.acme.example:acme/outer.git")
+    machine.git(outer, "submodule", "add", shop.cwd, "inner")
+    machine.git(outer / "inner", "remote", "set-url", "origin", SHOP)
     # Shallow, so that only the remote can match.
     ways = {"alias": "work:acme/shop.git", "short": "acme:acme/shop", "sole": SHOP}
-    clones = [desk.clone(shop.cwd, name, remote, "--depth=1") for name, remote in ways.items()]
-    desk.git(clones[-1], "remote", "rename", "origin", "company")
-    for folder in (https, desk.folder / "tree", desk.folder / "link", outer / "inner", *clones):
-        chat = desk.open(folder)
+    clones = [machine.clone(shop.cwd, name, remote, "--depth=1") for name, remote in ways.items()]
+    machine.git(clones[-1], "remote", "rename", "origin", "company")
+    for folder in (https, machine.folder / "tree", machine.folder / "link", outer / "inner", *clones):
+        chat = machine.open(folder)
         assert (chat.space, "Ask the person" in chat.told) == (shop.space, False), folder
-    assert desk.open(outer).space != shop.space
-    assert desk.log() == ""
+    assert machine.open(outer).space != shop.space
+    assert machine.log() == ""
 
 
 async def test_a_fork_is_another_space_and_is_asked_about_once(firm, laptop, machine_of, shop):
@@ -129,8 +131,8 @@ async def test_a_fork_is_another_space_and_is_asked_about_once(firm, laptop, mac
     chat = laptop.open(fork)
     assert chat.space != shop.space
     assert chat.told.count(f"same first commit as {shop.space}") == 1
-    desk = (await machine_of("bo")).install()
-    again = desk.open(desk.clone(fork, "elsewhere", "https://git.acme.example/bo/shop"))
+    machine = (await machine_of("bo")).install()
+    again = machine.open(machine.clone(fork, "elsewhere", "https://git.acme.example/bo/shop"))
     assert (again.space, "Ask the person" in again.told + laptop.open(fork).told) == (chat.space, False)
     shallow = laptop.open(laptop.clone(shop.cwd, "shallow", "git@git.acme.example:x/y.git", "--depth=1"))
     assert [each.kind for each in await firm.records(Sign, space=shallow.space)] == ["remote"]

@@ -28,7 +28,7 @@ async def test_a_note_reaches_a_colleague_a_card_and_a_worker_and_a_preference_r
     assert (await cy.open(path="/opt/shop"))["place"] == [PORT]
     assert await cy.recall("staging database dark mode") == PORT
     await firm.extract()
-    await firm.library.do_upkeep()
+    await firm.memory.do_upkeep()
     assert "54917" in str(await firm.do(cards.read, "Ops", "card", by="cy"))
     assert "dark" not in str(await firm.do(cards.read, at("bo"), "card", by="cy"))
     for asker in ("cy", "bo"):
@@ -276,7 +276,7 @@ async def test_three_peoples_confirmations_propose_an_item_and_ten_workers_do_no
     [record] = await firm.do(organizational.listing, "Ops", "collective", "memory", 9, by="di")
     for number in range(10):
         await firm.spawn(f"helper{number}", "Ops")
-        token = (await firm.desk(f"helper{number}"))[1].token
+        token = (await firm.worker_loop(f"helper{number}"))[1].token
         assert (await App(front, token).post("tools/list", {})).status_code == 403
         assert await front.rule(token, "POST", f"/records/{record.id}/confirm") == "no-authority"
     counts = []
@@ -332,8 +332,8 @@ async def test_the_three_answers_stay_apart(firm, bo, cy, monkeypatch):
         raise Unavailable("The memory actor is not running just now.")
 
     with monkeypatch.context() as outage:
-        outage.setattr(firm.library, "search", down)
-        outage.setattr(firm.library, "index_now", down)
+        outage.setattr(firm.memory, "search", down)
+        outage.setattr(firm.memory, "index_now", down)
         assert (await bo.call("recall", query="train"))["outcome"] == "unavailable"
         await bo.remember(PORT)
     await firm.extract()

@@ -145,7 +145,7 @@ async def test_traffic_shows_what_is_stuck_without_its_words_and_retries_it(firm
         await firm.report(await firm.permit(), outcome)
     (put_off,), (failed,) = await firm.records(Outgoing, state="queued"), await firm.records(Outgoing, state="failed")
     await firm.catalog.write(lambda tx: tx.put(put_off.but(due=clock.real_now().replace(year=2999))))
-    bearer = (await firm.card("connector", POST_OFFICE)).bearer
+    bearer = (await firm.credential("connector", POST_OFFICE)).bearer
     await firm.gate.mail.note_fault(bearer, "sending", "The login was rejected.")
     await firm.gate.mail.quarantine(bearer, Cursor(uid=7), Unreadable(9, clock.now(), "too-large", "It is over 25 MB."))
     ada, mia = await visit("ada"), await visit("mia")
@@ -228,9 +228,9 @@ async def post(firm, front):
     """The trial's post office, and its connector."""
     async with trial_post_office(front.service.home, firm.store) as front.service.post_office:
         account, trust, password = front.service.post_office.access
-        card = await firm.card("connector", POST_OFFICE)
+        credential = await firm.credential("connector", POST_OFFICE)
         running = asyncio.create_task(
-            MailConnector(card, firm.gate.mail, Login(account, password), trust, poll=0.1).run()
+            MailConnector(credential, firm.gate.mail, Login(account, password), trust, poll=0.1).run()
         )
         yield
         assert running.cancel(), running.exception()

@@ -44,7 +44,7 @@ async def source_in(firm, space):
 
 
 async def learn(firm, text, *sources):
-    return await Session(firm.store, (await firm.desk("wren"))[1]).write(lessons.learn, text, sources, "run")
+    return await Session(firm.store, (await firm.worker_loop("wren"))[1]).write(lessons.learn, text, sources, "run")
 
 
 async def test_a_replys_link_marks_its_quote_and_is_a_missing_page_to_the_wrong_person(linking, visit, front):
@@ -203,7 +203,7 @@ async def test_changing_a_lesson_takes_a_sign_in(firm, front):
     lesson = await learn(firm, "Name the platform.", await source_in(firm, "ops"))
     assert await front.rule(await front.token("mia", "script"), "DELETE", f"/lessons/{lesson.id}") == "in-person"
     with refused("in-person"):
-        await Session(firm.store, (await firm.desk("wren"))[1]).write(lessons.correct, lesson.id, "Mine.")
+        await Session(firm.store, (await firm.worker_loop("wren"))[1]).write(lessons.correct, lesson.id, "Mine.")
 
 
 async def test_only_the_asker_rates_a_reply_and_only_those_on_it_read_it(firm, visit):

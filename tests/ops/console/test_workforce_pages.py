@@ -2,7 +2,7 @@ import csv
 import io
 import re
 
-from harness.office import at, papers
+from harness.office import at, worker_spec
 from journeyman import clock
 from journeyman.graph.records.workers import Worker
 from journeyman.mailbox.conversations import ratings
@@ -17,7 +17,7 @@ async def wren(firm):
 async def test_a_form_with_mistakes_names_them_all_and_keeps_what_was_typed(firm, visit):
     ada = await visit("ada")
     await ada.open("/spawn")
-    typed = dict(papers("Pip", "Ops")) | {"email": at("pip"), "master": "nobody@acme.example", "call_limit": "0"}
+    typed = dict(worker_spec("Pip", "Ops")) | {"email": at("pip"), "master": "nobody@acme.example", "call_limit": "0"}
     page = await ada.post("/spawn", expect=400, **typed | {"purpose": "Greet <b>all</b>"})
     assert "nobody@acme.example is not a person" in page and "call limit" in page
     assert (ada.value("name"), ada.value("master")) == ("Pip", "nobody@acme.example")

@@ -42,7 +42,7 @@ class WorkerGate(ModelCallers):
         session, call, effect = self._session(bearer), usage.call, ability_for(usage.call).effect
         if usage.by_model:
             enforce(await session.write(ability_calls.charge, lease, call))
-        async with self._noting_refusals(session, lease):
+        async with self._recording_refusals(session, lease):
             if effect == "looks":
                 said = await self._with_memory(
                     bearer,
@@ -96,7 +96,7 @@ class WorkerGate(ModelCallers):
     async def call_tool(self, bearer: Bearer, lease: Lease, call: Call) -> Said:
         session = self._session(bearer)
         enforce(await session.write(ability_calls.charge, lease, call))
-        async with self._noting_refusals(session, lease):
+        async with self._recording_refusals(session, lease):
             said = await session.write(tool_calls.ask, lease, call)
         for queue in ("tools", "outbox"):
             self._wakeups.wake((bearer.org, queue))
@@ -114,7 +114,7 @@ class WorkerGate(ModelCallers):
                 )
 
     @asynccontextmanager
-    async def _noting_refusals(self, session: Session, lease: Lease) -> AsyncIterator[None]:
+    async def _recording_refusals(self, session: Session, lease: Lease) -> AsyncIterator[None]:
         try:
             yield
         except Refused as refusal:
