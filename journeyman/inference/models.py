@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Models:
-    """Without any files there is no embedder and no reader, and the classifiers go by words alone."""
+    """Gives the embedder, the reader and the classifiers. Without model files, there are only classifiers by words."""
 
     def __init__(self, located: LocatedModels | None, threads: int = 1) -> None:
         self._located = located

@@ -11,5 +11,5 @@ class Tokens(NamedTuple):
 
 
 def most_tokens(prompt: str, longest: int) -> Tokens:
-    """No tokenizer makes more tokens than there are bytes."""
+    """Return the most tokens that a call can use. No tokenizer makes more tokens than there are bytes."""
     return Tokens(len(prompt.encode()) + _TEMPLATE_TOKENS, longest)

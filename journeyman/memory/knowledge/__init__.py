@@ -1,1 +1,4 @@
-"""Records as an audience knows them, and the cards, syntheses and lessons that rest on them."""
+"""Works out what an audience knows from records, and draws the cards, syntheses and lessons that rest on them.
+
+Start with `knowledge.py`. `pages.py` and `lines.py` draw pages, and `cards.py` reads them.
+"""

@@ -1,4 +1,4 @@
-"""Reading cards and syntheses, and a lead's fixes to their lines."""
+"""Reads cards and syntheses, and lets a lead fix their lines."""
 
 from datetime import datetime
 
@@ -32,13 +32,14 @@ class PageView(Value):
 
 
 def known_to(tx: Transaction, caller: Caller) -> Knowledge:
+    """Return the knowledge that the caller may see."""
     enforce(counts_as_a_person(caller))
     reader = reader_for(tx, caller)
     return Knowledge(tx, lambda _, material: all_may_see([reader], material))
 
 
 def lines_for(known: Knowledge, page: Page) -> list[Line]:
-    """A line that has become a client's since it was drawn waits for that client's own page."""
+    """Return the page's visible lines. One that has since become a client's waits for that client's own page."""
     facts = known.sources(id for line in page.lines for id in line.sources)
     return [
         line for line in page.lines if all(id in facts and facts[id][1].client == page.client for id in line.sources)
@@ -46,7 +47,7 @@ def lines_for(known: Knowledge, page: Page) -> list[Line]:
 
 
 def read(tx: Transaction, caller: Caller, name: str, kind: PageKind, history: bool = False) -> list[PageView]:
-    """One page for each client, with only the lines that the caller may see."""
+    """Return one page for each client, with only the lines that the caller may see."""
     known, about = known_to(tx, caller), _subject(tx, caller, name)
     # A place's pages are drawn from all its spaces, so a line's absence could tell a non-member something.
     if tx.get(Place, about) and about not in reader_for(tx, caller).places:
@@ -67,7 +68,7 @@ def read(tx: Transaction, caller: Caller, name: str, kind: PageKind, history: bo
 
 
 def fix(tx: Transaction, caller: Caller, page_id: str, key: str, text: str | None) -> None:
-    """Without a text, the line goes back to being drawn by code."""
+    """Replace a line's text for a lead. Without a text, the line goes back to being drawn by code."""
     page = tx.get(Page, page_id)
     line = next((each for each in lines_for(known_to(tx, caller), page) if each.key == key), None) if page else None
     if page is None or line is None:

@@ -1,4 +1,4 @@
-"""Confirmations count people. An agent or bot counts as its person, once. A worker and its bots have no vote."""
+"""Records who has confirmed an item. An agent or bot counts as its person. A worker and its bots have no vote."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Where a record stands for one audience: replaced, confirmed, approved. What they can't see plays no part."""
+"""Tells whether a record is replaced, confirmed or approved, going only by what one audience may see."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ PROPOSED_AT = 3
 
 @dataclass(frozen=True)
 class Standing:
+    """A record, with what replaces it, confirms it and approves it."""
+
     record: Record
     replaced_by: Record | None
     """The newest that replaces it."""
@@ -35,6 +37,8 @@ class Standing:
 
 
 class Knowledge:
+    """Reads records and the links between them, leaving out any whose sources `admits` turns down."""
+
     def __init__(self, tx: Transaction, admits: Callable[[Source, Material], bool]) -> None:
         self._tx = tx
         self._admits = admits
@@ -45,7 +49,7 @@ class Knowledge:
         return cls(tx, lambda _, material: audience.admits(material))
 
     def sources(self, ids: Iterable[str]) -> dict[str, tuple[Source, Material]]:
-        """Those that the audience may see."""
+        """Return those of the sources that the audience may see."""
         ids = set(ids)
         if new := ids - self._seen.keys():
             found = self._tx.get_many(Source, new)
@@ -96,7 +100,7 @@ class Knowledge:
         )
 
     def in_force(self, record: Record) -> Standing:
-        """What now stands in its place. Of the same thing said twice, that is the first saying."""
+        """Return the record that now stands in this one's place. Of two that say the same, that is the earlier."""
         standing = self.standing(record)
         while standing.replaced_by:
             standing = self.standing(standing.replaced_by)
@@ -104,7 +108,7 @@ class Knowledge:
         return next((each for each in originals if not each.replaced_by and not standing.approved_in), standing)
 
     def linked(self, record: Record, kind: str, direction: Direction) -> list[Record]:
-        """A wall may have gone up since the link was made, so it is checked here again."""
+        """Return the visible linked records of the same client. A wall may have gone up since the link was made."""
         ends = (
             link.end if direction == "out" else link.start for link in self._tx.neighbours([record.id], kind, direction)
         )

@@ -1,4 +1,4 @@
-"""A worker's own memory: what it learns about doing its job, apart for each client, each item with its sources."""
+"""Keeps the lessons that a worker learns about its job, each with its sources, and apart for each client."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -42,7 +42,10 @@ class OwnMemory(Value):
 def learn(
     tx: Transaction, caller: Caller, text: str, sources: Sequence[str], run: str, client: str | None = None
 ) -> Lesson:
-    """`client` is one whose words it may hold. Its sources must then be that client's, since they are its wall."""
+    """Store a lesson for the calling worker.
+
+    `client` is one whose words the lesson may hold. Its sources must then be that client's, since they are its wall.
+    """
     enforce(is_a(caller, "worker"))
     found = tx.get_many(Source, sources)
     facts, reader = materials.of_sources(tx, found.values()), reader_for(tx, caller)
@@ -75,13 +78,13 @@ def seen_by(tx: Transaction, reader: Reader, lesson: Lesson) -> bool:
 
 
 def is_open(known: Knowledge, lesson: Lesson) -> bool:
-    """A wall may have gone up between its sources since it was learned."""
+    """Tell whether a lesson may be shown. A wall may have gone up between its sources since it was learned."""
     sources = lesson.address.origin.sources
     return known.sees(sources) and len(known.clients(sources)) <= 1
 
 
 def listing(tx: Transaction, caller: Caller, name: str) -> OwnMemory:
-    """Newest first. Answering for a worker opens none of its sources."""
+    """List a worker's lessons, newest first. Its master sees only those whose sources they may see."""
     worker = workers.named(tx, name)
     _check_answers_for(caller, worker)
     known, audience = known_to(tx, caller), Audience((reader_for(tx, caller),))
@@ -92,7 +95,7 @@ def listing(tx: Transaction, caller: Caller, name: str) -> OwnMemory:
 
 
 def correct(tx: Transaction, caller: Caller, id: str, text: str) -> None:
-    """It keeps its sources, and so its audience. It keeps its ID, so learning it again doesn't undo this."""
+    """Change a lesson's text. It keeps its sources, and also its ID, so learning it again doesn't undo this."""
     tx.put(_to_change(tx, caller, id).but(text=without_secrets(text)))
     audit.record(tx, caller.id, "lesson.correct", id)
 
@@ -113,7 +116,7 @@ def _to_change(tx: Transaction, caller: Caller, id: str) -> Lesson:
 
 
 def _check_answers_for(caller: Caller, keeper: Worker | None) -> None:
-    """Only admins answer for the archive."""
+    """Refuse all but an admin and the worker's master or backup. An archived lesson has no worker."""
     enforce(is_admin_or(caller, [keeper.master, keeper.backup] if keeper else [], "the worker's master"))
 
 

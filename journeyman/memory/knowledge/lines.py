@@ -1,4 +1,4 @@
-"""What each kind of page says, given its records newest first."""
+"""Writes the lines of each kind of page, from its records, which come newest first."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ def _since(standings: list[Standing], days: int) -> list[Standing]:
 
 
 def still_open(standings: list[Standing]) -> list[Standing]:
-    """Keep the open ones. Nothing says when a promise is kept, so it stays for a while after it was due or made."""
+    """Keep the open commitments and statuses. Nothing says when a promise is kept, so it is open for a set time."""
     today = clock.now().date()
     promised = [
         each

@@ -1,4 +1,7 @@
-"""A place's collective memory is all its records. Its organizational memory is those that a lead approved."""
+"""Lists, confirms and approves a place's records.
+
+All of them are its collective memory. Those that a lead has approved are its organizational memory.
+"""
 
 from datetime import date, datetime
 from typing import Literal
@@ -62,7 +65,7 @@ class OwnPlace(Value):
 
 
 def own_places(tx: Transaction, caller: Caller) -> list[OwnPlace]:
-    """Those whose pages the caller may read, with the ones that they lead first."""
+    """List the places whose pages the caller may read, with the ones that they lead first."""
     own = tx.get_many(Place, reader_for(tx, caller).places)
     clients = tx.get_many(Place, {place.client for place in own.values() if place.client})
     found = [
@@ -110,7 +113,7 @@ def confirm(tx: Transaction, caller: Caller, id: str) -> RecordView:
 
 
 def approve(tx: Transaction, caller: Caller, id: str, approved: bool = True) -> RecordView:
-    """For each of its places that the caller leads."""
+    """Approve a record, or withdraw the approval, in each of its places that the caller leads."""
     record = _seen(tx, known_to(tx, caller), id)
     led = _led_by(tx, caller, record)
     enforce(is_one_of(caller, [caller.id] * len(led), "a lead of its place") or is_in_person(caller))

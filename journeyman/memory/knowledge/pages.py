@@ -1,4 +1,4 @@
-"""Drawing cards and syntheses from records: on change and every night, and a digest every week. Code writes them."""
+"""Draws cards and syntheses from records, on each change and every night. A digest is drawn once a week."""
 
 from collections import defaultdict
 from datetime import UTC, datetime, time, timedelta
@@ -46,7 +46,10 @@ def _next(tx: Transaction) -> list[Redraw]:
 
 
 def _standings(tx: Transaction, subject: Subject) -> dict[str | None, list[Standing]]:
-    """Newest first. Only what a page's whole audience shares may retire a line, or its absence would tell."""
+    """Return the subject's records for each client, newest first.
+
+    Only a source that the page's whole audience shares may retire a line, or the line's absence would reveal it.
+    """
     if isinstance(subject, Person):
         records = tx.find(Record, author=subject.id, order="-time", limit=RECENT_RECORDS)
         pools = [[id] for id, space in tx.get_many(Space, {each.space for each in records}).items() if space.is_listed]
@@ -80,7 +83,7 @@ def _within(tx: Transaction, pool: list[str]) -> Knowledge:
 
 
 def _with_fixes(tx: Transaction, series: str, lines: list[Line]) -> list[Line]:
-    """A fixed line stays as its lead wrote it, also where it would have dropped off the page."""
+    """Put in the lines that a lead has fixed, including those that would have dropped off the page."""
     fixed = {fix.line.key: fix.line for fix in tx.find(Fix, series=series)}
     return [fixed.pop(line.key, line) for line in lines] + list(fixed.values())
 
