@@ -132,14 +132,14 @@ def _came_before(incoming: Incoming, moment: datetime) -> bool:
 
 
 def _with_history(tx: Transaction, arrival: Arrival, request: Request) -> Arrival:
-    hour, day = (Between(after=request.received - timedelta(hours=hours)) for hours in (1, 24))
+    hour_ago, day_ago = (request.received - timedelta(hours=hours) for hours in (1, 24))
     in_thread = tx.find(Request, conversation=request.conversation, pace=request.pace)
     return replace(
         arrival,
         echoes=request.echoes,
         in_thread=len(in_thread),
-        in_thread_this_hour=tx.count(Request, conversation=request.conversation, pace=request.pace, received=hour),
-        today=tx.count(Request, pace=request.pace, received=day),
+        in_thread_this_hour=sum(each.received > hour_ago for each in in_thread),
+        today=tx.count(Request, pace=request.pace, received=Between(after=day_ago)),
     )
 
 

@@ -39,8 +39,8 @@ def budget_of(tx: Transaction, holder: str) -> Budget:
     return Budget(limits.call_limit, int(limits.spend_limit * MILLION), day.calls, month.cost, month.exhausted)
 
 
-def refusal_for(tx: Transaction, holder: str, calls: int = 1) -> Refused | None:
-    return verdict(SPENDING, budget_of(tx, holder), calls, 0)
+def refusal_for(tx: Transaction, holder: str) -> Refused | None:
+    return verdict(SPENDING, budget_of(tx, holder), 1, 0)
 
 
 def reserve(
@@ -97,7 +97,7 @@ def _write_off(tx: Transaction, reservations: list[Reservation]) -> None:
 
 def charge(tx: Transaction, holder: str, client: str | None, calls: int, cost: int, when: datetime) -> None:
     before = budget_of(tx, holder)
-    rows = [*_totals(tx, holder, when), _usage(tx, holder, f"{when:%Y-%m}", client)]
+    rows = [*_totals(tx, holder, when), *_usage(tx, holder, client, f"{when:%Y-%m}")]
     tx.put_many([row.but(calls=row.calls + calls, cost=row.cost + cost) for row in rows])
     if nearly_used(replace(before, calls=before.calls + calls, spent=before.spent + cost)) != nearly_used(before):
         _call_duties(tx, holder)
@@ -121,12 +121,13 @@ def _call_duties(tx: Transaction, holder: str) -> None:
 
 
 def _totals(tx: Transaction, holder: str, when: datetime) -> list[Usage]:
-    return [_usage(tx, holder, period, ALL_CLIENTS) for period in (f"{when:%Y-%m-%d}", f"{when:%Y-%m}")]
+    return _usage(tx, holder, ALL_CLIENTS, f"{when:%Y-%m-%d}", f"{when:%Y-%m}")
 
 
-def _usage(tx: Transaction, holder: str, period: str, client: str | None) -> Usage:
-    id = stable_id("us", holder, period, client)
-    return tx.get(Usage, id) or Usage(id=id, holder=holder, period=period, client=client)
+def _usage(tx: Transaction, holder: str, client: str | None, *periods: str) -> list[Usage]:
+    ids = {stable_id("us", holder, period, client): period for period in periods}
+    stored = tx.get_many(Usage, ids)
+    return [stored.get(id) or Usage(id=id, holder=holder, period=period, client=client) for id, period in ids.items()]
 
 
 def _id(work: str) -> str:
