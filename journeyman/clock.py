@@ -29,8 +29,3 @@ def set_ahead(days: float) -> None:
 def day(moment: date) -> str:
     """Write a day for people: 4 March 2026."""
     return f"{moment.day} {moment:%B %Y}"
-
-
-def day_and_time(moment: datetime) -> str:
-    """Write a moment for people: Friday 6 March 2026 at 14:00 (Europe/Oslo)."""
-    return f"{moment:%A} {day(moment)} at {moment:%H:%M} ({moment.tzinfo})"

@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 import pytest
 
 import journeyman
-from journeyman import clock
 from journeyman.language import messages
 from journeyman.language.detection import language_to_reply_in
 from journeyman.language.locale_files import languages, load
@@ -46,11 +45,11 @@ def test_the_code_gives_each_sentence_its_placeholders():
 @pytest.mark.parametrize(
     ("language", "written"),
     [
-        ("en", clock.day_and_time(FRIDAY)),
+        ("en", "Friday 1 May 2026 at 14:00 (Europe/Oslo)"),
         ("de", "Freitag, 1. Mai 2026, um 14:00 Uhr (Europe/Oslo)"),
         ("es", "viernes 1 de mayo de 2026 a las 14:00 (Europe/Oslo)"),
         ("fr", "vendredi 1er mai 2026 à 14:00 (Europe/Oslo)"),
-        ("../xx", clock.day_and_time(FRIDAY)),
+        ("../xx", "Friday 1 May 2026 at 14:00 (Europe/Oslo)"),
     ],
 )
 def test_dates_are_written_as_the_language_does(language, written):

@@ -56,7 +56,7 @@ class Mistake:
     status: int
 
 
-def local_path(path: str | None, otherwise: str = "/") -> str:
-    """Return a path to send the browser to, or `otherwise` if it could lead to another site."""
+def local_path(path: str | None) -> str:
+    """Return a path to send the browser to, or the home page if it could lead to another site."""
     safe = path and path.isascii() and path.isprintable() and path.startswith("/") and path[1:2] not in ("/", "\\")
-    return path if path and safe else otherwise
+    return path if path and safe else "/"
