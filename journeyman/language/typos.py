@@ -15,9 +15,9 @@ def is_typo(typed: str, meant: str, shortest: int = 7) -> bool:
         return False
     for at in range(1, len(meant)):
         head, letter, tail = meant[:at], meant[at], meant[at + 1 :]
-        slips = [head + tail[:1] + letter + tail[1:], head + letter * 2 + tail]
-        slips += [head + tail] if tail and len(meant) >= shortest else []
-        if letter.isalpha() and typed in slips:
+        mistyped = [head + tail[:1] + letter + tail[1:], head + letter * 2 + tail]
+        mistyped += [head + tail] if tail and len(meant) >= shortest else []
+        if letter.isalpha() and typed in mistyped:
             return True
     return False
 

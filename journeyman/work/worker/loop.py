@@ -178,7 +178,7 @@ class WorkerLoop:
         await chat.chat.load()
         from journeyman.work.worker.agent import ToolLoop  # a worker with no loop to run never loads an agent
 
-        loop, reply, setback = ToolLoop(credential, gate, chat, brief, setup), None, ""
+        loop, reply, failure = ToolLoop(credential, gate, chat, brief, setup), None, ""
         try:
             reply = await loop.run(words, used)
         except ModelDown as outage:
@@ -186,15 +186,15 @@ class WorkerLoop:
             can_wait = not (plain or done or brief.delegated)
             if can_wait and await retry_until_available(lambda: gate.wait_for_model(credential.bearer, lease)):
                 raise PutAside from outage
-            setback = say("model_down")
+            failure = say("model_down")
         except Refused as refusal:
             if refusal.rule in ("stale-lease", "credential"):  # a stop is met again when the reply is handed in
                 raise
-            setback = refusal.message
+            failure = refusal.message
         account = await retry_until_available(lambda: gate.account(credential.bearer, lease, brief.language))
         done = [*done, *loop.for_the_asker, *(Said(text=line, outcome="done") for line in account)]
         if reply is None or not (reply.text or done):
-            note = Said(text=f"{setback or say('model_silent')} {say('quoted_only')}", outcome="not-understood")
+            note = Said(text=f"{failure or say('model_silent')} {say('quoted_only')}", outcome="not-understood")
             return await self._reply_without_a_model(brief, rest, [note, *done], phrase=False)
         questions = questions_in(brief, rest)
         private = (await self._lookup.ask_all(brief, "asker", questions, None))[0] if brief.others_read else []
