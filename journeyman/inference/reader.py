@@ -32,6 +32,10 @@ class Reader:
     def __init__(self, files: ModelFiles, threads: int = 1) -> None:
         self._encoder = Encoder(files, threads)
 
+    def is_strange(self, word: str) -> bool:
+        """Tell whether the tokenizer has to spell a word out."""
+        return len(self._encoder.tokens(f" {word}")) >= max(4, len(word) / 2.5)
+
     @cached_property
     def common_words(self) -> dict[str, int]:
         """The English words that the model has whole, each with its rank by frequency."""

@@ -8,10 +8,7 @@ from journeyman.language.terms import terms
 
 ENGLISH_PLEASE = {
     "da": "Skriv venligst til mig på engelsk.",
-    "de": "Bitte schreiben Sie mir auf Englisch.",
-    "es": "Por favor, escríbame en inglés.",
     "fi": "Kirjoita minulle englanniksi, kiitos.",
-    "fr": "Merci de m'écrire en anglais.",
     "it": "Per favore, mi scriva in inglese.",
     "ja": "英語で書いてください。",
     "ko": "영어로 작성해 주세요.",

@@ -1,9 +1,12 @@
 """Follows and names the rule by which a job repeats."""
 
+import re
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from dateutil.rrule import rrulestr
+
+from journeyman.language.messages import say
 
 Repeats = Literal["daily", "weekdays", "weekly", "monthly"]
 
@@ -27,3 +30,8 @@ def name_of(rule: str) -> Repeats:
     if rule == "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR":
         return "weekdays"
     return "daily" if "DAILY" in rule else "weekly" if "WEEKLY" in rule else "monthly"
+
+
+def in_words(rule: str) -> str:
+    interval = re.search(r"INTERVAL=(\d+)", rule)
+    return say(f"repeats_{name_of(rule)}_apart", count=interval[1]) if interval else say(f"repeats_{name_of(rule)}")

@@ -84,7 +84,7 @@ class Ability(Value):
     @classmethod
     def guessed(cls, brief: Brief, sentence: str) -> "Ability | None":
         """Fill in its arguments from a sentence that the classifier has given to it. None makes that a question."""
-        return cls()
+        return None if any(each.is_required() for each in cls.model_fields.values()) else cls()
 
     def time_meant(self, written: datetime) -> Schedule | None:
         """Work out the time that its arguments speak of. This runs in the worker, and `do` gets `turn.time_meant`."""

@@ -80,7 +80,7 @@ async def upgrade(firm):
 
 
 async def test_an_upgrade_clears_sources_records_cards_mail_and_the_index(firm, monkeypatch, tmp_path):
-    decided = f"We decided to use {KEY} for the backups.\n\nWe decided to buy our pallets from Oakline."
+    decided = f"We have decided to back up with {KEY} from now on.\n\nWe decided to buy our pallets from Oakline."
     await stored_by_the_release(firm, monkeypatch, WORDS, decided)
     records = [each.id for each in await firm.records(Record, kind="decision")]
     for id in records:

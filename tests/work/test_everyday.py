@@ -51,16 +51,18 @@ EVERYDAY = {
         "14:00",
     ],
     "What have I got lined up with you at the moment?": ["answered", "The weekly digest for Ops"],
-    "Actually scrap the payroll reminder, I already did it.": ["done", "Cancelled: A reminder “about payroll”"],
+    "Actually scrap the payroll reminder, the accountant saw to it.": ["asked", "Shall I", "“about payroll”"],
+    "Scrap the payroll reminder.": ["done", "Cancelled: A reminder “about payroll”"],
     "I don't need the van reminder any more": ["asked", "Write “cancel” and its code"],
-    "The lift is stuck, can you call the engineer?": ["not-understood", NOT_DONE],
     "Text me on Monday so that I remember to pay": ["done", "I'll remind you on Monday"],
-    "Let Mia know I'm sick today": ["not-understood", NOT_DONE],
+    "Let Mia know I'm sick today": ["not-understood", NOTHING_ASKED],
     "Any chance you could order more bags?": ["not-understood", NOT_DONE],
-    "FYI the gate is now blue, please keep that in mind.": ["done", "I'll remember that", "the gate is now blue"],
+    "FYI the gate is now blue, please keep that in mind.": ["asked", "Shall I remember", "the gate is now blue"],
     "Send me a summary of pallet prices every Monday": ["asked", "whole teams and projects", "such as Ops."],
     "I'm off to Hamburg - which platform does the release train leave from?": ["answered", "47B"],
     "Could I have a reminder for tomorrow, warehouse reopens": ["done", "I'll remind you", "“warehouse reopens”"],
+    "Remind me every other Monday to put the bins out": ["done", "I'll remind you every 2 weeks"],
+    "Erinnere mich am 4. März an die Messe": ["done", "4. März", "„an die Messe“"],
     "yes": ["not-understood", "no open offer"],
 }
 
@@ -82,6 +84,7 @@ async def test_each_kind_of_request_gets_its_reply_and_its_outcome(firm):
     [
         "You don't have to remind me about it tomorrow",
         "Thanks for the reminder yesterday at 3, it saved me.",
+        "The lift is stuck, can you call the engineer?",
         "Tom told me to remind him on Friday.",
         'The sign on his desk says "Remind me on Monday at 9 to smile".',
         "Look at this:\n\n> Remind me on Thursday at 7 to move the skip.",
@@ -156,8 +159,8 @@ async def test_a_note_is_erased_unasked_only_if_it_has_all_the_words(firm):
 
 
 async def test_naming_a_walled_client_gets_nothing_of_it(firm):
-    [reply] = map(plain, await firm.exchange("bo", f"I'm visiting Contoso, {DOCK}"))
-    assert "CONTO2" not in reply and "Contoso" not in reply
+    [walled], [unknown] = [await firm.exchange("bo", f"I'm visiting {name}, {DOCK}") for name in ("Contoso", "Valley")]
+    assert "CONTO2" not in plain(walled) and plain(walled).replace("Contoso", "Valley") == plain(unknown)
 
 
 @pytest.mark.parametrize(

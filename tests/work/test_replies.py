@@ -12,9 +12,9 @@ from journeyman.work.worker.recognising import recognise
 async def test_a_reply_gives_the_answer_then_its_sources_then_the_badge(firm):
     asked = await firm.mail("bo", "wren", f"Hi Wren,\n\n{TRAIN}\n\nThanks,\nBo", Subject="Trains")
     [reply] = await firm.settle()
-    greeting, answer, sources, badge = plain(reply).strip().split("\n\n")
+    greeting, short, answer, sources, badge = plain(reply).strip().split("\n\n")
     [source] = await firm.records(Source, space="sp_ops")
-    assert greeting == "Hi Bo,"
+    assert (greeting, short) == ("Hi Bo,", "47B.")
     assert answer == "“The release train leaves from platform 47B.” [1]"
     assert sources == f"Sources\n[1] Di Tester, {source.time.day} {source.time:%B %Y}, in ops"
     assert badge == f"-- \nWren is an AI worker at {firm.name}. Its master is Mia Tester (mia@acme.example)."

@@ -43,14 +43,14 @@ def schedule_in(text: str, now: datetime, language: str | None = None, usual: ti
 def _resolve(fields: Fields, written: datetime, usual: time, counts_to_24: bool) -> Schedule:
     now = written.astimezone(_zone(fields["zone"])) if "zone" in fields else written
     minutes, days = _span(fields)
-    named = _day(fields, now.date())
+    named = _day(fields, written.date())  # "tomorrow" is the writer's, whichever zone the hour is in
     if minutes and not (named or days or "clock" in fields or "sign" in fields):
         return Schedule((now.astimezone(UTC) + minutes).astimezone(now.tzinfo))
     if bool(minutes) != ("sign" in fields and "clock" in fields and not days) or (
         "sign" in fields and days and not named
     ):
         raise Unclear
-    day = _moved(named, days, fields, now.date())
+    day = _moved(named, days, fields, written.date())
     offset = _time_of_day(fields, usual, counts_to_24) + minutes * fields.get("sign", 1)
     if fields.get("clock") in ((0, 0), (24, 0)):  # midnight could be either end of a day
         if day not in (None, now.date()):

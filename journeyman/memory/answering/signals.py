@@ -99,10 +99,13 @@ def read(models: Models, question: Question, passages: Sequence[Passage], most: 
     found = models.reader.read(
         [ToRead(_for_the_reader(question), each.passage.lead, each.passage.words) for each in chosen]
     )
+    # A word that the reader has never met can only match itself, as a name does.
+    strange = [word for word in re.findall(r"\b[a-z]+\b", question.text) if models.reader.is_strange(word)]
+    names = set(terms(" ".join([*_NAME.findall(question.text), *strange]))) if language == "en" else set()
     [wanted] = models.classify(examples_in(WANTED), [question.text])
     best = (max((each.search_score for each in passages), default=0), ranked[0].promise if ranked else 0)
     readings = {
-        fit: _reading(question, language, wanted, fit, each, *best) for fit, each in zip(chosen, found, strict=True)
+        fit: _reading(names, language, wanted, fit, each, *best) for fit, each in zip(chosen, found, strict=True)
     }
     return [readings.get(each) for each in fits]
 
@@ -172,7 +175,7 @@ class _Fit:
 
 
 def _reading(
-    question: Question,
+    names: set[str],
     language: str,
     wanted: Mapping[str, float],
     fit: _Fit,
@@ -195,7 +198,6 @@ def _reading(
         sentence = closest
     words, said = text[slice(*answer)] if answer else "", text[slice(*sentence)]
     held = counted(f"{passage.lead} {passage.author} {text[max(passage.span[0] - 2000, 0) : passage.span[1]]}")
-    names = set(terms(" ".join(_NAME.findall(question.text)))) if language == "en" else set()
     has_form, lacks_form = _form_fit(wanted, f"a {words}" if answer else said)
     across = bool(holding or language != "en" or language_of(passage.words) != "en") and not is_read
     sentence_fit = fit.of_sentence(sentence, with_lead=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, REPLACES, Record
 from journeyman.graph.records.memory import Source
 from journeyman.inference.calibration import probability
+from journeyman.language.locale_files import any_of
 from journeyman.language.terms import terms
 from journeyman.language.values import values_in
 from journeyman.memory.extraction.topics import topic_of
@@ -16,6 +17,7 @@ POSSIBLE, PROBABLE, LIKELY = 0.02, 0.35, 0.7
 """The probabilities at which a statement may bear on an older one, may replace it, and does."""
 ANNOUNCED = 0.5
 SAME_MEANING, SAME_MATTER, SAME_WORDS = 0.9, 0.5, 0.75
+_NOW = re.compile(rf"\b{any_of('now')}")
 _NEGATION = re.compile(r"\b(?:no|not|never|nicht|kein\w*|nunca|pas|jamais)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -40,7 +42,7 @@ class Statement:
     def frame(self) -> set[str]:
         """Its terms apart from its values."""
         values = " ".join(value for each in self.figures.values() for value in each).casefold()
-        own = set(terms(f"{self.record.question or ''} {self.record.quote}")) - self.names
+        own = set(terms(_NOW.sub("", f"{self.record.question or ''} {self.record.quote}"))) - self.names
         return {term for term in own if not (re.search(r"\d", term) or term in values)}
 
     @cached_property
@@ -66,10 +68,11 @@ def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str,
         return REPEATS, 1
     chance = probability(WEIGHTS, measured)
     # A wrong "replaces" would hide what is true, so it takes more than a likely guess.
-    one_value_differs = len(older.frame) > 1 and older.frame == newer.frame and not measured["about_another"]
+    is_announced = newer.record.announces_change >= ANNOUNCED and closeness >= SAME_MATTER
+    says_the_same = older.frame == newer.frame or (is_announced and older.frame <= newer.frame)
+    one_value_differs = len(older.frame) > 1 and says_the_same and not measured["about_another"]
     if same_frame and one_value_differs and (turned or measured["new_figure"] or measured["new_name"]):
         return REPLACES, max(chance, LIKELY)
-    is_announced = newer.record.announces_change >= ANNOUNCED and closeness >= SAME_MATTER
     if chance >= LIKELY and is_announced and not (measured["about_another"] or same_values):
         return REPLACES, chance
     return (MAY_REPLACE, chance) if chance >= POSSIBLE else None
@@ -86,7 +89,7 @@ def signals(older: Statement, newer: Statement, closeness: float) -> dict[str, f
         "new_name": bool(older.names and newer.names - older.around) and not differing,
         "unlike_figures": has_figures and not kinds,
         # "Antwerp costs 1,090" is no news about "Rotterdam costs 1,140", nor is "dock 2" about "dock 1".
-        "about_another": len(differing) > 1
+        "about_another": len({frozenset(newer.figures[kind] - older.figures[kind]) for kind in differing}) > 1
         or any(
             len(newer.figures[kind] - older.figures[kind]) > 1 and len(older.figures[kind]) > 1
             for kind in differing

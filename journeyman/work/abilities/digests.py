@@ -1,6 +1,7 @@
 """The weekly digest of a team or project."""
 
 import calendar
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 from typing import ClassVar, Self
 
@@ -42,7 +43,7 @@ class WeeklyDigest(Ability):
         return say("propose_digest", place=self.place or say("your_place"))
 
     def time_meant(self, written: datetime) -> Schedule:
-        asked = schedule_in(self.when, written)
+        asked = schedule_in(self.when, written) or _repeating_in(self.when, written)
         if (
             asked
             and asked.rule
@@ -85,3 +86,13 @@ class WeeklyDigest(Ability):
 def _next(weekday: int, hour: time, after: datetime) -> datetime:
     start = datetime.combine(after.date() + timedelta(days=(weekday - after.weekday()) % 7), hour, after.tzinfo)
     return recurrence.next_time(WEEKLY, start, after)
+
+
+def _repeating_in(words: str, written: datetime) -> Schedule | None:
+    """Read a word such as "daily" that stands before its noun, where the grammar takes it for part of the matter."""
+    for word in words.split():
+        with suppress(Refused):
+            found = schedule_in(word, written)
+            if found and found.rule and recurrence.name_of(found.rule) != "weekly":
+                return found
+    return None

@@ -55,6 +55,9 @@ class Cancel(Ability):
         if not _own(turn):
             return Said(text=say("nothing_to_cancel"))
         chosen = self._meant(turn)
+        if not chosen and (near := self._nearest(turn)):
+            text = say("shall_i", proposal=say("propose_cancel_about", which=_title(turn, near)))
+            return Said(text=text, offer=Cancel(which=code_of(near)).call())
         if not chosen or (len(chosen) > 1 and not _ALL.match(self.which)):
             listing = _listing(turn, say("which_job"))
             return listing.model_copy(update={"outcome": "asked"})
@@ -70,6 +73,13 @@ class Cancel(Ability):
         fitting = [job for job in own if wanted <= set(terms(f"{job.title} {job.call.ability.replace('_', ' ')}"))]
         last = None if _ALL.match(self.which) else turn.last_word
         return [job for job in fitting if last and job.id == last.about] or fitting
+
+    def _nearest(self, turn: Turn) -> Job | None:
+        """Find the one job that has some of the words, where no other job has them."""
+        held = [(job, set(terms(self.which)) & set(terms(job.title))) for job in _own(turn)]
+        most = max(len(words) for _, words in held)
+        nearest = [job for job, words in held if len(words) == most]
+        return nearest[0] if most and len(nearest) == 1 else None
 
 
 def _own(turn: Turn) -> list[Job]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from journeyman.graph.ids import name_key
 from journeyman.graph.records.knowledge import Record
+from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Between, OneOf
@@ -76,9 +77,7 @@ def _about(turn: Turn, known: Knowledge, records: list[Record], about: str) -> l
     names = set(terms(" ".join(word for word in topic if not word.islower())))
     held = {each.id: counted(f"{each.subject} {each.quote}").keys() for each in records}
     named = [
-        each
-        for each in records
-        if (names or wanted) & held[each.id] or names & counted(sources[each.source][0].text or "").keys()
+        each for each in records if (names or wanted) & held[each.id] or _is_in(names, wanted, sources[each.source][0])
     ]
     if names:
         return named
@@ -88,6 +87,12 @@ def _about(turn: Turn, known: Knowledge, records: list[Record], about: str) -> l
     close = [each for each, score in zip(compared, scores, strict=True) if score >= least]
     # Beside a person's name, a word that matches nothing was only a way of asking.
     return [each for each in records if each in named or each in close] or (records if people else [])
+
+
+def _is_in(names: set[str], wanted: set[str], source: Source) -> bool:
+    """Tell whether the message around a record has one of the names, or else all the words of the topic."""
+    written = counted(f"{source.subject} {source.text or ''}").keys()
+    return bool(names & written) if names else wanted <= written
 
 
 def listed(

@@ -111,7 +111,7 @@ class Forget(Ability):
 
     @classmethod
     def guessed(cls, brief: Brief, sentence: str) -> Ability:
-        return FindNote(words=sentence) if topic_in(sentence, cls) or not brief.follows_up else cls()
+        return FindNote(words=sentence) if topic_in(sentence, cls) else cls()
 
     def proposal(self) -> str:
         return say("propose_forget_about", which=self.which) if self.which else say("propose_forget")

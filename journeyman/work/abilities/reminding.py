@@ -76,7 +76,7 @@ class Remind(Ability):
         if rule:
             text = say(
                 "repeating_reminder_set",
-                often=say("repeats_" + recurrence.name_of(rule)),
+                often=recurrence.in_words(rule),
                 when=when,
                 matter=self._matter,
             )

@@ -1,12 +1,14 @@
 """Makes questions for memory out of a message, and asks them through the gate."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from journeyman.graph.records.conversations import Room
+from journeyman.language.locale_files import any_of
 from journeyman.language.passages import is_question
 from journeyman.language.questions import completed, leans_back, own_subject, parts_of, said_in
-from journeyman.language.terms import terms
+from journeyman.language.terms import as_written, terms
 from journeyman.memory.answering.phrasing import phrased
 from journeyman.memory.metering import MeteredChat
 from journeyman.memory.results import Answer, Asked
@@ -22,11 +24,13 @@ MOST_QUESTIONS, LONGEST_QUESTION = 3, 1000
 MOST_CONTEXT, LONGEST_CONTEXT = 2, 200
 """Sentences beside a question that are searched for with it, and the characters of each."""
 
+_ASIDE = re.compile(rf"((?:\S+ ){{3,}}?\S+?)(?: [-–—]|:) ({any_of('question')}.+\?)")
 Answers = Sequence[tuple[str, Answer]]
 
 
 def questions_in(brief: Brief, sentences: Sequence[Sentence]) -> list[Asked]:
     """Give each thing that is asked, with the subject and the statements beside it, which help to find its answer."""
+    sentences = [part for each in sentences for part in _without_aside(each, brief)]
     asking = [each for each in sentences if each.label == QUESTION]
     # Beside a clear question, a sentence that only may be one is its background.
     asking = [each for each in asking if is_question(each.text)] or [each for each in asking if each.sure] or asking
@@ -50,6 +54,14 @@ def questions_in(brief: Brief, sentences: Sequence[Sentence]) -> list[Asked]:
             )
             before = [whole]
     return found[:MOST_QUESTIONS]
+
+
+def _without_aside(sentence: Sentence, brief: Brief) -> list[Sentence]:
+    """Part a question from a remark that leads up to it, as in "I am off to Oslo - who has the van?"."""
+    found = _ASIDE.fullmatch(sentence.text) if sentence.label == QUESTION else None
+    if not found or as_written(brief.places, found[1]) or leans_back(found[2]):
+        return [sentence]
+    return [Sentence(found[1], REMARK), sentence._replace(text=found[2])]
 
 
 class Lookup:

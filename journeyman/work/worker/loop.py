@@ -94,7 +94,8 @@ class WorkerLoop:
             rest = [
                 each
                 for each in rest
-                if each.label == ORDER or (each.label == QUESTION and each.sure and "?" in each.text)
+                if (each.label == ORDER and not any(each.text in said.text for said in done))
+                or (each.label == QUESTION and each.sure and "?" in each.text)
             ]
         if not (rest or done):
             return [] if brief.introduced else [reply_text.introduction(brief)]

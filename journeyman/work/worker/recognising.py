@@ -9,26 +9,25 @@ from typing import NamedTuple, Protocol
 from pydantic import ValidationError
 
 from journeyman.inference.examples import Examples
-from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import flat, is_question
 from journeyman.language.questions import own_subject, own_words, said_in
 from journeyman.language.terms import as_written, terms
-from journeyman.language.times.choosing import Unclear, choose
 from journeyman.language.typos import is_typo
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.retry import retry_until_available
 from journeyman.work.ability import Ability, ability_examples, every_ability
 from journeyman.work.messages import Brief
+from journeyman.work.worker.hints import ANY_PLACE, has_the_form_of_a_question, with_hints
 
 MOST_SENTENCES, LONGEST_SENTENCE, MOST_REQUESTS = 40, 600, 5
 LIKELY, SURE, CLEAR_MARGIN = 0.33, 0.45, 0.15
 """The score at which a label counts, and the score and lead over the next at which a worker acts without asking."""
-HINT = 0.12
-"""What the form of a sentence adds to a score."""
-ANY_PLACE, OFTEN = "Halcyon", 8
-"""A name that means nothing, and how often the examples must have a word for a typo to be read as it."""
+KEYWORDS = 6
+"""The most words of a question that has neither a question word nor a question mark."""
+OFTEN = 8
+"""How often the examples must have a word for a typo to be read as it."""
 QUESTION, ORDER, REMARK, COURTESY = "question", "order", "remark", "courtesy"
 """The labels that are no ability."""
 
@@ -85,10 +84,12 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     for sentence in said:
         both = [labelled(each) for each in halves[sentence]]
         are_two = (
-            both and not phrased.get(sentence) and all(each.sure and each.label in every_ability() for each in both)
+            both and not phrased.get(sentence) and both[0].sure and all(each.label in every_ability() for each in both)
         )
         found += both if are_two and both[0].label != both[1].label else [labelled(sentence)]
     found = _in_the_light_of_the_rest(found, labelled(whole) if len(said) > 1 else None)
+    if any(each.label == QUESTION and _asks_by_itself(each) for each in map(labelled, subject)):
+        found = [each._replace(label=REMARK) if _only_may_ask(each) else each for each in found]
     if any(each.label not in (REMARK, COURTESY) for each in found):
         return found
     if any(each.label == COURTESY and labelled(each.text).label == "help" for each in found):
@@ -110,7 +111,7 @@ def _meant(word: str) -> str:
     """Give the word of the examples that this one is a typo for, or else the word itself."""
     known = _example_words()
     likely = (each for each, count in known.items() if count >= OFTEN and is_typo(word.lower(), each))
-    return word if known[word.lower()] else next(likely, word)
+    return word if known[word.lower()] > 2 else next(likely, word)
 
 
 @cache
@@ -120,32 +121,16 @@ def _example_words() -> Counter[str]:
 
 
 def _best(text: str, scores: dict[str, float], brief: Brief) -> Sentence:
-    """Pick a label. The form of a sentence counts beside the classifier: a question word, or a time."""
-    judged, scores = _as_judged(text, brief), dict(scores)
-    opens_a_question = bool(re.match(rf"¿?{any_of('question')}", judged))
-    if opens_a_question or is_question(judged):  # a list is asked for with a question too
-        for label in (QUESTION, *(name for name, kind in every_ability().items() if kind.effect == "looks")):
-            scores[label] = scores.get(label, 0) + HINT * (1 if label == QUESTION else 0.5)
-    if "remind" in scores:
-        has_a_time = _has_a_time(judged, brief)
-        if opens_a_question and not has_a_time:
-            scores["remind"] = 0
-        scores["remind"] += (
-            HINT if has_a_time and not opens_a_question else -HINT * (not _has_a_time(brief.text, brief))
-        )
+    """Pick a label, by the classifier's scores and the form of the sentence."""
+    judged = _as_judged(text, brief)
+    scores, asks = with_hints(scores, judged, brief), has_the_form_of_a_question(judged)
     (top, label), (second, _) = sorted(((score, label) for label, score in scores.items()), reverse=True)[:2]
-    if label == QUESTION or (label in (REMARK, COURTESY) and scores[QUESTION] >= LIKELY):
+    is_wordy = not asks and len(judged.split()) > KEYWORDS and scores[REMARK] > top - CLEAR_MARGIN
+    if not is_wordy and (label == QUESTION or (label in (REMARK, COURTESY) and scores[QUESTION] >= LIKELY)):
         return Sentence(text, QUESTION, sure=top >= SURE and label == QUESTION)
-    if top < LIKELY or label == REMARK:
-        return Sentence(text, QUESTION if opens_a_question or is_question(judged) else REMARK, sure=False)
+    if top < LIKELY or label in (REMARK, QUESTION):
+        return Sentence(text, QUESTION if asks else ORDER if label == ORDER else REMARK, sure=False)
     return Sentence(text, label, sure=top >= SURE and top - second >= CLEAR_MARGIN)
-
-
-def _has_a_time(text: str, brief: Brief) -> bool:
-    try:
-        return bool(choose(text[:2000], known_language_of(brief.text or text)).fields)
-    except Unclear:
-        return True
 
 
 def _in_the_light_of_the_rest(found: list[Sentence], whole: Sentence | None) -> list[Sentence]:
@@ -167,10 +152,14 @@ def _in_the_light_of_the_rest(found: list[Sentence], whole: Sentence | None) -> 
     return found
 
 
+def _only_may_ask(sentence: Sentence) -> bool:
+    return sentence.label == QUESTION and not (sentence.sure or has_the_form_of_a_question(sentence.text))
+
+
 def _asks_by_itself(subject: Sentence) -> bool:
     if kind := every_ability().get(subject.label):
         return subject.sure and kind.effect == "looks" and len(subject.text.split()) > 2
-    return subject.label == QUESTION and (is_question(subject.text) or bool(re.match(any_of("question"), subject.text)))
+    return subject.label == QUESTION and has_the_form_of_a_question(subject.text)
 
 
 def _halves(sentence: str) -> list[str]:
