@@ -17,7 +17,7 @@ from journeyman.inference.examples import Examples
 from journeyman.inference.models import Models
 from journeyman.language.detection import known_language_of
 from journeyman.language.messages import speaking
-from journeyman.memory.answering import answers, summaries
+from journeyman.memory.answering import answers, experts, summaries
 from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.feeds import lost_access
 from journeyman.memory.knowledge import pages
@@ -87,8 +87,8 @@ class MemoryService:
         return await self._store.catalog(org).read(answer, index, audience, asked, self._models)
 
     async def whom_to_ask(self, policy: Bearer, org: str, audience: Audience, topic: str, limit: int) -> Experts:
-        index, query = await self._ready(policy, org, SOURCES), await self._query(topic)
-        return await self._store.catalog(org).read(finding.whom_to_ask, index, audience, query, limit)
+        index = await self._ready(policy, org, SOURCES)
+        return await self._store.catalog(org).read(experts.whom_to_ask, index, audience, topic, limit, self._models)
 
     async def classify(self, worker: Bearer, examples: Examples, sentences: Sequence[str]) -> list[dict[str, float]]:
         """Score each label of the examples for each sentence. A worker calls this itself, since it reads no memory."""

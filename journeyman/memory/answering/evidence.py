@@ -18,7 +18,7 @@ from journeyman.memory.answering.signals import Passage, Question, Reading
 from journeyman.memory.retrieval.search import Findings, Found, Query
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-SURE, POSSIBLE = 0.55, 0.15
+SURE, POSSIBLE = 0.62, 0.15
 """The probabilities at which a worker stands by an answer, and at which it shows one as unsure."""
 CONSIDERED, COMPARED, READ = 20, 10, 4
 """How many sources are searched for, compared with the question word by word, and read by the reader."""
@@ -49,18 +49,28 @@ class Evidence:
 
 def in_memory(models: Models, find: Callable[[Query], Findings], text: str, context: str) -> list[Evidence]:
     """Weigh what a search finds, likeliest first."""
-    findings = find(_query(models, text, context))
-    if models.reader and language_of(f"{context} {text}") == "en":
-        nearby = [f"{each.source.subject} {(each.source.text or '')[slice(*each.span)]}" for each in findings.found]
-        mended = [respelled(each, findings.holds, nearby, models.reader.common_words) for each in (text, context)]
-        if mended != [text, context]:
-            text, context = mended
-            findings = find(_query(models, text, context))
+    text, context, findings = without_typos(models, find, text, context)
     wanted = identifiers.identifiers_in(text)
     fitting = [each for each in findings.found if all(identifiers.holds(_all_of(each), id) for id in wanted)]
     firsts = {each.client and each.client.id: each for each in reversed(fitting)}
     found = [each for rank, each in enumerate(fitting) if rank < COMPARED or each in firsts.values()]
     return _weigh(models, Question(text, context, findings.weights), [(each, _passage(each)) for each in found])
+
+
+def without_typos(
+    models: Models, find: Callable[[Query], Findings], text: str, context: str = ""
+) -> tuple[str, str, Findings]:
+    """Search, and if what is found shows that a word was mistyped, mend it and search again."""
+    findings = find(_query(models, text, context))
+    if not models.reader or language_of(f"{context} {text}") != "en":
+        return text, context, findings
+    nearby = [f"{each.source.subject} {(each.source.text or '')[slice(*each.span)]}" for each in findings.found]
+    new_text, new_context = (
+        respelled(each, findings.holds, nearby, models.reader.common_words) for each in (text, context)
+    )
+    if (new_text, new_context) != (text, context):
+        findings = find(_query(models, new_text, new_context))
+    return new_text, new_context, findings
 
 
 def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: str, context: str) -> list[Evidence]:

@@ -16,7 +16,7 @@ from journeyman.memory.knowledge.knowledge import Knowledge
 
 WEIGHTS = Path(__file__).with_name("later_weights.json")
 MOST_COMPARED, MOST_READ, MOST_SHOWN = 12, 4, 2
-WORTH_SHOWING, NEARLY_AS_LIKELY = 0.2, 0.5
+WORTH_SHOWING, NEARLY_AS_LIKELY = 0.15, 0.5
 """The probability that one must have, and the share of the best one's that a second must have."""
 LEAD_LENGTH = 200
 

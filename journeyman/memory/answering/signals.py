@@ -35,6 +35,7 @@ _FORMS: dict[str, dict[str, float]] = {
     "company": {"name": 1},
 }
 """For each kind of answer that a question may want, how well a value of each form can be one."""
+KNOWN_KIND = 0.65
 SAME_TERM = 0.85
 FEW_TERMS = 2
 """A question with no more than these is read after what was written around it."""
@@ -122,7 +123,8 @@ def _form_fit(wanted: Mapping[str, float], words: str) -> tuple[float, float]:
     forms |= {"figure"} if "count" in forms and "measure" not in forms else set()
     fits = {kind: max((fit for form, fit in each.items() if form in forms), default=0) for kind, each in _FORMS.items()}
     shares = {kind: max(wanted[kind], 0) ** 2 for kind in wanted}
-    total = sum(shares.values()) or 1
+    # Where no kind scores well, what the question wants isn't known, and no form counts for much.
+    total = max(sum(shares.values()), KNOWN_KIND**2)
     return sum(shares[kind] * fits[kind] for kind in fits) / total, sum(
         shares[kind] * (1 - fits[kind]) for kind in fits
     ) / total

@@ -32,6 +32,7 @@ QUESTION, ORDER, REMARK, COURTESY = "question", "order", "remark", "courtesy"
 """The labels that are no ability."""
 
 _QUOTATION = re.compile(r'["“„«]\s*(?:[^\s"“”„«»]+\s+){3,}[^"“”„«»]*["”“»]?')
+_QUESTION_WORD = re.compile(rf"\b{any_of('question')}")
 _POLITE = re.compile(
     r"^(?:(?:and|also|ok|so|now|please|pls|kindly|just|(?:can|could|would|will) (?:you|u))\b[\s,]*)+", re.I
 )
@@ -125,7 +126,11 @@ def _best(text: str, scores: dict[str, float], brief: Brief) -> Sentence:
     judged = _as_judged(text, brief)
     scores, asks = with_hints(scores, judged, brief), has_the_form_of_a_question(judged)
     (top, label), (second, _) = sorted(((score, label) for label, score in scores.items()), reverse=True)[:2]
-    is_wordy = not asks and len(judged.split()) > KEYWORDS and scores[REMARK] > top - CLEAR_MARGIN
+    is_wordy = (
+        not (asks or _QUESTION_WORD.search(judged))
+        and len(judged.split()) > KEYWORDS
+        and scores[REMARK] > top - CLEAR_MARGIN
+    )
     if not is_wordy and (label == QUESTION or (label in (REMARK, COURTESY) and scores[QUESTION] >= LIKELY)):
         return Sentence(text, QUESTION, sure=top >= SURE and label == QUESTION)
     if top < LIKELY or label in (REMARK, QUESTION):
@@ -146,7 +151,8 @@ def _in_the_light_of_the_rest(found: list[Sentence], whole: Sentence | None) -> 
             each if each.sure or each not in asking or is_question(each.text) else each._replace(label=REMARK)
             for each in found
         ]
-    if whole and whole.sure and whole.label in every_ability() and whole.label != "help":
+    is_asked = any(each.label == QUESTION and is_question(each.text) for each in found)
+    if whole and not is_asked and whole.sure and whole.label in every_ability() and whole.label != "help":
         last = next((each for each in reversed(found) if each.label == whole.label), whole)
         return [last._replace(sure=True)]
     return found
