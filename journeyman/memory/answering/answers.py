@@ -31,6 +31,7 @@ MOST_SOURCES, MOST_QUOTED = 3, 450
 """Sources in one answer, and the characters of quotes after which no further one is added."""
 RIVAL = 0.15
 """How much less likely than the best an answer may be, and still count as another answer."""
+LEAD = 0.03
 DOUBT = 3
 """How many times as doubtful as the best an older answer may be."""
 _ATTACHED = re.compile(rf"(?: \w{{1,4}}){{0,2}}(?: {any_of('attachment')})+")
@@ -57,12 +58,15 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
     # The wall has already settled whose material it is, and a client's own mail seldom names that client.
     text = _without(text, named) if audience.bound_to else text
     weighed = in_memory(models, partial(search.find, tx, index, audience, limit=CONSIDERED), text, context)
-    found = _ours(
-        known, audience, text, [(each.found, each) for each in weighed if each.found and each.chance >= POSSIBLE]
-    )
+    read = [(each.found, each) for each in weighed if each.found]
+    found = _ours(known, audience, text, [pair for pair in read if pair[1].chance >= POSSIBLE])
     if found and found[0][1].chance >= SURE:
         rivals = [each for each in found if _is_rival(each, found[0])]
         return _from(tx, known, audience, rivals, partial(likeliest_changes, models, known))
+    # With no clear answer, the search's best finds are as good a lead as the reader's.
+    if found:
+        leads = sorted((pair for pair in read if pair[1].chance >= LEAD), key=lambda pair: -pair[0].score)[:2]
+        found = _ours(known, audience, text, [found[0], *leads, *found[1:]])
     # What only may answer could be taken for an answer about another client.
     found = [
         pair for pair in found if not (models.reader and pair[0].client and pair[0].client.id != audience.bound_to)
@@ -78,7 +82,10 @@ def _is_rival(pair: Weighed, best: Weighed) -> bool:
     (found, evidence), (best_found, best_evidence) = pair, best
     if found.client and best_found.client and found.client != best_found.client:
         return evidence.chance >= SURE - RIVAL
-    is_close = found.source.time > best_found.source.time or 1 - evidence.chance <= DOUBT * (1 - best_evidence.chance)
+    is_later = found.source.time > best_found.source.time
+    if is_later and found.score > best_found.score and evidence.chance >= SURE / 3:
+        return True  # the search puts it first, and it may be the last word
+    is_close = is_later or 1 - evidence.chance <= DOUBT * (1 - best_evidence.chance)
     return is_close and evidence.chance >= max(best_evidence.chance - RIVAL, SURE)
 
 
@@ -138,7 +145,8 @@ def _from(
         *first, last = (choice.name for choice in choices)
         text = say("which_client", others=", ".join(first), last=last)
         return Answer(outcome="ambiguous", text=text, clients=choices)
-    points = _fitting([_with_change(_in_force(tx, known, weighed, *each), each[1], change) for each in weighed])
+    points = [_with_change(_in_force(tx, known, weighed, *each), each[1], change) for each in weighed]
+    points = _fitting(points, MOST_QUOTED if sure else 2 * MOST_QUOTED)
     shorts = [set(terms(each.short_answer)) for each in points]
     agreed = all(each & shorts[0] for each in shorts[1:]) and not points[0].later
     if sure and not agreed:
@@ -154,7 +162,7 @@ def _with_change(point: Point, evidence: Evidence, change: Change | None) -> Poi
     return replace(point, later=change(evidence, point.standing.record)) if change and point.standing else point
 
 
-def _fitting(points: list[Point]) -> list[Point]:
+def _fitting(points: list[Point], room: int) -> list[Point]:
     """Keep the first few that say something new, and none that another already shows as its change."""
     kept: list[Point] = []
     for point in points:
@@ -163,7 +171,7 @@ def _fitting(points: list[Point]) -> list[Point]:
         is_new = point.source.id not in shown and all(
             point.key != each.key and point.quote != each.quote for each in kept
         )
-        if is_new and (not kept or sum(each.length for each in (*kept, point)) <= MOST_QUOTED):
+        if is_new and (not kept or sum(each.length for each in (*kept, point)) <= room):
             kept.append(replace(point, later=[each for each in point.later if each.source not in quoted]))
     return kept[:MOST_SOURCES]
 

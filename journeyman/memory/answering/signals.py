@@ -13,8 +13,8 @@ from journeyman.inference.examples import examples_in
 from journeyman.inference.models import Models
 from journeyman.inference.reader import Extracted, ToRead
 from journeyman.language.detection import is_small_word, language_of
-from journeyman.language.passages import Span, flat, is_question, overlap
-from journeyman.language.statements import questions_in, statements_in
+from journeyman.language.passages import Span, flat, is_question, overlap, sentences
+from journeyman.language.statements import statements_in
 from journeyman.language.terms import counted, terms
 from journeyman.language.values import values_in
 from journeyman.memory.answering.quoting import introduction_to
@@ -35,6 +35,8 @@ _FORMS: dict[str, dict[str, float]] = {
     "company": {"name": 1},
 }
 """For each kind of answer that a question may want, how well a value of each form can be one."""
+FIRST_FOUND = 2
+"""The search's first passages are read however they fit."""
 KNOWN_KIND = 0.65
 SAME_TERM = 0.85
 FEW_TERMS = 2
@@ -96,7 +98,8 @@ def read(models: Models, question: Question, passages: Sequence[Passage], most: 
     ]
     ranked = sorted((each for each in fits if each.statements), key=lambda each: -each.promise)
     firsts = {each.passage.client: each for each in reversed(ranked)}
-    chosen = [each for rank, each in enumerate(ranked) if rank < most or each in firsts.values()]
+    always = [*firsts.values(), *fits[:FIRST_FOUND]]
+    chosen = [each for rank, each in enumerate(ranked) if rank < most or each in always]
     found = models.reader.read(
         [ToRead(_for_the_reader(question), each.passage.lead, each.passage.words) for each in chosen]
     )
@@ -151,7 +154,12 @@ class _Fit:
 
     def __init__(self, likeness: Vectors, weights: Vectors, context: int, passage: Passage) -> None:
         self.passage = passage
-        self.statements = statements_in(passage.text, passage.span)
+        # A bare "+1" or "OK" has nothing but its subject to go by, unless it replies to a question.
+        self.statements = [
+            each
+            for each in statements_in(passage.text, passage.span)
+            if passage.replies_to or len(terms(passage.text[slice(*each)])) > 1 or introduction_to(passage.text, each)
+        ]
         self._likeness, self._weights = likeness, weights
         self._own = np.arange(len(weights)) >= context
         lead = len(_WORD.findall(passage.lead))
@@ -203,6 +211,10 @@ def _reading(
     has_form, lacks_form = _form_fit(wanted, f"a {words}" if answer else said)
     across = bool(holding or language != "en" or language_of(passage.words) != "en") and not is_read
     sentence_fit = fit.of_sentence(sentence, with_lead=True)
+    own_fit, asked = fit.of_sentence(sentence, with_lead=False), sentences(text, passage.span)
+    asking = max(
+        (fit.of_sentence(each, with_lead=False) for each in asked if is_question(text[slice(*each)])), default=0
+    )
     follows_a_question = is_question(text[slice(*(introduction_to(text, sentence) or sentence))])
     signals = {
         "span_score": found.score * is_read,
@@ -225,6 +237,7 @@ def _reading(
         "is_a_reply": bool(passage.replies_to),
         "fit_of_a_reply": bool(passage.replies_to) * sentence_fit,
         "form_of_a_reply": bool(passage.replies_to) * has_form,
-        "asks_itself": bool(questions_in(passage.words)) and not follows_a_question,
+        "asks_the_same": 0 if follows_a_question else max(0, asking - own_fit),
+        "fit_without_lead": own_fit * (not passage.replies_to),
     }
     return Reading(sentence, answer, {name: float(value) for name, value in signals.items()})

@@ -73,7 +73,10 @@ def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str,
     one_value_differs = len(older.frame) > 1 and says_the_same and not measured["about_another"]
     if same_frame and one_value_differs and (turned or measured["new_figure"] or measured["new_name"]):
         return REPLACES, max(chance, LIKELY)
-    if chance >= LIKELY and is_announced and not (measured["about_another"] or same_values):
+    is_the_matter = measured["words_around"] >= SAME_MATTER and (
+        measured["new_figure"] or measured["new_name"] or turned
+    )
+    if chance >= LIKELY and is_announced and is_the_matter and not measured["about_another"]:
         return REPLACES, chance
     return (MAY_REPLACE, chance) if chance >= POSSIBLE else None
 
