@@ -39,6 +39,10 @@ class Person(Node):
     name: str
     aliases: tuple[str, ...] = ()
     mobile: str | None = None
+    title: str | None = None
+    department: str | None = None
+    manager: str | None = None
+    """A person's ID. Like the title and the department, it gives no access."""
     zone: str | None = None
     """Such as Europe/Oslo."""
     admin: bool = False

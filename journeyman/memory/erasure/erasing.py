@@ -211,7 +211,8 @@ def _anonymise(tx: Transaction, by: str, person: Person) -> None:
     """Take away a person's name and addresses. Their ID stays, for the audit log and for their workers' records."""
     person = person if person.left else people.mark_left(tx, by, person)
     directory.release(tx, [person.email, *person.aliases])
-    tx.put(person.but(email=NOBODY, name=erased_names.UNNAMED, aliases=(), mobile=None, subject=None))
+    unset = dict.fromkeys(["mobile", "subject", "title", "department", "manager"])
+    tx.put(person.but(email=NOBODY, name=erased_names.UNNAMED, aliases=(), **unset))
     about_them = [*tx.find(Page, about=person.id), *tx.find(Provisioned, target=person.id)]
     about_them += [*tx.find(FolderGroup, person=person.id), *tx.find(Run, person=person.id)]
     own = tx.put_many([each.but(name="Erased", key="erased") for each in tx.find(Space, person=person.id)])

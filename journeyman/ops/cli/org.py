@@ -20,11 +20,20 @@ app.add_typer(token, name="token")
 
 @command(app, "apply")
 def apply(cli: Cli, file: Path) -> None:
-    """Add or update the people and places that a YAML or JSON file lists."""
+    """Add or update the people and places that a YAML or JSON file lists, or the people in a CSV or XLSX file."""
+    from journeyman.ops.client import hr_exports
     from journeyman.ops.client.org_files import read_org_file
 
-    applied = cli.api.post("/apply", **read_org_file(file).model_dump(mode="json", exclude_unset=True))
-    cli.show(applied, "\n".join(applied["changes"]) or "Nothing to change.")
+    export = hr_exports.read_hr_export(file) if file.suffix.lower() in hr_exports.SUFFIXES else None
+    org_file = export.org_file if export else read_org_file(file)
+    applied = cli.api.post("/apply", **org_file.model_dump(mode="json", exclude_unset=True))
+    lines = applied["changes"] or ["Nothing to change."]
+    if export:
+        applied |= {"columns": export.columns, "unused_columns": export.unused, "notes": export.notes}
+        used = ", ".join(f"{heading} ({field})" for heading, field in export.columns.items())
+        unused = [f"Columns not used: {', '.join(export.unused)}"] * bool(export.unused)
+        lines = [*lines, "", f"Columns used: {used}", *unused, *export.notes]
+    cli.show(applied, "\n".join(lines))
 
 
 @command(member, "add")

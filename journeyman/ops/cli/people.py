@@ -19,7 +19,8 @@ app.add_typer(person, name="person")
 def list_people(cli: Cli) -> None:
     """List the org's people."""
     found = cli.api.get("/people")
-    cli.show(found, display.table(found["people"], ["email", "name", "admin", "makes_places", "left"], "Nobody."))
+    columns = ["email", "name", "title", "department", "admin", "makes_places", "left"]
+    cli.show(found, display.table(found["people"], columns, "Nobody."))
 
 
 @command(person, "leave")

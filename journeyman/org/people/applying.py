@@ -47,10 +47,13 @@ class _Applying:
         self.tx = tx
         self.caller = caller
         self.changes: list[str] = []
+        self.saved: set[str] = set()
 
     def run(self, org_file: OrgFile) -> list[str]:
         for person in org_file.people:
             self.person(person)
+        for person in org_file.people:  # a manager may be listed further down
+            self.manager(person)
         if not any(admin.left is None for admin in self.tx.find(Person, admin=True)):
             raise Refused("last-admin", "This would leave the org with no admin.", "Make someone else one first.")
         for group in org_file.groups:
@@ -67,7 +70,7 @@ class _Applying:
         known = directory.holder_of(self.tx, entry.email)
         name = directory.name_from(entry.email)
         before = known if isinstance(known, Person) else Person(id=new_id("pe"), email=entry.email, name=name)
-        after = before.but(**entry.model_dump(exclude_none=True))
+        after = before.but(**entry.model_dump(exclude_none=True, exclude={"manager"}))
         addresses = {after.email, *after.aliases}
         # An address decides who can sign in as them, so a script must not be able to change it.
         readdressed = known and (after.email != before.email or addresses != {before.email, *before.aliases})
@@ -79,6 +82,20 @@ class _Applying:
             directory.claim(self.tx, address, after.id)
         self.save(after, entry.email)
         sign_in_notices.readdressed(self.tx, self.caller, before, after)
+
+    def manager(self, entry: PersonEntry) -> None:
+        if entry.manager is None:
+            return
+        person, manager = (directory.holder_of(self.tx, email) for email in (entry.email, entry.manager))
+        if not isinstance(person, Person) or not isinstance(manager, Person):
+            message = f"The manager of {entry.email} is given as {entry.manager}, who is not a person in this org."
+            raise Refused("unknown-person", message, "List the manager too, or mend the address.")
+        # HR systems give the head of a company as their own manager.
+        person = person.but(manager=None if manager.id == person.id else manager.id)
+        if person.id in self.saved:  # its change is already listed
+            self.tx.put(person)
+        else:
+            self.save(person, entry.email)
 
     def group(self, entry: GroupEntry) -> None:
         known = directory.holder_of(self.tx, entry.email)
@@ -153,6 +170,7 @@ class _Applying:
     def save(self, record: Listed, label: str) -> Listed:
         if record == self.tx.get(type(record), record.id):
             return record
+        self.saved.add(record.id)
         kind = record.kind if isinstance(record, Place) else type(record).__name__.lower()
         self.changes.append(f"{'updated' if record.version else 'added'} {kind} {label}")
         role: dict[str, int] = {}

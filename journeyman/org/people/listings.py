@@ -56,6 +56,11 @@ def person(tx: Transaction, caller: Caller, id: str) -> PersonView:
     return people.view(found)
 
 
+def manager_of(tx: Transaction, caller: Caller, id: str) -> PersonView | None:
+    manager = tx.get(Person, person(tx, caller, id).manager or "")
+    return people.view(manager) if manager and not manager.left else None
+
+
 def seats_of(tx: Transaction, caller: Caller, member: str) -> list[Assignment]:
     roles = {link.end: link.role for link in tx.neighbours([member], MEMBER_OF)}
     return [Assignment(place, roles[place.id]) for place in _known_among(tx, caller, list(roles))]

@@ -26,6 +26,9 @@ class PersonEntry(OrgFileEntry):
     name: Name | None = None
     aliases: tuple[Email, ...] | None = None
     mobile: Name | None = None
+    title: Name | None = None
+    department: Name | None = None
+    manager: Email | None = None
     zone: Zone | None = None
     admin: bool | None = None
     makes_places: bool | None = None

@@ -23,6 +23,10 @@ class PersonView(Value):
     email: str
     name: str
     aliases: list[str]
+    title: str | None = None
+    department: str | None = None
+    manager: str | None = None
+    """A person's ID."""
     admin: bool
     makes_places: bool
     left: datetime | None

@@ -30,6 +30,7 @@ async def show_person(visit: Visiting, id: str) -> Response:
     return visit.page(
         "person",
         person=await visit.session.read(listings.person, id),
+        manager=await visit.session.read(listings.manager_of, id),
         seats=await visit.session.read(listings.seats_of, id),
         invites=await visit.session.read(invitations.are_used),
     )
