@@ -33,6 +33,9 @@ _THIS_MESSAGE = re.compile(
     r"|\bquest[oa] (?:messaggio|e-?mail)|\bdit (?:bericht|e-?mail)|\bdeze e-?mail",
     re.I,
 )
+_THIS_ONE = re.compile(r"\b(?:this|diese|ce|est[ae]|quest[oa]|dit|deze|e-?mail|sender)\b", re.I)
+_FIRST_PERSON = re.compile(r"\bI(?: [a-z]|['’](?:m|ve|d|ll)\b)|\b[Ii]ch\b|\b[Jj]['’]ai\b")
+"""A notice speaks for a company, and never as one person."""
 _LEGAL_SIGNS = [
     re.compile(sign, re.I)
     for sign in (
@@ -97,7 +100,8 @@ def _footer_start(paragraph: list[str], in_notice: bool, *, first: bool) -> int 
         return None
     signs = sum(bool(sign.search(whole)) for sign in _LEGAL_SIGNS)
     # People also write "this message is confidential", most of all at the start, so one sign is never enough.
-    if signs < (3 if first else 2) or whole.endswith("?"):
+    is_about_itself = in_notice or _THIS_ONE.search(whole)
+    if signs < (2 if is_about_itself and not first else 3) or whole.endswith("?") or _FIRST_PERSON.search(whole):
         return None
     for n, text in enumerate(texts[:-1] if not in_notice else []):
         if _THIS_MESSAGE.search(text) or _LEGAL_HEADING.fullmatch(text) or any(s.search(text) for s in _LEGAL_SIGNS):

@@ -16,7 +16,14 @@ _SIGN_OFF = re.compile(
     r"|groet(?:en|jes)?|med vänlig(?:a)? hälsning(?:ar)?|med v[ae]nlig hilsen|mvh|pozdrawiam|с уважением)[ ,.!]*",
     re.I,
 )
-_POSTSCRIPT = re.compile(r"(?:p\.? ?){1,3}s\b|n\.?b\b|btw\b|edit:|\[\d+\]", re.I)
+_POSTSCRIPT = re.compile(
+    r"(?:p\.? ?){1,3}s\b|n\.?b\b|btw\b|edit:|update:|\[\d+\]"
+    r"|(?:- |<< ?|\(see attached file: )[^<>]{1,150}\.[a-z]{3,4}\W*$",
+    re.I,
+)
+"""Also the name of an attached file, which some programs put last."""
+_AMOUNT = re.compile(r"[$€£¥] ?\d|\d ?(?:[$€£%]|(?:EUR|USD|GBP)\b)|\b(?:EUR|USD|GBP) ?\d")
+_TO_THE_READER = re.compile(r"\bI(?: [a-z]|['’](?:m|ve|d|ll)\b)|\b(?:[Cc]an|[Cc]ould|[Ww]ould|[Ww]ill) you\b")
 _CONTACT = re.compile(r"\w@[\w-]+\.\w|https?://|www\.|\d[\d ()./-]{6,20}\d{2}|\b(?:ext\.?|x) ?\d{3}", re.I)
 _PHONE = re.compile(
     r"\d{3}\)?[ ./-] ?\d{3}[ ./-]\d{4}|\+\d[\d ()./-]{8,20}|\b(?:tel|phone|fax|mobile?|cell)\b.{0,6}\d", re.I
@@ -60,6 +67,8 @@ def _names(sender: Party | None) -> set[str]:
 
 def _is_delimited(block: list[str], *, strict: bool) -> bool:
     """Tell whether the lines after two dashes are a signature. Mail programs add a space, which makes it `strict`."""
+    if any(_is_prose(text) and _TO_THE_READER.search(text) and text[0] not in '"“«' for text in block):
+        return False
     if strict:
         return len(block) <= _LONGEST or not any(map(_is_prose, block))
     if not block:
@@ -110,6 +119,10 @@ def _is_name(text: str) -> bool:
 def _is_prose(text: str) -> bool:
     words = [word for word in text.split() if not _CONTACT.search(word)]
     small = sum(word[0].islower() for word in words)
-    if text.endswith(("?", "？", "。")) or re.match(r"(?:[-*•]|\d\d?[.)]) \w+ ", text):
+    if (
+        text.endswith(("?", "？", "。"))
+        or _AMOUNT.search(" ".join(words))
+        or re.match(r"(?:[-*•]|\d\d?[.)]) \w+ ", text)
+    ):
         return True
     return small >= 6 or (small >= 2 and (text.endswith((".", "!")) or bool(_SENTENCE_WORDS.search(text))))
