@@ -16,6 +16,14 @@ class Party(NamedTuple):
     name: str = ""
 
 
+class GroupPost(NamedTuple):
+    """A mail that a group sent on under another address than its author's."""
+
+    group: str
+    author: Party
+    """As the group gives it. It has not been verified."""
+
+
 class Enclosure(NamedTuple):
     """An attached document."""
 
@@ -33,6 +41,7 @@ class Letter(BaseModel):
     ref: str
     """The platform's ID, such as a Message-ID without brackets. Where there is none, one made from the content."""
     sender: Party
+    post: GroupPost | None = None
     to: tuple[Party, ...] = ()
     cc: tuple[Party, ...] = ()
     delivered_to: tuple[str, ...] = ()
@@ -46,6 +55,10 @@ class Letter(BaseModel):
     """The refs of earlier messages in its thread, oldest first; the one that it answers is last."""
     thread: str | None = None
     """The platform's own ID for the thread, where it has one."""
+    thread_index: str | None = None
+    """The part of Outlook's Thread-Index that all of a thread's messages share."""
+    answers_something: bool = False
+    """Its subject or its Thread-Index says that it is a reply."""
     body: str = ""
     """Plain text, with quotes (marked `>`) and signatures still in."""
     is_mail: bool = True
@@ -60,6 +73,11 @@ class Letter(BaseModel):
     enclosures: tuple[Enclosure, ...] = ()
     hidden: int = 0
     """For a workbook: how many hidden sheets, rows and columns were left out."""
+
+    @property
+    def author(self) -> Party:
+        """Whom it is credited to. Only `sender` can be verified."""
+        return self.post.author if self.post else self.sender
 
     def redacted(self) -> "Letter":
         """Return a copy without secrets. Its `ref` stays, since IDs and threads follow from it."""

@@ -11,7 +11,7 @@ from journeyman.graph.store import Between, Node, Store, Transaction
 from journeyman.logs import Safe
 from journeyman.memory import stored_secrets
 from journeyman.memory.feeds import intake
-from journeyman.memory.pipeline import teaching, threads
+from journeyman.memory.pipeline import loose_replies, quoted_mail, teaching, threads
 
 PAGE = 500
 
@@ -20,6 +20,7 @@ UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = (
     teaching.wall_shared,
     stored_secrets.redact_sources,
     intake.read_workbooks_again,
+    loose_replies.mark_stored,
 )
 """Each gets every source, a page at a time. An interrupted upgrade starts again, so each must be safe to repeat."""
 
@@ -34,6 +35,10 @@ def upgrade_sources(store: Store, org: str) -> None:
     while ids := store.transact(org, partial(_update_page, after), write=True):
         done, after = done + len(ids), ids[-1]
         log.info("Upgraded %d of %d sources in %s.", done, total, org)
+    log.info("Keeping the mail that is only quoted in %s.", org)
+    after = None
+    while ids := store.transact(org, partial(_keep_quoted_page, after), write=True):
+        after = ids[-1]
     for kind in stored_secrets.WORDS:
         log.info("Taking secrets out of each %s in %s.", Safe(kind.__name__), org)
         after = None
@@ -48,6 +53,13 @@ def _update_page(after: str | None, tx: Transaction) -> list[str]:
     for update in UPDATES:
         update(tx, list(tx.get_many(Source, ids).values()))
     return ids
+
+
+def _keep_quoted_page(after: str | None, tx: Transaction) -> list[str]:
+    """A pass of its own, since a quote is compared with sources that must all have had their updates."""
+    sources = tx.find(Source, limit=PAGE, id=Between(after=after))
+    quoted_mail.keep(tx, sources)
+    return [source.id for source in sources]
 
 
 def _redact_page(kind: type[Node], after: str | None, tx: Transaction) -> list[str]:

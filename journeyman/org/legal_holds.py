@@ -61,6 +61,7 @@ def seal(tx: Transaction, item: Sealable) -> bool:
 
 def _under(tx: Transaction, item: Sealable) -> tuple[str, ...]:
     if isinstance(item, Source):
-        return item.id, item.space, item.author, item.attached_to or item.id, *item.also_in, *item.replaces
+        claimed = [author_at(tx, each) for each in (item.claim.email, item.claim.by) if each] if item.claim else []
+        return item.id, item.space, item.author, item.attached_to or item.id, *item.also_in, *item.replaces, *claimed
     addresses = [item.sender] if isinstance(item, Request) else item.recipients
     return tuple(author_at(tx, email) for email in addresses)

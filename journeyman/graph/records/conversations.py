@@ -23,7 +23,7 @@ Button = Literal["pause", "renew", "approve", "edit", "reject"]
 
 
 class Conversation(Node):
-    indexed = ("outside", "last")
+    indexed = ("outside", "last", "topic")
 
     space: str
     subject: str
@@ -34,6 +34,8 @@ class Conversation(Node):
     last: datetime
     chat_key: str | None = None
     """For a stretch of a chat: the key that leads to the chat's latest one."""
+    topic: str | None = None
+    """For mail: a digest of its subject and participants, by which a reply without References finds it."""
 
 
 class Venue(Value):

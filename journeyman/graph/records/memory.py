@@ -1,6 +1,6 @@
 """What the company's memory holds."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import AwareDatetime
 
@@ -39,8 +39,29 @@ class Address(Value):
     origin: Origin
 
 
+class Claim(Value):
+    """Who wrote a source, where that is only someone else's word. It gives that person no part in it."""
+
+    email: str
+    name: str
+    by: str
+    """Who says so: the author of the quoting mail, or the address that a list sent it from."""
+
+
+class Quoted(Value):
+    """Where a quoted mail stands in the mail that carried it."""
+
+    carried: AwareDatetime
+    number: int
+    time: AwareDatetime | None
+    """As the quote gives it."""
+
+
 class Source(Node):
-    indexed = ("space", "thread", "time", "failed", "author", "digest", "noted_by", "came_in", "attached_to", "turn")
+    indexed = (
+        *("space", "thread", "time", "failed", "author", "digest", "noted_by", "came_in", "attached_to", "turn"),
+        *("topic", "thread_index", "loose", "is_quoted"),
+    )
 
     address: Address
     space: str
@@ -81,6 +102,23 @@ class Source(Node):
     """For a fact: the sources that are its evidence. A reader must be able to see them too."""
     replaces: tuple[str, ...] = ()
     """The earlier versions of an imported file or line. A hold on one covers this too, and a receipt names them."""
+    claim: Claim | None = None
+    quoted: Quoted | None = None
+    """Set for a mail that is known only from the history of the one that it is `attached_to`."""
+    topic: str | None = None
+    """For mail: a digest of its space and its subject without "Re:"."""
+    thread_index: str | None = None
+    """A digest of its space and the thread that its Thread-Index names."""
+    loose: bool = False
+    """It is a reply without References, whose earlier mail has yet to be found."""
+
+    @property
+    def is_quoted(self) -> bool:
+        return self.quoted is not None
+
+    @property
+    def written(self) -> datetime | None:
+        return self.time if self.dated else None
 
     @property
     def came_in(self) -> datetime:
@@ -101,7 +139,9 @@ class Source(Node):
         return self.turn, turns_of(self.thread)[1]
 
     def _turn(self, milliseconds_on: int) -> str:
-        return f"{self.thread} {int(self.time.timestamp() * 1000) + milliseconds_on + 10**14:016}"
+        # A quoted mail stands just before its carrier, so that a false date can't put it before another's reply.
+        time = self.quoted.carried - timedelta(milliseconds=self.quoted.number) if self.quoted else self.time
+        return f"{self.thread} {int(time.timestamp() * 1000) + milliseconds_on + 10**14:016}"
 
 
 def turns_of(thread: str) -> tuple[str, str]:

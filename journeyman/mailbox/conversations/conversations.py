@@ -4,6 +4,7 @@ A chat among colleagues changes client by carrying on in a new conversation, so 
 """
 
 from collections.abc import Collection, Sequence
+from datetime import timedelta
 
 from journeyman import clock
 from journeyman.graph.ids import new_id, stable_id
@@ -12,9 +13,13 @@ from journeyman.graph.records.org import ORG, Org
 from journeyman.graph.records.spaces import Space, ThreadKey
 from journeyman.graph.records.teams import Chat
 from journeyman.graph.records.workers import Worker
-from journeyman.graph.store import Link, Transaction
+from journeyman.graph.store import Between, Link, Transaction
+from journeyman.mailbox.reading import subjects
 from journeyman.org.access.readers import readers_at
+from journeyman.org.people import directory
 from journeyman.policy.seeing import Reader
+
+ANSWERED_WITHIN = timedelta(days=30)
 
 
 def joined_by(tx: Transaction, sender: Reader, email: str, refs: Sequence[str]) -> Conversation | None:
@@ -29,6 +34,15 @@ def joined_by(tx: Transaction, sender: Reader, email: str, refs: Sequence[str]) 
             if sender.is_colleague and (client is None or client in sender.clients):
                 return conversation
     return None
+
+
+def guessed(tx: Transaction, subject: str, parties: Collection[str]) -> Conversation | None:
+    """Find the one recent conversation with a reply's subject and the very same people, where it has no References."""
+    topic = _topic(tx, subject, parties)
+    found = (
+        tx.find(Conversation, topic=topic, last=Between(after=clock.now() - ANSWERED_WITHIN), limit=2) if topic else []
+    )
+    return found[0] if len(found) == 1 else None
 
 
 def start(tx: Transaction, subject: str, owner: str | None = None, chat_key: str | None = None) -> Conversation:
@@ -66,9 +80,11 @@ def enter(tx: Transaction, conversation: Conversation, worker: Worker, parties: 
     readers = readers_at(tx, parties) if parties else ()
     colleagues = {worker.id, *(reader.id for reader in readers if reader.is_colleague)}
     tx.link(Link(id, TAKES_PART, conversation.id) for id in colleagues)
+    participants = sorted({*conversation.participants, *parties})
     return tx.put(
         conversation.but(
-            participants=sorted({*conversation.participants, *parties}),
+            participants=participants,
+            topic=None if conversation.chat_key else _topic(tx, conversation.subject, participants),
             workers=sorted({*conversation.workers, worker.id}),
             outside=conversation.outside or not parties or not all(reader.is_colleague for reader in readers),
             last=clock.now(),
@@ -117,6 +133,15 @@ def bind(tx: Transaction, conversation: Conversation, client: str | None) -> Non
 def _latest(tx: Transaction, chat_key: str | None) -> Conversation | None:
     key = tx.get(ThreadKey, chat_key) if chat_key else None
     return tx.need(Conversation, key.thread) if key else None
+
+
+def _topic(tx: Transaction, subject: str, parties: Collection[str]) -> str | None:
+    holders = {email: directory.holder_of(tx, email) for email in parties}
+    people = sorted(
+        {holder.id if holder else email for email, holder in holders.items() if not isinstance(holder, Worker)}
+    )
+    topic = subjects.topic_of(subject)
+    return stable_id("tc", topic, people) if topic and people else None
 
 
 def _key(ref: str) -> str:

@@ -165,6 +165,8 @@ def _placed(tx: Transaction, worker: Worker, request: Request, incoming: Incomin
     parties = directory.expand(tx, [request.sender, *others]) if request.verified else []
     contacts = (each for each in readers_at(tx, parties) if each.kind == "contact")
     clients = {*incoming.clients, *(client for each in contacts for client in each.clients)}
+    if letter.answers_something and not (request.parents or request.venue):
+        request = request.but(parents=_guessed_parents(tx, request, parties))
     conversation = _conversation_for(tx, request, sender, min(clients) if len(clients) == 1 else None)
     if sender.is_colleague and not request.venue:  # what they forward or quote brings its client into the thread
         clients |= ClientDomains(tx).clients_at(map(domain_of, participants.of(letter)))
@@ -186,6 +188,15 @@ def _enclosed(incoming: Incoming) -> list[Enclosed]:
         Enclosed(name=each.name, text=each.text[:LONGEST_ENCLOSURE], fault=each.fault) for each in letter.enclosures
     ]
     return [*[Enclosed(name=QUOTED, text="\n".join(others))] * bool(quotes), *attached]
+
+
+def _guessed_parents(tx: Transaction, request: Request, parties: list[str]) -> tuple[str, ...]:
+    """Take a reply without References as one to the latest message of the only conversation that it can be in."""
+    if (conversation := conversations.guessed(tx, request.subject, parties)) is None:
+        return ()
+    heard = [each for each in tx.find(Request, conversation=conversation.id, order="-stored", limit=5) if each.ref]
+    last = conversations.last_word(tx, request.but(conversation=conversation.id)) or next(iter(heard), None)
+    return (*last.parents, last.ref)[-NEAREST_PARENTS:] if last else ()
 
 
 def _conversation_for(tx: Transaction, request: Request, sender: Reader, owner: str | None) -> Conversation:

@@ -10,10 +10,8 @@ from journeyman.mailbox.reading.charsets import decode
 from journeyman.mailbox.reading.headers import words
 from journeyman.mailbox.reading.mime import Part
 from journeyman.mailbox.reading.quotes import ATTACHED_MARK, mark_forward
+from journeyman.mailbox.reading.subjects import is_forward
 
-_FORWARD_SUBJECT = re.compile(
-    r"(?:\[[^\]]{1,40}\] ?){0,3}\[?(?:fwd?|wg|tr|rv|enc|i|vb|vl|doorst|pd|ilt|转发|轉寄|転送|전달|пересл) ?[:：]", re.I
-)
 _SEE_THE_HTML = re.compile(r"\b(?:view|support|display|enable|capable|requires?)\b", re.I)
 
 
@@ -41,7 +39,7 @@ class _Reading:
         self._html_chars = self._tags = self._chars = self._lines = 0
 
     def message(self, message: Part) -> str:
-        forwarding = bool(_FORWARD_SUBJECT.match(words(message.headers.first("subject"))))
+        forwarding = is_forward(words(message.headers.first("subject")))
         attached = [part.children[0] for part in message.walk() if part.is_message and self._with_attached]
         text = self._text(message, forwarding)
         if forwarding and not attached:

@@ -14,20 +14,20 @@ class Cleaned(NamedTuple):
     own: str
     """The sender's own words: the only text that can be a request."""
     text: str
-    """Those words and anything forwarded: the text worth remembering."""
+    """Those words and anything forwarded or pasted: the text worth remembering."""
 
 
 def clean(body: str, sender: Party | None = None) -> Cleaned:
     """Separate the sender's own words from quotes, footers and the signature, which their name helps to find."""
-    runs, forwarded = separate(as_text(body).split("\n"))
+    runs, forwarded, _, shown = separate(as_text(body).split("\n"))
     kept = [lines for run in runs if _joined(lines := without_footers(run))]
     # A signature stands below the last words, or above the quote with only a footer after it.
     for n in range(len(kept) - 1, max(-1, len(kept) - 4), -1):
         kept[n] = without_signature(kept[n], sender)
         if _joined(kept[n]):
             break
-    own = "\n\n".join(filter(None, map(_joined, kept)))
-    return Cleaned(own, "\n\n".join(filter(None, (own, _forwarded(forwarded)))))
+    own = "\n\n".join(filter(None, (_joined([line for line in run if line not in shown]) for run in kept)))
+    return Cleaned(own, "\n\n".join(filter(None, (*map(_joined, kept), _forwarded(forwarded)))))
 
 
 def _forwarded(lines: list[str]) -> str:

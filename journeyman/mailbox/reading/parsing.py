@@ -8,17 +8,19 @@ from journeyman.documents.limits import MAX_RECIPIENTS, within
 from journeyman.documents.text import as_line
 from journeyman.documents.timestamps import moment
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.reading import participants
+from journeyman.mailbox.reading import group_mail, participants, subjects
 from journeyman.mailbox.reading.bodies import attachments_of, body_of
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.mailbox.reading.enclosures import enclosures_of
-from journeyman.mailbox.reading.headers import Headers, refs, words
+from journeyman.mailbox.reading.headers import Headers, from_base64, refs, words
 from journeyman.mailbox.reading.kinds import is_bounce, kind_of, via_list
 from journeyman.mailbox.reading.mime import open_message, read_tree
 from journeyman.mailbox.reading.parties import parties, written
 
 _ENVELOPE = ("delivered-to", "x-original-to", "envelope-to", "x-envelope-to", "x-delivered-to")
 _MOST_PARENTS = 100
+_INDEX_ROOT = 22
+"""Bytes of a Thread-Index that name the thread: a time and a GUID. Each reply adds five."""
 _LONGEST_SUBJECT = 1_000
 
 
@@ -33,9 +35,15 @@ def parse(raw: bytes, *, open_enclosures: bool = False) -> Letter:
     bounce = is_bounce(message, sender, subject)
     body = body_of(message, with_attached=not bounce)
     ref = _ref(headers) or made_ref(raw)
+    post, index = (
+        group_mail.post_of(headers, sender),
+        from_base64(headers.first("thread-index").encode(errors="ignore")),
+    )
+    author = post.author if post and post.author.email else sender
     return Letter(
         ref=ref,
         sender=sender,
+        post=post,
         to=to,
         cc=cc,
         delivered_to=tuple(dict.fromkeys(party.email for party in _recipients(headers, *_ENVELOPE))),
@@ -44,8 +52,10 @@ def parse(raw: bytes, *, open_enclosures: bool = False) -> Letter:
         time=_time(headers),
         parents=_parents(headers, ref),
         thread=as_line(headers.first("x-gm-thrid"))[:100] or None,
+        thread_index=index[:_INDEX_ROOT].hex() if len(index) >= _INDEX_ROOT and any(index[6:_INDEX_ROOT]) else None,
+        answers_something=subjects.is_reply(subject) or len(index) > _INDEX_ROOT,
         body=body,
-        kind="bounce" if bounce else kind_of(message, sender, subject, clean(body[:20_000], sender).own),
+        kind="bounce" if bounce else kind_of(message, sender, subject, clean(body[:20_000], author).own),
         via_list=via_list(headers),
         from_bot=headers.has("x-ai-worker"),
         attachments=attachments_of(message),

@@ -9,6 +9,8 @@ FORWARD_MARK = "---------- Forwarded message ----------"
 ATTACHED_MARK = "---------- Attached message ----------"
 _LONGEST_MARK = 400
 """No pattern is tried on a longer line, which bounds their cost."""
+_LONG_TEXT = 15
+"""In lines."""
 
 _QUOTED = re.compile(r"[ \t]{0,8}>")
 _ORIGINAL = re.compile(
@@ -46,13 +48,30 @@ _DAY = re.compile(r"\b(?:19|20)\d\d(?!\d)|\d[/.-]\d\d?[/.-]\d\d")
 _ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 _NOTES_TIME = re.compile(r"\d\d?[/.]\d\d?[/.]\d{2,4},? \d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?: [A-Z]{2,4})?$")
 _GROUPWISE = re.compile(r">>> .{3,}\d\d:\d\d ?(?:[AP]M)? >>>")
+_ANSWERS_INLINE = re.compile(
+    r"\b(?:answers?|responses?|repl(?:y|ies)|comments?|notes|antworten|anmerkungen|kommentare|réponses|commentaires"
+    r"|respuestas|comentarios)\b[^.?!]{0,40}?\b(?:in-?line|below|in (?:red|blue|green|bold|caps)|unten|im text"
+    r"|in (?:rot|blau)|ci-dessous|en (?:rouge|bleu|rojo|azul)|abajo)\b|\b(?:see|answered|replied) in-?line\b",
+    re.I,
+)
+"""Outlook has no quote marks, so people who answer between the earlier mail's lines say so above it."""
 RULE = re.compile(r"[-_=*~#+—─]{5,}+")
+
+
+class Quote(NamedTuple):
+    heading: list[str]
+    """The attribution or header block above it, if it has one."""
+    lines: list[str]
+    """Without one level of quote marks."""
 
 
 class Split(NamedTuple):
     runs: list[list[str]]
     """The sender's lines. A new run starts after each quote."""
     forwarded: list[str]
+    quoted: list[Quote]
+    shown: set[str]
+    """Lines of the runs that have quote marks: what the sender pasted in, such as a command or a clause."""
 
 
 def field_of(line: str) -> str | None:
@@ -71,22 +90,52 @@ def may_attribute(line: str) -> bool:
     )
 
 
+def is_mark(line: str) -> bool:
+    """Tell whether a line only says that an earlier message follows."""
+    return bool(_ORIGINAL.fullmatch(line))
+
+
+def opens_with_a_time(attribution: str) -> bool:
+    return bool(_OPENING.match(attribution))
+
+
+def without_verb(attribution: str) -> str:
+    return _HAS_VERB.sub("", _ENDS_IN_VERB.sub("", attribution))
+
+
 def unquote(line: str) -> str:
     return re.sub(r"^[ \t]{0,8}> ?", "", line)
 
 
-def separate(lines: list[str]) -> Split:
+def separate(lines: list[str], *, may_be_inline: bool = True) -> Split:
     page = _Page(lines)
     runs: list[list[str]] = [[]]
+    quoted: list[Quote] = []
+    shown: set[str] = set()
     at = 0
     while at < len(lines):
         if page.forward_at(at):
-            return Split(runs, lines[at:])
+            return Split(runs, lines[at:], quoted, shown)
+        if not quoted and (end := page.pasted_end(at)):
+            runs[-1] += lines[at:end]
+            shown.update(filter(str.strip, lines[at:end]))
+            at = end
+            continue
         if page.quoted(at) or page.spills_over(at):
             end = at + 1
+            quoted = quoted or [Quote([], [])]
+            quoted[-1].lines.extend([""] * bool(runs[-1]) + [unquote(lines[at])])
         elif end := page.introduction_end(at):
+            heading, start = page.heading(at, end)
             if not page.quoted(page.next_filled(end)):  # the earlier message has no marks, so it runs to the end
-                return Split(runs, page.attached_after(end))
+                attached = page.attached_after(end)
+                earlier = lines[start : len(lines) - len(attached)]
+                if may_be_inline and (_is_memo(heading) or _ANSWERS_INLINE.search(" ".join(runs[-1])[:2000])):
+                    below = separate(earlier, may_be_inline=False)
+                    passed_on = [*lines[at:start], *(line for run in below.runs for line in run), *below.forwarded]
+                    return Split(runs, passed_on + attached, quoted + below.quoted, shown)
+                return Split(runs, attached, [*quoted, Quote(heading, earlier)], shown)
+            quoted.append(Quote(heading, []))
         else:
             runs[-1].append(lines[at])
             at += 1
@@ -94,7 +143,13 @@ def separate(lines: list[str]) -> Split:
         if runs[-1]:
             runs.append([])
         at = end
-    return Split(runs, [])
+    return Split(runs, [], quoted, shown)
+
+
+def _is_memo(heading: list[str]) -> bool:
+    """Tell whether a header block was typed by a person. A mail program adds a mark, an address or the time."""
+    by_a_program = any(is_mark(line) or _ADDRESS.search(line) or _CLOCK.search(line) for line in heading)
+    return bool(field_of(heading[0])) and not by_a_program
 
 
 def mark_forward(text: str) -> str:
@@ -141,6 +196,23 @@ class _Page:
         full = len(before) >= 60 and len(before) + len(text.split()[0]) >= 70
         return full and not before.endswith(("?", ".", "!", ":")) and (not text[0].isupper() or " " not in text)
 
+    def pasted_end(self, at: int) -> int:
+        """Return the line after marked lines that quote no mail, or 0.
+
+        Those are what the sender's sentence leads into with a colon, and a whole or long text that nothing answers.
+        """
+        if not self.quoted(at) or self.quoted(at - 1):
+            return 0
+        end = next((n for n in range(at, len(self._lines)) if not self.quoted(n)), len(self._lines))
+        opening = [self.text(n).lstrip("> ") for n in range(at, min(end, at + 4))]
+        if any(field_of(line) or is_mark(line) or may_attribute(line) or _ADDRESS.search(line) for line in opening):
+            return 0
+        lead = self.text(at - 1) or self.text(at - 2)
+        leads_in = lead.endswith(":") and len(lead.split()) > 2 and not (may_attribute(lead) or _ADDRESS.search(lead))
+        is_whole = at < 8 and not any(self._texts[:at])
+        is_long = end - at >= _LONG_TEXT and not (lead.endswith((":", "：")) or _HAS_VERB.search(lead))
+        return end if leads_in or ((is_whole or is_long) and not any(self._texts[end:])) else 0
+
     def forward_at(self, at: int) -> bool:
         text = self.text(at)
         if not text.startswith(">"):
@@ -152,6 +224,12 @@ class _Page:
     def attached_after(self, at: int) -> list[str]:
         """Return the lines of an attached message, which stand after a reply's history under our own mark."""
         return self._lines[self._lines.index(ATTACHED_MARK, at) :] if ATTACHED_MARK in self._lines[at:] else []
+
+    def heading(self, at: int, end: int) -> tuple[list[str], int]:
+        """Return an introduction's lines, and where its message starts. A Notes block goes on below its To."""
+        if self.field(end - 1) == "to":
+            end = next((n + 1 for n in range(end, end + 40) if self.field(n) == "subject"), end)
+        return list(filter(None, self._texts[at:end])), end
 
     def introduction_end(self, at: int) -> int:
         """Return the line after an attribution or header block that starts here, or 0."""

@@ -82,7 +82,7 @@ def erase(tx: Transaction, erased: Collection[Source], by: str, *, everywhere: b
     ):
         if not _is_written(tx, source):
             continue
-        if (matches := _matches(source.space, source.body, lookup)) or _matches(source.space, source.subject, lookup):
+        if (matches := _in_body(source, lookup)) or _matches(source.space, source.subject, lookup):
             holders.append(source.id)
             for each in matches:
                 if each.own and _said_it_first(source, originals[each.sentence.source], each):
@@ -93,10 +93,14 @@ def erase(tx: Transaction, erased: Collection[Source], by: str, *, everywhere: b
     removed: Counter[str] = Counter()
     for id in holders:
         if holder := tx.get(Source, id):
-            body = _cut(holder.body, _matches(holder.space, holder.body, lookup))
+            body = _cut(holder.body, _in_body(holder, lookup))
             subject = _cut_subject(holder.subject, _matches(holder.space, holder.subject, lookup), body != holder.body)
             removed += _store(tx, holder, subject, body, by)
     return removed
+
+
+def _in_body(source: Source, lookup: Lookup) -> list[_Match]:
+    return [each._replace(own=each.own and not source.quoted) for each in _matches(source.space, source.body, lookup)]
 
 
 def _store(tx: Transaction, source: Source, subject: str, body: str | None, by: str) -> Counter[str]:
@@ -125,7 +129,11 @@ def _said_it_first(source: Source, erased: Source, match: _Match) -> bool:
     if source.attached_to:
         return False
     words = _joined(source.body[match.start : match.end])
-    return source.time < erased.time or (erased.is_mail and words not in _joined(clean(erased.body).own))
+    return (
+        erased.is_quoted
+        or source.time < erased.time
+        or (erased.is_mail and words not in _joined(clean(erased.body).own))
+    )
 
 
 def _sentences(source: Source, everywhere: bool) -> Iterator[ErasedSentence]:

@@ -10,7 +10,7 @@ from journeyman.graph.records.erasure import LegalHold, Receipt
 from journeyman.graph.records.feeds import Connector, Feed
 from journeyman.graph.records.identity import Provisioned
 from journeyman.graph.records.knowledge import Page
-from journeyman.graph.records.memory import DERIVED_FROM, Source
+from journeyman.graph.records.memory import DERIVED_FROM, Claim, Source
 from journeyman.graph.records.org import ORG, Group, Org, Person
 from journeyman.graph.records.sessions import FolderGroup, Run
 from journeyman.graph.records.spaces import Sign, Space
@@ -97,12 +97,14 @@ def erase_again(tx: Transaction, receipt: Receipt) -> None:
 def _erase(tx: Transaction, by: str, ids: list[str], addresses: list[str], again: Receipt | None = None) -> Receipt:
     holders = {each.id: each for email in addresses if isinstance(each := directory.holder_of(tx, email), Person)}
     ids = [*ids, *(source.id for source in tx.find(Source, author=OneOf([*holders, *addresses])))]
+    ids += _claimed_for(tx, addresses, holders) if addresses else []
     own = {space.id for space in tx.find(Space, person=OneOf(holders))}
     feeds = tx.find(Feed, connector=OneOf([each.id for each in tx.find(Connector, person=OneOf(holders))]))
     tx.put_many([feed.but(on=False) for feed in feeds])
     # What others wrote to them in their own account goes too.
     ids = list(dict.fromkeys([*ids, *(source.id for source in tx.find(Source, space=OneOf(own)))]))
     ids = list(dict.fromkeys([*ids, *_copies(tx, ids, again)]))
+    asked_for = set(ids)
     erased = list(forgetting.with_attachments(tx, ids).values())
     ids += [id for source in erased for id in source.replaces if not tx.get(Source, id)]
     contents = [*forgetting.contents_of(tx, erased), *(again.contents if again else ())]
@@ -117,7 +119,9 @@ def _erase(tx: Transaction, by: str, ids: list[str], addresses: list[str], again
     forgetting.bar(tx, ids, by_content=bool(contents))
     forgetting.bar(tx, [*contents, *names, *map(forgetting.digest_of, addresses), *(again.people if again else ())])
     # A person's words are looked for in the whole org, and another source's in its space.
-    removed += erased_words.erase(tx, erased, by, everywhere=bool(addresses))
+    # What a mail only quoted isn't its words, so its original may stay or come.
+    meant = [each for each in erased if not each.quoted or each.id in asked_for]
+    removed += erased_words.erase(tx, meant, by, everywhere=bool(addresses))
     if names:
         removed += erased_names.erase(tx)
     if addresses:
@@ -141,6 +145,17 @@ def _erase(tx: Transaction, by: str, ids: list[str], addresses: list[str], again
     )
     audit.record(tx, by, "erasure", receipt.id)
     return tx.put(receipt)
+
+
+def _claimed_for(tx: Transaction, addresses: list[str], holders: dict[str, Person]) -> list[str]:
+    """Find the mail that a quote or a list gives as theirs, and what they sent under another's name."""
+    names = erased_names.digests(each.name for each in holders.values())
+
+    def is_theirs(claim: Claim, *, quoted: bool) -> bool:
+        by_name = not claim.email and bool(names & erased_names.digests([claim.name]))
+        return claim.email in addresses or by_name or (not quoted and claim.by in addresses)
+
+    return [each.id for each in forgetting.stored(tx) if each.claim and is_theirs(each.claim, quoted=each.is_quoted)]
 
 
 def _copies(tx: Transaction, ids: list[str], again: Receipt | None) -> list[str]:
@@ -223,4 +238,5 @@ def _anonymise(tx: Transaction, by: str, person: Person) -> None:
 def _all_addresses(tx: Transaction) -> set[str]:
     listed = {email for person in tx.find(Person) for email in (person.email, *person.aliases)}
     written = {email for source in tx.find(Source) for email in (source.author, *source.parties)}
+    written |= {source.claim.email for source in tx.find(Source) if source.claim}
     return listed | written | {email for request in tx.find(Request) for email in (request.sender, *request.parties)}

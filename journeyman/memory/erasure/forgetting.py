@@ -52,6 +52,15 @@ def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: b
     return removed
 
 
+def discard(tx: Transaction, quoted: Source) -> None:
+    """Remove a quoted mail whose words another source now holds. Nothing is erased by it, so nothing is barred."""
+    legal_holds.seal(tx, quoted)
+    forget_derived(tx, [quoted.id])
+    tx.delete([quoted.id, to_index.id_for(quoted.id)])
+    _sweep(tx, [quoted.id])
+    to_redraw.after_change(tx, quoted.space)
+
+
 def stored(tx: Transaction, spaces: Collection[str] | None = None) -> Iterator[Source]:
     """Yield every source of these spaces or of the org, reading a page at a time."""
     after, where = None, Between() if spaces is None else OneOf(spaces)
@@ -163,7 +172,7 @@ def blank_request(tx: Transaction, request: Request) -> None:
     for reply in tx.find(Outgoing, request=request.id):
         blank_reply(tx, reply, redraft=False)
     if conversation := tx.get(Conversation, request.conversation or ""):
-        tx.put(conversation.but(subject=""))
+        tx.put(conversation.but(subject="", topic=None))
 
 
 def bar(tx: Transaction, ids: Collection[str], *, by_content: bool = False) -> None:

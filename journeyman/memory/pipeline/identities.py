@@ -1,13 +1,16 @@
 """Which source a letter is. In an import, other words are never the same source, whatever name they come under."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from journeyman.graph.ids import stable_id
-from journeyman.graph.records.memory import Source
-from journeyman.graph.records.org import Person
+from journeyman.graph.records.memory import Claim, Source
+from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.spaces import Space
+from journeyman.graph.records.values import domain_of
+from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
-from journeyman.mailbox.letter import Letter
+from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.reading.cleaning import clean
 from journeyman.memory.erasure import forgetting
 from journeyman.org.people import directory
@@ -19,11 +22,31 @@ def id_of(space: Space, letter: Letter, ref: str | None = None) -> str:
     return stable_id("src", space.id, letter.thread, ref or letter.ref)
 
 
-def author_of(tx: Transaction, letter: Letter) -> tuple[str, str]:
-    """Return a letter's author, and their name as it is shown."""
-    if isinstance(person := directory.holder_of(tx, letter.sender.email), Person):
-        return person.id, person.name
-    return letter.sender.email or letter.sender.name, letter.sender.name or letter.sender.email
+class Credit(NamedTuple):
+    author: str
+    name: str
+    """As it is shown."""
+    claim: Claim | None = None
+
+
+def credit_for(tx: Transaction, space: Space, letter: Letter) -> Credit:
+    """Return a letter's author. Anyone can write a group's headers, so only the org's own group is believed."""
+    party, post = letter.sender, letter.post
+    if post and not isinstance(directory.holder_of(tx, party.email), Person | Worker):
+        is_ours = post.group == party.email and domain_of(party.email) == tx.need(Org, ORG).domain
+        # A worker's conversations hold only verified mail, and here it was the group that was verified.
+        if not (is_ours and post.author.email) or space.kind == "thread":
+            claim = Claim(email=post.author.email, name=post.author.name, by=party.email)
+            return Credit(claimed_author(post.author), f"{claim.name or claim.email} (via {post.group})", claim)
+        party = post.author
+    if isinstance(person := directory.holder_of(tx, party.email), Person):
+        return Credit(person.id, person.name)
+    return Credit(party.email or party.name, party.name or party.email)
+
+
+def claimed_author(party: Party) -> str:
+    """Return a key for someone who is only said to be an author. It is nobody's ID or address."""
+    return stable_id("claimed", party.email or party.name)
 
 
 def digest_of(space: Space, author: str, letter: Letter) -> str:
@@ -82,7 +105,7 @@ class Identities:
             self._alone[self._content(letter)] = id
 
     def _digest(self, letter: Letter) -> str:
-        return digest_of(self._space, author_of(self._tx, letter)[0], letter)
+        return digest_of(self._space, credit_for(self._tx, self._space, letter).author, letter)
 
     def _content(self, letter: Letter) -> object:
         """Return what makes two letters the same. The time counts for a message, but not for a copy of a file."""
@@ -94,7 +117,7 @@ class Identities:
         if not (stored := self._tx.get(Source, id)):
             return False
         # The digest outlasts a cut that an erasure made, and its author may have joined the org since.
-        authors = {author_of(self._tx, letter)[0], letter.sender.email or letter.sender.name}
+        authors = {credit_for(self._tx, self._space, letter).author, letter.sender.email or letter.sender.name}
         if stored.digest in {digest_of(self._space, author, letter) for author in authors}:
             return True
         return (stored.author in authors and stored.body == letter.body) or _same_mail(letter, stored.body)

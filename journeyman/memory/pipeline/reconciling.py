@@ -66,8 +66,17 @@ def links_among(found: Sequence[Pair]) -> list[Link]:
 def relate(tx: Transaction, links: Sequence[Link]) -> None:
     """Store the links whose ends are both still there, and on the same side of every wall."""
     ends = tx.get_many(Record, {end for link in links for end in (link.start, link.end)})
-    facts = materials.of_sources(tx, tx.get_many(Source, {each.source for each in ends.values()}).values())
+    sources = tx.get_many(Source, {each.source for each in ends.values()})
+    facts = materials.of_sources(tx, sources.values())
     whole = (link for link in links if link.start in ends and link.end in ends)
+    whole = (link for link in whole if _counts(link, sources[ends[link.start].source], sources[ends[link.end].source]))
     tx.link(link for link in whole if facts[ends[link.start].source].clients == facts[ends[link.end].source].clients)
     for space, author in {(each.space, each.author) for each in ends.values()}:
         to_redraw.after_change(tx, space, author)
+
+
+def _counts(link: Link, newer: Source, older: Source) -> bool:
+    """A quoted mail can claim any author and date, so it changes only its own history, and repeats nothing."""
+    if link.type == REPEATS:  # the earlier of the two would stand for both
+        return not (newer.quoted or older.quoted)
+    return not newer.quoted or (older.is_quoted and older.attached_to == newer.attached_to)

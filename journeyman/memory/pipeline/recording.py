@@ -65,7 +65,7 @@ def store(tx: Transaction, caller: Caller, threads: Threads, links: Sequence[Lin
         tx.put_many(records)
         for record in records:
             _connect(tx, record)
-        if noted.agrees:
+        if noted.agrees and not source.quoted:
             _agree(tx, source, noted.context)
         if records or outdated or noted.agrees:
             to_redraw.after_change(tx, source.space, source.author)
@@ -88,7 +88,8 @@ def _revise(tx: Transaction, caller: Caller, known: dict[str, Source], noted: No
     approved = {link.end for link in tx.neighbours(before, APPROVES, "in")}
     # What a lead approved keeps its very words, whether or not this extractor finds it again.
     records = {id: before[id].but(extractor=noted.extractor) for id in approved}
-    for note in noted.notes:
+    # A promise that is only quoted is put on nobody's list.
+    for note in (each for each in noted.notes if not (source.quoted and each.kind == "commitment")):
         fresh = _record(tx, caller, known, noted, note)
         same = next(
             (each for each in before.values() if each.kind == fresh.kind and overlap(each.span, fresh.span)), None

@@ -12,8 +12,8 @@ from journeyman.graph.store import OneOf, Transaction
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading import participants
 from journeyman.memory.erasure import erased_names, erased_words, forgetting
-from journeyman.memory.pipeline import threads
-from journeyman.memory.pipeline.identities import Identities, author_of, digest_of, id_of, in_own_thread
+from journeyman.memory.pipeline import loose_replies, quoted_mail, threads
+from journeyman.memory.pipeline.identities import Identities, credit_for, digest_of, id_of, in_own_thread
 from journeyman.memory.queues import to_index
 from journeyman.org.audit import audit
 from journeyman.org.people import directory
@@ -59,6 +59,7 @@ def take(
         if id and not rule and id not in new:
             if known := tx.get(Source, id):
                 _wall(tx, known, letter)
+                _credit_again(tx, space, known, letter)
             elif (body := erased_words.without(tx, space.id, letter.body)) is None and not letter.enclosures:
                 rule = "erased"
             else:
@@ -87,6 +88,8 @@ def take(
     ]
     stored, twins = _keep(tx, made)
     to_index.queue(tx, stored)
+    loose_replies.join(tx, stored)
+    quoted_mail.keep(tx, list(tx.get_many(Source, (each.id for each in stored)).values()))
     kept = sum(source.attached_to is None for source in stored)
     duplicates = len(letters) - kept - dropped.total()
     tally = Tally(kept=kept, duplicates=duplicates, dropped_by=dropped, attachments=len(stored) - kept)
@@ -142,8 +145,17 @@ def _wall(tx: Transaction, stored: Source, letter: Letter) -> None:
     threads.add_participants(tx, stored.thread, {*_parties(tx, letter), *participants.of(letter)})
 
 
+def _credit_again(tx: Transaction, space: Space, stored: Source, letter: Letter) -> None:
+    """Give a group's mail its real author, where an older release stored it as the group's."""
+    if letter.post and stored.author == letter.sender.email:
+        author, name, claim = credit_for(tx, space, letter)
+        if author != stored.author:
+            credited = stored.but(author=author, author_name=name, claim=claim, noted_by=None)
+            to_index.queue(tx, [tx.put(credited)])
+
+
 def _filter(tx: Transaction, letter: Letter) -> str | None:
-    if forgetting.is_barred(tx, forgetting.digest_of(letter.sender.email)):
+    if forgetting.is_barred(tx, *map(forgetting.digest_of, {letter.sender.email, letter.author.email})):
         return "erased"
     if letter.from_bot:
         return "bot-mail"
@@ -167,7 +179,7 @@ def _source(
     origin: Origin,
 ) -> Source:
     letter = held.letter
-    author, author_name = author_of(tx, letter)
+    author, author_name, claim = credit_for(tx, space, letter)
     source = Source(
         id=held.source,
         address=spaces.address_in(space, author, taken_by, origin),
@@ -176,6 +188,7 @@ def _source(
         ref=without_secrets(letter.ref),
         author=author,
         author_name=author_name,
+        claim=claim,
         parties=tuple(parties),
         time=letter.time or clock.now(),
         dated=letter.time is not None,
@@ -185,5 +198,5 @@ def _source(
         digest=digest_of(space, author, letter),
         attached_to=held.attached_to,
     )
-    source = erased_names.without(tx, source, letter.sender.name)
+    source = erased_names.without(tx, loose_replies.marked(source, letter), letter.sender.name)
     return forgetting.without_the_erased(tx, source, [id_of(space, letter, ref) for ref in letter.parents])

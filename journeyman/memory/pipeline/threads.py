@@ -27,10 +27,23 @@ def place(tx: Transaction, space: str, letters: Sequence[tuple[Letter, list[str]
     return [known[own[0]].thread for own in keys]
 
 
+def merge(tx: Transaction, thread: str, other: str) -> None:
+    """Make two threads one, behind the walls of both."""
+    if thread != other:
+        absorbed = tx.need(Thread, other)
+        _absorb(tx, tx.need(Thread, thread), absorbed)
+        _add_domains(tx, thread, set(absorbed.domains))
+        to_redraw.after_change(tx, absorbed.space)
+
+
 def add_participants(tx: Transaction, thread: str, addresses: Iterable[str]) -> None:
     """Wall a stored thread by further addresses, which another copy or an edit of a message has shown."""
+    _add_domains(tx, thread, _domains(tx, addresses))
+
+
+def _add_domains(tx: Transaction, thread: str, domains: set[str]) -> None:
     before = tx.need(Thread, thread)
-    if (after := _with_domains(tx, before, _domains(tx, addresses))) != before:
+    if (after := _with_domains(tx, before, domains)) != before:
         tx.put(after)
         for source in tx.find(Source, thread=thread):
             to_redraw.after_change(tx, source.space, source.author)

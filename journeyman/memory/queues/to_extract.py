@@ -76,7 +76,7 @@ def claim(tx: Transaction, caller: Caller, most: int) -> list[ClaimedThread]:
         left = most - sum(len(each.unread) for each in claims)
         if left <= 0 or (claims and reading.abandoned):
             break
-        sources = tx.find(Source, thread=reading.thread, order="time")
+        sources = tx.find(Source, thread=reading.thread, order="turn")
         if to_index.waiting_among(tx, [source for source in sources if source.text is None]):
             tx.put(leases.released(reading).but(quiet_at=clock.now() + PUT_OFF))  # or a reply would lack its context
             continue

@@ -43,6 +43,7 @@ def whom_to_ask(tx: Transaction, index: Index, audience: Audience, query: Query,
     nearest = max((each.meaning for each in findings.found), default=0)
     wanted = {term: weight for term, weight in findings.weights.items() if term not in findings.unknown}
     on_topic = {each.source.id: each.source for each in findings.found if _is_about(each, wanted, nearest)}
+    on_topic = {id: source for id, source in on_topic.items() if not source.quoted}
     known = Knowledge.of(tx, audience)
     answers = known.visible(tx.find(Record, source=OneOf(on_topic), kind="question"))
     wrote, answered = Counter(s.author for s in on_topic.values()), Counter(record.author for record in answers)

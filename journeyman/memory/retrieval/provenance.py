@@ -124,17 +124,22 @@ class Provenance:
         near.admit([source])
         near.surround(list(near.sources))
         before, after = ([id for turn, id in near.around(source.id).items() if turn == n] for n in (EARLIER, LATER))
-        attachments = [each.id for each in tx.find(Source, attached_to=source.id)]
+        attached = tx.find(Source, attached_to=source.id)
         agreed = tx.get_many(Record, (link.end for link in tx.neighbours([source.id], REPEATS)))
         learned = tx.get_many(Lesson, (link.start for link in tx.neighbours([source.id], DERIVED_FROM, "in")))
         return [
-            *_linked("Attached to", self._sources(filter(None, [source.attached_to])), earlier=True),
+            *_linked(
+                "Quoted in" if source.quoted else "Attached to",
+                self._sources(filter(None, [source.attached_to])),
+                earlier=True,
+            ),
             *_linked("Evidence", self._sources(source.rests_on), earlier=True),
             *_linked("Earlier in its thread", self._sources(before), earlier=True),
             *_linked("Agrees with", known.visible(agreed.values()), earlier=True),
             *_linked("Noted as", sorted(known.visible(tx.find(Record, source=source.id)), key=lambda each: each.span)),
             *_linked("Learned as", [each for each in learned.values() if lessons.is_open(known, each)]),
-            *_linked("Attachment", self._sources(attachments)),
+            *_linked("Attachment", self._sources([each.id for each in attached if not each.quoted])),
+            *_linked("Quotes", self._sources([each.id for each in attached if each.quoted])),
             *_linked("Later in its thread", self._sources(after)),
         ]
 

@@ -75,7 +75,9 @@ def inspect(cli: Cli, files: list[Path]) -> None:
         except Refused as refusal:
             raise Refused(refusal.rule, f"{file}: {refusal.message}", refusal.instead) from refusal
         heading = {"file": str(file), "from": sender_as_written(raw), "subject": letter.subject, "kind": letter.kind}
-        messages.append(heading | {"text": clean(letter.body, letter.sender).text})
+        if letter.post:
+            heading |= {"from": letter.author.email or letter.author.name, "via": letter.post.group}
+        messages.append(heading | {"text": clean(letter.body, letter.author).text})
     cli.show({"messages": messages}, "\n\n".join(map(display.letter, messages)))
 
 

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import timedelta
 
-from journeyman import clock
-from journeyman.graph.records.conversations import Call, Outgoing, Request
+from journeyman.graph.records.conversations import Call, Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
 from journeyman.graph.store import Transaction
 from journeyman.language.messages import say
-from journeyman.mailbox.conversations import conversations
 from journeyman.mailbox.jobs import jobs
 from journeyman.org.access import materials
 from journeyman.org.access.readers import reader_at
@@ -24,20 +21,18 @@ from journeyman.policy.authority import Caller
 from journeyman.policy.instructing import USING, Use, needs_a_yes
 from journeyman.policy.verdict import enforce, verdict
 from journeyman.work.ability import Ability, Said, ability_for
-from journeyman.work.gate import requests, steps
+from journeyman.work.gate import offers, requests, steps
 from journeyman.work.gate.briefs import brief_for
 from journeyman.work.gate.memory_reads import MemoryReads
 from journeyman.work.messages import AbilityUse, Brief, FollowUp
 from journeyman.work.turn import Turn
-
-OFFER_STANDS = timedelta(days=14)
 
 
 def claim(tx: Transaction, caller: Caller) -> Brief | None:
     if (lease := requests.claim(tx, caller)) is None:
         return None
     turn = turn_for(tx, caller, lease, alone=False)
-    request, offered = turn.request, _offer(tx, turn.request)
+    request, offered = turn.request, offers.open_to(tx, turn.request)
     carries_on = request.job or steps.recall(tx, steps.id_for(request, "answer")) or _awaiting(tx, request)
     return brief_for(turn, carries_on=bool(carries_on), offer=offered.offer if offered else None)
 
@@ -110,7 +105,10 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, 
         )
         steps.record(tx, step, turn.request, "answer", said.model_dump_json())
         return said
-    offered = _offer(tx, turn.request)
+    offered = offers.open_to(tx, turn.request)
+    if offered and offered.conversation != turn.request.conversation:
+        offers.move_to(tx, turn.request, offered)
+        turn = replace(turn_for(tx, caller, lease, alone=True), memory=memory, time_meant=message.time_meant)
     if offered is None or offered.offer is None or not message.agrees:
         return Said(text=say("wont"), private=True, outcome="done")
     if not turn.may_hear(offered.client, offered.sources, offered.tool_places):
@@ -203,14 +201,3 @@ def _awaiting(tx: Transaction, request: Request) -> Job | None:
         return None
     listening = jobs.open_jobs(tx, listens_in=request.conversation or "", worker=request.worker)
     return next((job for job in listening if job.awaits == reader_at(tx, request.sender).id), None)
-
-
-def _offer(tx: Transaction, request: Request) -> Outgoing | None:
-    """Return the worker's last message here, if it made an offer to this very sender."""
-    last = conversations.last_word(tx, request) if request.may_instruct and not request.parent else None
-    if not (last and last.offer and clock.now() - OFFER_STANDS < last.made <= request.stored):
-        return None
-    if request.parents[-1:] not in ((), (last.ref,)):  # a yes to an older message
-        return None
-    made_to = reader_at(tx, tx.need(Request, last.request or "").sender)
-    return last if made_to.id == reader_at(tx, request.sender).id else None

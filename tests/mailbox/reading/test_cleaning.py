@@ -56,10 +56,36 @@ def test_only_the_senders_words_are_left(rest):
         "Steps\n--\nRestart the export and then check the log.",
         "Done.\n\nThanks,\nBo\n\nOne more thing: can you send the invoice?",
         "You have received this email because you are the approver of request 77.",
+        "Here is the draft.\n\nThe information in annex B is confidential, and unauthorized use ends the licence.",
+        "Hello.\n\nI think this message is privileged and confidential, so ask Legal before it goes out.",
+        "Here is the quote.\n\nThanks,\nBo\n\nPallets €1,200\nFreight €80",
     ],
 )
 def test_own_words_that_look_like_clutter_stay(body):
     assert clean(body, BO).own == body
+
+
+@pytest.mark.parametrize(
+    ("rest", "kept"),
+    [
+        ("Then run this:\n\n> make rollback", "make rollback"),
+        ("TO: All staff\nFROM: The board\nDATE: 4 May 2026\nSUBJECT: Parking\n\nThe yard closes.", "The yard closes."),
+        (
+            "My answers are below, in red.\n\nFrom: Al\nSent: 4 May 2026 09:15\nSubject: Plan\n\nHow many? Nine.\n\n"
+            "From: Cy\nSent: 3 May 2026 09:15\nSubject: Plan\n\nOlder.",
+            "How many? Nine.",
+        ),
+    ],
+)
+def test_words_that_may_be_the_senders_are_remembered_but_are_never_a_request(rest, kept):
+    own, text = clean(f"{OWN}\n\n{rest}", BO)
+    assert text.endswith(kept) and kept not in own
+
+
+def test_a_whole_message_in_quote_marks_and_words_below_a_signature_stay():
+    assert clean(f"> {OWN}\n> Be there.", BO) == ("", f"> {OWN}\n> Be there.")
+    assert "can you" in clean(f"{OWN}\n\n-- \nBo Lind\n\nOh, and can you bring the rope.", BO).own
+    assert clean(f"{OWN}\n\nRegards,\nBo\n\n - plan.doc", BO).own == f"{OWN}\n\n - plan.doc"
 
 
 def test_a_postscript_outlives_the_signature():
