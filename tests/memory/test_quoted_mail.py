@@ -187,6 +187,14 @@ async def test_a_reply_without_references_finds_its_thread(firm, reply, threads,
     assert len({each.thread for each in await held(firm)}) == len(await firm.records(Thread)) == threads
 
 
+@pytest.mark.parametrize(("headers", "threads"), [({"List_Post": "<mailto:help@acme.example>"}, 1), ({}, 2)])
+async def test_two_outsiders_share_a_thread_on_a_list_but_not_in_a_shared_mailbox(firm, headers, threads):
+    await take(
+        firm, mail(ZED, "help", "Who?", **headers), mail("al@x.example", "help", "Me.", 1, "Re: Go-live", **headers)
+    )
+    assert len(await firm.records(Thread)) == threads
+
+
 async def test_a_guess_keeps_a_wall_and_never_mixes_two_clients(firm):
     await firm.take_in(
         "box",

@@ -15,7 +15,7 @@ MOST_MAILS = 50
 _MOST_LINES = 60_000
 """For all levels together, since each level is read with those below it."""
 _AFTER_THE_NAME = re.compile(r"[<\[(]|\S+@|\b(?:on|at|am|um|hat|le|heeft)\b|(?<!\w)\d|[:：]")
-_BEFORE_THE_NAME = re.compile(r"(?:[\s,，>*-]|[+-]\d\d:?\d\d|\b(?:GMT|UTC|[A-Z]{1,2}[SD]T|Uhr|heeft)\b)*+")
+_BEFORE_THE_NAME = re.compile(r"(?:[\s,，>*-]|[+-]\d\d:?\d\d|\b(?:GMT|UTC|[A-Z]{1,2}[SD]T|[CEW]ES?T|Uhr|heeft)\b)*+")
 
 
 class QuotedMail(NamedTuple):
@@ -33,9 +33,10 @@ def mails_in(body: str, carried: datetime | None) -> list[QuotedMail]:
     while waiting and len(mails) < MOST_MAILS and lines_left > 0:
         quote = waiting.pop(0)
         lines_left -= len(quote.lines)
-        split = quotes.separate(quote.lines)
+        split = quotes.separate(quote.lines, in_doubt_keep=False)
         waiting += split.quoted
-        if text := "\n\n".join("\n".join(lines).strip("\n") for lines in (*split.runs, split.forwarded)).strip():
+        runs = [[line for line in run if not quotes.is_broken_attribution(line)] for run in split.runs]
+        if text := "\n\n".join("\n".join(lines).strip("\n") for lines in (*runs, split.forwarded)).strip():
             mails.append(_mail(quote.heading, text, carried))
     return mails
 

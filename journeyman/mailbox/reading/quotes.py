@@ -99,6 +99,14 @@ def opens_with_a_time(attribution: str) -> bool:
     return bool(_OPENING.match(attribution))
 
 
+def is_broken_attribution(line: str) -> bool:
+    """Tell whether a line is a piece of an attribution, which wrapping has spread over several levels of quotes."""
+    text = line[:_LONGEST_MARK].strip("> \t")
+    dated = _OPENING.match(text) and _DAY.search(text) and _CLOCK.search(text)
+    starts = dated and (_ADDRESS.search(text) or text.endswith("<"))
+    return bool(starts or re.fullmatch(rf"(?:<?\S+@\S+> ?)?(?:(?:{_WROTE}) ?)?:|<?\S+@\S+>", text))
+
+
 def without_verb(attribution: str) -> str:
     return _HAS_VERB.sub("", _ENDS_IN_VERB.sub("", attribution))
 
@@ -107,7 +115,8 @@ def unquote(line: str) -> str:
     return re.sub(r"^[ \t]{0,8}> ?", "", line)
 
 
-def separate(lines: list[str], *, may_be_inline: bool = True) -> Split:
+def separate(lines: list[str], *, in_doubt_keep: bool = True) -> Split:
+    """Split a mail. With `in_doubt_keep`, what looks quoted but may hold the sender's words counts as passed on."""
     page = _Page(lines)
     runs: list[list[str]] = [[]]
     quoted: list[Quote] = []
@@ -116,7 +125,7 @@ def separate(lines: list[str], *, may_be_inline: bool = True) -> Split:
     while at < len(lines):
         if page.forward_at(at):
             return Split(runs, lines[at:], quoted, shown)
-        if not quoted and (end := page.pasted_end(at)):
+        if in_doubt_keep and not quoted and (end := page.pasted_end(at)):
             runs[-1] += lines[at:end]
             shown.update(filter(str.strip, lines[at:end]))
             at = end
@@ -130,8 +139,8 @@ def separate(lines: list[str], *, may_be_inline: bool = True) -> Split:
             if not page.quoted(page.next_filled(end)):  # the earlier message has no marks, so it runs to the end
                 attached = page.attached_after(end)
                 earlier = lines[start : len(lines) - len(attached)]
-                if may_be_inline and (_is_memo(heading) or _ANSWERS_INLINE.search(" ".join(runs[-1])[:2000])):
-                    below = separate(earlier, may_be_inline=False)
+                if in_doubt_keep and (_is_memo(heading) or _ANSWERS_INLINE.search(" ".join(runs[-1])[:2000])):
+                    below = separate(earlier, in_doubt_keep=False)
                     passed_on = [*lines[at:start], *(line for run in below.runs for line in run), *below.forwarded]
                     return Split(runs, passed_on + attached, quoted + below.quoted, shown)
                 return Split(runs, attached, [*quoted, Quote(heading, earlier)], shown)
@@ -199,7 +208,7 @@ class _Page:
     def pasted_end(self, at: int) -> int:
         """Return the line after marked lines that quote no mail, or 0.
 
-        Those are what the sender's sentence leads into with a colon, and a whole or long text that nothing answers.
+        Those are what a sentence leads into with a colon, a long text below the sender's words, and a whole message.
         """
         if not self.quoted(at) or self.quoted(at - 1):
             return 0
@@ -207,11 +216,13 @@ class _Page:
         opening = [self.text(n).lstrip("> ") for n in range(at, min(end, at + 4))]
         if any(field_of(line) or is_mark(line) or may_attribute(line) or _ADDRESS.search(line) for line in opening):
             return 0
-        lead = self.text(at - 1) or self.text(at - 2)
+        lead = next(filter(None, (self.text(n) for n in range(at - 1, at - 4, -1))), "")
         leads_in = lead.endswith(":") and len(lead.split()) > 2 and not (may_attribute(lead) or _ADDRESS.search(lead))
         is_whole = at < 8 and not any(self._texts[:at])
-        is_long = end - at >= _LONG_TEXT and not (lead.endswith((":", "：")) or _HAS_VERB.search(lead))
-        return end if leads_in or ((is_whole or is_long) and not any(self._texts[end:])) else 0
+        is_long = end - at >= _LONG_TEXT and not (
+            lead.endswith((":", "：")) or _HAS_VERB.search(lead) or _DAY.search(lead)
+        )
+        return end if leads_in or (is_long and lead) or (is_whole and not any(self._texts[end:])) else 0
 
     def forward_at(self, at: int) -> bool:
         text = self.text(at)

@@ -34,7 +34,9 @@ def marked(source: Source, letter: Letter) -> Source:
         return source
     index = letter.thread_index and stable_id("ti", source.space, letter.thread_index)
     is_loose = letter.answers_something and not (letter.parents or letter.thread)
-    return source.but(topic=topic_in(source.space, letter.subject), thread_index=index, loose=is_loose)
+    return source.but(
+        topic=topic_in(source.space, letter.subject), thread_index=index, loose=is_loose, via_list=letter.via_list
+    )
 
 
 def mark_stored(tx: Transaction, sources: list[Source]) -> None:
@@ -78,7 +80,7 @@ def _same_people(tx: Transaction, earlier: Source, reply: Source) -> bool:
     if len(reply.parties) < 2:
         return False
     sender, shared = reply.parties[0], set(reply.parties[1:]) & set(earlier.parties)
-    if sender in earlier.parties:
+    if sender in earlier.parties or (reply.via_list and earlier.via_list):
         return bool(shared)
     # A colleague may have had it through a shared address, whose readers the directory doesn't know.
     is_colleague = domain_of(sender) == tx.need(Org, ORG).domain

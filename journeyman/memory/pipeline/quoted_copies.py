@@ -1,6 +1,7 @@
 """Tells whether a quoted mail is a copy of another source, by runs of three words, which outlast wrapping and marks."""
 
 import re
+from collections.abc import Sequence
 from datetime import timedelta
 
 from journeyman.graph.records.memory import Source
@@ -38,6 +39,14 @@ class Copies:
         same_words = share >= SAME_WORDS and same_figures and (same_sender or len(said) >= TELLING)
         return (same_words or (same_sender and _same_minute(holder, quoted))) and self._is_as_open(holder, quoted)
 
+    def have_all(self, holders: Sequence[Source], quoted: Source) -> bool:
+        """Tell whether a quote is only pieces of its thread's mails, as where wrapping has mixed their lines."""
+        said = self._said_in(quoted)
+        others = [self._held_in(each) for each in holders if each.thread == quoted.thread]
+        left = {run for run in said if not any(run in each for each in others)}
+        new_figure = any(word.isdigit() and all((word,) not in each for each in others) for run in left for word in run)
+        return len(said) >= TELLING and len(left) <= (1 - SAME_WORDS) * len(said) and not new_figure
+
     def completes(self, whole: Source, part: Source) -> bool:
         """Tell whether a quote has all that an earlier one had of the same mail."""
         has_all = whole.author == part.author and self._said_in(part) <= self._held_in(whole)
@@ -63,9 +72,9 @@ class Copies:
         return self._held[source.id]
 
     def _said_in(self, quoted: Source) -> Phrases:
-        """An inline reply quotes in pieces, so no phrase is taken across a gap."""
+        """Replies quote in pieces, and wrapping moves words to other levels, so no phrase is taken across lines."""
         if quoted.id not in self._said:
-            pieces = [_words(piece) for piece in own_words(quoted).split("\n\n")]
+            pieces = [_words(piece) for piece in own_words(quoted).split("\n")]
             runs: Phrases = {run for words in pieces for run in zip(words, words[1:], words[2:], strict=False)}
             self._said[quoted.id] = runs or {(word,) for words in pieces for word in words}
         return self._said[quoted.id]

@@ -52,7 +52,7 @@ def _keep_unknown(tx: Transaction, copies: Copies, carrier: Source, wanted: list
         # What was written to a worker is kept as a request. Of an erased one, nothing is left to know a quote by.
         if any(each.erased or copies.is_in(each.text, source) for each in requests):
             continue
-        if any(copies.holds(each, source) for each in near):
+        if any(copies.holds(each, source) for each in near) or copies.have_all(near, source):
             continue
         for part in [each for each in near if each.quoted and copies.completes(source, each)]:
             forgetting.discard(tx, part)

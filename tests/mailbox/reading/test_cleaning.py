@@ -68,6 +68,7 @@ def test_own_words_that_look_like_clutter_stay(body):
 @pytest.mark.parametrize(
     ("rest", "kept"),
     [
+        ("\n".join(f"> Place {n}" for n in range(20)), "Place 19"),
         ("Then run this:\n\n> make rollback", "make rollback"),
         ("TO: All staff\nFROM: The board\nDATE: 4 May 2026\nSUBJECT: Parking\n\nThe yard closes.", "The yard closes."),
         (

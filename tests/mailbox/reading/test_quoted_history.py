@@ -51,6 +51,11 @@ def test_each_mail_of_a_mixed_history_stands_alone():
     assert len(mails_in("Hi.\n" + "-----Original Message-----\nFrom: Al\nAgain.\n" * 90, CARRIED)) == MOST_MAILS
 
 
+def test_the_pieces_of_a_wrapped_attribution_are_nobodys_words():
+    body = f"Yes.\n\nCy wrote:\n> Good.\n>\n> On Sat, Mar 14, 2026 at 9:15 PM, Al Ek <\n>\n> {AL}> wrote:\n>> When?"
+    assert [each.body for each in mails_in(body, CARRIED)] == ["Good.", "When?"]
+
+
 def test_a_threads_subjects_have_one_topic():
     same = ["[ops] Plan", "Re: [ops] plan", "[ops] AW: RE[2]:  Plan", "[EXTERNAL] Re: [ops] Plan", "Fwd: [ops] Plan"]
     assert set(map(subjects.topic_of, same)) == {"[ops] plan"}
