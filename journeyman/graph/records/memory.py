@@ -16,6 +16,8 @@ CONFIRMS = "CONFIRMS"
 ARCHIVE = "archive"
 IMPORT = "import"
 """The app in the origin of an imported source."""
+UPLOADED = "(console)"
+"""The machine of a file that was dropped on the console."""
 
 
 class Origin(Value):
@@ -109,6 +111,7 @@ class Source(Node):
     """For mail: a digest of its space and its subject without "Re:"."""
     thread_index: str | None = None
     """A digest of its space and the thread that its Thread-Index names."""
+    via_list: bool = False
     loose: bool = False
     """It is a reply without References, whose earlier mail has yet to be found."""
 
@@ -151,7 +154,7 @@ def turns_of(thread: str) -> tuple[str, str]:
 class FileCopy(Node):
     """A source's place in an imported file. The source is removed when no file holds it."""
 
-    indexed = ("space", "path", "source", "seen")
+    indexed = ("space", "path", "source", "seen", "run")
 
     space: str
     path: str

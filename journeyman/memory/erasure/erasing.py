@@ -15,6 +15,7 @@ from journeyman.graph.records.org import ORG, Group, Org, Person
 from journeyman.graph.records.sessions import FolderGroup, Run
 from journeyman.graph.records.spaces import Sign, Space
 from journeyman.graph.records.teams import Heard
+from journeyman.graph.records.uploads import Upload
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
@@ -230,6 +231,7 @@ def _anonymise(tx: Transaction, by: str, person: Person) -> None:
     tx.put(person.but(email=NOBODY, name=erased_names.UNNAMED, aliases=(), **unset))
     about_them = [*tx.find(Page, about=person.id), *tx.find(Provisioned, target=person.id)]
     about_them += [*tx.find(FolderGroup, person=person.id), *tx.find(Run, person=person.id)]
+    about_them += tx.find(Upload, by=person.id)
     own = tx.put_many([each.but(name="Erased", key="erased") for each in tx.find(Space, person=person.id)])
     about_them += tx.find(Sign, space=OneOf([space.id for space in own]))
     tx.delete([to_redraw.id_for(person.id), *(each.id for each in about_them)])

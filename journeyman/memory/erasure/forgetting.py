@@ -12,6 +12,7 @@ from journeyman.graph.records.knowledge import ABOUT, REPEATS, Fix, Page, Record
 from journeyman.graph.records.memory import DERIVED_FROM, IMPORT, FileCopy, Lesson, Source
 from journeyman.graph.records.sessions import memo_id
 from journeyman.graph.records.spaces import Thread, ThreadKey
+from journeyman.graph.records.uploads import Upload
 from journeyman.graph.store import Between, Link, OneOf, Transaction
 from journeyman.language.passages import flat
 from journeyman.mailbox.approvals import approvals
@@ -39,6 +40,8 @@ def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: b
     if for_good:  # what a platform deleted, it may restore
         bar(tx, [id for source in sources.values() for id in (source.id, *source.twins)], by_content=True)
         bar(tx, contents_of(tx, sources.values()))
+        reports = tx.find(Upload, space=OneOf({source.space for source in sources.values()}))
+        tx.delete(each.id for each in reports if each.failures)  # they may name it, or its attachments
     copies = [each.id for each in tx.find(FileCopy, source=OneOf(sources))]
     tx.delete([*sources, *map(to_index.id_for, sources), *map(memo_id, sources), *copies])
     _sweep(tx, sources)

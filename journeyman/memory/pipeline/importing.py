@@ -87,6 +87,11 @@ def outdated(tx: Transaction, caller: Caller, ending: ImportEnd) -> list[outdati
     return outdating.find(tx, ImportRun(caller, space, ending.run, ending.machine), ending)
 
 
+def space_to_fill(tx: Transaction, caller: Caller, name: str, place: str) -> Space:
+    """Return a space that exists, if the caller may import into it."""
+    return _space_for(tx, caller, Batch(space=spaces.named(tx, caller, name).id, place=place, run="-", letters=[]))
+
+
 def backlog(tx: Transaction, caller: Caller, name: str) -> Backlog:
     space = spaces.named(tx, caller, name)
     waiting = tx.count(Chore, space=space.id) + to_extract.waiting(tx, space.id)

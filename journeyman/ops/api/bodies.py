@@ -1,6 +1,7 @@
 """What a request's body must be before a route gets it. FastAPI parses a body before it checks any credential."""
 
 import json
+import re
 
 from fastapi import Request
 from pydantic_core import from_json
@@ -13,6 +14,7 @@ from journeyman.org.auth.session import Session
 from journeyman.outcomes import Refused, Unavailable
 
 LARGEST_BODY = 32 * 2**20
+LARGEST_UPLOAD = 256 * 2**20
 LARGEST_UNSIGNED = 64 * 1024
 
 
@@ -22,6 +24,12 @@ class BodyRefused(HTTPException):
     def __init__(self, status: int, outcome: Refused | Unavailable) -> None:
         super().__init__(status, str(outcome))
         self.outcome = outcome
+
+
+def is_upload(request: Request) -> bool:
+    """Tell whether a request is the console's form for files, which go to disk and so may be larger."""
+    is_multipart = request.headers.get("Content-Type", "").startswith("multipart/form-data")
+    return is_multipart and re.fullmatch(r"/spaces/[^/]+/uploads", request.scope["path"]) is not None
 
 
 class CheckedBodies:
@@ -37,15 +45,15 @@ class _Body:
         self._request, self._receive = request, receive
         self._is_json = request.scope["path"].startswith(("/api/", "/scim/"))
         self._chunks: list[bytes] = []
-        self._size = 0
+        self._size, self._largest = 0, LARGEST_UPLOAD if is_upload(request) else LARGEST_BODY
 
     async def __call__(self) -> Message:
         message = await self._receive()
         before, self._size = self._size, self._size + len(chunk := message.get("body", b""))
         if self._is_json and before <= LARGEST_UNSIGNED < self._size:
             await self._check_credential()
-        if self._size > LARGEST_BODY:
-            raise _too_large(f"is over {LARGEST_BODY >> 20} MB")
+        if self._size > self._largest:
+            raise _too_large(f"is over {self._largest >> 20} MB")
         if self._is_json and message["type"] == "http.request":
             self._chunks.append(chunk)
             if not message.get("more_body"):

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from rich.progress import Progress
 
@@ -28,6 +28,20 @@ class Target(NamedTuple):
     space: str
     place: str
     only: list[str]
+
+
+class Origin(NamedTuple):
+    """Where one import's files are."""
+
+    root: Path
+    run: str
+    machine: str
+    is_gone: Callable[[str], bool]
+    """Tells whether a file that was imported earlier is no longer there."""
+
+
+class Routes(Protocol):
+    def post(self, path: str, /, **body: Any) -> Any: ...
 
 
 class _Count:
@@ -79,7 +93,27 @@ def upload(
             raise
         # Its last file may have gone since the last import.
         entries, emptied = (ArchiveEntry(each.path, None, each.skipped) for each in files_in(path)), refusal
-    count, run = _Count(path), {"run": new_id("run"), "machine": socket.gethostname()}
+    origin = Origin(path, new_id("run"), socket.gethostname(), is_gone=lambda each: not os.path.lexists(each))
+    result = send_entries(api, entries, origin, target, keep_missing=keep_missing, emptied=emptied)
+    if wait:
+        follow(progress, lambda: api.get("/imports/backlog", space=result["space"])["waiting"])
+        if broken := api.get("/imports/backlog", space=result["space"])["failed"]:
+            reason = f"{broken} of its sources could not be extracted. The server's log has the cause."
+            result["failures"].append({"where": target.space, "reason": reason})
+    return result
+
+
+def send_entries(
+    api: Routes,
+    entries: Iterator[ArchiveEntry],
+    origin: Origin,
+    target: Target,
+    *,
+    keep_missing: bool,
+    emptied: Refused | None = None,
+) -> dict[str, Any]:
+    """Post what was read, end the import, and count it. `emptied` is raised if there was nothing to remove either."""
+    count, run = _Count(origin.root), {"run": origin.run, "machine": origin.machine}
     counts, also_at = Counter(kept=0, duplicates=0, attachments=0), set[str]()
     space, began = target.space, None
     for batch in _batches(count.to_send(entries)):
@@ -97,17 +131,17 @@ def upload(
     ending = {
         "space": space,
         "place": target.place,
-        "root": count.full(path),
+        "root": count.full(origin.root),
         "began": began,
         "keep_missing": keep_missing,
         "unread": sorted(count.unread),
-        "moved": [each for each in also_at if not os.path.lexists(each)],
+        "moved": list(filter(origin.is_gone, also_at)),
     }
     removed = _end(api, run | ending, count.unwanted)
     if emptied and not removed["removed"]:
         raise emptied
     unread = [*count.unopened, *count.unsupported]
-    result: dict[str, Any] = {
+    return {
         "space": space,
         "read": counts["kept"] + counts["duplicates"] + count.dropped.total() + len(count.failures),
         **counts,
@@ -120,15 +154,9 @@ def upload(
         "dropped_by": dict(count.dropped),
         "failures": [failure._asdict() for failure in [*count.failures, *unread][:FAILURES_LISTED]],
     }
-    if wait:
-        follow(progress, lambda: api.get("/imports/backlog", space=space)["waiting"])
-        if broken := api.get("/imports/backlog", space=space)["failed"]:
-            reason = f"{broken} of its sources could not be extracted. The server's log has the cause."
-            result["failures"].append({"where": target.space, "reason": reason})
-    return result
 
 
-def _end(api: Client, ending: dict[str, Any], unwanted: list[dict[str, Any]]) -> dict[str, Any]:
+def _end(api: Routes, ending: dict[str, Any], unwanted: list[dict[str, Any]]) -> dict[str, Any]:
     """End an import, in several requests if an export's spam is more than one holds."""
     pages = [unwanted[start : start + UNWANTED_AT_ONCE] for start in range(0, len(unwanted) or 1, UNWANTED_AT_ONCE)]
     parts = [api.post("/imports/end", **ending, unwanted=page) for page in pages]

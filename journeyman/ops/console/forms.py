@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 
 from journeyman.outcomes import Refused, bad_input
 
@@ -23,6 +23,9 @@ class Typed:
 
     def get(self, name: str) -> str | None:
         return next(iter(self.all(name)), None)
+
+    def files(self, name: str) -> list[UploadFile]:
+        return [each for each in self._data.getlist(name) if isinstance(each, UploadFile) and each.filename]
 
     def listed(self, name: str) -> list[str]:
         """Split a field into the addresses or domains in it, which have commas or spaces between them."""

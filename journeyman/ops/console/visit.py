@@ -12,6 +12,7 @@ from journeyman.graph.records.org import MEMBER_OF, ORG, Org, Person
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.ops.api.access import Server
+from journeyman.ops.api.bodies import is_upload
 from journeyman.ops.console import cookies
 from journeyman.ops.console.forms import Typed, local_path
 from journeyman.ops.console.rendering import render
@@ -23,6 +24,7 @@ from journeyman.org.workers import worker_state
 from journeyman.policy.authority import Caller
 
 MOST_TO_VIEW_AS = 200
+MOST_FILES = 200
 
 
 class Viewer(NamedTuple):
@@ -63,7 +65,10 @@ async def typed_in(request: Request) -> Typed:
     """Read a form, and check that it is the console's own. Every request that may change something passes here."""
     if request.method == "GET":
         return Typed()
-    typed = Typed(await request.form(max_files=0))
+    with_files = is_upload(request)
+    if with_files:  # so that nobody fills the server's disk without signing in
+        await Session(request.app.state.service.store, bearer_of(request)).read(_viewer)
+    typed = Typed(await request.form(max_files=MOST_FILES if with_files else 0))
     cookies.check_form(request, typed.get("_token") or "")
     request.state.typed = typed
     return typed

@@ -85,6 +85,11 @@ class Service:
         return Timers(self.store, self.halt)
 
     @cached_property
+    def reading_uploads(self) -> asyncio.Lock:
+        """One upload is read at a time, so the memory cap of its process holds for the server too."""
+        return asyncio.Lock()
+
+    @cached_property
     def _moving_clock(self) -> asyncio.Lock:
         return asyncio.Lock()
 

@@ -20,6 +20,7 @@ WITHOUT_A_PAGE = {
     "/spawn/outlook",
     "/sign-in/back",
     "/mailbox/news",
+    "/spaces/{id}/progress",
 }  # fragments, and the way back from a provider
 
 
@@ -210,3 +211,21 @@ def test_everything_can_be_stopped_by_keyboard(page, api):
     assert [stop["scope"] for stop in api.get("/stops")["stops"]] == ["everything"]
     page.get_by_role("button", name="Lift the stop").press("Enter")
     expect(page.get_by_role("status")).to_contain_text("lifted")
+
+
+def test_a_dropped_file_is_read_reported_and_listed(page, axe):
+    page.goto("/spaces")
+    page.locator("table a").first.click()
+    dropped = page.evaluate_handle(
+        """() => {
+            const files = new DataTransfer();
+            files.items.add(new File(["The ferry leaves at nine."], "ferry.md"));
+            files.items.add(new File(["%PDF-1.7 cut"], "cut.pdf"));
+            return files;
+        }"""
+    )
+    page.dispatch_event("form.drop", "drop", {"dataTransfer": dropped})
+    expect(page.get_by_role("region", name="What failed")).to_contain_text("cut.pdf")
+    expect(page.get_by_role("button", name="Replace ferry.md")).to_be_visible()
+    assert not axe(page)
+    page.screenshot(path="/tmp/drop.png", full_page=True)

@@ -9,13 +9,14 @@ from journeyman.graph.ids import new_id, stable_id
 from journeyman.graph.records.org import Place
 from journeyman.graph.records.values import Name, Value
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.memory.pipeline import importing, space_contents
+from journeyman.memory.pipeline import importing, space_contents, space_files, uploads
 from journeyman.memory.pipeline.importing import Batch
 from journeyman.ops.api import memory as memory_api
 from journeyman.ops.api import spaces as api
+from journeyman.ops.api.bodies import LARGEST_UPLOAD
 from journeyman.ops.console import paging
 from journeyman.ops.console.paging import Filter, Number
-from journeyman.ops.console.visit import Visit, Visiting
+from journeyman.ops.console.visit import MOST_FILES, Visit, Visiting
 from journeyman.org import places
 from journeyman.org.people import people
 from journeyman.org.spaces import spaces
@@ -54,7 +55,7 @@ async def add_note(visit: Visiting) -> Response:
 
 
 @router.get("/{id}")
-async def show_space(visit: Visiting, id: str) -> Response:
+async def show_space(visit: Visiting, id: str, name: Filter = "", page: Number = 1) -> Response:
     session = visit.session
     keeping = await session.read(space_contents.show, id)
     keeps = keeping.leads or visit.viewer.person.admin
@@ -63,6 +64,10 @@ async def show_space(visit: Visiting, id: str) -> Response:
         "space",
         **keeping._asdict(),
         keeps=keeps,
+        files=paging.page_of(await session.read(space_files.listing, id, name, paging.window(page)), page),
+        upload=await session.read(uploads.latest, id),
+        largest_upload=LARGEST_UPLOAD,
+        most_files=MOST_FILES,
         unlinked={place.id: place.name for place in known if place not in holding.places},
         audiences=_audiences(holding, known) if keeping.leads else {},
         people=await session.read(people.to_pick_from) if keeps and holding.space.private else [],
