@@ -228,4 +228,3 @@ def test_a_dropped_file_is_read_reported_and_listed(page, axe):
     expect(page.get_by_role("region", name="What failed")).to_contain_text("cut.pdf")
     expect(page.get_by_role("button", name="Replace ferry.md")).to_be_visible()
     assert not axe(page)
-    page.screenshot(path="/tmp/drop.png", full_page=True)
