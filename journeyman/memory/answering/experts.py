@@ -25,7 +25,7 @@ def whom_to_ask(tx: Transaction, index: Index, audience: Audience, topic: str, l
     """Rank people by how much they write and answer on the topic, in what the audience may see."""
     _, _, findings = without_typos(models, partial(search.find, tx, index, audience, limit=100), topic)
     wanted = {term: weight for term, weight in findings.weights.items() if term not in findings.unknown}
-    bearing = {each.source.id: _bearing(each, wanted) for each in findings.found}
+    bearing = {each.source.id: 0 if each.source.quoted else _bearing(each, wanted) for each in findings.found}
     least = max(LEAST_BEARING, NEARLY * max(bearing.values(), default=0))
     on_topic = {each.source.id: each.source for each in findings.found if bearing[each.source.id] >= least}
     known = Knowledge.of(tx, audience)

@@ -12,6 +12,7 @@ from journeyman.graph.records.knowledge import ABOUT, REPEATS, Fix, Page, Record
 from journeyman.graph.records.memory import DERIVED_FROM, IMPORT, FileCopy, Lesson, Source
 from journeyman.graph.records.sessions import memo_id
 from journeyman.graph.records.spaces import Thread, ThreadKey
+from journeyman.graph.records.uploads import Upload
 from journeyman.graph.store import Between, Link, OneOf, Transaction
 from journeyman.language.passages import flat
 from journeyman.mailbox.approvals import approvals
@@ -39,6 +40,8 @@ def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: b
     if for_good:  # what a platform deleted, it may restore
         bar(tx, [id for source in sources.values() for id in (source.id, *source.twins)], by_content=True)
         bar(tx, contents_of(tx, sources.values()))
+        reports = tx.find(Upload, space=OneOf({source.space for source in sources.values()}))
+        tx.delete(each.id for each in reports if each.failures)  # they may name it, or its attachments
     copies = [each.id for each in tx.find(FileCopy, source=OneOf(sources))]
     tx.delete([*sources, *map(to_index.id_for, sources), *map(memo_id, sources), *copies])
     _sweep(tx, sources)
@@ -50,6 +53,15 @@ def forget(tx: Transaction, source_ids: Collection[str], by: str, *, for_good: b
         to_redraw.after_change(tx, source.space, source.author)
     audit.record_all(tx, [audit.act_now(by, "source.erase", id, {}) for id in sources])
     return removed
+
+
+def discard(tx: Transaction, quoted: Source) -> None:
+    """Remove a quoted mail whose words another source now holds. Nothing is erased by it, so nothing is barred."""
+    legal_holds.seal(tx, quoted)
+    forget_derived(tx, [quoted.id])
+    tx.delete([quoted.id, to_index.id_for(quoted.id)])
+    _sweep(tx, [quoted.id])
+    to_redraw.after_change(tx, quoted.space)
 
 
 def stored(tx: Transaction, spaces: Collection[str] | None = None) -> Iterator[Source]:
@@ -163,7 +175,7 @@ def blank_request(tx: Transaction, request: Request) -> None:
     for reply in tx.find(Outgoing, request=request.id):
         blank_reply(tx, reply, redraft=False)
     if conversation := tx.get(Conversation, request.conversation or ""):
-        tx.put(conversation.but(subject=""))
+        tx.put(conversation.but(subject="", topic=None))
 
 
 def bar(tx: Transaction, ids: Collection[str], *, by_content: bool = False) -> None:
