@@ -5,7 +5,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends git openssh-cli
 # In no virtual environment: KubeRay runs `ray health-check` in a login shell, which resets PATH.
 COPY pyproject.toml requirements.lock README.md /src/
 COPY journeyman /src/journeyman
-RUN pip install --no-cache-dir --disable-pip-version-check -c /src/requirements.lock /src && rm -r /src
+RUN pip install --no-cache-dir --disable-pip-version-check -c /src/requirements.lock "/src[anthropic,bedrock,google]" \
+    && rm -r /src
 
 # Every node finds the prepared models here, so none needs the model hub or writes to its root.
 ENV JOURNEYMAN_MODELS_FOLDER=/opt/models

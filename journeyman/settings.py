@@ -8,19 +8,49 @@ from collections.abc import Sequence
 from decimal import Decimal
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_cache_path
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from journeyman.outcomes import Refused, bad_input
 
+Provider = Literal["openai", "azure", "anthropic", "google", "bedrock", "ollama", "compatible"]
+Effort = Literal["off", "minimal", "low", "medium", "high"]
+Price = Annotated[Decimal, Field(ge=0, le=1_000_000)]
 
-class ChatModel(BaseModel):
-    """An OpenAI-compatible endpoint."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class Tuning(BaseModel):
+    """The settings of a chat model that may be left out, however it is set."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    context_window: int | None = Field(
+        None, ge=1024, le=10**8, description="Tokens of prompt and reply together. By default, what suits the model"
+    )
+    max_tokens: int | None = Field(
+        None, ge=16, le=10**6, description="The cap on one reply, with its reasoning. By default, what suits the model"
+    )
+    time_limit: float = Field(120, gt=0, le=600, description="Seconds for one call")
+    temperature: float | None = Field(
+        None, ge=0, le=2, description="By default, 0 for a local model, and the provider's own for any other"
+    )
+    reasoning: Effort | None = Field(
+        None, description='"off", "minimal", "low", "medium" or "high". By default, the model\'s own effort'
+    )
+    cached_price: Price | None = Field(
+        None, description="US dollars for a million tokens read from the provider's cache, if not the input price"
+    )
+    cache_write_price: Price | None = Field(
+        None, description="US dollars for a million tokens put in that cache, if not the input price"
+    )
+    region: str | None = Field(None, pattern=r"^[a-z]{2,4}(-[a-z]+){1,2}-\d{1,2}$", description="Bedrock's AWS region")
+    machine_identity: bool = Field(False, description="For Bedrock, use the EC2 instance's role in place of a key")
+
+
+class ChatModel(Tuning):
+    """A chat model at a provider, or at any OpenAI-compatible endpoint."""
 
     url: str = Field(pattern=r"^https?://", description="The address of the endpoint")
     name: str = Field(min_length=1, description="The name of the model there")
@@ -28,6 +58,38 @@ class ChatModel(BaseModel):
     local: bool = Field(False, description="It runs on the company's own machines, so it needs no admin's approval")
     input_price: Decimal = Field(Decimal(0), ge=0, description="US dollars for a million input tokens")
     output_price: Decimal = Field(Decimal(0), ge=0, description="US dollars for a million output tokens")
+    provider: Provider = Field(
+        "compatible",
+        description='"openai", "azure", "anthropic", "google", "bedrock", "ollama" or "compatible". '
+        "The addresses of OpenAI, Azure OpenAI and Ollama imply theirs",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_provider(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("url"), str):
+            return {"provider": provider_at(given["url"]), **given}
+        return given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.provider == "bedrock" and not self.region:
+            raise ValueError("Bedrock needs a region")
+        if self.machine_identity and self.provider != "bedrock":
+            raise ValueError("only Bedrock can use the machine's identity")
+        if self.max_tokens and self.context_window and self.max_tokens >= self.context_window:
+            raise ValueError("the token cap must be smaller than the context window")
+        return self
+
+
+def provider_at(url: str) -> Provider:
+    """Tell the provider from an address, for those that the compatible API alone would serve badly."""
+    known: dict[Provider, str] = {
+        "openai": r"https://(\w+\.)?api\.openai\.com/v1/?",
+        "azure": r"https://[\w-]+\.(openai|services\.ai|cognitiveservices)\.azure\.com/openai/v1/?",
+        "ollama": r"https?://[^/]+:11434/v1/?",
+    }
+    return next((provider for provider, form in known.items() if re.fullmatch(form, url, re.I)), "compatible")
 
 
 class Settings(BaseSettings):

@@ -12,11 +12,11 @@ from journeyman import clock, destinations, logs
 from journeyman.actors import remote
 from journeyman.graph.store import Store
 from journeyman.inference.chat import ChatClient
-from journeyman.memory.metering import Meter, MeteredChat
+from journeyman.inference.named_models import NamedModel
+from journeyman.memory.metering import Meter, MeteredChat, metered
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.session import Session
 from journeyman.outcomes import Refused, Unavailable
-from journeyman.settings import ChatModel
 from journeyman.tasks import first_to_end
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,8 @@ log = logging.getLogger(__name__)
 class StartOptions:
     token: str = field(repr=False)
     idle_seconds: float
-    chat_model: ChatModel | None = None
+    chat_models: tuple[NamedModel, ...] = ()
+    """Its first model and any fallback, with their keys."""
     log_format: logs.Format = "text"
     days_ahead: float = 0
     private_networks: str = ""
@@ -48,8 +49,7 @@ class Shell:
         self.gate = remote.gate()
 
     def chat(self, meter: Meter) -> MeteredChat | None:
-        model = self.orders.chat_model
-        return MeteredChat(ChatClient(model), meter, self.card) if model else None
+        return metered([ChatClient(each) for each in self.orders.chat_models], meter, self.card)
 
     def work(self) -> Awaitable[object]:
         raise NotImplementedError

@@ -22,8 +22,10 @@ from journeyman.graph.records.tools import ToolServer
 from journeyman.graph.store import Transaction
 from journeyman.inference.model_files import LocatedModels
 from journeyman.mailbox.teams.cloud import Cloud
+from journeyman.org.chat_models.lineups import Lineups
 from journeyman.outcomes import Unavailable
 from journeyman.runtime.feed_access import feed_access
+from journeyman.runtime.model_keys import with_key
 from journeyman.runtime.secrets import Secrets, variable_for
 from journeyman.runtime.wanted_actors import WantedActor, token_for
 from journeyman.settings import Settings
@@ -51,10 +53,11 @@ class ActorConfig:
         token = token_for(tx, actor)
         if token is None:
             return None
-        chat_model = self.settings.chat_model if actor.kind in ("worker", "extractor") else None
+        lineup = Lineups(tx, self.settings.chat_model).of(actor.holder) if actor.calls_models else ()
+        chat_models = tuple(with_key(self.secrets, actor.org, each) for each in lineup)
         networks = self.settings.private_networks if actor.among_orgs else destinations.ANY
         options = StartOptions(
-            token, self.settings.idle_seconds, chat_model, self.settings.log_format, private_networks=networks
+            token, self.settings.idle_seconds, chat_models, self.settings.log_format, private_networks=networks
         )
         match actor.shell:
             case "policy":

@@ -16,9 +16,11 @@ from journeyman import clock
 from journeyman.actors import remote
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
+from journeyman.inference.named_models import NamedModel
 from journeyman.logs import Safe
 from journeyman.org.auth import credentials
 from journeyman.org.auth.credentials import Bearer
+from journeyman.org.chat_models.lineups import Lineups
 from journeyman.outcomes import Unavailable
 from journeyman.retry import retry_until_available
 from journeyman.runtime import named_actors, wanted_actors
@@ -49,6 +51,8 @@ class Running:
     node: str | None = None
     pid: int | None = None
     ending: bool = False
+    chat_models: tuple[NamedModel, ...] = ()
+    among_orgs: bool = False
 
     def stop(self) -> None:
         """Cancel the actor's task, only once, so that its clean-up is never cut short."""
@@ -69,6 +73,7 @@ class Supervisor:
         self._running: dict[str, Running] = {}
         self._failed_starts: dict[str, int] = {}
         self._nudged = asyncio.Event()
+        self._among_orgs = False
         self.placement = Placement(config.settings, own)
         self.scheduler = WakeScheduler(config.settings.most_awake)
         self.faults: dict[WantedActor, str] = {}
@@ -145,12 +150,14 @@ class Supervisor:
 
     async def _wanted(self) -> list[WantedActor]:
         wanted, orgs = [POLICY, MEMORY], await self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))
+        self._among_orgs = len(orgs) > 1
         for org in orgs:
             supervision = WantedActor("policy", org.id, "supervisor", "supervision")
             try:
                 wanted += await self._store.catalog(org.id).read(
                     wanted_actors.wanted, self.placement.room_for_extractors
                 )
+                await self._end_those_with_old_models(org.id)
                 self.faults.pop(supervision, None)
             except Exception as error:  # one org's fault must not stop the others, nor end its own actors
                 is_outage = isinstance(error, Unavailable)
@@ -160,6 +167,18 @@ class Supervisor:
                 self.faults[supervision] = str(error) if is_outage else repr(error)
                 wanted += [each.actor for each in self.actors if each.actor.org == org.id]
         return [replace(actor, among_orgs=len(orgs) > 1) if actor.goes_where_admins_say else actor for actor in wanted]
+
+    async def _end_those_with_old_models(self, org: str) -> None:
+        """End each actor whose chat models have changed. If it has work, its successor takes that up."""
+        started = [each for each in self._all_running if each.actor.org == org and each.actor.calls_models and each.pid]
+        if not started:
+            return
+        lineups = await self._store.catalog(org).read(Lineups, self._config.settings.chat_model)
+        for running in started:
+            held, due = running.chat_models, lineups.of(running.actor.holder)
+            reaches_too_far = running.among_orgs != self._among_orgs and any(each.by_admin for each in held)
+            if reaches_too_far or [(m.id, m.edition) for m in held] != [(m.id, m.edition) for m in due]:
+                running.stop()
 
     def _reconcile(self, wanted: list[WantedActor]) -> None:
         needed, running_for = set(wanted), {each.actor: each for each in self._all_running}
@@ -214,11 +233,13 @@ class Supervisor:
     async def _start_and_watch(self, running: Running) -> None:
         actor = running.actor
         await self._may_act()
-        arguments = await self._store.catalog(actor.org).write(self._config.arguments, actor)
+        running.among_orgs = self._among_orgs if actor.calls_models else actor.among_orgs
+        placed = replace(actor, among_orgs=running.among_orgs)
+        arguments = await self._store.catalog(actor.org).write(self._config.arguments, placed)
         if arguments is None:
             return
         options, *rest = arguments
-        running.credential = Bearer(options.token).part("id")
+        running.credential, running.chat_models = Bearer(options.token).part("id"), options.chat_models
         await self._may_act()
         running.node = self.placement.node_for(actor, ((each.actor, each.node) for each in self._all_running)).id
         actor_class = self._classes[actor.shell].options(

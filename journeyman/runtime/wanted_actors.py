@@ -40,7 +40,7 @@ class WantedActor:
     seat: int = 0
     """Which of an org's extractors it is."""
     among_orgs: bool = False
-    """For a connector: the server has other orgs. So it is restarted, with less reach, when the second one is made."""
+    """The server has other orgs. So a connector is restarted, with less reach, when the second one is made."""
     keeps_files: bool = field(default=False, compare=False)
     """In the `mirrors` folder, which the service must be able to clear."""
 
@@ -52,6 +52,10 @@ class WantedActor:
     def goes_where_admins_say(self) -> bool:
         """Whether an org's admin chooses its hosts. Those of Teams and of a trial's post office are the operator's."""
         return self.kind == "connector" and self.platform != "teams" and self.holder != POST_OFFICE
+
+    @property
+    def calls_models(self) -> bool:
+        return self.kind in ("worker", "extractor")
 
     @property
     def name(self) -> str:

@@ -13,8 +13,8 @@ from journeyman.graph.records.limits import Reservation
 from journeyman.memory.knowledge import organizational
 from journeyman.memory.queues import to_extract
 from journeyman.org.budget import costs
+from journeyman.org.chat_models import managing
 from journeyman.org.workers import workers
-from journeyman.work.gate import model_calls
 
 TEXT = f"After a long morning of comparing the three quotes, here is the outcome. {MARCH[0]}"
 NOTE = {"kind": "decision", "quote": MARCH[0], "about": "pallets", "statement": "Our pallets come from Oakline."}
@@ -78,10 +78,10 @@ async def test_a_model_that_is_not_local_gets_nothing_until_an_admin_approves_it
     await firm.exchange("bo", TRAIN)
     assert scripted.prompts == []
     with refused("admins-only"):
-        await firm.do(model_calls.approve, firm.chat_model, True, by="di")
-    await firm.do(model_calls.approve, firm.chat_model, True)
+        await firm.do(managing.approve, firm.chat_model, True, by="di")
+    await firm.do(managing.approve, firm.chat_model, True)
     assert len(await firm.records(AuditEntry, act="model.approve")) == 1
-    assert not (await firm.do(model_calls.show, scripted.settings(local=False, name="another"))).allowed
+    assert not (await firm.do(managing.show, scripted.settings(local=False, name="another"))).allowed
     await firm.do(to_extract.reextract, "model/1/scripted", "buying", None)
     await firm.extract()
     [upgraded] = await firm.records(Record, space="sp_buying")

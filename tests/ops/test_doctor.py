@@ -9,7 +9,7 @@ from journeyman.graph.records.feeds import Connector
 from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.graph.records.tools import ToolServer
 from journeyman.graph.records.workers import Worker
-from journeyman.ops.doctor import chat_model, examining
+from journeyman.ops.doctor import examining
 from journeyman.outcomes import Unavailable
 
 TRIP, VERIFIED = "mail through the post office", "verified senders at the post office"
@@ -95,14 +95,6 @@ async def test_a_connector_must_finish_a_round_that_the_doctor_asks_for(front):
         ended = {"answered": 9, "fault": fault}
         await catalog.write(lambda tx, ended=ended: tx.put(tx.need(Connector, shop.id).but(**ended)))
         assert (await findings(front))[part].state == state
-
-
-async def test_the_chat_model_must_answer_in_json(scripted):
-    states = []
-    for reply in ({"word": "ready"}, 401, "ready"):
-        scripted.script = lambda _, reply=reply: reply
-        states.append((await chat_model.examine(scripted.settings()))[0].state)
-    assert states == ["ok", "failed", "failed"]
 
 
 def test_without_a_server_it_tries_what_would_keep_one_from_starting(tmp_path):

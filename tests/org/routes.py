@@ -25,6 +25,8 @@ WORDS = {
     "query": ["door code"],
     "question": ["What is the door code for the loading dock?"],
     "server": ["tracker"],
+    "label": ["main"],
+    "region": ["eu-west-1"],
     "url": ["https://tracker.example/mcp"],
     "backup": [at("lee")],
     "domain": ["northwind.example"],

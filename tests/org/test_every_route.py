@@ -42,6 +42,7 @@ async def sweep(firm, front, monkeypatch):
 
     # Any org's admin may register a tool server of their own, and that asks it for its tools.
     monkeypatch.setattr("journeyman.ops.api.tools.list_tools", no_tool_server)
+    monkeypatch.setattr("journeyman.ops.server.chat_models.try_out", no_tool_server)  # and so is a chat model tried
     monkeypatch.setattr(socket, "getaddrinfo", no_network)
     monkeypatch.setattr(socket.socket, "connect", no_network)
     return list(calls(front.app, named, {"org": [firm.catalog.org]}))

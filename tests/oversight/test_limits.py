@@ -51,7 +51,7 @@ async def test_fifty_calls_at_once_do_not_overshoot_by_a_cent(paid):
                 return await paid.gate.workers.settle_call(bearer, str(number), SEVEN_CENTS)
 
     outcomes = await asyncio.gather(*map(call, range(50)))
-    assert (outcomes.count(None), outcomes.count("spend-limit")) == (14, 36)
+    assert (outcomes.count(70_000), outcomes.count("spend-limit")) == (14, 36)
     assert await spent(paid) == Decimal("0.98")
 
 

@@ -85,7 +85,7 @@ async def test_each_actor_gets_its_own_credential_and_only_its_own_secret(store,
         "robin": [],
         "extractor": [],
     }
-    assert {label for label, (orders, *_) in given.items() if orders.chat_model} == {"robin", "extractor"}
+    assert {label for label, (orders, *_) in given.items() if orders.chat_models} == {"robin", "extractor"}
     assert not [each for arguments in given.values() for each in arguments if isinstance(each, Settings)]
 
 

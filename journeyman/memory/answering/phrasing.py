@@ -34,8 +34,9 @@ async def phrased(chat: MeteredChat | None, question: str, answer: Answer) -> An
         return answer
     current = {number: each for number, each in enumerate(answer.sources, 1) if not each.replaced}
     sources = [{"number": number, "author": each.author, "text": each.quote} for number, each in current.items()]
-    prompt = Prompt(_INSTRUCTIONS, json.dumps({"question": question, "sources": sources}), Wording, 300)
-    wording = await chat.ask(prompt, answer.clients[0].id if answer.clients else None)
+    prompt = Prompt(_INSTRUCTIONS, json.dumps({"question": question, "sources": sources}), Wording)
+    client = answer.clients[0].id if answer.clients else None
+    wording = await chat.ask(prompt, client, [each.id for each in answer.sources])
     sentences = wording.sentences if wording else []
     if not sentences or not all(_holds(each, current.get(each.source), question) for each in sentences):
         return answer

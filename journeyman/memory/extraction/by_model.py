@@ -46,7 +46,7 @@ def is_one_line(text: str) -> bool:
 def prompt_for(message: Message, earlier: Sequence[Message]) -> Prompt[Notes]:
     shown = [(each, LONGEST_EARLIER) for each in earlier if not is_one_line(each.text)] + [(message, LONGEST_MESSAGE)]
     data = {"subject": message.subject, "messages": [{"from": m.author, "text": m.text[:most]} for m, most in shown]}
-    return Prompt(_INSTRUCTIONS, json.dumps(data, ensure_ascii=False), Notes, 900)
+    return Prompt(_INSTRUCTIONS, json.dumps(data, ensure_ascii=False), Notes)
 
 
 def checked(reply: Notes, message: Message, earlier: Sequence[Message]) -> list[Note]:

@@ -95,9 +95,10 @@ class Extractor:
             return Noted(message.id, [], to_extract.AS_KEPT, _as_kept(message))
         if self._chat and unread.for_model:
             by_this_model = by_model.version_for(self._chat.name)
+            shown = [message.id, *context]
             if by_model.is_one_line(message.text):
                 version = by_this_model  # the built-in models read it, and no reextraction would do otherwise
-            elif reply := await self._chat.ask(by_model.prompt_for(message, earlier), unread.client):
+            elif reply := await self._chat.ask(by_model.prompt_for(message, earlier), unread.client, shown):
                 return Noted(message.id, context, by_this_model, by_model.checked(reply, message, earlier))
         try:
             notes = await to_thread.run_sync(statements.note, self._models, message, earlier)

@@ -13,6 +13,7 @@ from starlette.types import Receive, Scope, Send
 from journeyman.ops.api import (
     approvals,
     audit,
+    chat_models,
     connectors,
     delegates,
     doctor,
@@ -68,6 +69,7 @@ def make_app(service: Service) -> FastAPI:
         sessions,
         connectors,
         knowledge,
+        chat_models,
         erasure,
         mail,
         teams,

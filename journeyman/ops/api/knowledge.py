@@ -1,15 +1,19 @@
-"""Routes for records, cards and syntheses, and the chat model that may make them."""
+"""Routes for records, cards and syntheses."""
 
 from fastapi import APIRouter
 
 from journeyman.graph.records.knowledge import PageKind, RecordKind
 from journeyman.graph.records.values import Name, Sentence, Value
+from journeyman.graph.store import Transaction
 from journeyman.memory.extraction import by_model, statements
 from journeyman.memory.knowledge import cards, organizational
 from journeyman.memory.knowledge.organizational import Part, RecordView
 from journeyman.memory.queues import to_extract
 from journeyman.ops.api.access import Done, Limit, Server, Signed
-from journeyman.work.gate import model_calls
+from journeyman.org.budget.costs import EXTRACTOR
+from journeyman.org.chat_models.lineups import Lineups, is_allowed
+from journeyman.policy.authority import Caller
+from journeyman.settings import ChatModel
 
 router = APIRouter(tags=["knowledge"])
 
@@ -93,9 +97,7 @@ async def fix_line(session: Signed, body: Fixing) -> Done:
 @router.post("/reextract")
 async def reextract(service: Server, session: Signed, body: Reextraction) -> Queued:
     """Has the current extractor read what another one read. Approvals are kept."""
-    model = service.settings.chat_model
-    by_chat = model and (await session.read(model_calls.show, model)).allowed
-    version = by_model.version_for(model.name) if model and by_chat else statements.VERSION
+    version = await session.read(_extractor, service.settings.chat_model)
     total, after = await session.write(to_extract.reextract, version, body.space, None)
     while after:
         queued, after = await session.write(to_extract.reextract, version, body.space, after)
@@ -103,12 +105,7 @@ async def reextract(service: Server, session: Signed, body: Reextraction) -> Que
     return Queued(sources=total, extractor=version)
 
 
-@router.get("/model")
-async def show_model(service: Server, session: Signed) -> model_calls.ModelView:
-    return await session.read(model_calls.show, service.settings.chat_model)
-
-
-@router.post("/model/approval")
-async def approve_model(service: Server, session: Signed, body: ApprovalChange) -> model_calls.ModelView:
-    """Lets the org's content go to a chat model that isn't local."""
-    return await session.write(model_calls.approve, service.settings.chat_model, body.approved)
+def _extractor(tx: Transaction, caller: Caller, server: ChatModel | None) -> str:
+    lineup = Lineups(tx, server).of(EXTRACTOR)
+    by_chat = any(is_allowed(tx, each.settings) for each in lineup)
+    return by_model.version_for(lineup[0].settings.name) if by_chat else statements.VERSION

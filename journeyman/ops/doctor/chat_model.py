@@ -1,26 +1,39 @@
-"""Asks the chat model for one word. It is shown nothing of the org's."""
+"""Tries each of the org's chat models."""
 
-from pydantic import BaseModel
+import asyncio
 
-from journeyman.inference.chat import ChatClient, ModelDown, Prompt
-from journeyman.ops.doctor.findings import Finding, failed, ok
-from journeyman.settings import ChatModel
+from journeyman.inference.chat import ChatClient
+from journeyman.inference.chat_failures import ModelFailure, SetupFault
+from journeyman.inference.trial_call import try_out
+from journeyman.ops.doctor.findings import Finding, failed, ok, untested
+from journeyman.ops.server.service import Service
+from journeyman.org.auth.session import Session
+from journeyman.org.chat_models import managing
+from journeyman.org.chat_models.managing import ModelView
+from journeyman.runtime.model_keys import with_key
 
 PART = "chat model"
 
 
-class Word(BaseModel):
-    word: str
+async def examine(service: Service, session: Session) -> list[Finding]:
+    models = (await session.read(managing.overview, service.settings.chat_model)).models
+    if not models:
+        return [untested(PART, f"None is set. {managing.WHAT_ONE_ADDS}", "Set one with `journeyman model set`.")]
+    return await asyncio.gather(*(examine_one(service, session, each) for each in models))
 
 
-async def examine(model: ChatModel | None) -> list[Finding]:
-    if model is None:
-        return []
+async def examine_one(service: Service, session: Session, view: ModelView) -> Finding:
+    model = await session.read(managing.named, service.settings.chat_model, view.label)
+    part = f"{PART} {model.label}" if model.by_admin else PART
     try:
-        reply, _ = await ChatClient(model).ask(Prompt("Repeat the word.", '{"word": "ready"}', Word, 50))
-    except ModelDown as outage:
-        mend = "Start its server, and check the `url` (which often ends in /v1), `name` and `key` of `chat_model`."
-        return [failed(PART, str(outage), mend)]
-    if reply is None:
-        return [failed(PART, f"{model.name} answered, but not in JSON.", "Use a server that supports JSON schemas.")]
-    return [ok(PART, f"{model.name} answered.")]
+        await try_out(ChatClient(with_key(service.secrets, session.org, model)))
+    except SetupFault as fault:
+        return failed(part, fault.message, fault.remedy)
+    except ModelFailure as failure:
+        return failed(part, str(failure), "See that its server runs, and check its address and limits.")
+    works = f"{view.name} called a tool, used the result, and answered in JSON."
+    if view.allowed:
+        return ok(part, works)
+    return untested(
+        part, f"{works} It isn't approved, so it is not used.", f"Run `journeyman model approve {view.label}`."
+    )

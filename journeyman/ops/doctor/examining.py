@@ -26,7 +26,7 @@ async def examine(service: Service, session: Session, wait: float) -> DoctorRepo
     bots = await session.read(_bots)
     parts = await asyncio.gather(
         _search(service, session),
-        chat_model.examine(service.settings.chat_model),
+        chat_model.examine(service, session),
         mail.examine(service, session, wait),
         outside.connectors(service, session, wait),
         outside.tool_servers(service, session),

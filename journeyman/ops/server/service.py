@@ -21,7 +21,7 @@ from journeyman.mailbox.accounts import connector_status, mailboxes
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.transport.login import check_account
 from journeyman.memory.answering.phrasing import phrased
-from journeyman.memory.metering import MeteredChat
+from journeyman.memory.metering import MeteredChat, metered
 from journeyman.memory.results import Answer
 from journeyman.ops.server.home import Home
 from journeyman.ops.server.trial import TrialPostOffice
@@ -29,12 +29,14 @@ from journeyman.org.audit.audit_batch import AuditBatch
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.org.auth.session import Session
-from journeyman.org.budget.costs import EXTRACTOR
+from journeyman.org.budget.costs import EXTRACTOR, QUESTIONS
+from journeyman.org.chat_models.lineups import Lineups
 from journeyman.org.server import trial_clock
 from journeyman.org.workers.workers import WorkerView
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.oversight.kill_switch import Stopping, UncertainSend
 from journeyman.runtime.halting import halt_sends
+from journeyman.runtime.model_keys import with_key
 from journeyman.runtime.replica import Replica
 from journeyman.runtime.secrets import Secrets, variable_for
 from journeyman.runtime.timers import Timers
@@ -62,8 +64,9 @@ class Service:
         return self.settings.public_url.rstrip("/") or self.url
 
     @cached_property
-    def chat(self) -> ChatClient | None:
-        return ChatClient(self.settings.chat_model) if self.settings.chat_model else None
+    def _chat_clients(self) -> dict[tuple[str, str], ChatClient]:
+        """By org and label. Each keeps its connections, and any pause that its provider asked for."""
+        return {}
 
     @cached_property
     def cloud(self) -> Cloud:
@@ -100,8 +103,17 @@ class Service:
 
     async def ask(self, session: Session, question: str, client: str | None) -> Answer:
         answer = await self.gate.ask(session.bearer, question, client)
-        chat = MeteredChat(self.chat, self.gate, ActorCredential(session.bearer)) if self.chat else None
-        return await phrased(chat, question, answer)
+        return await phrased(await self.chat_for(session, question), question, answer)
+
+    async def chat_for(self, session: Session, question: str) -> MeteredChat | None:
+        """Return the chat model for a question that a person asks directly, or None where the org uses none."""
+        lineup = await session.read(lambda tx, _: Lineups(tx, self.settings.chat_model).of(QUESTIONS))
+        clients = []
+        for model in (with_key(self.secrets, session.org, each) for each in lineup):
+            known = self._chat_clients.get((session.org, model.label))
+            clients.append(known if known and known.named == model else ChatClient(model))
+            self._chat_clients[session.org, model.label] = clients[-1]
+        return metered(clients, self.gate, ActorCredential(session.bearer), question)
 
     async def note_reading(self, session: Session, target: str, sources: Iterable[str]) -> None:
         self.audit.note(session.org, (await session.caller()).id, "read.page", target, sources=sorted(set(sources)))

@@ -1,6 +1,5 @@
 """Reserving before a piece of work, and settling after. Each step is one transaction, so nothing can overshoot."""
 
-import math
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -19,11 +18,6 @@ MILLION = 1_000_000
 LONGEST_CALL = timedelta(minutes=15)
 WARN_AT = Decimal("0.8")
 USUAL_ALLOWANCE = Allowance(id="", spend_limit=Decimal(20), call_limit=20_000)
-
-
-def cost_of(tokens_in: int, tokens_out: int, price_in: Decimal, price_out: Decimal) -> int:
-    """Return a call's cost in millionths of a dollar, from prices in dollars for a million tokens."""
-    return math.ceil(tokens_in * price_in + tokens_out * price_out)
 
 
 def dollars(cost: int) -> Decimal:

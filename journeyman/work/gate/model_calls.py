@@ -2,71 +2,105 @@
 
 from journeyman import clock
 from journeyman.graph.ids import stable_id
-from journeyman.graph.records.knowledge import ModelApproval
+from journeyman.graph.records.chat_models import ModelSetback
+from journeyman.graph.records.conversations import Conversation, Request
 from journeyman.graph.records.limits import EVERYTHING
-from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
-from journeyman.inference.tokens import Tokens
+from journeyman.inference.named_models import NamedModel
+from journeyman.inference.tokens import Tokens, cost_of, highest_cost
+from journeyman.mailbox.conversations import conversations
 from journeyman.org.audit import audit
 from journeyman.org.budget import ledger
 from journeyman.org.budget.costs import QUESTIONS
+from journeyman.org.chat_models import lineups, local_only
+from journeyman.org.chat_models.lineups import Lineups
+from journeyman.org.chat_models.local_only import Contents
 from journeyman.org.workers import worker_state
 from journeyman.outcomes import Refused
-from journeyman.policy.authority import Caller, is_a, is_admin, is_admin_in_person
-from journeyman.policy.verdict import enforce
+from journeyman.policy.authority import Caller, is_a
+from journeyman.policy.model_use import USING_A_MODEL, ModelUse
+from journeyman.policy.verdict import enforce, verdict
 from journeyman.settings import ChatModel
 
 
-class ModelView(Value):
-    name: str
-    url: str
-    local: bool
-    allowed: bool
-
-
-def show(tx: Transaction, caller: Caller, model: ChatModel | None) -> ModelView:
-    enforce(is_admin(caller))
-    model = _set(model)
-    return ModelView(name=model.name, url=model.url, local=model.local, allowed=is_allowed(tx, model))
-
-
-def approve(tx: Transaction, caller: Caller, model: ChatModel | None, approved: bool) -> ModelView:
-    """Give or withdraw approval for this model at this address. It holds for no other that the operator sets later."""
-    enforce(is_admin_in_person(caller))
-    id = _approval(_set(model))
-    tx.delete([id])
-    if approved:
-        tx.put(ModelApproval(id=id, by=caller.id, time=clock.now()))
-    audit.record(tx, caller.id, "model.approve" if approved else "model.withdraw", id)
-    return show(tx, caller, model)
-
-
-def is_allowed(tx: Transaction, model: ChatModel) -> bool:
-    return model.local or tx.get(ModelApproval, _approval(model)) is not None
-
-
 def reserve(
-    tx: Transaction, caller: Caller, call: str, model: ChatModel | None, client: str | None, most: Tokens
+    tx: Transaction,
+    caller: Caller,
+    server: ChatModel | None,
+    call: str,
+    client: str | None,
+    most: Tokens,
+    model: str | None,
+    contents: Contents,
 ) -> Refused | None:
     """Reserve a call's cost under a name unique to the caller. A refusal is returned, so that its record is kept."""
     holder = _payer(caller)
     if worker_state.stop_on(tx, EVERYTHING) or worker_state.stop_on(tx, client):
         return Refused("kill-switch", "This work is stopped.", "Ask an admin to resume it.")
-    if is_allowed(tx, _set(model)):
-        refusal = ledger.reserve(tx, holder, _work(caller, call), client, 1, _cost(model, most), caller.credential)
-    else:
-        refusal = Refused(
-            "model-approval", "The chat model isn't local.", "Ask an admin for `journeyman model approve`."
+    lineup = Lineups(tx, server).of(holder)
+    if (wanted := _among(lineup, model)) is None:
+        return Refused("model-changed", "My chat model has just been changed.", "Try again.")
+    restricted = _is_restricted(tx, caller, client, contents)
+    verdicts = {
+        each.id: verdict(
+            USING_A_MODEL, ModelUse(each.settings.local, lineups.is_approved(tx, each.settings), restricted)
         )
+        for each in lineup
+    }
+    if verdicts[wanted.id] and not all(verdicts.values()):
+        return verdicts[wanted.id]  # the other model takes the call, so there is nothing to audit
+    cost = highest_cost(wanted.settings, most)
+    refusal = verdicts[wanted.id] or ledger.reserve(tx, holder, _work(caller, call), client, 1, cost, caller.credential)
     if refusal:
         audit.record(tx, caller.id, "model.refuse", holder, rule=refusal.rule)
     return refusal
 
 
-def settle(tx: Transaction, caller: Caller, call: str, model: ChatModel | None, used: Tokens | None) -> None:
-    """Settle a call's cost. `used` is None for a call that never reached the model."""
-    _payer(caller)
-    ledger.settle(tx, _work(caller, call), 1 if used else 0, _cost(model, used) if used else 0)
+def settle(
+    tx: Transaction,
+    caller: Caller,
+    server: ChatModel | None,
+    call: str,
+    used: Tokens | None,
+    model: str | None,
+    cause: str,
+) -> int:
+    """Settle a call's cost, and return it. `used` is None where the model did no work, and `cause` is why it failed."""
+    holder, known, work = _payer(caller), Lineups(tx, server), _work(caller, call)
+    called, reserved = _among((*known.of(holder), *known.models.values()), model), ledger.reservation_for(tx, work)
+    if called is None:  # it was removed meanwhile, with its prices
+        cost = reserved.cost if reserved and used else 0
+    else:
+        cost = cost_of(called.settings, used) if used else 0
+        if reserved and (used or cause):
+            _note_outcome(tx, called, cause)
+    ledger.settle(tx, work, 1 if used else 0, cost)
+    return cost
+
+
+def _note_outcome(tx: Transaction, model: NamedModel, cause: str) -> None:
+    id = lineups.setback_id(model)
+    tx.delete([id])
+    if cause:
+        tx.put(ModelSetback(id=id, time=clock.now(), cause=cause))
+
+
+def _among(models: tuple[NamedModel, ...], id: str | None) -> NamedModel | None:
+    return next((each for each in models if id in (each.id, None)), None)
+
+
+def _is_restricted(tx: Transaction, caller: Caller, client: str | None, contents: Contents) -> bool:
+    """Go by what the caller says, and also by the request that a worker has in hand, whatever it says."""
+    if not (restricted := local_only.restricted_clients(tx)):
+        return False
+    clients, held = {client}, [contents]
+    for request in tx.find(Request, holder=caller.credential):
+        if conversation := tx.get(Conversation, request.conversation or ""):
+            clients |= {conversations.client_of(tx, conversation), conversations.bound_to(tx, conversation)}
+        clients.add(request.carries)
+        enclosed = (part for each in request.enclosed for part in (each.name, each.text))
+        held.append(Contents(request.read, "\n".join([request.subject, request.text, *enclosed])))
+    return not restricted.isdisjoint(clients | local_only.clients_in(tx, held))
 
 
 def _payer(caller: Caller) -> str:
@@ -77,20 +111,5 @@ def _payer(caller: Caller) -> str:
     return caller.worker or caller.id
 
 
-def _approval(model: ChatModel) -> str:
-    return stable_id("ma", model.url, model.name)
-
-
 def _work(caller: Caller, call: str) -> str:
     return stable_id("mc", caller.credential, call)
-
-
-def _cost(model: ChatModel | None, tokens: Tokens) -> int:
-    model = _set(model)
-    return ledger.cost_of(tokens.read, tokens.written, model.input_price, model.output_price)
-
-
-def _set(model: ChatModel | None) -> ChatModel:
-    if model is None:
-        raise Refused("no-model", "No chat model is set.", "Set `chat_model` in the server's settings.")
-    return model

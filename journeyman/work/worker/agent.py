@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Awaitable, Callable, Collection
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
@@ -11,13 +10,11 @@ from pydantic_ai import Agent, ModelRetry, Tool
 from pydantic_ai.exceptions import UnexpectedModelBehavior, UsageLimitExceeded
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
-from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import UsageLimits
 
 from journeyman.graph.records.conversations import Call
 from journeyman.graph.records.tools import ToolSpec
-from journeyman.inference.tokens import most_tokens
 from journeyman.language.messages import say
 from journeyman.memory.metering import MeteredChat
 from journeyman.org.auth.actor_credential import ActorCredential
@@ -32,7 +29,6 @@ if TYPE_CHECKING:
     from journeyman.work.gate.interfaces.workers import WorkerGate
 
 MOST_TOOL_CALLS = 20
-LONGEST_RESPONSE = 1000
 TOLD = "The asker will be told the outcome in other words than yours, or asked to confirm it. Say nothing about it."
 
 _RESPONSE = TypeAdapter(ModelResponse)
@@ -74,7 +70,7 @@ class ToolLoop:
         standing = f"Your master's standing instructions:\n{setup.instructions}" if setup.instructions else ""
         system = f"You are {brief.worker_name}, an AI colleague. Your purpose: {setup.purpose}"
         agent: Agent[None, str | None] = Agent(
-            _Through(self._chat.chat.model, self._respond),
+            _Through(self._respond),
             name="worker",
             output_type=str | None,  # type: ignore[arg-type]
             system_prompt=f"{system}\n\n{_RULES}\n\n{standing}".strip(),
@@ -106,8 +102,7 @@ class ToolLoop:
         kept, client = await retry_until_available(lambda: gate.recall_step(credential.bearer, *step))
         if kept:
             return _RESPONSE.validate_json(kept)
-        most = most_tokens(prompt, LONGEST_RESPONSE)
-        response = await self._chat.paid_for(partial(self._chat.chat.send, messages, parameters, most), most, client)
+        response = (await self._chat.respond(messages, parameters, client)).response
         await retry_until_available(
             lambda: gate.record_step(credential.bearer, *step, _RESPONSE.dump_json(response).decode())
         )
@@ -142,12 +137,20 @@ class ToolLoop:
         return json.dumps({"data": self._shown.read(said) if said else "Nothing came of that."}, ensure_ascii=False)
 
 
-class _Through(WrapperModel):
+class _Through(Model):
     """Has the agent's every request made by a function of ours."""
 
-    def __init__(self, model: Model, ask: Ask) -> None:
-        super().__init__(model)
+    model_name = system = "metered"
+
+    def __init__(self, ask: Ask) -> None:
+        super().__init__()
         self._ask = ask
+
+    def prepare_messages(
+        self, messages: list[ModelMessage], model_request_parameters: ModelRequestParameters | None = None
+    ) -> list[ModelMessage]:
+        """Leave them as they are, since the model that answers prepares them in its own way."""
+        return messages
 
     async def request(
         self,

@@ -3,7 +3,7 @@
 import logging
 from typing import TYPE_CHECKING
 
-from journeyman.inference.chat import ModelDown
+from journeyman.inference.chat_failures import ModelDown, ModelFailure
 from journeyman.language import locale_files
 from journeyman.language.detection import ENGLISH_PLEASE, language_of, language_to_reply_in
 from journeyman.language.messages import say, speaking
@@ -175,7 +175,7 @@ class WorkerLoop:
         plain = all(each.label == QUESTION for each in rest)
         if plain and not (setup.instructions or setup.outside):
             return await self._reply_without_a_model(brief, rest, done)
-        await chat.chat.load()
+        await chat.load()
         from journeyman.work.worker.agent import ToolLoop  # a worker with no loop to run never loads an agent
 
         loop, reply, setback = ToolLoop(credential, gate, chat, brief, setup), None, ""
@@ -187,6 +187,8 @@ class WorkerLoop:
             if can_wait and await retry_until_available(lambda: gate.wait_for_model(credential.bearer, lease)):
                 raise PutAside from outage
             setback = say("model_down")
+        except ModelFailure:  # waiting wouldn't mend it, and the log has the cause
+            setback = say("model_silent")
         except Refused as refusal:
             if refusal.rule in ("stale-lease", "credential"):  # a stop is met again when the reply is handed in
                 raise

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from journeyman.ops.api import tools as api
 from journeyman.ops.console.visit import Visiting
+from journeyman.org.chat_models.lineups import Lineups
 from journeyman.org.workers import tools, workers
 from journeyman.oversight.instructions import Instructions
 
@@ -13,14 +14,15 @@ router = APIRouter(prefix="/workers/{id}/tools")
 @router.get("")
 async def show_tools(visit: Visiting, id: str) -> Response:
     session = visit.session
+    worker, server = await session.read(workers.show, id), visit.service.settings.chat_model
     return visit.page(
         "worker_tools",
-        worker=await session.read(workers.show, id),
+        worker=worker,
         instructions=(await api.show_instructions(session, id)).text,
         may_instruct=await session.read(lambda tx, caller: caller.id in workers.deciders(tx, workers.named(tx, id))),
         grants=(await api.list_grants(session, id)).grants,
         servers=(await api.list_tool_servers(session)).servers if visit.viewer.person.admin else [],
-        has_model=visit.service.settings.chat_model is not None,
+        has_model=await session.read(lambda tx, _: bool(Lineups(tx, server).of(worker.id))),
     )
 
 

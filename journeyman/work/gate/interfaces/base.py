@@ -10,6 +10,7 @@ from journeyman.org.audit.audit_batch import AuditBatch
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.org.auth.session import Session
+from journeyman.org.chat_models.local_only import Contents
 from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import enforce
 from journeyman.settings import ChatModel
@@ -51,8 +52,20 @@ class Interface:
 class ModelCallers(Interface):
     """An interface whose callers may use the chat model. The gate reserves and settles each call's cost."""
 
-    async def reserve_call(self, bearer: Bearer, call: str, client: str | None, most: Tokens) -> None:
-        enforce(await self._session(bearer).write(model_calls.reserve, call, self._shared.model, client, most))
+    async def reserve_call(
+        self,
+        bearer: Bearer,
+        call: str,
+        client: str | None,
+        most: Tokens,
+        model: str | None = None,
+        contents: Contents = Contents(),  # noqa: B008  it can't be changed
+    ) -> None:
+        """`model` is the ID of one of the caller's models. Left out, it is the first."""
+        session, server = self._session(bearer), self._shared.model
+        enforce(await session.write(model_calls.reserve, server, call, client, most, model, contents))
 
-    async def settle_call(self, bearer: Bearer, call: str, used: Tokens | None) -> None:
-        await self._session(bearer).write(model_calls.settle, call, self._shared.model, used)
+    async def settle_call(
+        self, bearer: Bearer, call: str, used: Tokens | None, model: str | None = None, cause: str = ""
+    ) -> int:
+        return await self._session(bearer).write(model_calls.settle, self._shared.model, call, used, model, cause)
