@@ -8,6 +8,7 @@ from typer.core import TyperGroup
 from journeyman.ops.cli import (
     approvals,
     audit,
+    chat_models,
     connectors,
     delegates,
     doctor,
@@ -17,7 +18,6 @@ from journeyman.ops.cli import (
     knowledge,
     mail,
     memory,
-    models,
     operating,
     org,
     oversight,
@@ -35,7 +35,7 @@ SECTIONS = {
     "The server": (serving, doctor, operating),
     "People, places and signing in": (org, people, spaces, signing_in),
     "Workers": (workers, mail, jobs, approvals, tools),
-    "Memory": (memory, knowledge, models, connectors),
+    "Memory": (memory, knowledge, chat_models, connectors),
     "AI apps": (delegates, helper, sessions),
     "Oversight, forgetting and backups": (oversight, audit, erasure),
 }

@@ -1,6 +1,6 @@
-"""Commands for the built-in models and the chat model."""
+"""The `model` group of commands, and those in it for the built-in models."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
@@ -9,7 +9,7 @@ from journeyman.ops.cli.command import Cli, command, group
 from journeyman.ops.server.home import Home
 
 app = typer.Typer()
-model = group("Fetch the built-in models, look at the chat model, and let the org's content go to it.")
+model = group("Fetch the built-in models, and set up and choose chat models.")
 app.add_typer(model, name="model")
 
 
@@ -22,20 +22,6 @@ def fetch(cli: Cli) -> None:
     settings = settings_of(Home.named())
     show_progress()
     cli.show(fetch_models(settings), _fetched)
-
-
-@command(model, "show")
-def show_model(cli: Cli) -> None:
-    """Say which chat model is set, and whether it may be used."""
-    cli.show(cli.api.get("/model"), display.fields)
-
-
-@command(model, "approve")
-def approve_model(
-    cli: Cli, withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the approval back.")] = False
-) -> None:
-    """Let the org's content go to a chat model that isn't local."""
-    cli.show(cli.api.post("/model/approval", approved=not withdraw), display.fields)
 
 
 def _fetched(found: dict[str, Any]) -> str:

@@ -27,6 +27,7 @@ IN_THE_CONSOLE = {
     "See `journeyman mail outbox`.": "An admin can follow it under Mail traffic.",
     "See `journeyman mail --help`.": 'See <a href="/traffic">Mail traffic</a>.',
     "See `journeyman connector list`.": 'See <a href="/connectors">Connectors</a>.',
+    "See `journeyman model list`.": 'See <a href="/models">Chat models</a>.',
     "Give `--secret-file`.": "Fill it in.",
     "See `journeyman conversation list`.": 'See <a href="/conversations">Conversations</a>.',
     "See `journeyman job list`.": 'See <a href="/jobs">My jobs</a>.',
