@@ -6,9 +6,13 @@ from xdist.scheduler import LoadFileScheduling
 
 from journeyman import destinations
 
+# Some tests import Pydantic AI before the product has turned off its look for a newer version.
+os.environ.update(PYDANTIC_AI_NO_VERSION_CHECK="1", PYDANTIC_AI_NO_BANNER="1")
+
 pytest_plugins = [
     "harness.services.neo4j",
     "harness.services.chat",
+    "harness.services.providers",
     "harness.services.tracker",
     "harness.services.chromium",
     "harness.services.dovecot",
@@ -51,6 +55,12 @@ def _no_outside_settings():
     """A developer's own server must be out of the tests' reach."""
     for name in [name for name in os.environ if name.startswith("JOURNEYMAN_") and "_TEST_" not in name]:
         del os.environ[name]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_cloud_metadata():
+    """Whatever a test sets up, botocore and google-auth don't ask a cloud for this machine's identity."""
+    os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
 
 
 @pytest.fixture(autouse=True, scope="session")

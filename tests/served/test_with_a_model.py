@@ -6,13 +6,14 @@ import threading
 from harness.office import at, text_of
 from harness.server import TRAIN, until
 from harness.services.chat import repeat, use
+from harness.services.providers import KEY
 from harness.services.tracker import TOKEN
 from harness.statements import MARCH, WHO
 
 NOTE = {"kind": "decision", "quote": MARCH[0], "about": "pallets", "statement": "Our pallets come from Oakline."}
 
 
-def test_a_model_extracts_calls_a_tool_and_is_cut_off_by_a_pause(server, scripted, tracker):
+def test_a_model_extracts_calls_a_tool_and_is_cut_off_by_a_pause(server, scripted, tracker, provider):
     server.env["JOURNEYMAN_CHAT_MODEL"] = scripted.settings(input_price=10).model_dump_json()
     scripted.script = lambda data: {"notes": [NOTE]} if "messages" in data else {"sentences": []}
     server.init("--trial").start().staff()
@@ -21,6 +22,8 @@ def test_a_model_extracts_calls_a_tool_and_is_cut_off_by_a_pause(server, scripte
     assert (record["statement"], record["extractor"]) == (NOTE["statement"], "model/1/scripted")
     server.spawn("wren")
     follows_its_instructions_and_calls_a_tool(server, scripted, tracker)
+
+    an_awake_worker_takes_up_a_model_that_is_set(server, provider("anthropic"))
 
     called, hung_up = threading.Event(), threading.Event()
 
@@ -96,3 +99,26 @@ def follows_its_instructions_and_calls_a_tool(server, scripted, tracker):
     ]:
         assert expected in server.invoke("tool", *words).stdout
     server.run("worker", "instructions", "wren", "--set", "", by="mia")
+
+
+def an_awake_worker_takes_up_a_model_that_is_set(server, stand_in):
+    def pids():
+        return {each["pid"] for each in server.run("status")["actors"] if each["kind"] == "worker"}
+
+    before, key = pids(), server.write("key", KEY)
+    server.run(
+        "model", "set", "anthropic", "claude-sonnet-5", "--label", "new", "--url", stand_in.url, "--key-file", key
+    )
+    assert (
+        "wren uses new, and then server"
+        in server.invoke("model", "use", "new", "--worker", "wren", "--fallback", "server").stdout
+    )
+    until(lambda: not before & pids())
+    stand_in.bodies.clear()
+    bo = server.person("bo")
+    asked = bo.write(at("wren"), "Trains again", TRAIN)
+    until(lambda: bo.replies_to(asked))
+    assert stand_in.bodies
+    before = pids()
+    server.run("model", "remove", "new")
+    until(lambda: not before & pids())
