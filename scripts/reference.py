@@ -38,8 +38,8 @@ An environment variable wins over the file. Its name is `JOURNEYMAN_` and the se
 [Run a server](../how-to/operator.md) and [Deploy](../how-to/deployment.md) say when to change these."""
 
 ABOUT_CHAT_MODEL = """\
-A chat model is optional. To use one, add a `[chat_model]` table that names an OpenAI-compatible endpoint. See
-[Models](../models.md)."""
+A chat model is optional. An org's admin can set one without this file. A `[chat_model]` table here gives one to every
+org on the server. See [Set up a chat model](../how-to/chat-model.md)."""
 
 
 def pages() -> dict[Path, str]:
