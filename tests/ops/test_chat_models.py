@@ -14,6 +14,7 @@ from harness.services.provider_apis import Said
 from harness.services.providers import KEY, Failing
 from harness.statements import MARCH, say
 from journeyman.graph.records.audit import AuditEntry
+from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.limits import Reservation
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Place
@@ -242,6 +243,10 @@ async def test_the_gate_finds_a_restricted_client_that_the_caller_leaves_out(fir
     assert (await respond(asking)).model == "own"
     await firm.mail(NIA, "wren", TRAIN)
     await firm.gate.workers.claim_request((await firm.desk("wren"))[1], 0)
+    assert (await respond(chat)).model == "own"
+    [whole] = await firm.records(Request)
+    part = whole.but(id="rq_part", version=0, parent=whole.id, conversation=None)
+    await firm.catalog.write(lambda tx: tx.put_many([whole.but(holder=None), part]))
     assert (await respond(chat)).model == "own"
 
 

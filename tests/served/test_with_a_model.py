@@ -23,7 +23,7 @@ def test_a_model_extracts_calls_a_tool_and_is_cut_off_by_a_pause(server, scripte
     server.spawn("wren")
     follows_its_instructions_and_calls_a_tool(server, scripted, tracker)
 
-    an_awake_worker_takes_up_a_model_that_is_set(server, provider("anthropic"))
+    an_awake_worker_takes_up_a_model_that_is_set(server, provider("compatible"))
 
     called, hung_up = threading.Event(), threading.Event()
 
@@ -106,9 +106,7 @@ def an_awake_worker_takes_up_a_model_that_is_set(server, stand_in):
         return {each["pid"] for each in server.run("status")["actors"] if each["kind"] == "worker"}
 
     before, key = pids(), server.write("key", KEY)
-    server.run(
-        "model", "set", "anthropic", "claude-sonnet-5", "--label", "new", "--url", stand_in.url, "--key-file", key
-    )
+    server.run("model", "set", "compatible", "m", "--label", "new", "--url", stand_in.url, "--key-file", key, "--local")
     assert (
         "wren uses new, and then server"
         in server.invoke("model", "use", "new", "--worker", "wren", "--fallback", "server").stdout

@@ -94,7 +94,10 @@ def _is_restricted(tx: Transaction, caller: Caller, client: str | None, contents
     if not (restricted := local_only.restricted_clients(tx)):
         return False
     clients, held = {client}, [contents]
-    for request in tx.find(Request, holder=caller.credential):
+    in_hand = tx.find(Request, holder=caller.credential)
+    # A part that was handed on is worded from the request that it came from.
+    wholes = tx.get_many(Request, {id for each in in_hand for id in (each.parent, each.root) if id})
+    for request in (*in_hand, *wholes.values()):
         if conversation := tx.get(Conversation, request.conversation or ""):
             clients |= {conversations.client_of(tx, conversation), conversations.bound_to(tx, conversation)}
         clients.add(request.carries)
