@@ -30,7 +30,7 @@ def _sealed(trace):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory, model):
+def demo(tmp_path_factory, models):
     """Told to stop once it has printed its link. The model is cached, so it needs no network."""
     folder = tmp_path_factory.mktemp("demo")
     sealed, said = _sealed(folder / "trace"), ""
