@@ -17,7 +17,7 @@ from journeyman.graph.records.account import Trust
 from journeyman.graph.records.server import SERVER
 from journeyman.language.dates import as_of, due_in
 from journeyman.language.questions import completed, parts_of, said_in
-from journeyman.language.times import moment_in
+from journeyman.language.times.schedule import schedule_in
 from journeyman.language.values import values_in
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.post_office import delivery_headers
@@ -156,7 +156,8 @@ WHEN = (
 def test_dates_in_words(text):
     due_in(text, NOW)
     assert len(as_of(text, NOW.date())[0]) <= len(text)
-    assert (moment := moment_in(text, NOW)) is None or moment.tzinfo
+    with suppress(Refused):
+        assert (found := schedule_in(text, NOW)) is None or found.due > NOW
 
 
 ASKING = (

@@ -124,7 +124,7 @@ def _led(found: Answer, short: str, quote: str) -> Answer:
     if not values_in(f"a {short}") or 2 * len(short) > len(quote):
         return found
     return found.model_copy(
-        update={"text": f"{short[0].upper() + short[1:] if short.islower() else short}.\n\n{found.text}"}
+        update={"text": f"{short[0].upper() + short[1:] if short.split()[0].islower() else short}.\n\n{found.text}"}
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from journeyman.inference.calibration import probability
@@ -18,7 +19,7 @@ from journeyman.memory.answering.signals import Passage, Question, Reading
 from journeyman.memory.retrieval.search import Findings, Found, Query
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-SURE, POSSIBLE = 0.62, 0.15
+SURE, POSSIBLE = 0.62, 0.2
 """The probabilities at which a worker stands by an answer, and at which it shows one as unsure."""
 CONSIDERED, COMPARED, READ = 20, 10, 4
 """How many sources are searched for, compared with the question word by word, and read by the reader."""
@@ -44,7 +45,11 @@ class Evidence:
 
     @property
     def short_answer(self) -> str:
-        return flat(self.passage.text[slice(*self.reading.answer)]).strip(" .,;:") if self.reading.answer else ""
+        if self.reading.answer is None:
+            return ""
+        # The reader may stop inside a word, as in "8 °C".
+        (start, end), text = self.reading.answer, self.passage.text
+        return flat(text[start:end] + "".join(takewhile(str.isalnum, text[end : end + 20]))).strip(" .,;:")
 
 
 def in_memory(models: Models, find: Callable[[Query], Findings], text: str, context: str) -> list[Evidence]:

@@ -24,7 +24,7 @@ LEAST_BEARING, NEARLY = 0.4, 0.6
 def whom_to_ask(tx: Transaction, index: Index, audience: Audience, topic: str, limit: int, models: Models) -> Experts:
     """Rank people by how much they write and answer on the topic, in what the audience may see."""
     _, _, findings = without_typos(models, partial(search.find, tx, index, audience, limit=100), topic)
-    wanted = {term: weight for term, weight in findings.weights.items() if term not in findings.unknown}
+    wanted = {term: weight / (1 + (term in findings.unknown)) for term, weight in findings.weights.items()}
     bearing = {each.source.id: 0 if each.source.quoted else _bearing(each, wanted) for each in findings.found}
     least = max(LEAST_BEARING, NEARLY * max(bearing.values(), default=0))
     on_topic = {each.source.id: each.source for each in findings.found if bearing[each.source.id] >= least}
