@@ -17,7 +17,7 @@ from journeyman.memory.retrieval.search import Found
 from journeyman.policy.seeing import Audience
 
 ANSWER_WEIGHT = 3
-LEAST_BEARING, NEARLY = 0.4, 0.6
+LEAST_BEARING, NEARLY = 0.52, 0.6
 """What a source needs to count for an expert, by itself and as a share of the best source's."""
 
 
