@@ -90,7 +90,7 @@ reference: .venv/installed
 	$(BIN)/python -m scripts.reference
 
 lock: .venv/installed
-	$(BIN)/uv pip compile -q pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+	$(BIN)/uv pip compile -q pyproject.toml --extra ocr --group dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 .venv/installed: pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Journeyman needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,4 +1,4 @@
-"""HTML mail as the plain text that its reader would see, with quotes marked `>`.
+"""HTML as the text that its reader would see, with quotes marked `>`, and tables and lists as `writing.py` has them.
 
 One pass and no tree: a full HTML parser's repairs take quadratic time and memory on hostile nesting.
 """
@@ -8,7 +8,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from journeyman.documents.html_tables import HtmlTable
 from journeyman.documents.limits import MAX_HTML_CHARS, MAX_HTML_NESTING, MAX_HTML_TAGS, within
+from journeyman.documents.numbering import numeral
+from journeyman.documents.writing import is_heading
 from journeyman.language.forward_marks import is_forward_mark
 
 # Every branch also accepts the end of the text, so nothing is scanned twice.
@@ -23,6 +26,7 @@ _ATTRIBUTE = re.compile(r"""([^\s=/]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\
 _HIDING = re.compile(r"(?:^|;)(?:display:none|visibility:hidden|mso-hide:all|opacity:0(?:\.0++)?(?![.\d]))")
 _FLATTENED = re.compile(r"(?:^|;)(?:max-)?(?:height|width):0(?![.\d])")
 _FONT_SIZE = re.compile(r"(?:^|;)font-size:(?:(0(?:\.0++)?(?![.\d])|[01](?:\.\d++)?p[xt])|[^;])")
+_BOLD = re.compile(r"font-weight:(?:bold|[6-9]00)")
 _EMPTY = {"br", "hr", "img", "meta", "link", "input", "area", "base", "col", "wbr", "source", "embed"}
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "table", "ul", "ol"}
 _BLOCKS = _PARAGRAPHS | {"div", "li", "tr", "dt", "dd", "section", "article", "header", "footer", "address", "center"}
@@ -44,14 +48,18 @@ class _Element:
     spaced: bool = False
     link: str = ""
     container_from: int | None = None
+    bold: bool = False
 
 
-def html_to_text(source: str, *, forwarding: bool = False) -> str:
-    """Turn HTML into plain text. With `forwarding`, what Outlook puts below its rule is not marked as a quote."""
+def html_to_text(source: str, *, forwarding: bool = False, as_document: bool = False) -> str:
+    """Turn HTML into text. With `forwarding`, what Outlook puts below its rule is not marked as a quote.
+
+    Headings and code are marked only `as_document`, since mail programs use those tags for their looks.
+    """
     within(len(source), MAX_HTML_CHARS, "characters of HTML")
     within(source.count("<"), MAX_HTML_TAGS, "HTML tags")
     within(source.count("{") + source.count("}"), MAX_HTML_TAGS, "style rules")
-    page = _Page(_hidden_by_style_sheets(source), forwarding)
+    page = _Page(_hidden_by_style_sheets(source), forwarding, as_document)
     at = 0
     for found in _MARKUP.finditer(source):
         page.write(source[at : found.start()])
@@ -87,7 +95,8 @@ def _unescape(text: str) -> str:
 
 
 class _Page:
-    def __init__(self, hidden: set[str], forwarding: bool) -> None:
+    def __init__(self, hidden: set[str], forwarding: bool, as_document: bool) -> None:
+        self._as_document = as_document
         self._hidden = hidden
         self._forwarding = forwarding
         self._stack = [_Element()]
@@ -96,11 +105,20 @@ class _Page:
         self._line: list[str] = []
         self._in_history = False
         self._in_container = False
+        self._tables: list[HtmlTable] = []
+        self._cell: list[str] = []
+        self._all_bold = True
+        self._lists: list[tuple[str, int]] = []
+        """The form of each open list's numbers, and the next one."""
+        self._marker = ""
 
     def write(self, source: str) -> None:
         element = self._stack[-1]
         if element.hidden or element.tiny or not source:
             return
+        if self._tables:
+            self._cell.append(words := _unescape(source))
+            self._all_bold &= element.bold or not words.strip()
         if not element.verbatim:
             text = re.sub(r"[ \t\r\n]++", " ", _unescape(source))
             if text != " " or (self._line and not self._line[-1].endswith(" ")):
@@ -121,6 +139,7 @@ class _Page:
         element = self._element(tag, attributes, classes, id_)
         if not element.hidden:
             self._lay_out(element)
+            self._open_structure(tag, attributes)
             names = {name.removeprefix("x_") for name in (*classes, id_)}
             if names & _SIGNATURES and tag in _BLOCKS and self._lines[-1:] != [(element.depth, "-- ")]:
                 self._lines.append((element.depth + self._in_history, "-- "))
@@ -159,6 +178,7 @@ class _Page:
             verbatim=parent.verbatim or tag == "pre" or "white-space:pre" in style,
             depth=min(parent.depth + quotes, _DEEPEST_QUOTE),
             spaced=tag in _PARAGRAPHS and "msonormal" not in classes and "margin:0" not in style,
+            bold=parent.bold or tag in ("b", "strong", "th", "thead") or bool(_BOLD.search(style)),
             link=_unescape(attributes.get("href", "")).strip() if tag == "a" else "",
         )
 
@@ -171,9 +191,48 @@ class _Page:
             self._end_line()
         elif element.tag in _BLOCKS:
             self._break(spaced=element.spaced)
-            self._line += ["- "] if element.tag == "li" else []
         elif element.tag in ("td", "th") and self._line:
             self._line.append(" " if self._line[-1].rstrip().endswith(":") else " | ")
+
+    def _open_structure(self, tag: str, attributes: dict[str, str]) -> None:
+        self._cell += [" "] * (bool(self._tables) and (tag in _BLOCKS or tag == "br"))
+        if tag == "table":
+            for outer in self._tables[-1:]:
+                outer.is_layout = True
+            self._tables.append(HtmlTable(len(self._lines), is_layout=attributes.get("role") == "presentation"))
+        elif tag == "tr" and self._tables:
+            self._tables[-1].open_row()
+        elif tag in ("td", "th", "caption") and self._tables:
+            self._tables[-1].open_cell(attributes)
+            self._cell, self._all_bold = [], True
+        elif tag in ("ol", "ul"):
+            start = re.fullmatch(r"\d{1,6}", attributes.get("start", ""))
+            self._lists.append((attributes.get("type", "1") if tag == "ol" else "", int(start[0]) if start else 1))
+        elif tag == "li":
+            form, number = self._lists.pop() if self._lists else ("", 1)
+            self._lists += [(form, number + 1)] * bool(self._open["ol"] + self._open["ul"])
+            self._marker = f"{numeral(number, form)}. " if form else "- "
+            self._line = [self._marker]
+        elif tag == "pre" and self._as_document:
+            self._lines.append((0, "```"))
+
+    def _close_structure(self, element: _Element) -> None:
+        tag = element.tag
+        if tag in ("td", "th", "caption") and self._tables:
+            self._tables[-1].close_cell(" ".join("".join(self._cell).split()), strong=self._all_bold)
+            self._cell = []
+        elif tag == "table":
+            table = self._tables.pop()
+            if rows := table.lines():
+                self._line = []
+                self._lines[table.start :] = [(element.depth + self._in_history, row) for row in rows]
+        elif tag in ("ol", "ul"):
+            del self._lists[-1:]
+        elif tag == "pre" and self._as_document:
+            self._break()
+            self._lines.append((0, "```"))
+        elif self._as_document and re.fullmatch("h[1-6]", tag) and is_heading("".join(self._line)):
+            self._line.insert(0, f"{'#' * int(tag[1])} ")
 
     def _pop(self) -> _Element:
         element = self._stack[-1]
@@ -182,6 +241,8 @@ class _Page:
                 shown = "".join(self._line[-5:])[-400:]
                 if element.link.partition("//")[2].rstrip("/") not in shown:
                     self._line.append(f" <{element.link}>")
+                    self._cell += self._line[-1:] if self._tables else []
+            self._close_structure(element)
             if element.tag in _BLOCKS:
                 self._break(spaced=element.spaced)
         if element.container_from is not None:
@@ -197,7 +258,7 @@ class _Page:
             self._lines[start:] = [(1, line) for _, line in lines]
 
     def _break(self, *, spaced: bool = False) -> None:
-        if self._line == ["- "]:  # a list item's text comes in a block of its own
+        if self._line == [self._marker]:  # a list item's text comes in a block of its own
             return
         if self._line:
             self._end_line()

@@ -22,6 +22,11 @@ MAX_PAGES = 500
 MAX_DRAWING_BYTES = 10 * 1024 * 1024
 """Of a PDF's pages, unpacked and without pictures."""
 MAX_DRAWING_STEPS = 1_000_000
+MAX_FONT_BYTES = 60 * 1024 * 1024
+MAX_SCANNED_PAGES = 50
+MAX_RTF_WORDS = 2_000_000
+MAX_ARCHIVE_BYTES = 200 * 1024 * 1024
+"""Of all the files in a ZIP archive, unpacked."""
 MAX_ZIP_ENTRIES = 5_000
 MAX_UNZIPPED_BYTES = 30 * 1024 * 1024
 """Of XML. Pictures are never unpacked."""

@@ -1,50 +1,99 @@
-"""The text layer of a PDF."""
+"""A PDF. pypdf checks it first, since only it can unpack within a limit. pdfminer then tells where the words are."""
 
 import io
 import logging
-import re
 from datetime import datetime
+from importlib.util import find_spec
 from typing import Any
 
-from pypdf import PageObject, PdfReader, apply_configuration
+from pypdf import PdfReader, apply_configuration
 from pypdf.errors import LimitReachedError
+from pypdf.generic import StreamObject
 
-from journeyman.documents.contents import Document, paragraphs
-from journeyman.documents.limits import MAX_DRAWING_BYTES, MAX_DRAWING_STEPS, MAX_PAGES, document_within, encrypted
+from journeyman.documents.limits import (
+    MAX_DRAWING_BYTES,
+    MAX_FONT_BYTES,
+    MAX_PAGES,
+    MAX_SCANNED_PAGES,
+    broken,
+    document_within,
+    encrypted,
+)
+from journeyman.documents.model import Document
+from journeyman.documents.page_layout import Page
+from journeyman.documents.page_text import blocks_on
+from journeyman.documents.pdf_drawing import Effort, drawn_pages
+from journeyman.documents.writing import text_of
 from journeyman.outcomes import Refused
 
 # It warns of every flaw that it mends. With no handler at all, those would be printed over the progress bar.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
-_USUAL_STEP = re.compile(rb"[\s)\]>](?:T[jJdDmfc*]|BT|ET|Do|cm|re|[lmcqQf])(?=\s)")
 _UNPACKERS = ("zlib", "lzw", "run_length", "brotli", "array_based_stream")
+_STAMP = 40
+"""A scanner or a mail room may add this many letters to a page that is a picture."""
 
 
 def read_pdf(data: bytes) -> Document:
-    limits: dict[str, Any] = {f"{name}_maximum_output_length": MAX_DRAWING_BYTES for name in _UNPACKERS}
     try:
-        with apply_configuration(jbig2dec_binary=None, **limits):
-            return _read(PdfReader(io.BytesIO(data)))
+        with _unpacking(MAX_DRAWING_BYTES):
+            reader = PdfReader(io.BytesIO(data))
+            _check(reader)
+            info = reader.metadata
+            title, author = (
+                each if isinstance(each, str) else "" for each in (info and info.title, info and info.author)
+            )
+            time = _time(reader)
     except LimitReachedError as error:
         message = f"The document is too large or too tangled to unpack: {str(error)[:200]}"
         raise Refused("document-limit", message, "Split it into smaller ones.") from error
+    text = text_of(blocks_on(_pages(data)))
+    if 3 * text.count("\ufffd") > len(text):
+        raise broken("its fonts don't say which letters they draw")
+    return Document(text.replace("\ufffd", ""), title, author, time)
 
 
-def _read(reader: PdfReader) -> Document:
+def _pages(data: bytes) -> list[Page]:
+    drawn = list(drawn_pages(data))
+    pages = [page for page, _ in drawn]
+    letters = [sum(len(each.text) for each in page.pieces) for page in pages]
+    scans = [at for at, (_, has_pictures) in enumerate(drawn) if has_pictures and letters[at] < _STAMP]
+    is_a_scan = bool(scans) and not any(letters)
+    if scans and find_spec("rapidocr") and (is_a_scan or len(scans) <= MAX_SCANNED_PAGES):
+        from journeyman.documents.scans import scanned_pages
+
+        document_within(len(scans), MAX_SCANNED_PAGES, "scanned pages")
+        for at, page in zip(scans, scanned_pages(data, scans), strict=True):
+            pages[at] = page
+    elif is_a_scan:
+        remedy = "Install Journeyman with its `ocr` extra: pip install 'journeyman[ocr]'."
+        raise Refused("document-scanned", "The document is a scan, with pictures and no text.", remedy)
+    return pages
+
+
+def _unpacking(limit: int) -> Any:
+    limits: dict[str, Any] = {f"{name}_maximum_output_length": limit for name in _UNPACKERS}
+    return apply_configuration(jbig2dec_binary=None, **limits)
+
+
+def _check(reader: PdfReader) -> None:
     # A PDF that only forbids printing or editing opens with the empty password, in any viewer.
     if reader.is_encrypted and not reader.decrypt(""):
         raise encrypted()
     document_within(len(reader.pages), MAX_PAGES, "pages")
-    drawing = _Drawing()
+    effort = Effort()
     for page in reader.pages:
-        drawing.add_page(page)
-    text = paragraphs(page.extract_text(visitor_operand_before=drawing.step) for page in reader.pages)
-    if not text and drawing.has_pictures:
-        raise Refused("document-scanned", "The document is a scan, with pictures and no text.", "Run it through OCR.")
-    if not (info := reader.metadata):
-        return Document(text)
-    title, author = (value if isinstance(value, str) else "" for value in (info.title, info.author))
-    return Document(text, title, author, _time(reader))
+        effort.add(b"" if (contents := page.get_contents()) is None else contents.get_data())
+    waiting: list[Any] = [page.get("/Resources") for page in reader.pages]
+    seen, size = set(), 0
+    with _unpacking(MAX_FONT_BYTES):
+        while waiting:
+            if (each := waiting.pop()) is None or id(each := each.get_object()) in seen:
+                continue
+            seen.add(id(each))
+            if isinstance(each, StreamObject) and each.get("/Subtype") != "/Image":
+                document_within(size := size + len(each.get_data()), MAX_FONT_BYTES, "bytes of fonts and forms")
+            waiting += each.values() if isinstance(each, dict) else each if isinstance(each, list) else ()
 
 
 def _time(reader: PdfReader) -> datetime | None:
@@ -52,40 +101,3 @@ def _time(reader: PdfReader) -> datetime | None:
         return (reader.metadata and (reader.metadata.modification_date or reader.metadata.creation_date)) or None
     except (ValueError, TypeError):  # a date in no known form, and the file's own time serves
         return None
-
-
-class _Drawing:
-    """Counts the instructions that draw the pages, since the time to read a PDF goes with those."""
-
-    def __init__(self) -> None:
-        self.has_pictures = False
-        self._bytes = self._written = self._steps = 0
-        self._seen: set[int] = set()
-
-    def add_page(self, page: PageObject) -> None:
-        contents = page.get_contents()
-        self._add(contents.get_data() if contents is not None else b"", page)
-
-    def step(self, operator: bytes, *_: object) -> None:
-        """Count one drawing step. A small form that is drawn over and over is little to unpack and much to do."""
-        self._steps += 1
-        self.has_pictures |= operator == b"INLINE IMAGE"
-        document_within(self._steps, MAX_DRAWING_STEPS, "drawing steps")
-
-    def _add(self, content: bytes, owner: Any) -> None:
-        self._bytes += len(content)
-        document_within(self._bytes, MAX_DRAWING_BYTES, "bytes of page content when unpacked")
-        self._written += len(_USUAL_STEP.findall(content))
-        document_within(self._written, MAX_DRAWING_STEPS, "drawing steps")
-        for each in _entry(_entry(owner, "/Resources"), "/XObject").values():
-            drawn = each.get_object()
-            if isinstance(drawn, dict) and id(drawn) not in self._seen:
-                self._seen.add(id(drawn))
-                self.has_pictures |= drawn.get("/Subtype") == "/Image"
-                if drawn.get("/Subtype") == "/Form":
-                    self._add(each.get_object().get_data(), drawn)
-
-
-def _entry(owner: Any, key: str) -> Any:
-    value = owner[key] if key in owner else None  # noqa: SIM401 - only indexing follows a reference
-    return value if isinstance(value, dict) else {}

@@ -31,3 +31,10 @@ def any_of(kind: str) -> str:
     """Give a pattern for any word of one kind in `requests.toml`, in any language."""
     entries = {entry.replace("_", " ") for code in languages() for entry in load(code, "requests")[kind].split()}
     return f"(?i:{'|'.join(sorted(entries, key=lambda each: (-len(each), each)))})\\b"
+
+
+@cache
+def table_words(kind: str, group: str = "") -> str:
+    """Give a pattern of `tables.toml`, for all languages together."""
+    files = (load(code, "tables") for code in languages())
+    return "|".join((each[group] if group else each)[kind] for each in files)

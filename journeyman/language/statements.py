@@ -11,7 +11,8 @@ _COURTESY = re.compile(
     re.I,
 )
 _SIGNED = re.compile(r"(?:--|—|–)\s*[A-Z][a-z]+(?: [A-Z][a-z]+)?\.?")
-_HEADING = re.compile(r"#{1,6} [^\n]*|[^\n]*\n[=-]{3,}")
+_HEADING = re.compile(r"# .*|#{2,6}(?: +\S+){0,4}|.*\n[=-]{3,}|\[(?:Page|Slide|Sheet|File) .*\]")
+"""A longer heading, such as a slide's, may be all that states its point."""
 
 
 def statements_in(text: str, passage: Span) -> list[Span]:

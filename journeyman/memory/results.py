@@ -9,6 +9,8 @@ from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
+from journeyman.language.outline import Outline
+from journeyman.language.passages import located
 from journeyman.org.access import materials
 from journeyman.policy.seeing import Audience
 
@@ -85,7 +87,9 @@ class Experts(Value):
 
 def citation(tx: Transaction, audience: Audience, source: Source, quote: str, basis: Iterable[str] = ()) -> Citation:
     names = materials.names_as_shown(tx, audience.readers, [tx.need(Space, source.space)])
+    span = located(source.text or "", quote)
     return Citation(
+        location=Outline(source.text or "").location(span[0]) if span else "",
         id=source.id,
         ref=source.ref,
         quote=quote,

@@ -19,7 +19,7 @@ UPDATES: Sequence[Callable[[Transaction, list[Source]], None]] = (
     threads.wall_stored,
     teaching.wall_shared,
     stored_secrets.redact_sources,
-    intake.read_workbooks_again,
+    intake.read_documents_again,
 )
 """Each gets every source, a page at a time. An interrupted upgrade starts again, so each must be safe to repeat."""
 

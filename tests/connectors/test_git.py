@@ -54,7 +54,7 @@ async def test_an_upgrade_has_a_synced_workbook_read_again(rig):
     for name, title in (("a.md", "desks.xlsx"), ("b.md", "Rota")):
         rig.bench.edit(name, f"# {title}")
     await (await rig.add()).sync()
-    await rig.office.catalog.write(lambda tx: intake.read_workbooks_again(tx, tx.find(Source)))
+    await rig.office.catalog.write(lambda tx: intake.read_documents_again(tx, tx.find(Source)))
     rig.fetched.clear()
     await rig.sync(compare=True)
     assert rig.fetched == ["doc:a.md"]

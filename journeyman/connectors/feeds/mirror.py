@@ -22,7 +22,9 @@ from journeyman.outcomes import Refused, Unavailable
 AT_ONCE, TIME_LIMIT, LONGEST_MESSAGE = 200, 1800, 50_000
 HEAD = "refs/heads/synced"
 _DOCUMENT = re.compile(
-    r"(?:\.(?:md|markdown|rst|adoc|pdf|docx)|(?:^|/)(?:readme(?:\.txt)?|docs?/.*\.(?:txt|html)))$", re.I
+    r"(?:\.(?:md|markdown|rst|adoc|pdf|docx|pptx|xlsx|odt|ods|odp|rtf)"
+    r"|(?:^|/)(?:readme(?:\.txt)?|docs?/.*\.(?:txt|html|csv|tsv|xls|ics|msg|zip)))$",
+    re.I,
 )
 _BORROWED = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party)/")
 _CLOSED = re.compile(

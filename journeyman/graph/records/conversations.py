@@ -157,6 +157,8 @@ class Citation(Value):
     basis: tuple[str, ...] = ()
     """Other sources behind what is said of it, such as who confirmed it."""
     replaced: bool = False
+    location: str = ""
+    """Its page, slide, sheet or section."""
 
 
 class Delivery(Value):

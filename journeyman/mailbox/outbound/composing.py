@@ -43,9 +43,9 @@ def compose(permit: Permit) -> bytes:
 
 def describe(citation: Citation) -> str:
     when = day(citation.time) if citation.time else say("undated")
-    return say("source_line", author=citation.author, day=when, space=citation.space_name) + (
-        f": {citation.subject}" if citation.subject else ""
-    )
+    title = f"{citation.subject} ({citation.location})".lstrip() if citation.location else citation.subject
+    line = say("source_line", author=citation.author or title, day=when, space=citation.space_name)
+    return f"{line}: {title}" if title and citation.author else line
 
 
 def _address(email: str, name: str = "") -> Address:

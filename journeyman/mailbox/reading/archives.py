@@ -12,13 +12,14 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from journeyman.documents.formats import MARKDOWN, PAGES, is_document
+from journeyman.documents.formats import DELIMITED, MARKDOWN, PAGES, is_document
 from journeyman.documents.limits import MAX_BYTES
+from journeyman.documents.packages import files_in_archive, is_archive
 from journeyman.mailbox.letter import Letter
 from journeyman.mailbox.reading import unwanted
 from journeyman.mailbox.reading.charsets import wide_encoding
 from journeyman.mailbox.reading.document_letters import document_letter
-from journeyman.mailbox.reading.enclosures import unsupported_in
+from journeyman.mailbox.reading.enclosures import holds_mail, unsupported_in
 from journeyman.mailbox.reading.folders import File, files_in, printable, why
 from journeyman.mailbox.reading.headers import FIELD
 from journeyman.mailbox.reading.json_lines import read_note
@@ -28,8 +29,8 @@ from journeyman.mailbox.reading.parsing import parse
 from journeyman.outcomes import Refused
 
 _FORMATS = (
-    "Give an mbox (also gzipped), a Maildir, an .eml file, JSON Lines, "
-    "a document (PDF, DOCX, XLSX, HTML, Markdown or .txt), or a folder of them."
+    "Give an mbox (also gzipped), a Maildir, an .eml or .msg file, JSON Lines, a document (PDF, Word, Excel, "
+    "PowerPoint, OpenDocument, RTF, CSV, HTML, Markdown, .ics or .txt), or a folder or ZIP archive of them."
 )
 _MAIL_HEADER = re.compile(rb"^(?:from|received|message-id|return-path|mime-version|delivered-to)[ \t]*:", re.I | re.M)
 _DAMAGE = (OSError, EOFError, zlib.error)
@@ -70,15 +71,15 @@ def read_entries(path: Path, progress: Progress | None = None) -> Iterator[Archi
     if not (wanted := [file for file in found if not file.skipped]):
         raise Refused("archive-empty", f"{path} holds no messages.", _FORMATS)
     if all(file.fault or _obstacle(file.path) for file in wanted):
-        first = f"{wanted[0].where}: {wanted[0].fault or _obstacle(wanted[0].path)}"
-        raise Refused("archive-unreadable", f"Nothing in {path} can be read. {first}", _FORMATS)
+        cause = f"{wanted[0].where}: {wanted[0].fault or _obstacle(wanted[0].path)}"
+        raise Refused("archive-unreadable", f"Nothing in {path} can be read. {cause}", _FORMATS)
     entries = _read_all(found, path, progress or (lambda done, total: None))
     if path.is_dir() or not _holds_a_document(path):
         return entries
-    [entry] = entries
-    if isinstance(entry.item, Failure):
-        raise Refused("archive-unreadable", f"{entry.item.where}: {entry.item.reason}", _FORMATS)
-    return iter([entry])
+    first = next(entries)
+    if isinstance(first.item, Failure) and first.alone:
+        raise Refused("archive-unreadable", f"{first.item.where}: {first.item.reason}", _FORMATS)
+    return chain([first], entries)
 
 
 def _obstacle(path: Path) -> str:
@@ -101,7 +102,8 @@ def _holds_a_document(path: Path) -> bool:
     with path.open("rb") as file:
         if not is_document(path.name, file.peek(128)):
             return False
-        if path.name.lower().endswith((*MARKDOWN, *PAGES)):  # these may well quote a mail or some JSON
+        # These may well quote a mail or some JSON.
+        if is_document("", file.peek(128)) or path.name.lower().endswith((*MARKDOWN, *PAGES, *DELIMITED)):
             return True
         try:
             form, lines = _recognise(_lines(file))
@@ -112,11 +114,36 @@ def _holds_a_document(path: Path) -> bool:
         ).startswith(b"{")
 
 
-def _read_document(file: File) -> Letter | Failure:
+def _read_documents(file: File) -> Iterator[ArchiveEntry]:
     with file.path.open("rb") as stream:
         data = stream.read(MAX_BYTES + 1)
     modified = datetime.fromtimestamp(int(file.path.stat().st_mtime), UTC)
-    return _attempt(lambda data: document_letter(file.where, data, modified), data, file.where)
+    if not is_archive(file.where, data):
+        yield _entry(file.path, file.where, data, modified)
+        return
+    try:
+        is_empty = True
+        for name, content in files_in_archive(data):
+            where, is_empty = f"{file.where}/{printable(name)}", False
+            if isinstance(content, Refused):
+                yield ArchiveEntry(file.path, Failure(where, str(content)), alone=False)
+            elif is_document(name, content) or holds_mail(name, content):
+                yield _entry(file.path, where, content, modified)._replace(alone=False)
+            else:
+                yield ArchiveEntry(file.path, Failure(where, "It is neither a saved mail nor a document."), alone=False)
+        if is_empty:
+            yield ArchiveEntry(file.path, Failure(file.where, "It is empty."))
+    except Refused as refusal:
+        yield ArchiveEntry(file.path, Failure(file.where, str(refusal)))
+
+
+def _entry(path: Path, where: str, data: bytes, modified: datetime) -> ArchiveEntry:
+    if not holds_mail(where, data):
+        return ArchiveEntry(path, _attempt(lambda data: document_letter(where, data, modified), data, where))
+    if isinstance(item := _attempt(_read_mail, data, where), Failure):
+        return ArchiveEntry(path, item)
+    tree = read_tree(data)
+    return ArchiveEntry(path, item, unwanted.by_headers(tree.headers), unsupported=unsupported_in(tree))
 
 
 def _read_all(found: list[File], root: Path, progress: Progress) -> Iterator[ArchiveEntry]:
@@ -139,7 +166,7 @@ def _read_file(file: File, root: Path) -> Iterator[tuple[int, ArchiveEntry]]:
         return
     try:
         if _holds_a_document(file.path):
-            yield file.size, ArchiveEntry(file.path, _read_document(file))
+            yield from ((file.size, entry) for entry in _read_documents(file))
             return
         with file.path.open("rb") as stream:
             form, lines = _recognise(_lines(stream))

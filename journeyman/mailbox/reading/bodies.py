@@ -1,6 +1,7 @@
 """One plain text for a message, out of its alternatives, inline parts and attached messages."""
 
 import re
+from contextlib import suppress
 from itertools import groupby
 
 from journeyman.documents.html_text import html_to_text
@@ -10,10 +11,13 @@ from journeyman.mailbox.reading.charsets import decode
 from journeyman.mailbox.reading.headers import words
 from journeyman.mailbox.reading.mime import Part
 from journeyman.mailbox.reading.quotes import ATTACHED_MARK, mark_forward
+from journeyman.outcomes import Refused
 
 _FORWARD_SUBJECT = re.compile(
     r"(?:\[[^\]]{1,40}\] ?){0,3}\[?(?:fwd?|wg|tr|rv|enc|i|vb|vl|doorst|pd|ilt|转发|轉寄|転送|전달|пересл) ?[:：]", re.I
 )
+_HAS_CELLS = re.compile(rb"<t[dh]\b", re.I)
+_ROW = re.compile(r"^\| ", re.M)
 _SEE_THE_HTML = re.compile(r"\b(?:view|support|display|enable|capable|requires?)\b", re.I)
 
 
@@ -54,18 +58,26 @@ class _Reading:
         return "\n".join([ATTACHED_MARK, *head, "", self.message(message)])
 
     def _text(self, part: Part, forwarding: bool, *, top: bool = True) -> str:
-        if part.is_message or (not top and part.headers.keyword("content-disposition") == "attachment"):
+        is_attached = part.headers.keyword("content-disposition") == "attachment" and not part.is_unwrapped
+        if part.is_message or (is_attached and not top):
             return ""
         if part.type == "multipart/alternative":
             return self._best(part, forwarding)
         if part.children:
-            return "\n\n".join(filter(None, (self._text(child, forwarding, top=False) for child in part.children)))
+            texts = (self._text(child, forwarding, top=False) for child in part.children)
+            # A winmail.dat repeats the text that stands before it.
+            return "\n\n".join({" ".join(text.split()): text for text in texts if text}.values())
         if part.type not in ("text/plain", "text/html") or part.filename:
             return ""
         return self._leaf(part, forwarding)
 
     def _best(self, part: Part, forwarding: bool) -> str:
+        """Prefer the plain text, unless the HTML has a table of data, which plain text runs together."""
         fallback = ""
+        for page in (each for each in part.walk() if each.type == "text/html" and _HAS_CELLS.search(each.content())):
+            with suppress(Refused):  # the plain text serves where the HTML is over a limit
+                if _ROW.search(text := self._text(page, forwarding, top=False)):
+                    return text
         for child in sorted(part.children, key=lambda child: child.type != "text/plain"):
             text = self._text(child, forwarding, top=False)
             if text and not (len(text) < 200 and "HTML" in text and _SEE_THE_HTML.search(text)):

@@ -4,6 +4,7 @@ import binascii
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from journeyman.documents.limits import (
@@ -18,6 +19,9 @@ from journeyman.documents.limits import (
 )
 from journeyman.mailbox.reading.charsets import wide_encoding
 from journeyman.mailbox.reading.headers import FIELD, Headers, from_base64, split, words
+from journeyman.mailbox.reading.outlook import is_msg, msg_as_mime
+from journeyman.mailbox.reading.wrappers import is_wrapper, unwrapped
+from journeyman.outcomes import Refused
 
 _MESSAGES = ("message/rfc822", "message/global")
 _MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received", "return-path")
@@ -29,6 +33,8 @@ class Part:
     type: str
     encoded: bytes = b""
     children: tuple["Part", ...] = ()
+    is_unwrapped: bool = False
+    """It was sent as a file, and is the message's own content."""
 
     @property
     def is_message(self) -> bool:
@@ -39,7 +45,7 @@ class Part:
     def filename(self) -> str:
         name = self.headers.parameter("content-disposition", "filename")
         name = words(name or self.headers.parameter("content-type", "name"))
-        return re.split(r"[/\\]", name)[-1][:255]
+        return "" if self.is_unwrapped else re.split(r"[/\\]", name)[-1][:255]
 
     def content(self) -> bytes:
         encoding = self.headers.keyword("content-transfer-encoding")
@@ -61,6 +67,7 @@ class Part:
 
 def open_message(raw: bytes) -> tuple[Headers, bytes]:
     within(len(raw), MAX_BYTES, "bytes")
+    raw = msg_as_mime(raw) if is_msg(raw) else raw
     if wide := wide_encoding(raw[:4096]):  # saved again by a Windows editor
         raw = raw.decode(wide, "replace").encode()
     raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
@@ -84,6 +91,7 @@ class _Tree:
     def __init__(self) -> None:
         self._parts = 0
         self._header_bytes = 0
+        self._unwrapped = 0
 
     def grow(self, part: Part, sections: list[bytes], depth: int) -> Part:
         """Parse a part's children, emptying `sections` on the way, or each level would hold a copy of all below it."""
@@ -104,6 +112,12 @@ class _Tree:
         leaf = Part(headers, kind if "/" in kind else default, body)
         if leaf.type == "application/octet-stream" and leaf.filename.lower().endswith(".eml"):
             leaf = Part(headers, _MESSAGES[0], body)
+        if is_wrapper(leaf.type, leaf.filename):
+            with suppress(Refused):  # it stays an attachment, which is reported as one that can't be read
+                kind, inside = unwrapped(leaf.content())
+                self._unwrapped += len(inside)
+                within(self._unwrapped, 2 * MAX_BYTES, "bytes when unwrapped")
+                return Part(headers, kind, is_unwrapped=kind not in _MESSAGES), [inside]
         if leaf.is_message:
             sections = [leaf.content().lstrip()]
         elif leaf.type.startswith("multipart/"):

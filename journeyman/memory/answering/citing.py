@@ -66,7 +66,10 @@ def cite(
 
 
 def as_shown(quote: str) -> str:
-    """Join wrapped lines, and keep a list's items apart."""
+    """Join wrapped lines, and keep a list's items and the lines of code apart."""
+    quote = re.sub(r"^#{1,6} ", "", quote, flags=re.M) if "```" not in quote else quote
+    if code := re.fullmatch(r"(.*?)(?:```|~~~)[^\n]*\n(.*?)(?:\n *(?:```|~~~))?", quote, re.S):
+        return f"{flat(code[1])}\n{code[2]}".strip()
     return "\n".join(map(flat, filter(str.strip, _ITEM_START.split(quote))))
 
 
@@ -79,7 +82,16 @@ def _note(standing: Standing, cited: Citation) -> str:
     verb = {"decision": say("decided"), "commitment": say("promised")}.get(record.kind, say("written"))
     return (
         ", ".join(
-            [say("origin", verb=verb, day=day(record.time), space=cited.space_name, author=record.author_name), *more]
+            [
+                say(
+                    "origin",
+                    verb=verb,
+                    day=day(record.time),
+                    space=cited.space_name,
+                    author=record.author_name or cited.subject,
+                ),
+                *more,
+            ]
         )
         + "."
     )

@@ -4,16 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from journeyman.documents.text_tables import with_rows
 from journeyman.inference.calibration import probability
 from journeyman.inference.models import Models
 from journeyman.language import identifiers
 from journeyman.language.detection import language_of
+from journeyman.language.outline import Outline
 from journeyman.language.passages import Span, flat, passages
 from journeyman.language.statements import questions_in, statements_in
 from journeyman.language.terms import counted, rarity, terms
 from journeyman.language.typos import respelled
 from journeyman.memory.answering import signals
-from journeyman.memory.answering.quoting import quote_around
+from journeyman.memory.answering.narrowing import narrow
+from journeyman.memory.answering.quoting import quote_of
 from journeyman.memory.answering.signals import Passage, Question, Reading
 from journeyman.memory.retrieval.search import Findings, Found, Query
 
@@ -25,6 +28,8 @@ CONSIDERED, COMPARED, READ = 20, 10, 4
 LEAST_KEYWORDS = 0.4
 """Without a reader, the share of the question's keywords that a passage must have to be shown."""
 WRONG_FORM = 0.7
+EXACT = 0.85
+"""The least probability of a row that has every word of the question, and of the clause that it names."""
 LEAD_LENGTH = 330
 
 
@@ -40,7 +45,9 @@ class Evidence:
     @property
     def quote(self) -> str:
         text = self.passage.text
-        return text[slice(*quote_around(text, self.reading.sentence, wide=not self.reading.answer))]
+        if self.passage.part.match:
+            return self.passage.words
+        return quote_of(text, self.reading.sentence, wide=not self.reading.answer)
 
     @property
     def short_answer(self) -> str:
@@ -60,20 +67,28 @@ def in_memory(models: Models, find: Callable[[Query], Findings], text: str, cont
     fitting = [each for each in findings.found if all(identifiers.holds(_all_of(each), id) for id in wanted)]
     firsts = {each.client and each.client.id: each for each in reversed(fitting)}
     found = [each for rank, each in enumerate(fitting) if rank < COMPARED or each in firsts.values()]
-    return _weigh(models, Question(text, context, findings.weights), [(each, _passage(each)) for each in found])
+    parts = [(each, part) for each in found for part in _narrowed(_passage(each), each.others, text)]
+    return _weigh(models, Question(text, context, findings.weights), parts)
 
 
 def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: str, context: str) -> list[Evidence]:
     """Weigh the passages of these documents that have most of the question's words, likeliest first."""
     wanted = identifiers.identifiers_in(text)
     documents = [
-        (name, whole) for name, whole in attached if all(identifiers.holds(f"{name} {whole}", id) for id in wanted)
+        (name, with_rows(whole))
+        for name, whole in attached
+        if all(identifiers.holds(f"{name} {whole}", id) for id in wanted)
     ]
     every = [Passage(whole, span, name) for name, whole in documents for span in passages(whole)]
-    held = [counted(each.words).keys() for each in every]
+    outlines = {whole: Outline(whole) for _, whole in documents}
+    held = [counted(" ".join([*outlines[each.text].at(each.span[0]).names, each.words])).keys() for each in every]
     rarities = {term: rarity(sum(term in each for each in held), len(held)) for term in terms(f"{context} {text}")}
     order = sorted(range(len(every)), key=lambda at: -sum(rarities[term] for term in rarities.keys() & held[at]))
-    best = [every[at] for at in order[:COMPARED]]
+    leading = [every[at] for at in order[:COMPARED]]
+    best = []
+    for whole in dict.fromkeys(each.text for each in leading):
+        first, *others = (each for each in leading if each.text == whole)
+        best += _narrowed(first, [each.span for each in others], text, every_passage=True)
     vectors = models.vectors([text, *(each.words for each in best)])
     scored = [
         (None, each._replace(meaning=float(own @ vectors[0]))) for each, own in zip(best, vectors[1:], strict=True)
@@ -81,25 +96,39 @@ def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: st
     return _weigh(models, Question(text, context, rarities), scored)
 
 
+def _narrowed(passage: Passage, others: Sequence[Span], question: str, *, every_passage: bool = False) -> list[Passage]:
+    spans, known = [passage.span, *others], f"{passage.subject} {passage.author} {passage.replies_to}"
+    parts = narrow(passage.text, spans, question, known, every_passage=every_passage)
+    return [passage._replace(span=part.span, part=part) for part in parts]
+
+
 def _weigh(models: Models, question: Question, found: Sequence[tuple[Found | None, Passage]]) -> list[Evidence]:
     if models.reader and found:
         readings = signals.read(models, question, [passage for _, passage in found], READ)
         weighed = [
-            Evidence(*each, question, read, _chance(read.signals))
+            Evidence(*each, question, read, _chance(read.signals, each[1].part.match))
             for each, read in zip(found, readings, strict=True)
             if read
         ]
     else:
         weighed = [each for pair in found if (each := _by_keywords(question, *pair))]
-    return sorted(weighed, key=lambda each: -each.chance)
+    ranked = sorted(weighed, key=lambda each: -each.chance)
+    firsts = {each.found and each.found.source.id: each for each in reversed(ranked)}
+    return [each for each in ranked if _stands_beside(each, firsts[each.found and each.found.source.id])]
 
 
-def _chance(measured: Mapping[str, float]) -> float:
+def _stands_beside(evidence: Evidence, best: Evidence) -> bool:
+    """A source answers once, unless several of its rows fit the question equally."""
+    return evidence is best or all(each.passage.part.match in ("exact", "named") for each in (evidence, best))
+
+
+def _chance(measured: Mapping[str, float], match: str | None) -> float:
     """Weigh the signals. Words of the wrong form, or about none of the names that were asked about, are never sure."""
     chance = probability(WEIGHTS, measured)
-    return (
-        min(chance, SURE - 0.01) if measured["lacks_the_form"] > WRONG_FORM or measured["all_names_missing"] else chance
-    )
+    if match == "exact":
+        return max(chance, EXACT)
+    is_doubtful = measured["lacks_the_form"] > WRONG_FORM or measured["all_names_missing"] or match == "guessed"
+    return min(chance, SURE - 0.01) if is_doubtful else chance
 
 
 def _by_keywords(question: Question, found: Found | None, passage: Passage) -> Evidence | None:

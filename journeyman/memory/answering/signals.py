@@ -13,10 +13,12 @@ from journeyman.inference.examples import examples_in
 from journeyman.inference.models import Models
 from journeyman.inference.reader import Extracted, ToRead
 from journeyman.language.detection import is_small_word, language_of
+from journeyman.language.outline import is_row
 from journeyman.language.passages import Span, flat, is_question, overlap
 from journeyman.language.statements import questions_in, statements_in
 from journeyman.language.terms import counted, terms
 from journeyman.language.values import values_in
+from journeyman.memory.answering.narrowing import Part
 from journeyman.memory.answering.quoting import introduction_to
 
 WANTED = Path(__file__).with_name("examples")
@@ -59,6 +61,8 @@ class Passage(NamedTuple):
     client: str | None = None
     search_score: float = 0
     meaning: float = 0
+    part: Part = Part((0, 0))
+    """Where it stands in its document, and how it was chosen."""
 
     @property
     def words(self) -> str:
@@ -66,7 +70,7 @@ class Passage(NamedTuple):
 
     @property
     def lead(self) -> str:
-        return flat(f"{self.subject}. {self.replies_to}")
+        return flat(f"{self.subject}. {self.part.under.removeprefix(self.subject).lstrip('. ')} {self.replies_to}")
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,11 @@ def read(models: Models, question: Question, passages: Sequence[Passage], most: 
     ]
     ranked = sorted((each for each in fits if each.statements), key=lambda each: -each.promise)
     firsts = {each.passage.client: each for each in reversed(ranked)}
-    chosen = [each for rank, each in enumerate(ranked) if rank < most or each in firsts.values()]
+    chosen = [
+        each
+        for rank, each in enumerate(ranked)
+        if rank < most or each in firsts.values() or each.passage.part.match == "exact"
+    ]
     found = models.reader.read(
         [ToRead(_for_the_reader(question), each.passage.lead, each.passage.words) for each in chosen]
     )
@@ -193,6 +201,8 @@ def _reading(
     sentence, answer = (holding, picked) if holding and is_read else (closest, None)
     if answer and introduction_to(text, closest) == sentence:  # as in "We met Oakline. They supply the pallets."
         sentence = closest
+    if passage.part.match:  # code has chosen it, and perhaps its cell
+        sentence, answer = passage.span, passage.part.answer or (answer if is_row(text, passage.span[0]) else None)
     words, said = text[slice(*answer)] if answer else "", text[slice(*sentence)]
     held = counted(f"{passage.lead} {passage.author} {text[max(passage.span[0] - 2000, 0) : passage.span[1]]}")
     names = set(terms(" ".join(_NAME.findall(question.text)))) if language == "en" else set()

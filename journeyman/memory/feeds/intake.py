@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 
 from journeyman import clock
+from journeyman.documents.formats import is_document
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.feeds import SYNCED_AS, Connector, Feed, Synced
 from journeyman.graph.records.memory import Origin, Source
@@ -51,11 +52,15 @@ def take(tx: Transaction, connector: Connector, feed: Feed, batch: ChangeBatch) 
         tx.put(now)
 
 
-def read_workbooks_again(tx: Transaction, stored: list[Source]) -> None:
-    """Have likely workbooks fetched again at the next comparison, since an older release read their hidden cells."""
-    # One with a title, or in a platform's own format, is known only by its rows.
+def read_documents_again(tx: Transaction, stored: list[Source]) -> None:
+    """Have documents fetched again at the next comparison. An older release flattened them, and read hidden cells."""
+    drives = {each.id for each in tx.get_many(Space, {s.space for s in stored}).values() if each.kind == "drive"}
+    # One with a title, outside a drive, is known only by its path or its rows.
     likely = [
-        s.id for s in stored if not s.is_mail and (s.subject.lower().endswith((".xlsx", ".xlsm")) or " | " in s.body)
+        s.id
+        for s in stored
+        if not s.is_mail
+        and (s.space in drives or is_document(s.subject, b"") or is_document(s.ref, b"") or " | " in s.body)
     ]
     items = tx.get_many(Synced, (link.start for link in tx.neighbours(likely, SYNCED_AS, "in")))
     tx.put_many([each.but(stamp="") for each in items.values()])

@@ -51,6 +51,15 @@ def mark_indexed(tx: Transaction, read: Sequence[SplitSource], quiet: timedelta)
     """Mark sources as indexed. One that has changed since it was read is left to the extractor."""
     stored = tx.get_many(Source, (each.source.id for each in read))
     same = [each for each in read if stored.get(each.source.id) == each.source]
+    # Records point into the text, so they are made again where today's rules give another.
+    same = [
+        each._replace(source=each.source.but(noted_by=None))
+        if each.source.text not in (None, each.text)
+        and each.source.noted_by != to_extract.AS_KEPT
+        and not each.source.kept_as
+        else each
+        for each in same
+    ]
     tx.put_many(
         [
             source.but(text=text, passages=[each.span for each in found], failed=not found)

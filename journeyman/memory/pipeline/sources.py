@@ -115,7 +115,7 @@ def _keep(tx: Transaction, sources: list[Source]) -> tuple[list[Source], dict[st
 
 
 def _enclosed(letter: Letter) -> list[Letter]:
-    fields = {"parents": (letter.ref,), "is_mail": False, "enclosures": ()}
+    fields = {"parents": (letter.ref,), "is_mail": False, "enclosures": (), "kind": "person"}
     return [
         letter.model_copy(update=fields | {"ref": f"{letter.ref}#{number}", "subject": each.name, "body": each.text})
         for number, each in enumerate(letter.enclosures, 1)
@@ -147,7 +147,9 @@ def _filter(tx: Transaction, letter: Letter) -> str | None:
         return "erased"
     if letter.from_bot:
         return "bot-mail"
-    if letter.kind != "person":
+    # A program sends an invitation, but a person chose its time and place.
+    invites = letter.kind == "automatic" and any(each.text and each.name.endswith(".ics") for each in letter.enclosures)
+    if letter.kind != "person" and not invites:
         return f"{letter.kind}-mail"
     return None if letter.body.strip() or letter.subject.strip() else "no-text"
 

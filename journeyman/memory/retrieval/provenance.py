@@ -186,7 +186,7 @@ def _linked(relation: str, others: Iterable[Stored], *, earlier: bool = False) -
     for other in others:
         if isinstance(other, Source):
             words = other.subject if other.attached_to else other.text or other.subject
-            kind, title, sources = "source", f"{other.author_name}: {words}", [other.id]
+            kind, title, sources = "source", f"{other.author_name or other.subject}: {words}", [other.id]
         elif isinstance(other, Record):
             kind, title, sources = other.kind, other.statement, list(other.basis)
         else:

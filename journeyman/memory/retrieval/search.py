@@ -1,7 +1,7 @@
 """Search by keyword and meaning together, among what an audience may see."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from journeyman.graph.index import Index, Match, Narrowing
 from journeyman.graph.records.memory import Source
@@ -18,6 +18,7 @@ from journeyman.policy.seeing import Audience
 
 CANDIDATES = 40
 MOST_CANDIDATES = 2560
+OTHERS = 3
 SURROUNDED = 12
 """How many of the best candidates are read with the turns around them."""
 
@@ -42,6 +43,8 @@ class Found:
     meaning: float
     earlier: tuple[Source, ...] = ()
     """The turns just before it that the audience may see, nearest first, where they were looked up."""
+    others: tuple[Span, ...] = ()
+    """Its next best passages."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,15 @@ def find(tx: Transaction, index: Index, audience: Audience, query: Query, limit:
     scores = ranking.in_context(candidates, {id: seen.around(id) for id in candidates})
     best = sorted(scores, key=lambda id: (-scores[id], id))[:limit]
     unknown = frozenset(term for term, each in numbers.items() if not holding.get(each))
-    return Findings(weights, _described(tx, audience, seen, [candidates[id] for id in best], scores), unknown)
+    found = _described(tx, audience, seen, [candidates[id] for id in best], scores)
+    return Findings(weights, [_with_others(each, [*matches, *scored], ranking) for each in found], unknown)
+
+
+def _with_others(found: Found, matches: list[Match], ranking: Ranking) -> Found:
+    source = found.source
+    own = (Candidate(source, m) for m in matches if m.item == source.id and m.passage < len(source.passages))
+    spans = dict.fromkeys(each.span for each in sorted(own, key=ranking.alone, reverse=True))
+    return replace(found, others=tuple(span for span in spans if span != found.span)[:OTHERS])
 
 
 def _admitted_matches(

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from journeyman.ops.api import knowledge, memory
+from journeyman.ops.console import document_view
 from journeyman.ops.console.paging import Filter
 from journeyman.ops.console.visit import Visiting
 
@@ -17,7 +18,8 @@ async def open_item(
 ) -> Response:
     item = await memory.open_item(visit.service, visit.session, id, reply, n, record)
     marked = item.marked or ((start, end) if 0 <= start < end <= len(item.text or "") else None)
-    return visit.page("item", item=item, marked=marked, lost=bool(reply or record or end) and not marked)
+    blocks = document_view.blocks_of(item.text or "", marked) if item.kind == "source" else None
+    return visit.page("item", item=item, blocks=blocks, marked=marked, lost=bool(reply or record or end) and not marked)
 
 
 @router.post("/records/{id}/confirm")

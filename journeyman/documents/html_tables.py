@@ -1,0 +1,56 @@
+"""Collects the cells of an HTML table, and tells a table of data from one that only lays out a page."""
+
+import re
+from collections.abc import Mapping
+
+from journeyman.documents.limits import MAX_GRID, within
+from journeyman.documents.model import Table
+from journeyman.documents.table_headings import parts_of, values
+from journeyman.documents.tables import cell, table_lines
+
+LONGEST_CELL = 1_000
+
+
+class HtmlTable:
+    def __init__(self, start: int, *, is_layout: bool) -> None:
+        self.start = start
+        """The number of its first line in the page's text."""
+        self.is_layout = is_layout
+        self._rows: list[dict[int, str]] = [{}]
+        self._row = self._column = self._cells = 0
+        self._spans = (1, 1)
+
+    def open_row(self) -> None:
+        self._row, self._column = self._row + bool(self._column), 0
+
+    def open_cell(self, attributes: Mapping[str, str]) -> None:
+        down, across = (re.match(r"[1-9]\d{0,2}", attributes.get(name, "")) for name in ("rowspan", "colspan"))
+        self._spans = (int(down[0]) if down else 1, min(int(across[0]), 60) if across else 1)
+
+    def close_cell(self, text: str, *, strong: bool) -> None:
+        down, across = self._spans
+        self._cells += down * across
+        self.is_layout |= len(text) > LONGEST_CELL or self._cells > MAX_GRID // 10
+        if self.is_layout:
+            return
+        self._rows += [{} for _ in range(self._row + down - len(self._rows))]
+        while self._column in self._rows[self._row]:
+            self._column += 1
+        for row in self._rows[self._row : self._row + down]:
+            row.update(dict.fromkeys(range(self._column, self._column + across), cell(text, strong=strong)))
+        self._column += across
+
+    def lines(self) -> list[str]:
+        """Give its rows with their headings, or nothing if it is no table of data."""
+        width = max(max(row, default=0) for row in self._rows) + 1
+        if self.is_layout or width > 200:
+            return []
+        within(width * len(self._rows), MAX_GRID, "cells")
+        rows = [[row.get(at, "") for at in range(width)] for row in self._rows[: self._row + 1]]
+        full = [values(row) for row in rows if len(values(row)) > 1]
+        # "Label: value" lines need no help, and as they are they can be known as a signature or a mail's headers.
+        if len(full) < 2 or all(row[0].endswith(":") for row in full):
+            return []
+        if len(full) < 3 and not any(part.headings for part in parts_of(rows)):
+            return []
+        return "\n".join(table_lines(Table(rows))).strip().split("\n")
