@@ -64,3 +64,15 @@ def edited(package: bytes, part: str, old: bytes, new: bytes) -> bytes:
         for name in source.namelist():
             copy.writestr(name, source.read(name).replace(old, new, name == part))
     return file.getvalue()
+
+
+def drawn(*texts: tuple[float, float, str]) -> bytes:
+    """A PDF page's instructions for texts at their places."""
+    return "".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET\n" for x, y, text in texts).encode("cp1252")
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return file.getvalue()

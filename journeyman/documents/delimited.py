@@ -20,7 +20,7 @@ def read_delimited(source: str) -> Document:
     source = source[declared.end() :] if declared else source
     grid, sheet = Grid(), Sheet("")
     try:
-        delimiter = declared[1] if declared else max("\t;,|", key=lambda each: _fit(source, each))
+        delimiter = declared[1] if declared else max("\t;|,", key=lambda each: _fit(source, each))
         reader = csv.reader(io.StringIO(source), delimiter=delimiter, skipinitialspace=True)
         for row in reader:
             grid.add(len(row))

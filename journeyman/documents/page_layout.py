@@ -75,20 +75,26 @@ def laid_out(lines: list[Line], page: Page, depth: int = 0) -> Iterator[Text | T
     edge, at = max((line[-1].right for line in lines), default=0), 0
     while at < len(lines):
         band, columns = _band(lines, at) if depth < 3 else ([], [])
-        lower, finer = _band(lines, at + 1) if band and len(lines[at]) > 1 else ([], [])
-        upper = lines[at] if len(lower) > 2 and len(finer) >= len(lines[at]) + 2 and _near(lines[at], lower[0]) else []
         if band and _is_prose(band, columns):
             for number in range(len(columns)):
                 own = [piece for line in band for piece in line if _column_of(piece, columns) == number]
                 yield from laid_out(lines_of(own), page, depth + 1)
             at += len(band)
-        elif len(rows := _table_part(lower if upper else band, finer if upper else columns)) > 1:
-            columns = _filled(rows, finer if upper else columns)
-            yield Table([*([_spread(upper, columns)] if upper else []), *_rows(rows, columns, page)])
-            at += len(rows) + bool(upper)
+        elif len(lines[at]) > 1 and (found := _table(lines, at, page)):
+            yield found[0]
+            at += found[1]
         else:
             yield Text(joined(lines[at]), edge)
             at += 1
+
+
+def _table(lines: list[Line], start: int, page: Page) -> tuple[Table, int] | None:
+    """Find a table that starts here, and how many lines it takes. Its first line may name groups of columns."""
+    whole, lower = (_table_part(*_band(lines, at)) for at in (start, start + 1))
+    finer = _columns(lower)
+    if len(lower) > 1 and len(lower[0]) > len(lines[start]) <= len(finer) - 2 and _near(lines[start], lower[0]):
+        return Table([_spread(lines[start], finer), *_rows(lower, finer, page)]), len(lower) + 1
+    return (Table(_rows(whole, _columns(whole), page)), len(whole)) if len(whole) > 1 else None
 
 
 def _near(one: Line, other: Line, lines: float = 3) -> bool:
@@ -160,8 +166,9 @@ def _table_part(band: list[Line], columns: list[Column]) -> list[Line]:
     return rows
 
 
-def _filled(lines: list[Line], columns: list[Column]) -> list[Column]:
-    """Join neighbours that no line has both of, as where a heading is set left and its figures right."""
+def _columns(lines: list[Line]) -> list[Column]:
+    """Find a table's columns. Neighbours that no line has both of are one, such as a heading and its figures."""
+    columns = _merged([(piece.left, piece.right) for line in lines for piece in line])
     out: list[tuple[Column, set[int]]] = []
     places = [{_column_of(piece, columns) for piece in line} for line in lines]
     for at, column in enumerate(columns):

@@ -13,7 +13,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
 import pypdfium2
 from rapidocr import RapidOCR
 
-from journeyman.documents.page_layout import Page, Piece
+from journeyman.documents.page_layout import Page, Piece, lines_of
 
 LONGEST_SIDE = 2_000
 """In pixels."""
@@ -28,7 +28,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def scanned_pages(data: bytes, numbers: Sequence[int]) -> list[Page]:
     with _ONE_AT_A_TIME, pypdfium2.PdfDocument(data) as pdf:
-        return [Page(list(_pieces(pdf[number]))) for number in numbers]
+        return [Page(_straightened(list(_pieces(pdf[number])))) for number in numbers]
 
 
 @cache
@@ -48,10 +48,15 @@ def _pieces(page: Any) -> Iterator[Piece]:
     if not found.txts:
         return
     # A box's height goes with its letters as much as with their size, so all get the usual one.
-    size = 0.8 * median(float(box[3][1] - box[0][1]) for box in found.boxes)
-    wide = sorted(found.boxes, key=lambda box: box[0][0] - box[1][0])[:9]
-    tilt = median(float((box[1][1] - box[0][1]) / max(box[1][0] - box[0][0], 1)) for box in wide)
+    size = max(0.8 * median(float(box[3][1] - box[0][1]) for box in found.boxes), 1)
     for box, text in zip(found.boxes, found.txts, strict=True):
-        (x, y), half = box.mean(axis=0).tolist(), float(box[1][0] - box[0][0]) / 2 - size / 4
+        (x, y), half = box.mean(axis=0).tolist(), max(float(box[1][0] - box[0][0]) / 2 - size / 4, 1)
         if text.strip():
-            yield Piece(x + tilt * y - half, x + tilt * y + half, y - tilt * x, max(size, 1), text.strip())
+            yield Piece(x - half, x + half, y, size, text.strip())
+
+
+def _straightened(pieces: list[Piece]) -> list[Piece]:
+    """Undo a tilt of up to two degrees: the least that puts the words on the fewest lines."""
+    tilts = sorted((step / 200 for step in range(-7, 8)), key=abs)
+    turned = ([each._replace(y=each.y - tilt * (each.left + each.right) / 2) for each in pieces] for tilt in tilts)
+    return min(turned, key=lambda each: len(lines_of(each)))

@@ -59,7 +59,7 @@ def _rewritten(form: str, lines: list[str]) -> list[str]:
     if is_ruled:
         rows[0] = [Strong(cell) for cell in rows[0]]
     elif any(len(row) != width for row in rows) or (
-        len(rows) < 3 and not any(part.headings for part in parts_of(rows))
+        len(rows) < 3 and not (width > 2 and any(part.headings for part in parts_of(rows)))
     ):
         return []
     try:

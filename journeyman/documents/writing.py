@@ -3,6 +3,7 @@
 The structure is kept in the text itself, so that it outlasts redaction and erasure. `language/outline.py` reads it.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 
 from journeyman.documents.limits import MAX_BODY_CHARS, document_within
@@ -11,6 +12,7 @@ from journeyman.documents.tables import table_lines
 
 LONGEST_HEADING, LONGEST_TITLE = 20, 10
 """In words."""
+_STATES = re.compile(r":|[.,;!?。]$| (?:is|are|was|were|has|have|will|must|ist|sind|est|sont|es|son) ")
 
 
 def text_of(blocks: Iterable[Block]) -> str:
@@ -44,7 +46,8 @@ def titled(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def is_title(text: str) -> bool:
-    return len(text.split()) <= LONGEST_TITLE and ":" not in text and not text.rstrip().endswith((*".,;!?。",))
+    """Tell whether a line can be a heading though nothing marks it as one. A statement must stay one."""
+    return len(text.split()) <= LONGEST_TITLE and not _STATES.search(text.rstrip())
 
 
 def is_heading(text: str) -> bool:

@@ -48,6 +48,7 @@ def msg_as_mime(data: bytes) -> bytes:
         storages = defaultdict[tuple[str, ...], dict[int, bytes]](dict)
         for *folder, name in file.listdir():
             within(size := size + file.get_size([*folder, name]), MAX_BYTES, "bytes")
+            storages.setdefault(tuple(folder[:-1]), {})
             content = file.openstream([*folder, name]).read()
             if tag := re.fullmatch(r"__substg1\.0_([0-9A-F]{8})", name, re.I):
                 storages[tuple(folder)][int(tag[1], 16)] = content
@@ -152,7 +153,7 @@ def _bodies(message: Properties) -> list[bytes]:
     plain, page = _text(message, _BODY), message.get(_HTML) or _text(message, 0x1013).encode()
     if not (plain or page) and (packed := message.get(_RTF)):
         within(len(packed), _MOST_RTF_BYTES, "bytes of rich text")
-        plain = read_rtf(compressed_rtf.decompress(packed)).text
+        plain = re.sub(r"(?m)^#{1,6} ", "", read_rtf(compressed_rtf.decompress(packed)).text)  # bold is no heading here
     parts = [_leaf("text/plain; charset=utf-8", plain.encode())] if plain else []
     parts += [_leaf(f"text/html; charset=cp{_number(message, 0x3FDE0003)}", page)] if page else []
     return [_multipart("alternative", parts)] if parts else []

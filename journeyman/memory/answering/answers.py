@@ -20,6 +20,7 @@ from journeyman.language.values import values_in
 from journeyman.memory.answering.citing import Point, as_shown, cite
 from journeyman.memory.answering.evidence import CONSIDERED, POSSIBLE, SURE, Evidence, in_attachments, in_memory
 from journeyman.memory.answering.later_word import likeliest_changes
+from journeyman.memory.answering.rows import is_another_row
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.results import Answer, Asked, ClientName
 from journeyman.memory.retrieval import search
@@ -189,10 +190,13 @@ def _in_force(tx: Transaction, known: Knowledge, weighed: list[Weighed], found: 
     current = standing.record
     if current.source == source.id:
         return Point(source, evidence.quote, evidence.short_answer, standing)
+    newer = known.sources([current.source])[current.source][0]
+    if is_another_row(newer.text or "", current.span, evidence.question.text):
+        return Point(source, evidence.quote, evidence.short_answer)
     read = (
         each
         for other, each in weighed
         if other.source.id == current.source and overlap(each.reading.sentence, current.span)
     )
     short = next((each.short_answer for each in read), "")
-    return Point(known.sources([current.source])[current.source][0], current.quote, short, standing)
+    return Point(newer, current.quote, short, standing)

@@ -9,14 +9,14 @@ from journeyman.inference.calibration import probability
 from journeyman.inference.models import Models
 from journeyman.language import identifiers
 from journeyman.language.detection import language_of
-from journeyman.language.outline import Outline
+from journeyman.language.outline import ROW, Outline
 from journeyman.language.passages import Span, flat, passages
 from journeyman.language.statements import questions_in, statements_in
 from journeyman.language.terms import counted, rarity, terms
 from journeyman.language.typos import respelled
 from journeyman.memory.answering import signals
 from journeyman.memory.answering.narrowing import narrow
-from journeyman.memory.answering.quoting import quote_of
+from journeyman.memory.answering.quoting import is_denied, quote_of
 from journeyman.memory.answering.signals import Passage, Question, Reading
 from journeyman.memory.retrieval.search import Findings, Found, Query
 
@@ -51,7 +51,10 @@ class Evidence:
 
     @property
     def short_answer(self) -> str:
-        return flat(self.passage.text[slice(*self.reading.answer)]).strip(" .,;:") if self.reading.answer else ""
+        text, answer = self.passage.text, self.reading.answer
+        return (
+            flat(text[slice(*answer)]).strip(" .,;:") if answer and not is_denied(text, self.reading.sentence) else ""
+        )
 
 
 def in_memory(models: Models, find: Callable[[Query], Findings], text: str, context: str) -> list[Evidence]:
@@ -64,21 +67,21 @@ def in_memory(models: Models, find: Callable[[Query], Findings], text: str, cont
             text, context = mended
             findings = find(_query(models, text, context))
     wanted = identifiers.identifiers_in(text)
-    fitting = [each for each in findings.found if all(identifiers.holds(_all_of(each), id) for id in wanted)]
+    lacking = {e.source.id: [id for id in wanted if not identifiers.holds(_all_of(e), id)] for e in findings.found}
+    fitting = [each for each in findings.found if _may_be_in_range(each.source.text or "", lacking[each.source.id])]
     firsts = {each.client and each.client.id: each for each in reversed(fitting)}
     found = [each for rank, each in enumerate(fitting) if rank < COMPARED or each in firsts.values()]
-    parts = [(each, part) for each in found for part in _narrowed(_passage(each), each.others, text)]
+    parts = [(each, part) for each in found for part in _narrowed(_passage(each), each.others, text, context)]
+    parts = [pair for pair in parts if set(lacking[pair[0].source.id]) <= {pair[1].part.figure}]
     return _weigh(models, Question(text, context, findings.weights), parts)
 
 
 def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: str, context: str) -> list[Evidence]:
     """Weigh the passages of these documents that have most of the question's words, likeliest first."""
     wanted = identifiers.identifiers_in(text)
-    documents = [
-        (name, with_rows(whole))
-        for name, whole in attached
-        if all(identifiers.holds(f"{name} {whole}", id) for id in wanted)
-    ]
+    texts = [(name, with_rows(whole)) for name, whole in attached]
+    lacking = {whole: [id for id in wanted if not identifiers.holds(f"{name} {whole}", id)] for name, whole in texts}
+    documents = [(name, whole) for name, whole in texts if _may_be_in_range(whole, lacking[whole])]
     every = [Passage(whole, span, name) for name, whole in documents for span in passages(whole)]
     outlines = {whole: Outline(whole) for _, whole in documents}
     held = [counted(" ".join([*outlines[each.text].at(each.span[0]).names, each.words])).keys() for each in every]
@@ -88,7 +91,8 @@ def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: st
     best = []
     for whole in dict.fromkeys(each.text for each in leading):
         first, *others = (each for each in leading if each.text == whole)
-        best += _narrowed(first, [each.span for each in others], text, every_passage=True)
+        parts = _narrowed(first, [each.span for each in others], text, context, every_passage=True)
+        best += [each for each in parts if set(lacking[whole]) <= {each.part.figure}]
     vectors = models.vectors([text, *(each.words for each in best)])
     scored = [
         (None, each._replace(meaning=float(own @ vectors[0]))) for each, own in zip(best, vectors[1:], strict=True)
@@ -96,9 +100,16 @@ def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: st
     return _weigh(models, Question(text, context, rarities), scored)
 
 
-def _narrowed(passage: Passage, others: Sequence[Span], question: str, *, every_passage: bool = False) -> list[Passage]:
+def _may_be_in_range(text: str, lacking: Sequence[str]) -> bool:
+    """A source must hold each number that is asked about, unless that falls in the range of one of its rows."""
+    return not lacking or (all(map(str.isdigit, lacking)) and f"\n{ROW}" in text)
+
+
+def _narrowed(
+    passage: Passage, others: Sequence[Span], question: str, context: str, *, every_passage: bool = False
+) -> list[Passage]:
     spans, known = [passage.span, *others], f"{passage.subject} {passage.author} {passage.replies_to}"
-    parts = narrow(passage.text, spans, question, known, every_passage=every_passage)
+    parts = narrow(passage.text, spans, question, context, known, every_passage=every_passage)
     return [passage._replace(span=part.span, part=part) for part in parts]
 
 
@@ -119,7 +130,7 @@ def _weigh(models: Models, question: Question, found: Sequence[tuple[Found | Non
 
 def _stands_beside(evidence: Evidence, best: Evidence) -> bool:
     """A source answers once, unless several of its rows fit the question equally."""
-    return evidence is best or all(each.passage.part.match in ("exact", "named") for each in (evidence, best))
+    return evidence is best or all(each.passage.part.match in ("exact", "close") for each in (evidence, best))
 
 
 def _chance(measured: Mapping[str, float], match: str | None) -> float:
@@ -127,6 +138,7 @@ def _chance(measured: Mapping[str, float], match: str | None) -> float:
     chance = probability(WEIGHTS, measured)
     if match == "exact":
         return max(chance, EXACT)
+    chance = max(chance, POSSIBLE) if match == "close" else chance
     is_doubtful = measured["lacks_the_form"] > WRONG_FORM or measured["all_names_missing"] or match == "guessed"
     return min(chance, SURE - 0.01) if is_doubtful else chance
 

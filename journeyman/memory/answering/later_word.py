@@ -11,6 +11,7 @@ from journeyman.language.passages import flat
 from journeyman.language.values import values_in
 from journeyman.memory.answering import signals
 from journeyman.memory.answering.evidence import Evidence
+from journeyman.memory.answering.rows import is_another_row
 from journeyman.memory.extraction import changes
 from journeyman.memory.knowledge.knowledge import Knowledge
 
@@ -24,6 +25,10 @@ LEAD_LENGTH = 200
 def likeliest_changes(models: Models, known: Knowledge, answer: Evidence, record: Record) -> list[Record]:
     """List those to show beside the answer, whose statement is `record`, newest first."""
     weighed = [(probability(WEIGHTS, measured), newer) for newer, measured in measure(models, known, answer, record)]
+    texts = {id: source.text or "" for id, (source, _) in known.sources(each.source for _, each in weighed).items()}
+    weighed = [
+        each for each in weighed if not is_another_row(texts[each[1].source], each[1].span, answer.question.text)
+    ]
     weighed.sort(key=lambda each: -each[0])
     least = max(WORTH_SHOWING, NEARLY_AS_LIKELY * weighed[0][0]) if weighed else 0
     current = [known.in_force(each).record for chance, each in weighed if chance >= least][:MOST_SHOWN]

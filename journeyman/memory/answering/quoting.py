@@ -8,11 +8,13 @@ from journeyman.language.passages import GAP, Span, is_question, sentences
 from journeyman.language.statements import states, ungreeted
 
 QUOTE_LENGTH = 300
-LONGEST_LIST = 3_000
+LONGEST_LIST, LONGEST_STEPS = 3_000, 450
 SHORT = 70
 """A sentence shorter than this seldom stands alone."""
 
 _ITEM = re.compile(r"(?:[-*•]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.?(?= [A-Z]))\s")
+_STEPS = re.compile(r"#.*\n+(1[.)] .*(?:\n+\d\d?[.)] .*)+)")
+_DENIES = re.compile(r"\b(?:not?|never|none|except|exclu\w+|without|no longer)\b|n['’]t\b", re.I)
 _LEANS_BACK = re.compile(
     r"(?:its?|this|that|these|those|they|their|he|his|she|her|so|but|otherwise|however|instead)\b", re.I
 )
@@ -36,8 +38,24 @@ def _is_in_an_item(text: str, span: Span) -> bool:
     return bool(_ITEM.match(text, span[0]) or _ITEM.match(line)) and not line.endswith(":")
 
 
+def is_denied(text: str, core: Span) -> bool:
+    """Tell whether an item is in a list of what doesn't hold, so that its figure alone would say the opposite."""
+    lead_in = introduction_to(text, core) if _ITEM.match(text, core[0]) else None
+    return bool(lead_in and _DENIES.search(text, *lead_in))
+
+
+def _steps(text: str, core: Span) -> Span | None:
+    """Find the numbered steps that make up a section, if the core is one of them."""
+    heading = text.rfind("\n#", max(core[0] - LONGEST_STEPS, 0), core[0])
+    found = _STEPS.match(text, heading + 1) if heading >= 0 or text.startswith("#") else None
+    fits = found and found.start(1) <= core[0] < found.end(1) <= found.start(1) + LONGEST_STEPS
+    return found.span(1) if found and fits else None
+
+
 def quote_of(text: str, core: Span, *, wide: bool) -> str:
     """Give the words to quote. An item far down its list still gets its lead-in."""
+    if steps := _steps(text, core):
+        return text[slice(*steps)]
     start, end = _around(text, core, wide)
     lead_in = introduction_to(text, core) if _ITEM.match(text, core[0]) else None
     return f"{text[slice(*lead_in)]}{GAP}{text[start:end]}" if lead_in and lead_in[0] < start else text[start:end]

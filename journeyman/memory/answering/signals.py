@@ -13,18 +13,17 @@ from journeyman.inference.examples import examples_in
 from journeyman.inference.models import Models
 from journeyman.inference.reader import Extracted, ToRead
 from journeyman.language.detection import is_small_word, language_of
-from journeyman.language.outline import is_row
+from journeyman.language.outline import cells_in, is_row
 from journeyman.language.passages import Span, flat, is_question, overlap
 from journeyman.language.statements import questions_in, statements_in
 from journeyman.language.terms import counted, terms
 from journeyman.language.values import values_in
-from journeyman.memory.answering.narrowing import Part
 from journeyman.memory.answering.quoting import introduction_to
+from journeyman.memory.answering.rows import NAME, Part
 
 WANTED = Path(__file__).with_name("examples")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _FORMS: dict[str, dict[str, float]] = {
     "money": {"money": 1, "figure": 0.7},
     "count": {"count": 1},
@@ -102,20 +101,27 @@ def read(models: Models, question: Question, passages: Sequence[Passage], most: 
     chosen = [
         each
         for rank, each in enumerate(ranked)
-        if rank < most or each in firsts.values() or each.passage.part.match == "exact"
+        if rank < most or each in firsts.values() or each.passage.part.match in ("exact", "close")
     ]
     found = models.reader.read(
         [ToRead(_for_the_reader(question), each.passage.lead, each.passage.words) for each in chosen]
     )
     # A word that the reader has never met can only match itself, as a name does.
     strange = [word for word in re.findall(r"\b[a-z]+\b", question.text) if models.reader.is_strange(word)]
-    names = set(terms(" ".join([*_NAME.findall(question.text), *strange]))) if language == "en" else set()
+    names = set(terms(" ".join([*NAME.findall(question.text), *strange]))) if language == "en" else set()
     [wanted] = models.classify(examples_in(WANTED), [question.text])
     best = (max((each.search_score for each in passages), default=0), ranked[0].promise if ranked else 0)
     readings = {
         fit: _reading(names, language, wanted, fit, each, *best) for fit, each in zip(chosen, found, strict=True)
     }
     return [readings.get(each) for each in fits]
+
+
+def _cell_at(text: str, row: Span, picked: Span | None) -> Span | None:
+    """Widen what the reader has picked to its cell's whole value, if it picked most of one."""
+    cells = cells_in(text, row)[1] if picked and is_row(text, row[0]) else []
+    spans = (each.span for each in cells if picked and each.span[0] <= picked[0] and picked[1] <= each.span[1])
+    return next((span for span in spans if picked and 2 * (picked[1] - picked[0]) > span[1] - span[0]), None)
 
 
 def _for_the_reader(question: Question) -> str:
@@ -205,7 +211,7 @@ def _reading(
     if answer and introduction_to(text, closest) == sentence:  # as in "We met Oakline. They supply the pallets."
         sentence = closest
     if passage.part.match:  # code has chosen it, and perhaps its cell
-        sentence, answer = passage.span, passage.part.answer or (answer if is_row(text, passage.span[0]) else None)
+        sentence, answer = passage.span, passage.part.answer or _cell_at(text, passage.span, answer)
     words, said = text[slice(*answer)] if answer else "", text[slice(*sentence)]
     held = counted(f"{passage.lead} {passage.author} {text[max(passage.span[0] - 2000, 0) : passage.span[1]]}")
     has_form, lacks_form = _form_fit(wanted, f"a {words}" if answer else said)

@@ -151,7 +151,8 @@ def _filter(tx: Transaction, letter: Letter) -> str | None:
     invites = letter.kind == "automatic" and any(each.text and each.name.endswith(".ics") for each in letter.enclosures)
     if letter.kind != "person" and not invites:
         return f"{letter.kind}-mail"
-    return None if letter.body.strip() or letter.subject.strip() else "no-text"
+    has_text = letter.body.strip() or letter.subject.strip() or any(each.text for each in letter.enclosures)
+    return None if has_text else "no-text"
 
 
 def _parties(tx: Transaction, letter: Letter) -> list[str]:
