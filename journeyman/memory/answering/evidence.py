@@ -21,7 +21,7 @@ from journeyman.memory.answering.signals import Passage, Question, Reading
 from journeyman.memory.retrieval.search import Findings, Found, Query
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-SURE, POSSIBLE = 0.55, 0.15
+SURE, POSSIBLE = 0.62, 0.15
 """The probabilities at which a worker stands by an answer, and at which it shows one as unsure."""
 CONSIDERED, COMPARED, READ = 20, 10, 4
 """How many sources are searched for, compared with the question word by word, and read by the reader."""
@@ -59,13 +59,7 @@ class Evidence:
 
 def in_memory(models: Models, find: Callable[[Query], Findings], text: str, context: str) -> list[Evidence]:
     """Weigh what a search finds, likeliest first."""
-    findings = find(_query(models, text, context))
-    if models.reader and language_of(f"{context} {text}") == "en":
-        nearby = [f"{each.source.subject} {(each.source.text or '')[slice(*each.span)]}" for each in findings.found]
-        mended = [respelled(each, findings.holds, nearby, models.reader.common_words) for each in (text, context)]
-        if mended != [text, context]:
-            text, context = mended
-            findings = find(_query(models, text, context))
+    text, context, findings = without_typos(models, find, text, context)
     wanted = identifiers.identifiers_in(text)
     lacking = {e.source.id: [id for id in wanted if not identifiers.holds(_all_of(e), id)] for e in findings.found}
     fitting = [each for each in findings.found if _may_be_in_range(each.source.text or "", lacking[each.source.id])]
@@ -74,6 +68,22 @@ def in_memory(models: Models, find: Callable[[Query], Findings], text: str, cont
     parts = [(each, part) for each in found for part in _narrowed(_passage(each), each.others, text, context)]
     parts = [pair for pair in parts if set(lacking[pair[0].source.id]) <= {pair[1].part.figure}]
     return _weigh(models, Question(text, context, findings.weights), parts)
+
+
+def without_typos(
+    models: Models, find: Callable[[Query], Findings], text: str, context: str = ""
+) -> tuple[str, str, Findings]:
+    """Search, and if what is found shows that a word was mistyped, mend it and search again."""
+    findings = find(_query(models, text, context))
+    if not models.reader or language_of(f"{context} {text}") != "en":
+        return text, context, findings
+    nearby = [f"{each.source.subject} {(each.source.text or '')[slice(*each.span)]}" for each in findings.found]
+    new_text, new_context = (
+        respelled(each, findings.holds, nearby, models.reader.common_words) for each in (text, context)
+    )
+    if (new_text, new_context) != (text, context):
+        findings = find(_query(models, new_text, new_context))
+    return new_text, new_context, findings
 
 
 def in_attachments(models: Models, attached: Sequence[tuple[str, str]], text: str, context: str) -> list[Evidence]:
