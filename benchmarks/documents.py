@@ -24,7 +24,7 @@ def table(section):
 
 
 def rows(size):
-    return [table(0)[0], *(row for n in range(5 * size) for row in table(n)[1:])]
+    return [table(0)[0], *(row for n in range(4 * size) for row in table(n)[1:])]
 
 
 def as_docx(size):

@@ -2,22 +2,31 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
-from journeyman.documents.limits import MAX_GRID, within
-from journeyman.documents.model import Table
+from journeyman.documents.limits import MAX_BODY_CHARS, MAX_CELLS
 from journeyman.documents.table_headings import parts_of, values
-from journeyman.documents.tables import cell, table_lines
+from journeyman.documents.tables import cell, rows_within
 
 LONGEST_CELL = 1_000
 
 
+@dataclass
+class Room:
+    """What all the tables of a page may take together. Past that, they are read as plain lines."""
+
+    cells: int = MAX_CELLS * 2
+    characters: int = MAX_BODY_CHARS
+
+
 class HtmlTable:
-    def __init__(self, start: int, *, is_layout: bool) -> None:
+    def __init__(self, start: int, room: Room, *, is_layout: bool) -> None:
+        self._room = room
         self.start = start
         """The number of its first line in the page's text."""
         self.is_layout = is_layout
         self._rows: list[dict[int, str]] = [{}]
-        self._row = self._column = self._cells = 0
+        self._row = self._column = 0
         self._spans = (1, 1)
 
     def open_row(self) -> None:
@@ -29,8 +38,8 @@ class HtmlTable:
 
     def close_cell(self, text: str, *, strong: bool) -> None:
         down, across = self._spans
-        self._cells += down * across
-        self.is_layout |= len(text) > LONGEST_CELL or self._cells > MAX_GRID // 10
+        self._room.cells -= down * across
+        self.is_layout |= len(text) > LONGEST_CELL or self._room.cells < 0
         if self.is_layout:
             return
         self._rows += [{} for _ in range(self._row + down - len(self._rows))]
@@ -43,9 +52,9 @@ class HtmlTable:
     def lines(self) -> list[str]:
         """Give its rows with their headings, or nothing if it is no table of data."""
         width = max(max(row, default=0) for row in self._rows) + 1
-        if self.is_layout or width > 200:
+        self._room.cells -= max(width * len(self._rows) - sum(map(len, self._rows)), 0)
+        if self.is_layout or min(self._room.cells, self._room.characters) < 0:
             return []
-        within(width * len(self._rows), MAX_GRID, "cells")
         rows = [[row.get(at, "") for at in range(width)] for row in self._rows[: self._row + 1]]
         full = [values(row) for row in rows if len(values(row)) > 1]
         # "Label: value" lines need no help, and as they are they can be known as a signature or a mail's headers.
@@ -53,4 +62,6 @@ class HtmlTable:
             return []
         if len(full) < 3 and not any(part.headings for part in parts_of(rows)):
             return []
-        return "\n".join(table_lines(Table(rows))).strip().split("\n")
+        text = rows_within(rows, self._room.characters)
+        self._room.characters -= len(text) or self._room.characters + 1
+        return text.split("\n") if text else []

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from journeyman.documents.html_tables import HtmlTable
+from journeyman.documents.html_tables import HtmlTable, Room
 from journeyman.documents.limits import MAX_HTML_CHARS, MAX_HTML_NESTING, MAX_HTML_TAGS, within
 from journeyman.documents.numbering import numeral
 from journeyman.documents.writing import is_heading
@@ -106,6 +106,7 @@ class _Page:
         self._in_history = False
         self._in_container = False
         self._tables: list[HtmlTable] = []
+        self._room = Room()
         self._cell: list[str] = []
         self._all_bold = True
         self._lists: list[tuple[str, int]] = []
@@ -199,7 +200,9 @@ class _Page:
         if tag == "table":
             for outer in self._tables[-1:]:
                 outer.is_layout = True
-            self._tables.append(HtmlTable(len(self._lines), is_layout=attributes.get("role") == "presentation"))
+            self._tables.append(
+                HtmlTable(len(self._lines), self._room, is_layout=attributes.get("role") == "presentation")
+            )
         elif tag == "tr" and self._tables:
             self._tables[-1].open_row()
         elif tag in ("td", "th", "caption") and self._tables:

@@ -43,7 +43,7 @@ class _Reading:
 
     def setting(self, element: Element, name: str) -> str | None:
         styles = self._inherited(element)
-        return next((each.get(name) for style in styles for each in style if name in each.attrib), None)
+        return next((each.get(name) for style in styles for each in style[:10] if name in each.attrib), None)
 
     def _inherited(self, element: Element) -> list[Element]:
         chain, name = list[Element](), element.get("style-name")

@@ -66,7 +66,7 @@ def _pages(data: bytes) -> list[Page]:
         for at, page in zip(scans, scanned_pages(data, scans), strict=True):
             pages[at] = page
     elif is_a_scan:
-        remedy = "Install Journeyman with its `ocr` extra: pip install 'journeyman[ocr]'."
+        remedy = "Install Journeyman with its `ocr` extra, as `journeyman[ocr]`."
         raise Refused("document-scanned", "The document is a scan, with pictures and no text.", remedy)
     return pages
 

@@ -14,6 +14,7 @@ SAMPLE = 12
 
 _PERIOD = re.compile(r"(?:FY ?|[QH][1-4] ?|[^\W\d]{3,9}[ -])?(?:19|20)\d\d(?:[-/]\d\d){0,2}|[QH][1-4]|FY ?\d\d", re.I)
 _NAME = re.compile(r"[^\W\d_a-z][\w'’-]+ [^\W\d_a-z][\w'’-]+")
+_UNIT = re.compile(r"[(\[]?(?:[^\w\s?–-]{1,2}[A-Za-z]?|[A-Z]{3}|[a-zµ]{1,6}[²³]?)(?:/\w{1,5})?[)\]]?")
 _FIGURE = re.compile(r"(?:[^\w\s]{0,2}|[A-Z]{3}) ?\d.{0,30}|[A-Z]{1,4}-?\d[\w-]*|\S+@\S+")
 
 
@@ -89,6 +90,8 @@ def _is_apart(row: Row, below: list[Row], part: Part) -> bool:
 
 def _heading_rows(row: Row, below: list[Row], part: Part, above: list[Row]) -> int:
     """Count the rows of headings that start here."""
+    if len(below) > 1 and _are_units(below[0], below[1:]) and not _has_figures(row) and len(values(row)) > 1:
+        return 2
     below = [each for each in below if len(values(each)) > 1]
     if not below:
         return 0
@@ -107,6 +110,12 @@ def _heading_rows(row: Row, below: list[Row], part: Part, above: list[Row]) -> i
     return len(cells) > 2 or not row[0] or widest > 2 or _heads_two_columns(row, below)
 
 
+def _are_units(row: Row, below: list[Row]) -> bool:
+    """Tell whether a row only gives the units of the figures below it."""
+    units = [(at, cell) for at, cell in enumerate(row) if cell]
+    return not row[0] and all(_UNIT.fullmatch(cell) and _kind(below[0][at]) != "words" for at, cell in units)
+
+
 def _is_upper(row: Row, lower: Row, below: list[Row]) -> bool:
     """Tell whether a row names groups of the headings in the next one."""
     cells = list(filter(None, lower))
@@ -114,9 +123,10 @@ def _is_upper(row: Row, lower: Row, below: list[Row]) -> bool:
         return False
     merged = any(one and one == other for one, other in pairwise(row))
     gaps = any(cell and not upper for upper, cell in zip(row[1:], lower[1:], strict=True))
+    are_apart = sum(filled for filled, _ in groupby(map(bool, row))) > 1 and len(cells) == len(lower)
     repeats = any(cells.count(each) > 1 for each in cells[:50]) and not any(a == b for a, b in pairwise(cells))
     heads = _stands_out(lower, below) or _contrasts(lower, below) or row[0] == lower[0]
-    return (merged and (heads or repeats)) or (gaps and heads and (repeats or not lower[0]))
+    return (merged and (heads or repeats)) or (gaps and heads and (repeats or are_apart or not lower[0]))
 
 
 def _starts_another(row: Row, below: list[Row], headings: Row, above: list[Row]) -> bool:

@@ -7,6 +7,7 @@ from journeyman.documents import table_headings as headings
 from journeyman.documents.limits import MAX_BODY_CHARS, MAX_GRID, document_within
 from journeyman.documents.model import Strong, Table
 from journeyman.documents.table_headings import Row
+from journeyman.outcomes import Refused
 
 LONGEST_ROW = 600
 """A longer row goes on in a further line, which repeats its first cells."""
@@ -24,6 +25,15 @@ def table_lines(table: Table) -> Iterator[str]:
         for line in _lines(side, table.name):
             document_within(size := size + len(line), MAX_BODY_CHARS, "characters of text")
             yield line
+
+
+def rows_within(rows: list[Row], room: int) -> str:
+    """Write a table, or nothing if it would take more characters than there is room for."""
+    try:
+        text = "\n".join(table_lines(Table(rows))).strip()
+    except Refused:
+        return ""
+    return text if len(text) <= room else ""
 
 
 def _tidy(cell: str) -> str:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from journeyman.documents.model import Strong, Table
+from journeyman.documents.limits import MAX_BODY_CHARS
+from journeyman.documents.model import Strong
 from journeyman.documents.table_headings import Row, parts_of
-from journeyman.documents.tables import table_lines
-from journeyman.outcomes import Refused
+from journeyman.documents.tables import rows_within
 
 _RULE = re.compile(r"[ \t|+:]*+[-=─═]{2}[-=─═ \t|+:┼╪]*+|[ |:]*+(?:-[ |:]*+){2,}|[ \t]*+[┌├└╔╠╚][─-╿]*+")
 _PIPE = re.compile(r"(?<!\\)[|│]")
@@ -20,9 +20,13 @@ _FENCE = re.compile(r"[ \t]*(?:```|~~~)")
 def with_rows(text: str) -> str:
     """Give the same text, but for its tables. Doing so again changes nothing."""
     out: list[str] = []
+    room = 2 * MAX_BODY_CHARS  # headings in each row make a table longer. Past this, tables stay as they are typed
     for form, run in groupby(_classified(text.split("\n")), key=lambda pair: pair[0]):
         lines = [line for _, line in run]
-        out += (form and _rewritten(form, lines)) or lines
+        rows = _rows(form, lines) if form and room > 0 else []
+        written = rows_within(rows, room) if rows else ""
+        room -= len(written) or (room if rows else 0)
+        out += ["", written, ""] if written else lines
     return "\n".join(out)
 
 
@@ -46,7 +50,8 @@ def _form(line: str) -> str:
     return "pipes" if _PIPE.search(line) else "spaces" if _GAP.search(line) else ""
 
 
-def _rewritten(form: str, lines: list[str]) -> list[str]:
+def _rows(form: str, lines: list[str]) -> list[Row]:
+    """Give the cells of these lines, or nothing if they are no table."""
     filled = [line for line in lines if not _RULE.fullmatch(line)]
     if len(filled) < 2:
         return []
@@ -62,10 +67,7 @@ def _rewritten(form: str, lines: list[str]) -> list[str]:
         len(rows) < 3 and not (width > 2 and any(part.headings for part in parts_of(rows)))
     ):
         return []
-    try:
-        return ["", *"\n".join(table_lines(Table(rows))).strip().split("\n"), ""]
-    except Refused:  # with headings in each row it would be over the limit, and as it is typed it isn't
-        return []
+    return rows
 
 
 def _between_pipes(line: str) -> Row:

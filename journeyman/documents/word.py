@@ -88,9 +88,8 @@ class _Reading:
         if (own := self._lists.get(id)) is None:
             return "" if id in (None, "0") else "-", depth
         kind = _value(own, "abstractNumId")
-        levels = {
-            int(each.get("ilvl", 0)): each for each in (*self._kinds.get(kind, own).iter("lvl"), *own.iter("lvl"))
-        }
+        defined = (*self._kinds.get(kind, own)[:20], *(each for override in own[:20] for each in override[:2]))
+        levels = {int(each.get("ilvl", 0)): each for each in defined if each.tag == "lvl"}
         if depth not in levels or _value(levels[depth], "numFmt") == "bullet":
             return "-", depth
         counters, starts = self._counters[kind], {at: int(_value(each, "start") or 1) for at, each in levels.items()}

@@ -6,6 +6,7 @@ from journeyman.graph.records.memory import Source
 from journeyman.mailbox.outbound.composing import describe
 from journeyman.ops.console.document_view import blocks_of
 
+OTHERS = "".join(f"- The allowance number {n} for meals and other things\n" for n in range(15))
 HANDBOOK = f"""# Handbook
 
 ## Annual leave
@@ -29,15 +30,25 @@ Tell your manager on the first morning.
 
 ## Contractors
 These are not paid to contractors:
-{"".join(f"- The allowance number {n} for meals and other things{chr(10)}" for n in range(15))}- The bicycle grant of EUR 300
+{OTHERS}- The bicycle grant of EUR 300
 
 ## Terms
 4.1 Invoices are sent monthly.
 
 4.2 Faults are reported within nine days.
 """
-SHUTTLE = "New shuttle times:\nRoute          Departs   Driver\nMill Lane      07:10     Kofi Mensah\nAirport                  Sam Rudd\n"
-INVITATION = "BEGIN:VCALENDAR\nMETHOD:REQUEST\nBEGIN:VEVENT\nSUMMARY:Fire drill\nDTSTART:20270114T100000Z\nEND:VEVENT\nEND:VCALENDAR"
+SHUTTLE = """New shuttle times:
+Route          Departs   Driver
+Mill Lane      07:10     Kofi Mensah
+Airport                  Sam Rudd
+"""
+INVITATION = """BEGIN:VCALENDAR
+METHOD:REQUEST
+BEGIN:VEVENT
+SUMMARY:Fire drill
+DTSTART:20270114T100000Z
+END:VEVENT
+END:VCALENDAR"""
 QUESTIONS = {
     "Who approves an expense of EUR 3,000?": ("Amount: EUR 501 to 5,000; Approver: Eva Novak", "Berg"),
     "Who approves an expense of 9000 euros?": ("Ada Berg", "Eva"),

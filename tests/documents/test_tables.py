@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from harness.sample_documents import workbook
 from harness.sample_mails import mail, multipart
 from journeyman.documents.formats import read_document
+from journeyman.documents.html_text import html_to_text
 from journeyman.documents.text_tables import with_rows
 from journeyman.language.outline import Cell
 from journeyman.language.ranges import ranges_in
@@ -34,6 +35,11 @@ LAYOUTS = {
         [["Van", "May", "", "June", ""], ["", "Km", "Fuel", "Km", "Fuel"], ["Red", "1", "2", "3", "4"]],
         ["Van: Red; May, Km: 1; May, Fuel: 2; June, Km: 3; June, Fuel: 4"],
     ),
+    "names over plain headings": (
+        [["Who", "", "Money"], HEAD, SAW],
+        ["Who, Tool: Saw; Who, Holder: Zoë Lind; Money, Price: 4,50"],
+    ),
+    "a row of units": ([HEAD, ["", "", "EUR"], SAW], ["Tool: Saw; Holder: Zoë Lind; Price, EUR: 4,50"]),
     "one below another": (
         [HEAD, SAW, DRILL, [], ["Firm", "Trade", "Phone"], ["Volt", "Wiring", "555 0101"]],
         [*ROWS, "Firm: Volt; Trade: Wiring; Phone: 555 0101"],
@@ -120,6 +126,13 @@ def test_a_table_in_html_mail_is_read_though_the_mail_has_plain_text_too():
         "Port: Hull; Dues, Night: 9",
         "Port: Goole; Dues, Day: 4; Dues, Night: 5",
     ]
+
+
+def test_tables_that_their_headings_would_swell_past_the_limit_stay_as_they_are():
+    typed = f"{'Tool' * 200} | Holder\n--|--\n" + "Saw | 1\n" * 1000 + "\n"
+    assert len(with_rows(typed * 20)) < 2_500_000
+    page = f"<table><tr><th>{'Tool' * 200}<th>Holder" + "<tr><td>Saw<td>1" * 1000 + "</table>"
+    assert len(html_to_text(page * 20)) < 1_500_000
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 
 from journeyman import clock
-from journeyman.documents.formats import is_document
+from journeyman.documents.formats import PACKED, PAGES, is_document
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.feeds import SYNCED_AS, Connector, Feed, Synced
 from journeyman.graph.records.memory import Origin, Source
@@ -57,10 +57,13 @@ def read_documents_again(tx: Transaction, stored: list[Source]) -> None:
     drives = {each.id for each in tx.get_many(Space, {s.space for s in stored}).values() if each.kind == "drive"}
     # One with a title, outside a drive, is known only by its path or its rows.
     likely = [
-        s.id
-        for s in stored
-        if not s.is_mail
-        and (s.space in drives or is_document(s.subject, b"") or is_document(s.ref, b"") or " | " in s.body)
+        each.id
+        for each in stored
+        if not each.is_mail
+        if each.space in drives
+        or is_document(each.subject, b"")
+        or each.ref.lower().endswith((*PACKED, *PAGES))
+        or " | " in each.body
     ]
     items = tx.get_many(Synced, (link.start for link in tx.neighbours(likely, SYNCED_AS, "in")))
     tx.put_many([each.but(stamp="") for each in items.values()])
