@@ -75,7 +75,7 @@ def laid_out(lines: list[Line], page: Page, depth: int = 0) -> Iterator[Text | T
     edge, at = max((line[-1].right for line in lines), default=0), 0
     while at < len(lines):
         band, columns = _band(lines, at) if depth < 3 else ([], [])
-        if band and _is_prose(band, columns):
+        if band and _is_prose(band, columns, page):
             for number in range(len(columns)):
                 own = [piece for line in band for piece in line if _column_of(piece, columns) == number]
                 yield from laid_out(lines_of(own), page, depth + 1)
@@ -139,16 +139,32 @@ def _column_of(piece: Piece, columns: list[Column]) -> int:
     return max(bisect(columns, (piece.left, float("inf"))) - 1, 0)
 
 
-def _is_prose(band: list[Line], columns: list[Column]) -> bool:
-    """Tell columns of running text from a table: each has long lines, of which some go on with a sentence."""
+def _is_prose(band: list[Line], columns: list[Column], page: Page) -> bool:
+    """Tell columns of running text from a table: in each, sentences run on from line to line, and no rules cross."""
     texts: list[list[str]] = [[] for _ in columns]
     for piece in (piece for line in band for piece in line):
         texts[_column_of(piece, columns)].append(piece.text)
-    is_long = all(median(len(text.split()) for text in column) >= 4 for column in texts)
-    flows = all(any(text[0].islower() or text.endswith(".") for text in column) for column in texts)
+    top, foot = band[0][0].y, band[-1][0].y
+    first, last = (
+        {round(y) for y, left, right in page.rules if top < y < foot and left < sum(column) / 2 < right}
+        for column in (columns[0], columns[-1])
+    )
+    words = [median(len(text.split()) for text in column) for column in texts]
+    if len(first & last) > 1 or min(words) < 3:
+        return False
     is_headed = len(band[0]) == len(columns) and all(each.bold for each in band[0])
-    goes_on = [any(one[-1] != "." and other[0].islower() for one, other in pairwise(column)) for column in texts]
-    return is_long and (all(goes_on) or (flows and any(goes_on) and not is_headed))
+    flows = [any(text[0].islower() or text.endswith(".") for text in column) for column in texts]
+    runs_on = list(map(_runs_on, texts))
+    return all(runs_on) or (min(words) >= 4 and all(flows) and any(runs_on) and not is_headed)
+
+
+def _runs_on(lines: list[str]) -> bool:
+    return any(
+        len(one.split()) > 2
+        and one[-1] not in ".?!"
+        and (other[0].islower() or (len(one.split()) > 3 and other[-1] == "."))
+        for one, other in pairwise(lines)
+    )
 
 
 def _table_part(band: list[Line], columns: list[Column]) -> list[Line]:

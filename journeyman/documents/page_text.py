@@ -125,5 +125,5 @@ def _is_full(line: Text, following: Piece) -> bool:
 def _is_unfinished(line: str) -> bool:
     last = line.split()[-1]
     return last.endswith(",") or (
-        last.isalpha() and last.islower() and (line[0].islower() or is_small_word(last, "en"))
+        last.isalpha() and last.islower() and (line[0].islower() or len(line.split()) > 5 or is_small_word(last, "en"))
     )

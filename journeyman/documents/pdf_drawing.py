@@ -117,7 +117,8 @@ def _pieces(letters: list[Piece], walls: list[tuple[float, float, float]]) -> li
             spaced = True
             continue
         gap = (letter.left - last.right) / last.size if last and abs(letter.y - last.y) < 0.5 * last.size else 99
-        between = walls[bisect(walls, (last.right,)) : bisect(walls, (letter.left,))] if last and 0.15 < gap < 2 else []
+        end = last.right if last and 0.15 < gap < 2 else letter.left
+        between = walls[bisect(walls, (end,)) : bisect(walls, (letter.left,))]
         if not -0.5 < gap < (1.2 if spaced else 0.8) or any(top < letter.y < foot for _, top, foot in between):
             runs.append([letter])
         else:

@@ -141,6 +141,11 @@ def _starts_another(row: Row, below: list[Row], headings: Row, above: list[Row])
     if shared:  # a value that other rows have too
         return False
     unlike_both = _contrasts(row, below) and (named or not _alike(before, below))
+    is_narrower = bool(before) and all(
+        sum(map(bool, each)) == sum(map(bool, row)) < sum(map(bool, other)) for each in below for other in before
+    )
+    if len(below) > 1 and (_heads_names(row, below) or (is_narrower and len(values(row)) > 2)):
+        return True
     return wider or unlike_both or (named and half_named) or (row[0] == headings[0] != "")
 
 
@@ -150,12 +155,19 @@ def _heads_two_columns(row: Row, below: list[Row]) -> bool:
     pairs = [each for each in map(values, below) if len(each) == 2]
     if isinstance(left, Strong) and all(isinstance(each[0], Strong) for each in pairs):
         return False
+    if 2 * sum(_is_usual(each[0]) for each in pairs) > len(pairs):
+        return False
     if _is_usual(right) or (_PERIOD.fullmatch(right) and not _is_usual(left)):
         return True
-    if 2 * sum(_is_usual(each[0]) for each in pairs) >= len(pairs):
-        return False
-    are_names = len(pairs) > 1 and all(_NAME.fullmatch(each[1]) for each in pairs) and " " not in right
-    return are_names or _contrasts(row, below)
+    if _is_usual(left):
+        return _contrasts(row, below) and not _NAME.fullmatch(right)
+    are_sentences = len(pairs) > 1 and all(len(each[1].split()) > len(right.split()) + 4 for each in pairs)
+    return (are_sentences and not _NAME.fullmatch(right)) or _heads_names(row, below) or _contrasts(row, below)
+
+
+def _heads_names(row: Row, below: list[Row]) -> bool:
+    """Tell whether a row has a single word in a column where the rows below all have people's names."""
+    return any(cell.isalpha() and all(_NAME.fullmatch(each[at]) for each in below) for at, cell in enumerate(row) if at)
 
 
 def _stands_out(row: Row, below: list[Row]) -> bool:

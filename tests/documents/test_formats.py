@@ -149,6 +149,13 @@ def test_columns_are_read_in_order_and_split_words_are_joined():
     assert text.index("who carries a badge.") < text.index("Garden") < text.index("It will be looked after by Greta")
 
 
+def test_columns_whose_lines_all_start_with_capitals_are_no_table():
+    left = ["The ferry to Skye leaves from pier", "Four at ten past seven each day."]
+    right = ["Staff may borrow a bicycle from", "Reception for up to a week."]
+    page = drawn(*((x, 700 - 12 * n, texts[n]) for n in range(2) for x, texts in ((50, left), (300, right))))
+    assert read_document("a.pdf", pdf(page)).text.split("\n\n") == [" ".join(left), " ".join(right)]
+
+
 def test_a_scan_is_read_by_ocr_with_no_connection_and_refused_without_the_extra(monkeypatch):
     table = [("Port", "Pilot", "Dues"), ("Hull", "Di Roy", "40"), ("Goole", "Bo Lind", "55")]
     cells = [(50 + 120 * c, 740 - 20 * r, text) for r, row in enumerate(table) for c, text in enumerate(row)]

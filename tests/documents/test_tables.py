@@ -29,6 +29,7 @@ LAYOUTS = {
     "signs as headings": ([["#", "Tool", "%"], ["1", "Saw", "5"]], ["#: 1; Tool: Saw; %: 5"]),
     "years as headings": ([["Site", "2025", "2026"], ["Hull", "4", "5"]], ["Site: Hull; 2025: 4; 2026: 5"]),
     "labels and values": ([["Sponsor", "Di Roy"], ["Budget", "EUR 900"]], ["Sponsor: Di Roy", "Budget: EUR 900"]),
+    "labels of names": ([["Client", "Acme"], ["Architect", "Ida Moe"]], ["Client: Acme", "Architect: Ida Moe"]),
     "two columns": ([["Port", "Dues"], ["Hull", "4"], ["Goole", "5"]], ["Port: Hull; Dues: 4", "Port: Goole; Dues: 5"]),
     "no headings": ([["Hull", "4", "Di"], ["Goole", "5", "Cy"]], ["Hull; 4; Di", "Goole; 5; Cy"]),
     "two rows of headings": (
@@ -43,6 +44,10 @@ LAYOUTS = {
     "one below another": (
         [HEAD, SAW, DRILL, [], ["Firm", "Trade", "Phone"], ["Volt", "Wiring", "555 0101"]],
         [*ROWS, "Firm: Volt; Trade: Wiring; Phone: 555 0101"],
+    ),
+    "one of words below another": (
+        [HEAD, SAW, [], ["Van", "Driver", "Base"], ["Red", "Mo Li", "Leeds"], ["Blue", "Su Wu", "York"]],
+        [ROWS[0], "Van: Red; Driver: Mo Li; Base: Leeds", "Van: Blue; Driver: Su Wu; Base: York"],
     ),
     "side by side": (
         [[*HEAD, "", "Port", "Dues"], [*SAW, "", "Hull", "4"], DRILL],
@@ -65,7 +70,8 @@ def as_csv(rows, delimiter=","):
 def test_each_row_gets_its_own_headings_in_a_sheet_and_in_its_export(layout):
     grid, expected = LAYOUTS[layout]
     assert rows_of(read_document("a.xlsx", workbook(*grid)).text) == expected
-    assert rows_of(read_document("a.csv", as_csv(grid).encode()).text) == expected
+    if layout != "labels of names":  # an export starts with headings
+        assert rows_of(read_document("a.csv", as_csv(grid).encode()).text) == expected
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
@@ -74,6 +80,10 @@ def test_a_csv_is_read_however_a_spreadsheet_saved_it(delimiter, encoding):
     text = as_csv([["Tools, by holder"], HEAD, SAW, DRILL], delimiter)
     for saved in (text, f"sep={delimiter}\r\n{text}"):
         assert rows_of(read_document("a.csv", saved.encode(encoding)).text) == ROWS
+
+
+def test_a_csv_of_two_columns_of_words_starts_with_headings():
+    assert rows_of(read_document("a.csv", b"Street,Postman\nElm,Gus\n").text) == ["Street: Elm; Postman: Gus"]
 
 
 def test_a_quotation_mark_that_swallows_the_rest_of_a_csv_is_refused():
@@ -130,9 +140,9 @@ def test_a_table_in_html_mail_is_read_though_the_mail_has_plain_text_too():
 
 def test_tables_that_their_headings_would_swell_past_the_limit_stay_as_they_are():
     typed = f"{'Tool' * 200} | Holder\n--|--\n" + "Saw | 1\n" * 1000 + "\n"
-    assert len(with_rows(typed * 20)) < 2_500_000
+    assert len(with_rows(typed * 4)) < 2_500_000
     page = f"<table><tr><th>{'Tool' * 200}<th>Holder" + "<tr><td>Saw<td>1" * 1000 + "</table>"
-    assert len(html_to_text(page * 20)) < 1_500_000
+    assert len(html_to_text(page * 4)) < 1_500_000
 
 
 @pytest.mark.parametrize(

@@ -236,3 +236,13 @@ async def test_markup_stays_text_on_every_page(firm, visit):
         if path == "/ask":
             page = await mia.post(path, question="Who do we buy our pallets from?")
         assert MARKUP in page and "<img src=x" not in mia.last.text, path
+
+
+async def test_a_documents_page_shows_its_table_with_the_quoted_row_marked(firm, visit):
+    await firm.note("ops", "Ops", "## Dues\n\nPort | Pilot\n--|--\nHull | <Di Roy>\nGoole | Bo Lind", is_mail=False)
+    bo = await visit("bo")
+    await bo.open("/ask")
+    await bo.post("/ask", question="Who is the pilot for Goole?")
+    await bo.open(link(bo, "/sources/"))
+    assert '<th scope="col">Pilot</th>' in bo.last.text and "<td>&lt;Di Roy&gt;</td>" in bo.last.text
+    assert '<td><mark id="quote">Goole</mark></td><td><mark>Bo Lind</mark></td>' in bo.last.text
