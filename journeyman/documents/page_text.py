@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from journeyman.documents.model import Block, Heading, Item, Paragraph, Start, Strong, Table
 from journeyman.documents.page_layout import MARKER, Line, Page, Piece, Text, joined, laid_out, lines_of
 from journeyman.documents.writing import is_heading, is_title
-from journeyman.language.detection import is_small_word
+from journeyman.language.terms import terms
 
 _HYPHENATED = {"self", "well", "full", "half", "cross", "third", "non", "e"}
 """First parts after which a hyphen belongs to the word."""
@@ -125,5 +125,5 @@ def _is_full(line: Text, following: Piece) -> bool:
 def _is_unfinished(line: str) -> bool:
     last = line.split()[-1]
     return last.endswith(",") or (
-        last.isalpha() and last.islower() and (line[0].islower() or len(line.split()) > 5 or is_small_word(last, "en"))
+        last.isalpha() and last.islower() and (line[0].islower() or len(line.split()) > 5 or not terms(last))
     )
