@@ -118,7 +118,7 @@ class Server:
 
 
 @pytest.fixture
-def server(tmp_path, model):
+def server(tmp_path, models):
     """Not yet made or started."""
     server = Server(tmp_path)
     yield server
@@ -126,7 +126,7 @@ def server(tmp_path, model):
 
 
 @pytest.fixture(scope="session")
-def trial(tmp_path_factory, model):
+def trial(tmp_path_factory, models):
     """Shared by many tests, so each spawns workers and fills spaces of its own."""
     server = Server(tmp_path_factory.mktemp("trial"), idle_seconds=4).init("--trial")
     try:

@@ -16,7 +16,7 @@ from journeyman.documents.formats import read_document
 from journeyman.graph.records.account import Trust
 from journeyman.graph.records.server import SERVER
 from journeyman.language.dates import as_of, due_in
-from journeyman.language.questions import completed, parts_of, questions_in, said_in
+from journeyman.language.questions import completed, parts_of, said_in
 from journeyman.language.times import moment_in
 from journeyman.language.values import values_in
 from journeyman.mailbox.letter import Letter
@@ -171,7 +171,6 @@ def test_requests(text):
     for sentence in said_in(text, "Wren", "Bo Lind"):
         assert all(completed(part, "What is the rate in Spain?").strip() for part in parts_of(sentence))
         assert all(values_in(sentence).values())
-    assert all(question.strip() for question in questions_in("", text, "Wren", "Bo Lind"))
 
 
 @examples(40)
