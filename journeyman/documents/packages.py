@@ -86,7 +86,11 @@ def is_archive(name: str, data: bytes) -> bool:
 def files_in_archive(data: bytes) -> Iterator[tuple[str, bytes | Refused]]:
     """Yield each file's path, with its content or why that can't be had. Hidden files are left out."""
     document_within(len(data), MAX_BYTES, "bytes")
-    with _opened(data) as packed:
+    try:
+        packed = _opened(data)
+    except _DAMAGE as error:
+        raise broken(f"it is damaged ({error})") from error
+    with packed:
         entries = [
             entry
             for entry in packed.infolist()
@@ -108,10 +112,7 @@ def files_in_archive(data: bytes) -> Iterator[tuple[str, bytes | Refused]]:
 
 def _opened(data: bytes) -> zipfile.ZipFile:
     document_within(data.count(b"PK\x01\x02"), MAX_ZIP_ENTRIES, "parts")
-    try:
-        return zipfile.ZipFile(io.BytesIO(data))
-    except _DAMAGE as error:
-        raise broken(f"it is damaged ({error})") from error
+    return zipfile.ZipFile(io.BytesIO(data))
 
 
 def _unpacked(packed: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

@@ -23,10 +23,16 @@ _MOST_COLUMNS = 16_384
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
-def read_xlsx(package: Package) -> Document:
+def checked_copy(package: Package) -> io.BytesIO:
+    """Pack the checked parts again for openpyxl, which knows only the usual namespaces and not the Strict ones."""
     with zipfile.ZipFile(file := io.BytesIO(), "w") as checked:
         for name, xml in package.parts.items():
             checked.writestr(name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", xml))
+    return file
+
+
+def read_xlsx(package: Package) -> Document:
+    file = checked_copy(package)
     with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
         grid = Grid()
         sheets = [_sheet(each, grid) for each in book.worksheets if each.sheet_state == "visible"]

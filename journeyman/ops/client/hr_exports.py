@@ -15,7 +15,8 @@ import openpyxl
 from pydantic import ValidationError
 
 from journeyman.documents.limits import MAX_GRID, document_within
-from journeyman.documents.zip_files import unpack
+from journeyman.documents.packages import Package
+from journeyman.documents.workbooks import checked_copy
 from journeyman.graph.ids import name_key
 from journeyman.language.locale_files import folded
 from journeyman.ops.client.text_files import read_bytes, read_text
@@ -97,7 +98,7 @@ def _sheets(path: Path) -> list[list[list[str]]]:
     sheets: list[list[list[str]]] = []
     cells = 0
     try:
-        file = unpack(read_bytes(path)).file
+        file = checked_copy(Package(read_bytes(path)))
         with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
             for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
                 sheet.reset_dimensions()  # the size that a sheet declares is often wrong
