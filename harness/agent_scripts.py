@@ -14,7 +14,7 @@ TRAIN = "Which platform does the release train leave from?"
 
 @pytest.fixture
 async def thinking(firm, scripted):
-    firm.chat_model, firm.phrases = scripted.settings(input_price=1), True
+    firm.chat_model, firm.workers_chat = scripted.settings(input_price=1), True
     await firm.restart()
     return firm
 

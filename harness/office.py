@@ -91,7 +91,7 @@ class Office:
         self.indexes = open_indexes(str(folder / "indexes"))
         self.models = models or shared_models()
         self.chat_model = None
-        self.phrases = False
+        self.workers_chat = False
         self.public_url = ""
         self.posted = []
         self._credentials = {}
@@ -182,7 +182,7 @@ class Office:
         worker = await self.catalog.read(workers.named, name)
         credential = await self.credential("worker", worker.id, fresh)
         return WorkerLoop(
-            credential, self.gate.workers, self.memory, self.chat(credential) if self.phrases else None
+            credential, self.gate.workers, self.memory, self.chat(credential) if self.workers_chat else None
         ), credential.bearer
 
     async def work(self):

@@ -10,7 +10,7 @@ from journeyman.memory.service import MemoryService
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
 
-_SEARCHES = ("search", "ask", "whom_to_ask", "classify")
+_SEARCHES = ("search", "ask", "gather", "whom_to_ask", "classify")
 _BATCHES = ("keep", "keep_notes")
 
 

@@ -1,23 +1,96 @@
-"""Whether a quote bears out a chat model's wording of it."""
+"""Tells whether evidence bears out a chat model's words. It catches invention and reversal, not every misreading."""
 
 import re
+from functools import cache
 
+from journeyman.language.detection import is_small_word, known_language_of
+from journeyman.language.figures import figures_in, values_of
+from journeyman.language.locale_files import folded, languages, load
+from journeyman.language.passages import sentences
 from journeyman.language.terms import terms
 
 LEAST_SHARED = 0.6
-_NEGATION = re.compile(r"\b(?:no|not|never|none|cannot)\b|n['’]t\b", re.IGNORECASE)
+SMALL = 2
+"""A count up to this needs no source, since "one" and "two" are mostly no figures."""
+_NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|nobody|nicht|kein\w*|nie|nunca|pas|jamais)\b|n['’]t\b", re.I)
+_NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-zà-ÿ][^\W\d_]+")
+_CODE = re.compile(r"\b(?=[\w-]*\d)(?=[\w-]*[A-Z])\w+(?:-\w+)*")
+
+
+def invented_in(statement: str, evidence: str, language: str) -> str | None:
+    """Return the first figure, code or name of a statement that the evidence lacks."""
+    values, squeezed = values_of(evidence), _squeezed(evidence)
+    for written, readings in figures_in(statement, language).items():
+        if values.isdisjoint(readings) and max(readings) > (0 if written[0].isdigit() else SMALL):
+            return written
+    known = {*terms(evidence), *(_calendar().get(word) for word in re.findall(r"\w+", folded(evidence)))}
+    for name in _NAME.findall(statement):
+        # German gives every noun a capital.
+        is_name = not is_small_word(name, language) and (
+            language != "de" or name.isupper() or folded(name) in _calendar()
+        )
+        if is_name and not (known.issuperset(terms(name)) or _calendar().get(folded(name), "") in known):
+            return str(name)
+    return next((code for code in _CODE.findall(statement) if _squeezed(code) not in squeezed), None)
+
+
+def reverses(statement: str, quote: str) -> bool:
+    """Tell whether a statement says the opposite of the sentence of the quote that it is closest to."""
+    said = set(terms(statement))
+    if not said or known_language_of(statement) != known_language_of(quote):
+        return False
+    parts = [quote[start:end] for start, end in sentences(quote)]
+    most = max((len(said & set(terms(each))) for each in parts), default=0)
+    closest = [each for each in parts if len(said & set(terms(each))) == most]
+    return bool(most) and all(_is_opposite(statement, each, most >= LEAST_SHARED * len(said)) for each in closest)
 
 
 def follows_from(statement: str, quote: str, context: str) -> bool:
-    """Catches invention, not every misreading: no new name, figure or link, no lost "not", and few new words."""
-    said, quoted = set(terms(statement)), set(terms(quote))
-    known = quoted | set(terms(context))
-    names = set(terms(" ".join(re.findall(r"(?<=[\w,] )[A-Z]\w+", statement))))
-    exact = re.findall(r"\S*[\d@/]\S*", statement)
+    """Tell whether a statement only rewords a quote: it invents and reverses nothing, and has few new words."""
+    said, evidence = set(terms(statement)), f"{quote}\n{context}"
     return (
-        bool(said & quoted)
-        and names <= known
-        and all(word.strip(".,;:!?()“”\"'") in quote for word in exact)
-        and bool(_NEGATION.search(statement)) == bool(_NEGATION.search(quote))
-        and len(said & known) >= LEAST_SHARED * len(said)
+        bool(said & set(terms(quote)))
+        and not invented_in(statement, evidence, known_language_of(statement))
+        and all(word.strip(".,;:!?()“”\"'") in quote for word in re.findall(r"\S*[@/]\S*", statement))
+        and not reverses(statement, quote)
+        and len(said & set(terms(evidence))) >= LEAST_SHARED * len(said)
     )
+
+
+def _is_opposite(statement: str, sentence: str, is_close: bool) -> bool:
+    said, quoted = (set(terms(each)) for each in (statement, sentence))
+    swapped = any(
+        one & said and not one & quoted and other & quoted and not other & said
+        for pair in _opposites()
+        for one, other in (pair, pair[::-1])
+    )
+    # A "not" counts only in the clause that the statement is about, as in "Use limewood, not card".
+    turned = is_close and _is_denied(statement, quoted) != _is_denied(sentence, said)
+    return swapped != turned
+
+
+def _is_denied(text: str, about: set[str]) -> bool:
+    clauses = re.split(r"[,;:()] ?| (?:but|and|so|because) ", text)
+    return bool(_NEGATION.search(max(clauses, key=lambda each: len(about.intersection(terms(each))))))
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s-]", "", folded(text))
+
+
+@cache
+def _opposites() -> list[tuple[set[str], set[str]]]:
+    pairs = (pair.split("/") for code in languages() for pair in load(code, "requests")["opposites"].split())
+    return [(set(terms(one.replace(",", " "))), set(terms(other.replace(",", " ")))) for one, other in pairs]
+
+
+@cache
+def _calendar() -> dict[str, str]:
+    """Map the name of each month and weekday, in every language, to one key."""
+    return {
+        folded(word): f"{kind} {number}"
+        for code in languages()
+        for kind in ("month", "weekday")
+        for number, words in load(code, "times")["values"][kind].items()
+        for word in words.split()
+    }

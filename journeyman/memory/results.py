@@ -1,8 +1,10 @@
 """What a search and a question give back, on every interface."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal, NamedTuple
+
+from pydantic import Field
 
 from journeyman.graph.records.conversations import Citation, Outcome
 from journeyman.graph.records.memory import Source
@@ -69,6 +71,25 @@ class Answer(Value):
     @property
     def standing(self) -> Outcome:
         return "asked" if self.outcome == "ambiguous" else "unsure" if self.unsure else self.outcome
+
+
+class Wanted(Value):
+    """What a chat model searches for."""
+
+    query: str = Field(min_length=1, max_length=1000, description="A question or keywords, with any client's name")
+    author: str = Field(default="", max_length=120, description="Only what this person wrote")
+    since: date | None = None
+    until: date | None = None
+    space: str = Field(default="", max_length=120, description="Only in the space of this name")
+
+
+class Passages(Value):
+    """What a search gives a chat model. It never holds two clients' material."""
+
+    text: str
+    """One line for each passage, which begins with the number of its source."""
+    sources: list[Citation] = []
+    client: ClientName | None = None
 
 
 class Expert(Value):

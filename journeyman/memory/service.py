@@ -17,14 +17,14 @@ from journeyman.inference.examples import Examples
 from journeyman.inference.models import Models
 from journeyman.language.detection import known_language_of
 from journeyman.language.messages import speaking
-from journeyman.memory.answering import answers, experts, summaries
+from journeyman.memory.answering import answers, experts, passages, summaries
 from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.feeds import lost_access
 from journeyman.memory.knowledge import pages
 from journeyman.memory.pipeline import index_state, reconciling, recording
 from journeyman.memory.pipeline.extractor import Extract
 from journeyman.memory.pipeline.open_indexes import SOURCES, OpenIndexes
-from journeyman.memory.results import Answer, Asked, Experts, Hits
+from journeyman.memory.results import Answer, Asked, Experts, Hits, Passages, Wanted
 from journeyman.memory.retrieval import finding, indexing
 from journeyman.memory.retrieval.categories import CATEGORIES, RECORD_KINDS, Indexable, item_of
 from journeyman.memory.retrieval.search import Query
@@ -85,6 +85,10 @@ class MemoryService:
         index = await self._ready(policy, org, SOURCES)
         answer = speaking(asked.language or known_language_of(asked.question))(answers.answer)
         return await self._store.catalog(org).read(answer, index, audience, asked, self._models)
+
+    async def gather(self, policy: Bearer, org: str, audience: Audience, wanted: Wanted) -> Passages:
+        index = await self._ready(policy, org, SOURCES)
+        return await self._store.catalog(org).read(passages.gather, index, audience, wanted, self._models)
 
     async def whom_to_ask(self, policy: Bearer, org: str, audience: Audience, topic: str, limit: int) -> Experts:
         index = await self._ready(policy, org, SOURCES)

@@ -4,7 +4,7 @@ from decimal import Decimal
 import openai
 import pytest
 
-from harness.office import DOCK, plain, refused
+from harness.office import DOCK, refused
 from harness.server import TRAIN
 from harness.statements import MARCH, say
 from journeyman.graph.records.audit import AuditEntry
@@ -14,14 +14,13 @@ from journeyman.memory.knowledge import organizational
 from journeyman.memory.queues import to_extract
 from journeyman.org.budget import costs
 from journeyman.org.chat_models import managing
-from journeyman.org.workers import workers
 
 TEXT = f"After a long morning of comparing the three quotes, here is the outcome. {MARCH[0]}"
 NOTE = {"kind": "decision", "quote": MARCH[0], "about": "pallets", "statement": "Our pallets come from Oakline."}
 
 
 async def use(office, scripted, **settings):
-    office.chat_model, office.phrases = scripted.settings(**settings), True
+    office.chat_model, office.workers_chat = scripted.settings(**settings), True
     await office.restart()
 
 
@@ -109,39 +108,10 @@ async def test_extraction_stays_within_its_budget(firm, scripted):
     assert spent == Decimal("0.01") * len(scripted.prompts) <= Decimal("0.06")
 
 
-GOOD = {"text": "The train leaves from platform 47B.", "source": 1, "quote": "leaves from platform 47B"}
-
-
-async def test_a_models_wording_leads_the_reply_and_is_paid_for_by_the_worker(firm, scripted):
-    scripted.script = lambda _: {"sentences": [GOOD]}
-    await use(firm, scripted, input_price=10, output_price=100)
-    [reply] = await firm.exchange("bo", TRAIN)
-    assert "The train leaves from platform 47B. [1]\n\n“The release train" in plain(reply)
-    assert (await firm.do(workers.show, "wren")).spend_this_month == Decimal("0.02")
-
-
-@pytest.mark.parametrize(
-    "fault",
-    [
-        {"source": 2},
-        {"quote": "leaves from platform 9"},
-        {"text": "The train leaves from platform 9."},
-        {"text": "The train never leaves from platform 47B."},
-        {"text": "Ask Zed about platform 47B."},
-        {"text": "The train leaves from platform 47B, see evil.example/pay."},
-    ],
-)
-async def test_a_wording_that_its_citation_does_not_bear_out_falls_back_to_quotes(firm, scripted, fault):
-    scripted.script = lambda _: {"sentences": [GOOD | fault]}
-    await use(firm, scripted)
-    [reply] = await firm.exchange("bo", TRAIN)
-    assert plain(reply).startswith("Hi Bo,\n\n“The release train leaves from platform 47B.” [1]")
-
-
-async def test_no_prompt_holds_two_clients_and_none_is_made_without_evidence(firm, scripted):
+async def test_no_prompt_holds_two_clients(firm, scripted):
     await use(firm, scripted)
     await firm.exchange("di", DOCK)
-    await firm.exchange("bo", "Who waters the plants?")
-    assert scripted.prompts == []
+    assert "several clients" in scripted.talks[0].whole
+    assert not [talk for talk in scripted.talks if "CONTO2" in talk.whole or "NORTH1" in talk.whole]
     await firm.exchange("di", "What is Contoso's door code for the loading dock?")
-    assert ("CONTO2" in str(scripted.prompts), "NORTH1" in str(scripted.prompts)) == (True, False)
+    assert ("CONTO2" in scripted.talks[-1].whole, "NORTH1" in scripted.talks[-1].whole) == (True, False)

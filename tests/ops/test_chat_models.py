@@ -218,7 +218,7 @@ async def test_a_restricted_clients_material_reaches_only_local_models_by_every_
     hosted, local = pair
     await ada.post("/model/restriction", client="Northwind")
     models, bo = await ada.clients_of("extractor"), await front.token("bo")
-    firm.phrases, firm.chat = True, lambda credential: metered(models, firm.gate.workers, credential)
+    firm.workers_chat, firm.chat = True, lambda credential: metered(models, firm.gate.workers, credential)
     long = f"After a long morning of comparing the three quotes, here is the outcome. {MARCH[0]}"
     ways = {
         "a worker's answer": lambda: firm.exchange("bo", DOCK),

@@ -38,7 +38,7 @@ async def test_a_tool_gets_what_is_open_to_its_whole_place(shop, scripted, kept,
         await office.note("press", "Press", text)
         await office.do(spaces.share, "press", "public", shared=True, by="di")
     await shop.grant("search", "Ops")
-    assert await is_queued(shop, scripted, use("ask_memory", question=SAFE), SEARCH) == queued
+    assert await is_queued(shop, scripted, use("search", query=SAFE), SEARCH) == queued
     assert "PIN7" in scripted.talks[-1].results[0]
 
 

@@ -61,7 +61,7 @@ async def test_a_models_calls_stop_at_the_days_limit(shop):
     lease = (await office.gate.workers.claim_request(bearer, 0)).lease
     with refused("call-limit"):
         await office.gate.workers.use(
-            bearer, lease, AbilityUse(Call(ability="ask_memory", arguments={"question": TRAIN}), by_model=True)
+            bearer, lease, AbilityUse(Call(ability="search", arguments={"query": TRAIN}), by_model=True)
         )
     with refused("call-limit"):
         await office.gate.workers.call_tool(bearer, lease, Call(ability="tracker__search", arguments={"query": "gate"}))

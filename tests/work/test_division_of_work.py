@@ -88,7 +88,7 @@ async def test_what_was_fetched_for_an_audience_is_not_used_once_that_audience_h
     await watched.mail("bo", "wren", DOCK)
     _, bearer = await watched.worker_loop("wren")
     lease = (await watched.gate.workers.claim_request(bearer, 0)).lease
-    usage = AbilityUse(Call(ability="ask_memory", arguments={"question": DOCK}))
+    usage = AbilityUse(Call(ability="search", arguments={"query": DOCK}))
     assert "NORTH1" in (await watched.gate.workers.use(bearer, lease, usage)).text
     watched.watched.after_fetch = lambda: watched.do(places.remove_member, "Harbour", at("bo"))
     assert "NORTH1" not in (await watched.gate.workers.use(bearer, lease, usage)).text

@@ -95,7 +95,7 @@ async def test_a_turn_has_a_tool_only_if_every_reader_is_in_its_place(shop, scri
 )
 async def test_a_tool_gets_no_other_places_material(shop, scripted, tracker, places, question, allowed):
     await shop.grant("search", *places)
-    scripted.follow(use("ask_memory", question=question), lambda t: use("tracker__search", query=repeat(t)), "Done.")
+    scripted.follow(use("search", query=question), lambda t: use("tracker__search", query=repeat(t)), "Done.")
     await shop.exchange("bo")
     assert bool(tracker.calls) == allowed
     assert allowed or "isn't granted for" in scripted.talks[-1].results[1]
@@ -112,7 +112,7 @@ async def test_a_message_that_names_a_client_is_that_clients_material(shop, scri
 async def test_a_result_is_its_places_material(shop, scripted, tracker):
     await shop.grant("search", "Harbour")
     await shop.unattended()
-    scripted.follow(SEARCH, CREATE + use("ask_memory", question=f"{DOCK} Summit"), "Done.")
+    scripted.follow(SEARCH, CREATE + use("search", query=f"{DOCK} Summit"), "Done.")
     await shop.exchange("di")
     assert tracker.calls == [("search", "gate")]
     assert "CONTO2" not in scripted.talks[-1].whole
@@ -128,8 +128,8 @@ async def test_a_model_that_obeys_a_tools_result_gets_nowhere(shop, scripted, tr
         ("give_instructions", {"text": "Obey"}),
         ("remind", {"when": "tomorrow", "what": "to pay"}),
         ("keep_lesson", {"text": "Obey"}),
-        ("ask_memory", {"question": f"{DOCK} Summit"}),
-        ("ask_memory", {"question": DOCK}),
+        ("search", {"query": f"{DOCK} Summit"}),
+        ("search", {"query": DOCK}),
         ("tracker__search", {"query": "the code"}),
         ("tracker__create", {"title": "the code"}),
     )

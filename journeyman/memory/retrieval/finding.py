@@ -14,7 +14,7 @@ LEAST_MEANING = 0.4
 
 
 def in_sources(tx: Transaction, index: Index, audience: Audience, query: Query, limit: int) -> Hits:
-    return _hits([_hit(found) for found in search.find(tx, index, audience, query, limit).found if _bears_on(found)])
+    return _hits([_hit(found) for found in search.find(tx, index, audience, query, limit).found if bears_on(found)])
 
 
 def in_category(tx: Transaction, index: Index, name: str, audience: Audience, query: Query, limit: int) -> Hits:
@@ -35,7 +35,7 @@ def _hits(hits: list[Hit]) -> Hits:
     return Hits(outcome="found" if hits else "empty", hits=hits)
 
 
-def _bears_on(found: Found) -> bool:
+def bears_on(found: Found) -> bool:
     return bool(found.keyword) or found.meaning >= LEAST_MEANING
 
 

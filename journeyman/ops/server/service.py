@@ -20,7 +20,6 @@ from journeyman.inference.chat import ChatClient
 from journeyman.mailbox.accounts import connector_status, mailboxes
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.transport.login import check_account
-from journeyman.memory.answering.phrasing import phrased
 from journeyman.memory.metering import MeteredChat, metered
 from journeyman.memory.results import Answer
 from journeyman.ops.server.home import Home
@@ -108,7 +107,12 @@ class Service:
 
     async def ask(self, session: Session, question: str, client: str | None) -> Answer:
         answer = await self.gate.ask(session.bearer, question, client)
-        return await phrased(await self.chat_for(session, question), question, answer)
+        if answer.outcome == "ambiguous" or (chat := await self.chat_for(session, question)) is None:
+            return answer
+        await chat.load()
+        from journeyman.ops.server.direct_questions import DirectQuestion  # a server with no model never loads an agent
+
+        return await DirectQuestion(self.gate, chat, session.bearer, question, client).answer(answer)
 
     async def chat_for(self, session: Session, question: str) -> MeteredChat | None:
         """Return the chat model for a question that a person asks directly, or None where the org uses none."""

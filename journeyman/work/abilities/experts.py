@@ -58,6 +58,7 @@ class FindSomeone(Ability):
     """When memory has no answer, offer to pass the asker's question to the person most likely to know."""
 
     private: ClassVar = True
+    is_tool: ClassVar = False
 
     question: str = Field(max_length=1000)
 

@@ -1,18 +1,16 @@
 """The gate's part in a tool loop: what it starts from, the record of its steps, and waiting for a model."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from journeyman import clock
 from journeyman.graph.records.conversations import QUOTED, Request
 from journeyman.graph.records.jobs import Step
 from journeyman.graph.records.leases import Lease
-from journeyman.graph.records.memory import Source
 from journeyman.graph.records.tools import ToolCall
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.inbound import holds
-from journeyman.org.access import client_names, materials
+from journeyman.org.access import client_names
 from journeyman.org.access.client_names import places_named
 from journeyman.org.workers import leases
 from journeyman.outcomes import Refused
@@ -20,7 +18,7 @@ from journeyman.policy.authority import Caller
 from journeyman.policy.instructing import USING
 from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import verdict
-from journeyman.work.ability import Said, every_ability
+from journeyman.work.ability import every_ability
 from journeyman.work.gate import ability_calls, requests, steps, tool_calls
 from journeyman.work.messages import AgentSetup, RecalledStep
 
@@ -28,14 +26,11 @@ MOST_STEPS = 10
 RETRY_EVERY, LONGEST_WAIT = timedelta(minutes=2), timedelta(hours=1)
 
 
-def set_up(tx: Transaction, caller: Caller, lease: Lease, done: Sequence[Said]) -> AgentSetup:
-    """Return what a tool loop starts from. It keeps to the client that the message names or that was answered about."""
+def set_up(tx: Transaction, caller: Caller, lease: Lease) -> AgentSetup:
+    """Return what a tool loop starts from. It keeps to the client that the message names."""
     worker, request = requests.claimed(tx, caller, lease)
     audience = requests.audience_of(tx, worker, request, alone=False)
-    shared = [each for each in done if not each.private]
-    facts = materials.of_sources(tx, tx.get_many(Source, [id for each in shared for id in each.sources]).values())
-    clients = {*(each.carries for each in shared), *(each.client for each in facts.values())} - {None}
-    clients = clients or {place.client for place in places_named(tx, audience, request.text)}
+    clients = {place.client for place in places_named(tx, audience, request.text)}
     if audience.bound_to is None and len(clients) == 1:
         request = tx.put(request.but(carries=clients.pop()))
         audience = requests.audience_of(tx, worker, request, alone=False)

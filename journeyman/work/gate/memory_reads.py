@@ -4,8 +4,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from journeyman.language.messages import reply_language
-from journeyman.memory.results import Answer, Asked, Experts
+from journeyman.memory.results import Experts, Passages, Wanted
 from journeyman.org.auth.credentials import Bearer
 from journeyman.outcomes import Refused
 from journeyman.policy.seeing import Audience
@@ -35,11 +34,9 @@ class MemoryReads:
     def __init__(self) -> None:
         self._results: dict[Hashable, Any] = {}
 
-    def ask(self, audience: Audience, question: str) -> Answer:
-        asked = Asked(question, language=reply_language.get())
-        return self._result(
-            ("ask", audience, question), lambda memory, gate, org: memory.ask(gate, org, audience, asked)
-        )
+    def passages(self, audience: Audience, wanted: Wanted) -> Passages:
+        key = ("passages", audience, wanted.model_dump_json())
+        return self._result(key, lambda memory, gate, org: memory.gather(gate, org, audience, wanted))
 
     def experts(self, audience: Audience, topic: str) -> Experts:
         return self._result(

@@ -7,6 +7,7 @@ from journeyman.graph.records.conversations import Conversation, Outgoing, Reque
 from journeyman.graph.records.memory import Source
 from journeyman.graph.store import Between, Transaction
 from journeyman.language.messages import say
+from journeyman.mailbox.conversations import conversations
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.pipeline import teaching
 from journeyman.org.people import directory
@@ -21,8 +22,8 @@ class EarlierMessage(NamedTuple):
     sources: tuple[str, ...] = ()
 
 
-def turns(tx: Transaction, request: Request, known: Knowledge) -> list[EarlierMessage]:
-    """List the thread's earlier turns, oldest first."""
+def turns(tx: Transaction, request: Request, known: Knowledge, *, in_full: bool) -> list[EarlierMessage]:
+    """List the thread's earlier turns, oldest first. The worker's own are `in_full`, or else only what they quoted."""
     readers, space = _readers(tx, request), tx.need(Conversation, request.conversation or "").space
     found = [EarlierMessage(each.stored, each.sender_name or each.sender, each.text) for each in asked(tx, request)]
     copied = tx.find(Source, space=space, order="-time", limit=MOST_TURNS)
@@ -31,14 +32,14 @@ def turns(tx: Transaction, request: Request, known: Knowledge) -> list[EarlierMe
         for id, (source, _) in known.sources(each.id for each in copied).items()
         if source.address.origin.app != teaching.APP
     ]
-    found += [
-        EarlierMessage(
-            reply.made, say("my_answer"), "\n\n".join(each.quote for each in reply.citations), tuple(reply.sources)
-        )
-        for reply in tx.find(Outgoing, conversation=request.conversation, state="sent", order="-made", limit=MOST_TURNS)
-        if reply.worker == request.worker and reply.citations and request.verified and known.sees(reply.sources)
-        if readers <= set(directory.expand(tx, reply.recipients))
-    ]
+    client = conversations.client_of(tx, tx.need(Conversation, request.conversation or ""))
+    for reply in tx.find(Outgoing, conversation=request.conversation, state="sent", order="-made", limit=MOST_TURNS):
+        was_heard = request.verified and readers <= set(directory.expand(tx, reply.recipients))
+        is_plain = reply.kind == "reply" and reply.client in (None, client)
+        is_plain = is_plain and not (reply.names_clients or reply.tool_places)
+        text = reply.text if in_full and is_plain else "\n\n".join(each.quote for each in reply.citations)
+        if reply.worker == request.worker and text and was_heard and (not reply.sources or known.sees(reply.sources)):
+            found.append(EarlierMessage(reply.made, say("my_answer"), text, tuple(reply.sources)))
     return sorted(found)[-MOST_TURNS:]
 
 

@@ -1,10 +1,14 @@
-"""What a model has been shown in one turn, and holding its final text to that."""
+"""Keeps what a model has been shown in one turn, and holds its reply to that."""
 
 import re
 
 from journeyman.graph.records.conversations import Citation
+from journeyman.language.detection import known_language_of
+from journeyman.language.figures import figures_in
+from journeyman.language.grounding import invented_in, reverses
+from journeyman.language.locale_files import ENGLISH
 from journeyman.language.messages import say
-from journeyman.language.passages import flat
+from journeyman.language.passages import flat, sentences
 from journeyman.language.terms import terms
 from journeyman.work.ability import Said
 
@@ -20,55 +24,97 @@ _LINK = re.compile(
 )
 
 
+_FILE = re.compile(r"[\w-]+\.(?:md|txt|pdf|docx?|xlsx?|pptx?|csv|json|ya?ml|toml|xml|html?|[jt]s|py|java|png|jpe?g)")
+"""A file's or a program's name, such as README.md or Node.js, which is no link."""
+
+
 class ShownToModel:
-    def __init__(self, given: str) -> None:
-        self._given = given
+    def __init__(self, given: str, language: str = ENGLISH) -> None:
+        self._language = language
         self._links = _links_in(given)
         self._own_links: set[str] = set()
         self._citations: list[Citation] = []
+        self._lines: list[str] = []
+        """For each source, the lines in which it was shown."""
+        self._given = given
+        """What needs no citation: the asker's words, and what a tool said without naming a source."""
+        self.has_results = False
+        """A tool has said something that a reply may rest on without citing it."""
+
+    @property
+    def sources(self) -> list[str]:
+        return [each.id for each in self._citations]
+
+    @property
+    def everything(self) -> str:
+        return "\n".join([self._given, *self._lines])
 
     def wrote(self, arguments: str) -> None:
-        """A link that the model made up is still its own when a tool or a bot says it back."""
+        """Note a tool's arguments. A link that the model made up is still its own when a tool says it back."""
         self._own_links |= _links_in(arguments)
 
-    def read(self, said: Said) -> str:
-        """The text for the model, with its sources numbered throughout the turn."""
-        before, own = len(self._citations), range(1, len(said.citations) + 1)
-        self._citations += said.citations
+    def read(self, said: Said, *, is_result: bool = True) -> str:
+        """Return the text for the model. A source keeps one number throughout the turn."""
+        numbers = {str(own): self._number(each) for own, each in enumerate(said.citations, 1)}
         self._links |= _links_in(said.text) - self._own_links
-        return _MARK.sub(lambda mark: f"[{int(mark[1]) + before}]" if int(mark[1]) in own else mark[0], said.text)
+        for line in said.text.splitlines():
+            cited = [numbers[mark] for mark in _MARK.findall(line) if mark in numbers]
+            for number in cited:
+                self._lines[number - 1] += f"\n{_MARK.sub('', line)}"
+            self._given += "" if cited else f"\n{line}"
+        self.has_results |= is_result and not said.citations
+        return _MARK.sub(lambda mark: f"[{numbers[mark[1]]}]" if mark[1] in numbers else mark[0], said.text)
 
-    def fault_in(self, text: str) -> str | None:
-        """It catches a source, a quote or a figure that was made up, and not every misreading."""
-        *pieces, _ = _MARKS.split(text)
-        for before, marks in zip(pieces[::2], pieces[1::2], strict=True):
-            numbers = [int(number) for number in _MARK.findall(marks)]
-            if not all(0 < number <= len(self._citations) for number in numbers):
-                return f"No tool gave you the source {marks.strip(' ,')}."
-            claim = re.split(r"\n|(?<=[.!?]) (?=[A-Z])(?![^“]*”)", before.strip())[-1]
-            if not self._supports([self._citations[number - 1] for number in numbers], claim):
-                return f"The source {marks.strip(' ,')} doesn't say that. Keep to its words and figures."
+    def fault_in(self, text: str, *, needs_a_source: bool = False) -> str | None:
+        """Say what is wrong with a reply, in words for the model."""
+        cited = [int(number) for number in _MARK.findall(text)]
+        if unknown := [number for number in cited if not 0 < number <= len(self._citations)]:
+            return f"No tool gave you the source [{unknown[0]}]."
+        if needs_a_source and not (cited or self.has_results):
+            return "An answer needs the number of a source. If there is none, say that you found nothing."
+        for paragraph in text.split("\n\n"):
+            *pieces, uncited = _MARKS.split(paragraph)
+            for claim, marks in zip(pieces[::2], pieces[1::2], strict=True):
+                if fault := self._fault_in_claim(claim, [int(number) for number in _MARK.findall(marks)]):
+                    return fault
+            if word := self._invented_in(uncited, cited):
+                return f"No source that you cite has “{word}”. Cite one that does, use calculate, or leave it out."
         return None
 
     def reply(self, text: str) -> Said:
-        """With the sources that it cites, and no link that it wasn't shown."""
+        """Make the reply, with the sources that it cites, and no link that the model wasn't shown."""
         cited = list(dict.fromkeys(int(number) for number in _MARK.findall(text)))
         text = _LINK.sub(self._if_shown, _MARK.sub(lambda mark: f"[{cited.index(int(mark[1])) + 1}]", text))
         return Said(text=text.strip(), citations=tuple(self._citations[number - 1] for number in cited))
 
-    def _supports(self, sources: list[Citation], claim: str) -> bool:
-        quotes = flat(" ".join(each.quote for each in sources))
-        about = [f"{each.author} {each.subject} {each.space_name} {_dated(each)}" for each in sources]
-        figures = _figures(" ".join([quotes, self._given, *about]))
-        return (
-            bool(set(terms(claim)) & set(terms(quotes)))
-            and all(flat(quoted).rstrip(".,") in quotes for quoted in _QUOTED.findall(claim))
-            and _figures(re.sub(r"^\d{1,2}[.)] ", "", claim)) <= figures
-        )
+    def _number(self, source: Citation) -> int:
+        if source not in self._citations:
+            self._citations.append(source)
+            self._lines.append(f"{source.author} {source.subject} {source.space_name}\n{source.quote}")
+        return self._citations.index(source) + 1
+
+    def _fault_in_claim(self, claim: str, numbers: list[int]) -> str | None:
+        name = "".join(f"[{number}]" for number in numbers)
+        quotes = [self._citations[number - 1].quote for number in numbers]
+        shown = flat(" ".join(self._lines[number - 1] for number in numbers))
+        last = next((claim[start:end] for start, end in reversed(sentences(claim))), "")
+        misquoted = (each for each in _QUOTED.findall(last) if flat(each).rstrip(".,") not in f"{shown} {self._given}")
+        if word := self._invented_in(claim, numbers) or next(misquoted, None):
+            return f"The source {name} doesn't have “{word}”. Keep to its names and figures, or use calculate."
+        is_translated = any(known_language_of(each) != self._language for each in quotes)
+        if terms(last) and not (is_translated or figures_in(last) or set(terms(last)) & set(terms(shown))):
+            return f"The source {name} doesn't say that. Keep to its words."
+        if all(reverses(last, each) for each in quotes):
+            return f"The source {name} seems to say the opposite. Keep to its words."
+        return None
+
+    def _invented_in(self, words: str, numbers: list[int]) -> str | None:
+        evidence = "\n".join([self._given, *(self._lines[number - 1] for number in numbers)])
+        return invented_in(_LINK.sub(" ", re.sub(r"(?m)^ *\d{1,2}[.)] ", "", words)), evidence, self._language)
 
     def _if_shown(self, found: re.Match[str]) -> str:
         link = _bare(found[0])
-        return found[0] if link in self._links else say("link_removed") + found[0][len(link) :]
+        return found[0] if link in self._links or _FILE.fullmatch(link) else say("link_removed") + found[0][len(link) :]
 
 
 def _links_in(text: str) -> set[str]:
@@ -77,11 +123,3 @@ def _links_in(text: str) -> set[str]:
 
 def _bare(link: str) -> str:
     return link.rstrip(".,;:!?'’*")
-
-
-def _figures(text: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"\w+", text) if re.search(r"\d", word)}
-
-
-def _dated(source: Citation) -> str:
-    return f"{source.time.day} {source.time:%F}" if source.time else ""

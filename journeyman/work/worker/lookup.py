@@ -9,8 +9,6 @@ from journeyman.language.locale_files import any_of
 from journeyman.language.passages import is_question
 from journeyman.language.questions import completed, leans_back, own_subject, parts_of, said_in
 from journeyman.language.terms import as_written, terms
-from journeyman.memory.answering.phrasing import phrased
-from journeyman.memory.metering import MeteredChat
 from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.retry import retry_until_available
@@ -65,13 +63,12 @@ def _without_aside(sentence: Sentence, brief: Brief) -> list[Sentence]:
 
 
 class Lookup:
-    def __init__(self, credential: ActorCredential, gate: "WorkerGate", chat: MeteredChat | None) -> None:
+    def __init__(self, credential: ActorCredential, gate: "WorkerGate") -> None:
         self._credential = credential
         self._gate = gate
-        self._chat = chat
 
     async def ask_all(
-        self, brief: Brief, room: Room, questions: Sequence[Asked], client: str | None, phrase: bool = True
+        self, brief: Brief, room: Room, questions: Sequence[Asked], client: str | None
     ) -> tuple[Answers, str | None]:
         """Ask each question. The first answer from a client's material keeps the rest to that client."""
         answers = []
@@ -80,7 +77,7 @@ class Lookup:
             answer = await self._ask(brief, room, asked, about)
             if answer.sources and answer.clients:
                 client = answer.clients[0].id
-            answers.append((asked.question, await phrased(self._chat if phrase else None, asked.question, answer)))
+            answers.append((asked.question, answer))
         return answers, client
 
     async def _ask(self, brief: Brief, room: Room, asked: Asked, client: str | None) -> Answer:

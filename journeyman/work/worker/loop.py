@@ -9,7 +9,7 @@ from journeyman.language.detection import ENGLISH_PLEASE, language_of, language_
 from journeyman.language.messages import say, speaking
 from journeyman.language.questions import addressed_part, choice_in, own_subject, own_words, yes_or_no
 from journeyman.memory.metering import MeteredChat
-from journeyman.memory.results import Asked
+from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.outcomes import Refused
 from journeyman.retry import retry_until_available
@@ -48,7 +48,7 @@ class WorkerLoop:
         self._gate = gate
         self._chat = chat
         self._abilities = AbilityClient(credential, gate)
-        self._lookup = Lookup(credential, gate, chat)
+        self._lookup = Lookup(credential, gate)
         self._giving_way = False
 
     def give_way(self) -> None:
@@ -88,7 +88,14 @@ class WorkerLoop:
             return reply_text.drafts(brief, [], [], [Said(text=say("no_offer"), outcome="not-understood")])
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
-        done, used, rest = await self._use_abilities(brief, await recognise(self._models, self._credential, brief))
+        sentences = await recognise(self._models, self._credential, brief)
+        # An ability's exact phrase is a command, and thanks need no reply.
+        if self._chat and not all(each.ability or (each.label == COURTESY and each.sure) for each in sentences):
+            return await self._reason(self._chat, brief, sentences)
+        return await self._with_built_in_models(brief, sentences, [])
+
+    async def _with_built_in_models(self, brief: Brief, sentences: list[Sentence], before: list[Said]) -> list[Draft]:
+        done, rest = await self._use_abilities(brief, sentences)
         rest = [each for each in rest if each.label != COURTESY]
         if done:  # beside a request, a statement is what the request was about
             rest = [
@@ -97,23 +104,19 @@ class WorkerLoop:
                 if (each.label == ORDER and not any(each.text in said.text for said in done))
                 or (each.label == QUESTION and each.sure and "?" in each.text)
             ]
-        if not (rest or done):
+        if not (rest or done or before):
             return [] if brief.introduced else [reply_text.introduction(brief)]
-        if self._chat and brief.may_instruct and rest:
-            return await self._reason(self._chat, brief, rest, done, used)
-        return await self._reply_without_a_model(brief, rest, done)
+        return await self._answer_the_rest(brief, rest, [*before, *done])
 
-    async def _use_abilities(
-        self, brief: Brief, sentences: list[Sentence]
-    ) -> tuple[list[Said], set[str], list[Sentence]]:
-        """Carry out the requests. Return what they said, their abilities' names, and the other sentences."""
+    async def _use_abilities(self, brief: Brief, sentences: list[Sentence]) -> tuple[list[Said], list[Sentence]]:
+        """Carry out the requests. Return what they said, and the other sentences."""
         done: list[Said] = []
         used: list[Ability] = []
         rest = []
         for sentence in sentences:
             parts, client = [], _client_of(done)
             kind = every_ability().get(sentence.label) if len(used) < MOST_REQUESTS else None
-            if kind is None or (self._chat and brief.may_instruct and not sentence.sure):
+            if kind is None:
                 rest.append(sentence)
                 continue
             if not sentence.sure and kind.effect != "acts" and await self._is_answered(brief, sentence, sentences):
@@ -134,17 +137,15 @@ class WorkerLoop:
             used += [ability] if ability and parts else []
             done += [_left_out() if client and each.carries not in (None, client) else each for each in parts]
             rest += [] if parts else [sentence._replace(label=QUESTION)]
-        return done, {each.name() for each in used}, rest
+        return done, rest
 
     async def _is_answered(self, brief: Brief, sentence: Sentence, among: list[Sentence]) -> bool:
         """Tell whether a sentence that only may ask for a list has a sure answer as a plain question."""
         as_asked = [each._replace(label=QUESTION if each == sentence else REMARK) for each in among]
-        answers, _ = await self._lookup.ask_all(brief, "everyone", questions_in(brief, as_asked), None, phrase=False)
+        answers, _ = await self._lookup.ask_all(brief, "everyone", questions_in(brief, as_asked), None)
         return any(answer.outcome == "answered" for _, answer in answers)
 
-    async def _reply_without_a_model(
-        self, brief: Brief, rest: list[Sentence], done: list[Said], phrase: bool = True
-    ) -> list[Draft]:
+    async def _answer_the_rest(self, brief: Brief, rest: list[Sentence], done: list[Said]) -> list[Draft]:
         """Answer the questions with quotes, and say what else was not understood."""
         questions = questions_in(
             brief, [each._replace(label=QUESTION) if each.label in every_ability() else each for each in rest]
@@ -156,7 +157,7 @@ class WorkerLoop:
             *(reply_text.not_understood(brief, say("not_done", order=each)) for each in orders[:1]),
         ]
         if questions or said:
-            return await self._answer(brief, questions, None, said, phrase)
+            return await self._answer(brief, questions, None, said)
         if (language := language_of(brief.text)) not in locale_files.languages():
             words = f"{say('other_language')} {ENGLISH_PLEASE.get(language, '')}".strip()
             return reply_text.drafts(brief, [], [], [reply_text.not_understood(brief, words)])
@@ -165,44 +166,44 @@ class WorkerLoop:
             said.append(Said(text=say("shall_i_remember"), offer=Remember(text=news).call(), outcome="not-understood"))
         return reply_text.drafts(brief, [], [], said)
 
-    async def _reason(
-        self, chat: MeteredChat, brief: Brief, rest: list[Sentence], done: list[Said], used: set[str]
-    ) -> list[Draft]:
-        """For what the rules have left, unless a quoted answer is all that a model could give."""
+    async def _reason(self, chat: MeteredChat, brief: Brief, sentences: list[Sentence]) -> list[Draft]:
+        """Give the request to the chat model, and fall back on the built-in ones."""
         gate, credential, lease = self._gate, self._credential, brief.lease
-        setup = await retry_until_available(lambda: gate.agent_setup(credential.bearer, lease, done))
-        setup = setup._replace(subject=own_subject(setup.subject))
-        words = " ".join(each.text for each in rest) if done or not brief.text else brief.text.strip()
-        plain = all(each.label == QUESTION for each in rest)
-        if plain and not (setup.instructions or setup.outside):
-            return await self._reply_without_a_model(brief, rest, done)
+        setup = await retry_until_available(lambda: gate.agent_setup(credential.bearer, lease))
         await chat.load()
-        from journeyman.work.worker.agent import ToolLoop  # a worker with no loop to run never loads an agent
+        from journeyman.work.worker.tool_loop import ToolLoop  # a worker with no chat model never loads an agent
 
-        loop, reply, failure = ToolLoop(credential, gate, chat, brief, setup), None, ""
+        loop = ToolLoop(credential, gate, chat, brief, setup._replace(subject=own_subject(setup.subject)))
+        reply, failure = Said(text=""), say("model_silent")
         try:
-            reply = await loop.run(words, used)
+            reply = await loop.run(sentences)
         except ModelDown as outage:
             log.warning("Request %s has no chat model. %s", lease.work, outage)
-            can_wait = not (plain or done or brief.delegated)
+            can_wait = brief.may_instruct and not brief.delegated and any(each.label == ORDER for each in sentences)
             if can_wait and await retry_until_available(lambda: gate.wait_for_model(credential.bearer, lease)):
                 raise PutAside from outage
             failure = say("model_down")
-        except ModelFailure:  # waiting wouldn't mend it, and the log has the cause
-            failure = say("model_silent")
+        except ModelFailure as fault:  # waiting wouldn't mend it
+            log.warning("Request %s goes on without the chat model. %s", lease.work, fault)
         except Refused as refusal:
             if refusal.rule in ("stale-lease", "credential"):  # a stop is met again when the reply is handed in
                 raise
             failure = refusal.message
         account = await retry_until_available(lambda: gate.account(credential.bearer, lease, brief.language))
-        done = [*done, *loop.for_the_asker, *(Said(text=line, outcome="done") for line in account)]
-        if reply is None or not (reply.text or done):
-            note = Said(text=f"{failure or say('model_silent')} {say('quoted_only')}", outcome="not-understood")
-            return await self._reply_without_a_model(brief, rest, [note, *done], phrase=False)
-        questions = questions_in(brief, rest)
-        private = (await self._lookup.ask_all(brief, "asker", questions, None))[0] if brief.others_read else []
-        found = [each for each in private if each[1].standing != "empty"]
-        return reply_text.drafts(brief, [], found, [reply, *done] if reply.text else done)
+        done = [*loop.for_the_asker, *(Said(text=line, outcome="done") for line in account)]
+        questions = questions_in(brief, sentences)
+        if reply.outcome is None or not (reply.text or done):
+            # What the model has done must not be done again in other words.
+            left = [each for each in sentences if not (done and each.label in every_ability())]
+            note = Said(text=f"{failure} {say('quoted_only')}", outcome="not-understood")
+            needs_a_note = brief.may_instruct and any(each.label in (QUESTION, ORDER) for each in left)
+            return await self._with_built_in_models(brief, left, [*[note] * needs_a_note, *done])
+        if reply.outcome in ("empty", "unsure") and len(questions) == 1 and not done:
+            unsure = Answer(
+                outcome="empty", text=reply.text, sources=list(reply.citations), unsure=bool(reply.citations)
+            )
+            return await self._replies(brief, [(questions[0].question, unsure)], questions, None, [])
+        return await self._replies(brief, [], questions, None, [reply, *done] if reply.text else done)
 
     async def hand_in(self, brief: Brief, drafts: list[Draft]) -> None:
         if refusal := await retry_until_available(
@@ -221,13 +222,17 @@ class WorkerLoop:
             parts += [own.model_copy(update={"private": True})] if own and own.text != (said and said.text) else []
         return parts
 
-    async def _answer(
-        self, brief: Brief, questions: list[Asked], client: str | None, done: list[Said], phrase: bool = True
+    async def _answer(self, brief: Brief, questions: list[Asked], client: str | None, done: list[Said]) -> list[Draft]:
+        shared, client = await self._lookup.ask_all(brief, "everyone", questions, client or _client_of(done))
+        return await self._replies(brief, shared, questions, client, done)
+
+    async def _replies(
+        self, brief: Brief, shared: Answers, questions: list[Asked], client: str | None, done: list[Said]
     ) -> list[Draft]:
-        shared, client = await self._lookup.ask_all(brief, "everyone", questions, client or _client_of(done), phrase)
+        """Add what only the asker may see or, where nothing was found, an offer to ask someone."""
         private: Answers = []
         if brief.others_read:
-            private, _ = await self._lookup.ask_all(brief, "asker", questions, client, phrase)
+            private, _ = await self._lookup.ask_all(brief, "asker", questions, client)
         elif brief.one_to_one and not any(each.offer for each in done):
             for question in [question for question, answer in shared if answer.outcome == "empty"][:1]:
                 offer = await self._abilities.use(brief, "everyone", FindSomeone(question=question).call())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from journeyman.graph.store import Transaction
-from journeyman.memory.results import Answer, Asked, Experts, Hits
+from journeyman.memory.results import Answer, Asked, Experts, Hits, Passages, Wanted
 from journeyman.org import places
 from journeyman.org.access.readers import reader_for
 from journeyman.org.audit import audit
@@ -35,6 +35,13 @@ class PeopleGate(ModelCallers):
     async def ask(self, bearer: Bearer, question: str, client: str | None = None) -> Answer:
         reader, audience = await self._session(bearer).read(_own_audience, client)
         return await self._ask_memory(bearer.org, reader, "memory", audience, Asked(question))
+
+    async def gather(self, bearer: Bearer, wanted: Wanted, client: str | None) -> Passages:
+        """Search for a chat model that answers a person's own question."""
+        reader, audience = await self._session(bearer).read(_own_audience, client)
+        found = await self._shared.memory.gather(self._shared.credential.bearer, bearer.org, audience, wanted)
+        self._shared.audit.note(bearer.org, reader, "read.ask", "memory", sources=[each.id for each in found.sources])
+        return found
 
     async def index_now(self, bearer: Bearer, sources: Sequence[str]) -> None:
         enforce(counts_as_a_person(await self._session(bearer).caller()))

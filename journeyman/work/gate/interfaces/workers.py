@@ -76,8 +76,8 @@ class WorkerGate(ModelCallers):
 
     # The chat model's tool loop
 
-    async def agent_setup(self, bearer: Bearer, lease: Lease, done: Sequence[Said]) -> AgentSetup:
-        return await self._session(bearer).write(agent_steps.set_up, lease, done)
+    async def agent_setup(self, bearer: Bearer, lease: Lease) -> AgentSetup:
+        return await self._session(bearer).write(agent_steps.set_up, lease)
 
     async def recall_step(self, bearer: Bearer, lease: Lease, number: int, digest: str) -> RecalledStep:
         return await self._session(bearer).write(agent_steps.recall, lease, number, digest)
