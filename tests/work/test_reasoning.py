@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -69,7 +70,7 @@ async def test_it_works_from_its_purpose_and_instructions_and_cites_what_it_read
     assert "Always name the platform." in scripted.talks[0].system
     assert not {"pass_on", "show_master", "forget_thread"} & set(scripted.talks[0].tools)
     wren = await thinking.do(workers.show, "wren")
-    assert (wren.calls_today, wren.spend_this_month) == (4, Decimal("0.002"))  # two steps, one search and a send
+    assert (wren.calls_today, wren.spend_this_month) == (5, Decimal("0.002"))  # two steps, two searches and a send
 
 
 def reply_with(text, outcome="answered"):
@@ -86,7 +87,9 @@ async def test_a_question_goes_to_the_model_first_with_the_date_and_the_best_pas
 
 
 async def test_a_passage_comes_with_what_has_replaced_it(thinking, scripted):
-    await thinking.note("ops", "Ops", "The release train now leaves from platform 12C.", time=clock.now())
+    await thinking.note(
+        "ops", "Ops", "The release train now leaves from platform 12C.", time=clock.now() - timedelta(days=1)
+    )
     scripted.follow(use("search", query="platform 47B", author="Di"), "")
     await thinking.exchange("bo", TASK)
     old, new = data(scripted.talks[-1].results[0]).splitlines()[:2]
@@ -119,12 +122,16 @@ async def test_a_reminder_is_set_once_though_the_model_fails(thinking, scripted,
 async def test_an_outsiders_loop_can_only_read_and_hand_over(thinking, scripted):
     scripted.follow(ASK + REMIND, "")
     await thinking.exchange(NIA, TRAIN)
-    assert set(scripted.talks[0].tools) == {"search", "open", "calculate", "get_a_person", "reply"}
+    assert set(scripted.talks[0].tools) == {"search", "open", "calculate", "help", "get_a_person", "reply"}
     assert "47B" not in scripted.talks[-1].whole and not await thinking.records(Job)
 
 
 async def test_thanks_a_command_and_a_forged_mail_cost_no_call(thinking, scripted):
-    for text, options in {"Thanks a lot!": {}, "cancel 9ad6": {}, TASK: {"verified": False}}.items():
+    for text, options in {
+        "Thanks a lot!": {"Subject": "Re: Trains"},
+        "cancel 9ad6": {},
+        TASK: {"verified": False},
+    }.items():
         await thinking.exchange("bo", text, **options)
     assert not scripted.talks
 
@@ -396,7 +403,7 @@ def test_a_false_citation_is_caught(text):
 
 
 def test_a_reply_keeps_the_sources_it_cites_and_the_links_it_was_shown():
-    text = "I looked 3 times. The train is at 47B [2]. See https://rail.example/a?b=1, or wiki.acme.example/trains."
+    text = "I looked twice. The train is at 47B [2]. See https://rail.example/a?b=1, or wiki.acme.example/trains."
     assert shown().fault_in(text) is None
     reply = shown().reply(text)
     assert (reply.text, len(reply.citations)) == (text.replace("[2]", "[1]"), 1)

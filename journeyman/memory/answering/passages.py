@@ -23,6 +23,7 @@ from journeyman.policy.seeing import Audience
 
 SEARCHED, SHOWN, FOLLOWED, MOST_LATER = 60, 8, 3, 3
 """How many sources are searched for and shown, how many of those get their later statements, and how many each."""
+NEARLY = 0.6
 NOTHING = "Nothing was found."
 SEVERAL_CLIENTS = "Material of several clients may answer, and is left out. If you need it, ask which client is meant."
 
@@ -34,6 +35,7 @@ def gather(tx: Transaction, index: Index, audience: Audience, wanted: Wanted, mo
         audience = replace(audience, until=datetime.combine(wanted.until, time.max, UTC))
     *_, findings = without_typos(models, partial(search.find, tx, index, audience, limit=SEARCHED), wanted.query)
     found = [each for each in findings.found if _fits(each, wanted)]
+    found = [each for each in found if bears_on(each) or each.score >= NEARLY * found[0].score]
     clients = {each.client.id: each.client for each in found[:FOLLOWED] if each.client and bears_on(each)}
     client = next(iter(clients.values())) if len(clients) == 1 else None
     audience = replace(audience, bound_to=audience.bound_to or (client.id if client else ""), beyond=())

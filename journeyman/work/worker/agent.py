@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from pydantic_ai import Agent, ModelRetry, Tool, ToolOutput
 from pydantic_ai.exceptions import UnexpectedModelBehavior, UsageLimitExceeded
-from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelResponse, ToolCallPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import UsageLimits
@@ -72,10 +73,10 @@ class AgentRun:
         """Return the checked reply. It raises a `ModelFailure`, or `Refused` where the model may not go on."""
         tools = [*tools, (CALCULATE, self._calculate)]
         self._room -= len(system) + len(message["message"]) + sum(len(spec.model_dump_json()) for spec, _ in tools)
-        agent: Agent[None, Reply | str | None] = Agent(
+        agent: Agent[None, Reply | str] = Agent(
             _Through(self._ask),
             name="worker",
-            output_type=[ToolOutput(Reply, name="reply"), str, None],
+            output_type=[ToolOutput(Reply, name="reply"), str],
             system_prompt=system,
             tools=[self._tool(*each) for each in tools],
             retries=1,
@@ -84,10 +85,10 @@ class AgentRun:
         agent.instrument = False
 
         @agent.output_validator
-        async def check(output: Reply | str | None) -> Reply:
+        async def check(output: Reply | str) -> Reply:
             # A small model may write its reply without the tool.
             usual: Literal["answered", "done"] = "answered" if is_a_question or "[" in str(output) else "done"
-            reply = output if isinstance(output, Reply) else Reply(text=output or "", outcome=usual)
+            reply = output if isinstance(output, Reply) else Reply(text=output, outcome=usual)
             if fault := self._shown.fault_in(
                 reply.text, needs_a_source=reply.outcome == "answered" and bool(reply.text)
             ):
@@ -101,12 +102,16 @@ class AgentRun:
             raise Refused("too-many-steps", say("too_many_steps"), say("one_part_at_a_time")) from None
         except UnexpectedModelBehavior:  # its text may quote the prompt
             raise Refused("model-output", say("model_failed_checks"), say("reword")) from None
-        if not isinstance(reply, Reply):
-            return Said(text="")
+        assert isinstance(reply, Reply)
         return self._shown.reply(reply.text).model_copy(update={"outcome": reply.outcome})
 
     async def _calculate(self, call: Call) -> str:
         return as_data(self.read(Said(text=calculate(str(call.arguments.get("expression")), self._shown.everything))))
+
+    def _refusal(self, refusal: Refused) -> str:
+        """Let the reply say that a tool refused. The refusal's words are no evidence, as they may echo the model's."""
+        self._shown.has_results = True
+        return str(refusal)
 
     def _tool(self, spec: ToolSpec, use: Use) -> Tool[None]:
         async def function(**arguments: Any) -> str:
@@ -116,7 +121,7 @@ class AgentRun:
             except Refused as refusal:
                 if refusal.rule in NOT_THE_ASKERS_CONCERN:
                     raise
-                return json.dumps({"refused": str(refusal)}, ensure_ascii=False)
+                return json.dumps({"refused": self._refusal(refusal)}, ensure_ascii=False)
 
         # One at a time, since what a call may do depends on what was read before it.
         return Tool.from_schema(function, spec.name, spec.description, spec.parameters, sequential=True)
@@ -156,4 +161,8 @@ class _Through(Model):
         model_settings: ModelSettings | None,
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
-        return await self._ask(messages, model_request_parameters)
+        response = await self._ask(messages, model_request_parameters)
+        if response.tool_calls or response.text:
+            return response
+        # After an act, a model may have nothing to add.
+        return replace(response, parts=[ToolCallPart("reply", {"text": "", "outcome": "done"})])

@@ -179,7 +179,7 @@ class WorkerLoop:
             reply = await loop.run(sentences)
         except ModelDown as outage:
             log.warning("Request %s has no chat model. %s", lease.work, outage)
-            can_wait = brief.may_instruct and not brief.delegated and any(each.label == ORDER for each in sentences)
+            can_wait = brief.may_instruct and not brief.delegated and _needs_a_chat_model(sentences)
             if can_wait and await retry_until_available(lambda: gate.wait_for_model(credential.bearer, lease)):
                 raise PutAside from outage
             failure = say("model_down")
@@ -196,7 +196,7 @@ class WorkerLoop:
             # What the model has done must not be done again in other words.
             left = [each for each in sentences if not (done and each.label in every_ability())]
             note = Said(text=f"{failure} {say('quoted_only')}", outcome="not-understood")
-            needs_a_note = brief.may_instruct and any(each.label in (QUESTION, ORDER) for each in left)
+            needs_a_note = brief.may_instruct and any(each.label in (QUESTION, ORDER, REMARK) for each in left)
             return await self._with_built_in_models(brief, left, [*[note] * needs_a_note, *done])
         if reply.outcome in ("empty", "unsure") and len(questions) == 1 and not done:
             unsure = Answer(
@@ -238,6 +238,12 @@ class WorkerLoop:
                 offer = await self._abilities.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
         return reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
+
+
+def _needs_a_chat_model(sentences: list[Sentence]) -> bool:
+    """Tell whether the built-in models could do nothing with a message, or would leave an order in it undone."""
+    labels = {each.label for each in sentences}
+    return ORDER in labels or labels <= {REMARK, COURTESY}
 
 
 def _is_the_same_job(brief: Brief, one: Ability, other: Ability) -> bool:
