@@ -42,7 +42,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 
     english = locale_files.load(locale_files.ENGLISH, "times")["values"]["number"]
     number = "|".join([_FIGURE, *(listed.split()[0] for value, listed in english.items() if value != "1")])
-    month, currency_word = words("month", 3), r"(?:p|c|pence|cents?|euros?|d[oó]l\w+|pounds?|quid)\b"
+    month, currency_word = words("month", 3), r"(?:(?-i:p|c)|pence|cents?|euros?|d[oó]l\w+|pounds?|quid)\b"
     patterns = {
         "code": r"\S+@\S+\w|https?://\S+|\+?\d{2,4}(?:[ -]\d{2,4}){2,}",
         "percent": rf"(?:{number}) ?(?:%|per ?cent|prozent|por ciento|pour cent)",
