@@ -31,6 +31,11 @@ READ = {
         Remind me tomorrow at ten to nine to call = 01-09 08:50
         Remind me tomorrow at nine thirty = 01-09 09:30
         nudge me Tuesday half eight re the van = 01-12 08:30
+        Remind me tonight at quarter to twelve = 01-08 23:45
+        Remind me tomorrow at 9 in Berlin = 01-09 09:00
+        Remind me tomorrow at 9 our time that it is time to go = 01-09 09:00
+        Remind me every day starting next week = 01-11 09:00 daily
+        Remind me every day from Monday = 01-11 09:00 daily
         Remind me at midnight = 01-09 00:00
         Remind me today at 9p = 01-08 21:00
         Remind me tomorrow at 8:45a = 01-09 08:45
@@ -98,6 +103,7 @@ READ = {
         Recuérdame pasado mañana a las cinco menos cuarto lo del pedido = 01-10 16:45
         Avísame el martes que viene a las 16:00 de la factura = 01-12 16:00
         Recuérdame el 3 de febrero por la tarde pagar la luz = 02-03 16:00
+        Recuérdame mañana a las 2 de la madrugada que llame = 01-09 02:00
         Recuérdame dentro de cuatro días renovar el seguro = 01-12 09:00
         Recuérdame todos los lunes a las 8 que revise la caja = 01-11 08:00 weekly
         Recuérdame de lunes a viernes a mediodía que coma = 01-08 12:00 weekdays
@@ -107,6 +113,7 @@ READ = {
         Rappelle-moi après-demain à neuf heures moins le quart de payer = 01-10 08:45
         Peux-tu me rappeler mardi prochain à midi et demi la réunion ? = 01-12 12:30
         Rappelle-moi le 1er février à 8h = 02-01 08:00
+        Rappelle-moi le lendemain du 1er mars de payer = 03-02 09:00
         Rappelle-moi dans 2 heures de sortir = 01-08 13:00
         Rappelle-moi demain soir à 7 heures = 01-09 19:00
         Rappelle-moi tous les jeudis à 17h de fermer = 01-14 17:00 weekly
@@ -146,11 +153,36 @@ def test_a_time_is_read_on_the_writers_clock(language, case):
         "every hour",
         "every day until Friday",
         "every day for two weeks",
+        "every day next week",
+        "every Monday in February",
+        "tonight at 1",
+        "tonight at 12",
+        "tomorrow at 12:30 in the morning",
+        "tomorrow at 9am in Singapore",
+        "tomorrow at 9am Sydney",
+        "tomorrow at 3pm their time",
     ],
 )
 def test_what_is_not_accounted_for_in_full_is_asked_about(when):
     with refused("unclear-time"):
         schedule_in(f"Remind me {when} to call Bo", FRIDAY)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Remind me to water the plants every day for two weeks"),
+        ("en", "Remind me to call Bo a week tomorrow"),
+        ("en", "Remind me to call Bo tomorrow at 9 Indian time"),
+        ("de", "Erinnere mich morgen um 15 Uhr New Yorker Zeit an die Rechnung"),
+        ("de", "Erinnere mich übernächsten Montag an die Rechnung"),
+        ("es", "Recuérdame mañana a las 9 hora de Nueva York llamar al banco"),
+        ("es", "Recuérdame todos los días menos el domingo llamar al banco"),
+    ],
+)
+def test_an_end_an_exception_or_a_zone_is_never_passed_over(language, text):
+    with refused("unclear-time"):
+        schedule_in(text, FRIDAY, language)
 
 
 @pytest.mark.parametrize(
@@ -195,3 +227,7 @@ def test_no_wording_breaks_the_reading_or_gives_a_time_that_has_passed(language,
     with suppress(Refused):
         found = schedule_in(text, FRIDAY, language)
         assert found is None or found.due > FRIDAY
+
+
+def test_one_monday_in_two_repeats():
+    assert schedule_in("Rappelle-moi un lundi sur deux de payer", FRIDAY, "fr").rule == "FREQ=WEEKLY;BYDAY=MO;INTERVAL=2"

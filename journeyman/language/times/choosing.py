@@ -45,6 +45,9 @@ def choose(text: str, language: str) -> Chosen:
             fields, used = _merged(fields, run.fields, _written(text, words, run)), [*used, run]
         elif run.first < marker or used[0].first > marker:
             raise Unclear(f"{_written(text, words, used[0])} … {_written(text, words, run)}")
+    _check_repetition(text, words, fields, used)
+    if "clock" in fields and "zone" not in fields:
+        fields |= {"place": city for run in used if (city := _city_after(words, run))}
     if "sign" in fields and not (_DAY_FIELDS - {"span"} | {"clock"}) & fields.keys():
         fields = next((each.fields for each in runs if each not in used), {}) | fields  # "two days before" what
     points_back = any(each.is_a("pronoun") and not each.is_a("joint", "matter") for each in words)
@@ -118,17 +121,49 @@ def _check_surroundings(text: str, words: Sequence[Word], run: Phrase, marker: i
     before, word, then = _at(words, run.first - 1), _at(words, at), _at(words, at + 1)
     has_hour, repeats = "clock" in run.fields, bool({"every", "on_days"} & run.fields.keys())
     is_last = then.is_a("matter", "stop", "zone_word") and at == run.after
+    is_counted = _at(words, run.first - 2).is_a("one", "number")  # "a week tomorrow"
     faults = [
         word.is_a("digits", "clock", "half", "quarter", "month") and not then.is_a("determiner"),
         word.is_a("number", "unit") and not (has_hour or word.is_a("determiner")),
         word.is_a("vague") and (repeats or not has_hour or then.is_a("digits", "number", "weekday", "clock")),
         word.is_a("object") and repeats and then.is_a("number", "one", "determiner") and at < marker,
+        word.is_a("object") and repeats and then.is_a("number", "one") and _at(words, at + 2).is_a("unit"),
+        has_hour and _names_a_zone(words, at),
         is_last and has_hour and word.is_a("capitals") and len(word.kinds) == 1,
         is_last and not word.kinds and at < marker < len(words),
-        before.is_a("digits", "clock", "unit", "half", "quarter", "vague") and run.first < marker,
+        (before.is_a("digits", "clock", "unit", "half", "quarter", "vague") and run.first < marker)
+        or (before.kinds.get("unit") in ("weeks", "fortnights") and "days_ahead" in run.fields and is_counted),
     ]
     if any(faults):
         raise Unclear(_written(text, words, run._replace(first=run.first - faults[-1], after=min(at + 1, len(words)))))
+
+
+def _names_a_zone(words: Sequence[Word], at: int) -> bool:
+    """Tell whether the words here name a zone that the grammar hasn't taken, such as "their time"."""
+    if _at(words, at).is_a("zone_word"):
+        return _at(words, at + 1).is_a("of")
+    for end in (at + 1, at + 2, at + 3):
+        if _at(words, end - 1).kinds.keys() - {"determiner", "capitals", "city", "zone"}:
+            return False
+        if _at(words, end).is_a("zone_word"):
+            return _at(words, end + 1).is_a("stop", "matter", "joint")
+    return False
+
+
+def _city_after(words: Sequence[Word], run: Phrase) -> str | None:
+    at = run.after + _at(words, run.after).is_a("in")
+    return _at(words, at).kinds.get("city") if _at(words, at + 1).is_a("stop", "matter", "joint") else None
+
+
+def _check_repetition(text: str, words: Sequence[Word], fields: Fields, used: list[Phrase]) -> None:
+    """Take a period beside a repetition for its start only if it is called so. "Every day next week" has an end."""
+    if not fields.keys() & {"every", "on_days"}:
+        return
+    said = [_at(words, at) for run in used for at in range(run.first - 1, run.after)]
+    has_period = "month" in fields or ("period" in fields and any(each.is_a("this", "next") for each in said))
+    has_odd_day = "weekday" in fields and fields.get("every", ("weeks",))[0] == "days"
+    if (has_period or has_odd_day) and not any(each.is_a("starting") for each in said):
+        raise Unclear(" … ".join(_written(text, words, run) for run in used))
 
 
 def _matter(text: str, words: Sequence[Word], used: list[Phrase], marker: int) -> str:

@@ -188,6 +188,8 @@ _REPEATS: dict[str, Callable[..., Fields | None]] = {
     "every number|other:n? unit:u": _every,
     "every part:p": lambda p: {"every": ("days", 1), "part": p},
     "every other weekday:w": lambda w: {"on_days": (w,), "every": ("weeks", 2)},
+    "one weekday:w out_of number:n": lambda w, n: {"on_days": (w,), "every": ("weeks", n)},
+    "one unit:u out_of number:n": _every,
     "every weekday:w": lambda w: {"on_days": (w,)},
     "every weekday:w joint every? weekday:x": lambda w, x: {"on_days": (w, x)},
     "every weekday:w joint weekday:x joint weekday:y": lambda w, x, y: {"on_days": (w, x, y)},

@@ -62,6 +62,8 @@ def _resolve(fields: Fields, written: datetime, usual: time, counts_to_24: bool)
         due = recurrence.next_time(re.sub(r";INTERVAL=\d+", "", rule), start, now)
     elif due <= now:
         due = _later(fields, due, now, has_day=day is not None)
+    if "place" in fields and due.astimezone(ZoneInfo(fields["place"])).utcoffset() != due.utcoffset():
+        raise Unclear  # "at 9 in Singapore" may be by either clock
     if not datetime_exists(due):
         raise ValueError("The clocks skip it.")
     return Schedule(due, rule)
@@ -188,7 +190,14 @@ def _time_of_day(fields: Fields, usual: time, counts_to_24: bool) -> timedelta:
         return timedelta(hours=fields.get("part", usual.hour))
     hour, minutes = fields["clock"]
     half = fields.get("half") or ("part" in fields and ("am" if fields["part"] < 12 else "pm"))
-    if (half == "am" and hour > 12) or (fields.get("part") == 21 and (hour < 6 or hour == 12)):
+    part = fields.get("part", 12)
+    if hour == 12 and minutes < 0 and "part" in fields:
+        hour, minutes = 11, 60 + minutes
+    # "Tonight at 1" and "12 in the morning" may lie on either side of midnight.
+    is_about_midnight = (part >= 18 and (hour < (6 if part == 21 else 4) or hour == 12)) or (
+        part < 12 and hour == 12 and "half" not in fields
+    )
+    if (half == "am" and hour > 12) or is_about_midnight:
         raise Unclear
     if "half" in fields and not (hour == 12 and minutes < 0):
         hour = hour % 12 + 12 * (half == "pm")
