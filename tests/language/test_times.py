@@ -172,6 +172,7 @@ def test_what_is_not_accounted_for_in_full_is_asked_about(when):
     ("language", "text"),
     [
         ("en", "Remind me to water the plants every day for two weeks"),
+        ("en", "Remind me tomorrow at 9 to call Ann and on Monday at 10 to call Joe"),
         ("en", "Remind me to call Bo a week tomorrow"),
         ("en", "Remind me to call Bo tomorrow at 9 Indian time"),
         ("de", "Erinnere mich morgen um 15 Uhr New Yorker Zeit an die Rechnung"),
@@ -230,4 +231,35 @@ def test_no_wording_breaks_the_reading_or_gives_a_time_that_has_passed(language,
 
 
 def test_one_monday_in_two_repeats():
-    assert schedule_in("Rappelle-moi un lundi sur deux de payer", FRIDAY, "fr").rule == "FREQ=WEEKLY;BYDAY=MO;INTERVAL=2"
+    assert (
+        schedule_in("Rappelle-moi un lundi sur deux de payer", FRIDAY, "fr").rule == "FREQ=WEEKLY;BYDAY=MO;INTERVAL=2"
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "reading"),
+    [
+        ("en", "Please do not remind me tomorrow to pay", "negated"),
+        ("en", "You don't have to remind me tomorrow", "negated"),
+        ("de", "Erinnere mich morgen nicht an die Miete", "negated"),
+        ("es", "No me recuerdes mañana lo del alquiler", "negated"),
+        ("fr", "Ne me rappelle pas demain le loyer", "negated"),
+        ("en", "remind lee tomorrow to pay", "for others"),
+        ("en", "Remind the team tomorrow to pay", "for others"),
+        ("en", "Remind me and the team tomorrow to pay", "for others"),
+        ("de", "Erinnere Lee morgen an die Miete", "for others"),
+        ("es", "Recuérdale a Lee mañana lo del alquiler", "for others"),
+        ("fr", "Rappelle à Lee demain de payer", "for others"),
+        ("en", "Remind me tomorrow not to pay", "not to pay"),
+        ("en", "Remind me tomorrow don't pay the rent", "don't pay the rent"),
+        ("es", "Recuérdame mañana no pagar", "no pagar"),
+        ("de", "Erinnere mich morgen, nicht zu zahlen", "nicht zu zahlen"),
+        ("en", "Why don't you remind me tomorrow to pay", "to pay"),
+        ("en", "Don't let me forget to pay tomorrow", "to pay"),
+        ("en", "Remind at 9 to pay", "to pay"),
+        ("fr", "Peux-tu me rappeler le loyer demain", "le loyer"),
+    ],
+)
+def test_a_negation_or_another_person_is_never_dropped(language, text, reading):
+    found = choose(text, language)
+    assert ("negated" if found.is_negated else "for others" if found.is_for_others else found.matter) == reading

@@ -83,6 +83,8 @@ async def test_each_kind_of_request_gets_its_reply_and_its_outcome(firm):
     "text",
     [
         "You don't have to remind me about it tomorrow",
+        "Don't remind me on Friday about the rent.",
+        "Bitte erinnere mich morgen nicht an die Miete.",
         "Thanks for the reminder yesterday at 3, it saved me.",
         "The lift is stuck, can you call the engineer?",
         "Tom told me to remind him on Friday.",

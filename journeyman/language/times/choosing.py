@@ -25,7 +25,9 @@ class Chosen(NamedTuple):
     refers_to_a_day: bool
     """It says "then" or "that day", so another sentence names the day."""
     is_for_others: bool
-    """A name follows the verb, as in "remind Bo" or "remind me and Bo"."""
+    """Someone else follows the verb, as in "remind Bo" or "remind me and the team"."""
+    is_negated: bool
+    """It asks for no reminder, as in "don't remind me"."""
 
 
 def choose(text: str, language: str) -> Chosen:
@@ -43,18 +45,43 @@ def choose(text: str, language: str) -> Chosen:
         if not _compete(fields, run.fields):
             _check_surroundings(text, words, run, marker)
             fields, used = _merged(fields, run.fields, _written(text, words, run)), [*used, run]
-        elif run.first < marker or used[0].first > marker:
+        elif run.first < marker or used[0].first > marker or _begins_another(words, run):
             raise Unclear(f"{_written(text, words, used[0])} … {_written(text, words, run)}")
     _check_repetition(text, words, fields, used)
-    if "clock" in fields and "zone" not in fields:
-        fields |= {"place": city for run in used if (city := _city_after(words, run))}
+    cities = [city for run in used if (city := _city_after(words, run))]
+    if cities and "clock" in fields and "zone" not in fields:
+        fields["place"] = cities[0]
     if "sign" in fields and not (_DAY_FIELDS - {"span"} | {"clock"}) & fields.keys():
         fields = next((each.fields for each in runs if each not in used), {}) | fields  # "two days before" what
     points_back = any(each.is_a("pronoun") and not each.is_a("joint", "matter") for each in words)
-    named = _at(words, asking + 3 if _at(words, asking + 2).is_a("and") else asking + 1)
-    is_for_others = asking >= 0 and not named.kinds.keys() - {"city"} and text[named.start : named.end].istitle()
+    is_for_others = asking >= 0 and _is_for_others(text, words, asking, inside, language)
     refers = any(each.is_a("same_day") for each in words) and not _DAY_FIELDS & fields.keys()
-    return Chosen(fields, _matter(text, words, used, marker), points_back, refers, is_for_others and language != "de")
+    matter = _matter(text, words, used, marker)
+    return Chosen(fields, matter, points_back, refers, is_for_others, _is_negated(words, asking, marker, inside))
+
+
+def _is_for_others(text: str, words: Sequence[Word], verb: int, timed: set[int], language: str) -> bool:
+    is_joined = _at(words, verb + 2).is_a("and")
+    at = verb + 3 if is_joined else verb + 1
+    at += words[verb].is_a("reminding") and _at(words, at).is_a("to_whom")  # "rappelle à Bo"
+    named = _at(words, at)
+    is_unknown = not named.kinds.keys() - {"city"}
+    if words[verb].is_a("reminding") and (is_joined or not any(each.is_a("myself") for each in words[: verb + 2])):
+        return at not in timed and (is_unknown or named.is_a("determiner"))
+    return is_unknown and text[named.start : named.end].istitle() and language != "de"  # its nouns have capitals
+
+
+def _is_negated(words: Sequence[Word], verb: int, marker: int, timed: set[int]) -> bool:
+    """Tell whether the verb itself is negated. In "don't forget" and "why don't you remind me", it isn't."""
+    if not _at(words, verb).is_a("reminding"):
+        return False
+    before = verb - 1
+    while (word := _at(words, before)).is_a("frame", "to") and not word.is_a("negation", "you"):
+        before -= 1
+    return _at(words, before).is_a("negation") or any(
+        words[at].is_a("follows_the_verb") and (at + 1 in timed or _at(words, at + 1).is_a("matter", "stop"))
+        for at in range(verb + 1, marker)
+    )
 
 
 def _runs(text: str, words: Sequence[Word], phrases: list[Phrase]) -> Iterator[Phrase]:
@@ -105,6 +132,11 @@ def _says_when(words: Sequence[Word], run: Phrase, marker: int) -> bool:
     # In "about this tomorrow", the word that is the object has been taken into the run.
     is_object = before.is_a("object") and not (words[run.first].is_a("pronoun") and "weekday" not in run.fields)
     return not (is_object or (names_a_thing and starts_a_name))
+
+
+def _begins_another(words: Sequence[Word], run: Phrase) -> bool:
+    """Tell whether a second reminder begins here, as in "and on Friday to call Bo"."""
+    return _at(words, run.first - 1).is_a("and") and _at(words, run.after).is_a("matter")
 
 
 def _compete(fields: Fields, more: Fields) -> bool:
@@ -183,6 +215,12 @@ def _matter(text: str, words: Sequence[Word], used: list[Phrase], marker: int) -
         first -= first > 0 and words[first - 1].is_a("determiner") and first - 1 not in timed
     else:
         first = marker + (not words[marker].text.isalpha())
+    # In "not to pay", the negation stands before the word that begins the matter.
+    for at in range(first - 1, asking, -1):
+        if at in timed or not words[at].is_a("frame", "negation"):
+            break
+        if words[at].is_a("negation"):
+            first = at - (text[words[at].start - 1] in "'’")
     start, end = words[first].start, words[max(telling[-1], first)].end
     end += len(re.split(r"[\s,.;:!?]", text[end:], maxsplit=1)[0])
     if last := next((each for each in words[telling[-1] + 1 : telling[-1] + 2] if each.is_a("pronoun")), None):

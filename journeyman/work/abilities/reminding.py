@@ -39,6 +39,8 @@ class Remind(Ability):
         language = known_language_of(brief.text or sentence)
         if (own := _read(sentence, language)) is None:
             return cls(when=sentence[:LONGEST])  # reading its time will say what is unclear
+        if own.is_negated:
+            raise Refused("no-reminder", say("no_reminder"), say("cancel_instead"))
         if own.is_for_others:
             raise Refused("own-reminders", say("own_reminders"), say("others_can_ask"))
         others = [each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each]
