@@ -66,7 +66,7 @@ def read_document(name: str, data: bytes, decode: Callable[[bytes], str] = decod
     title, author = ("" if _LEFT_BY_A_PROGRAM.fullmatch(each) else each for each in (title, author))
     time = _stated_day(text) or (found.time if found.time and 1980 < found.time.year < 9999 else None)
     time = time and time.replace(tzinfo=time.tzinfo or UTC)
-    return Document(text, title or Outline(text).title[:200], author, time, found.hidden)
+    return Document(text, title or Outline(text).title[:200], author, time, found.hidden, found.unread)
 
 
 def _is_packed(head: bytes) -> bool:

@@ -54,3 +54,5 @@ class Document(NamedTuple):
     time: datetime | None = None
     hidden: int = 0
     """How many hidden sheets, rows, columns and slides were left out."""
+    unread: str = ""
+    """Which of its pages could not be read, and the remedy."""

@@ -4,6 +4,7 @@ import io
 import logging
 from datetime import datetime
 from importlib.util import find_spec
+from itertools import groupby
 from typing import Any
 
 from pypdf import PdfReader, apply_configuration
@@ -30,6 +31,7 @@ from journeyman.outcomes import Refused
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 _UNPACKERS = ("zlib", "lzw", "run_length", "brotli", "array_based_stream")
+_INSTALL = "Install Journeyman with its `ocr` extra, as `journeyman[ocr]`."
 _STAMP = 40
 """A scanner or a mail room may add this many letters to a page that is a picture."""
 
@@ -47,13 +49,15 @@ def read_pdf(data: bytes) -> Document:
     except LimitReachedError as error:
         message = f"The document is too large or too tangled to unpack: {str(error)[:200]}"
         raise Refused("document-limit", message, "Split it into smaller ones.") from error
-    text = text_of(blocks_on(_pages(data)))
+    pages, unread = _pages(data)
+    text = text_of(blocks_on(pages))
     if 3 * text.count("\ufffd") > len(text):
         raise broken("its fonts don't say which letters they draw")
-    return Document(text.replace("\ufffd", ""), title, author, time)
+    return Document(text.replace("\ufffd", ""), title, author, time, unread=unread)
 
 
-def _pages(data: bytes) -> list[Page]:
+def _pages(data: bytes) -> tuple[list[Page], str]:
+    """Give the pages, and say which scanned ones were left out."""
     drawn = list(drawn_pages(data))
     pages = [page for page, _ in drawn]
     letters = [sum(len(each.text) for each in page.pieces) for page in pages]
@@ -66,9 +70,18 @@ def _pages(data: bytes) -> list[Page]:
         for at, page in zip(scans, scanned_pages(data, scans), strict=True):
             pages[at] = page
     elif is_a_scan:
-        remedy = "Install Journeyman with its `ocr` extra, as `journeyman[ocr]`."
-        raise Refused("document-scanned", "The document is a scan, with pictures and no text.", remedy)
-    return pages
+        raise Refused("document-scanned", "The document is a scan, with pictures and no text.", _INSTALL)
+    elif scans:
+        too_many = f"OCR reads up to {MAX_SCANNED_PAGES} pages of one document, so split it into smaller ones."
+        remedy = too_many if find_spec("rapidocr") else _INSTALL
+        return pages, f"Pages that are only pictures were left out: {_in_ranges(scans)}. The rest was read. {remedy}"
+    return pages, ""
+
+
+def _in_ranges(indexes: list[int]) -> str:
+    """Write pages as a reader counts them, such as "2, 5-7"."""
+    runs = [[at + 1 for _, at in run] for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def _unpacking(limit: int) -> Any:

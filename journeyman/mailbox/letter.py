@@ -30,7 +30,7 @@ class Enclosure(NamedTuple):
     name: str
     text: str
     fault: str | None = None
-    """Why it has no text."""
+    """Why it has no text, or lacks some."""
     hidden: int = 0
     """How many hidden sheets, rows and columns were left out."""
 
@@ -73,6 +73,8 @@ class Letter(BaseModel):
     enclosures: tuple[Enclosure, ...] = ()
     hidden: int = 0
     """For a workbook: how many hidden sheets, rows and columns were left out."""
+    unread: str = ""
+    """For a document: which pages could not be read, and the remedy."""
 
     @property
     def author(self) -> Party:

@@ -26,8 +26,10 @@ from journeyman.documents.formats import read_document
 from journeyman.language.outline import Outline
 from journeyman.mailbox.letter import Party
 from journeyman.mailbox.reading import participants
+from journeyman.mailbox.reading.archives import read_entries
 from journeyman.mailbox.reading.document_letters import document_letter
 from journeyman.mailbox.reading.parsing import parse
+from journeyman.ops.client import uploading
 from journeyman.outcomes import Refused
 from tests.documents.test_documents import BODY, with_attached
 from tests.documents.test_tables import rows_of
@@ -167,6 +169,20 @@ def test_a_scan_is_read_by_ocr_with_no_connection_and_refused_without_the_extra(
     monkeypatch.setattr(pdfs, "find_spec", lambda name: None)
     with pytest.raises(Refused, match=r"a scan.*journeyman\[ocr\]"):
         read_document("a.pdf", scan.getvalue())
+
+
+def test_scanned_pages_that_are_left_out_are_named_with_the_extra(monkeypatch, tmp_path):
+    monkeypatch.setattr(pdfs, "find_spec", lambda name: None)
+    picture = b"q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI Q"
+    data = pdf("The gate closes at 18:00.", picture, "It opens at 06:00.", picture, picture)
+    (tmp_path / "gate.pdf").write_bytes(data)
+    (tmp_path / "mail.eml").write_bytes(with_attached(("copy.pdf", data)))
+    count = uploading._Count(tmp_path)
+    assert any("18:00" in letter.body for letter, _ in list(count.to_send(read_entries(tmp_path))))
+    reasons = [each.reason for each in count.partly_read]
+    reasons.append(document_letter("all.zip", zipped({"gate.pdf": data}), datetime.now(UTC)).unread)
+    assert ["left out: 2, 4-5." in each and "journeyman[ocr]" in each for each in reasons] == [True] * 3
+    assert count.failures == count.unopened == []
 
 
 def test_a_calendar_gives_its_events_but_for_private_ones():

@@ -120,7 +120,10 @@ class SpaceSync:
             log.exception("Could not read an item of %s", self.feed.space)
             return Fetched(item.key, "", [], type(error).__name__)
         self._failures = 0
-        return Fetched(item.key, item.stamp, parts)
+        unread = next((part.letter.unread for part in parts if part.letter.unread), None)
+        if unread:
+            log.warning("An item of %s was read in part. %s", self.feed.space, unread)
+        return Fetched(item.key, item.stamp, parts, unread and "document-scanned")
 
     async def _members(self, names: Sequence[str]) -> dict[str, Readers]:
         members = {}

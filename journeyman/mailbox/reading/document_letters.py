@@ -1,6 +1,5 @@
 """Makes a letter of a file, so that memory takes it in like a message."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePath
 
@@ -16,7 +15,7 @@ from journeyman.outcomes import Refused
 
 def document_letter(ref: str, data: bytes, modified: datetime) -> Letter:
     """Read a file as one letter. `ref` is its path within the folder, and `modified` the file's own time."""
-    document = Document(text_of(_archived(data))) if is_archive(ref, data) else _read(ref, data)
+    document = _archived(data) if is_archive(ref, data) else _read(ref, data)
     if not document.text:
         raise Refused("document-empty", "The archive holds no document that can be read.", "Unpack and check it.")
     return Letter(
@@ -28,6 +27,7 @@ def document_letter(ref: str, data: bytes, modified: datetime) -> Letter:
         body=document.text,
         is_mail=False,
         hidden=document.hidden,
+        unread=document.unread,
     )
 
 
@@ -35,20 +35,21 @@ def _read(name: str, data: bytes) -> Document:
     return mail_as_document(data) if holds_mail(name, data) else read_document(name, data)
 
 
-def _archived(data: bytes) -> Iterator[Block]:
-    """Yield each document of an archive under its name. In place of one that can't be read stands the cause."""
+def _archived(data: bytes) -> Document:
+    """Give each document of an archive under its name. In place of one that can't be read stands the cause."""
     faults: list[Block] = []
-    any_read = False
+    read: list[Block] = []
+    unread = []
     for name, content in files_in_archive(data):
         if not (is_document(name, b"") or holds_mail(name, b"")):
             continue
         try:
             if isinstance(content, Refused):
                 raise content
-            text = _read(name, content).text
+            document = _read(name, content)
         except Refused as refusal:
             faults += [Start("File", name), Paragraph(refusal.message)]
             continue
-        any_read = True
-        yield from (Start("File", name), Paragraph(text))
-    yield from faults if any_read else ()
+        read += [Start("File", name), Paragraph(document.text)]
+        unread += [f"{name}: {document.unread}"] if document.unread else []
+    return Document(text_of([*read, *faults] if read else []), unread=" ".join(unread))

@@ -42,7 +42,7 @@ def enclosures_of(message: Part, *, depth: int = 0) -> tuple[Enclosure, ...]:
         else:
             try:
                 document = read()
-                text, hidden = document.text, document.hidden
+                text, fault, hidden = document.text, document.unread or None, document.hidden
             except Refused as refusal:
                 fault = str(refusal)
         if len(text) > room:
@@ -76,12 +76,12 @@ def mail_as_document(data: bytes) -> Document:
         for name in ("From", "To", "Cc", "Bcc", "Subject")
     }
     head = "\n".join(f"{name}: {value}" for name, value in fields.items() if value)
-    attached = (
-        (Start("File", each.name), Paragraph(each.text)) for each in enclosures_of(message, depth=1) if each.text
-    )
+    read = [each for each in enclosures_of(message, depth=1) if each.text]
+    attached = ((Start("File", each.name), Paragraph(each.text)) for each in read)
+    unread = " ".join(f"{each.name}: {each.fault}" for each in read if each.fault)
     blocks = [Paragraph(head), Paragraph(body_of(message, with_attached=True))]
     text = text_of([*blocks, *(block for pair in attached for block in pair)])
-    return Document(text, fields["Subject"][:200], fields["From"], moment(message.headers.first("date")))
+    return Document(text, fields["Subject"][:200], fields["From"], moment(message.headers.first("date")), unread=unread)
 
 
 def _files_in(part: Part, depth: int) -> Iterator[Attached]:

@@ -54,6 +54,7 @@ class _Count:
         self.failures: list[Failure] = []
         self.unopened: list[Failure] = []
         self.unsupported: list[Failure] = []
+        self.partly_read: list[Failure] = []
         self.attachments = self.hidden = 0
         self.unread: set[str] = set()
         self.unwanted: list[dict[str, Any]] = []
@@ -72,7 +73,10 @@ class _Count:
                 continue
             self.hidden += item.hidden + sum(each.hidden for each in item.enclosures)
             where = f", attached to {item.ref}"
-            self.unopened += [Failure(each.name + where, each.fault) for each in item.enclosures if each.fault]
+            for each in item.enclosures:
+                if each.fault:
+                    (self.partly_read if each.text else self.unopened).append(Failure(each.name + where, each.fault))
+            self.partly_read += [Failure(item.ref, item.unread)] if item.unread else []
             self.unsupported += [Failure(name + where, UNSUPPORTED) for name in entry.unsupported]
             yield item, {"path": path, "alone": entry.alone}
 
@@ -152,7 +156,7 @@ def send_entries(
         "attachments_failed": len(unread),
         "hidden": count.hidden,
         "dropped_by": dict(count.dropped),
-        "failures": [failure._asdict() for failure in [*count.failures, *unread][:FAILURES_LISTED]],
+        "failures": [failure._asdict() for failure in [*count.failures, *count.partly_read, *unread][:FAILURES_LISTED]],
     }
 
 
