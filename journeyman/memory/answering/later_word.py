@@ -7,6 +7,7 @@ from journeyman.graph.records.knowledge import MAY_BEAR_ON, MAY_REPLACE, Record
 from journeyman.graph.records.memory import Source
 from journeyman.inference.calibration import probability
 from journeyman.inference.models import Models
+from journeyman.language.identifiers import names_a_twin
 from journeyman.language.passages import flat
 from journeyman.language.values import values_in
 from journeyman.memory.answering import signals
@@ -29,6 +30,7 @@ def likeliest_changes(models: Models, known: Knowledge, answer: Evidence, record
     weighed = [
         each for each in weighed if not is_another_row(texts[each[1].source], each[1].span, answer.question.text)
     ]
+    weighed = [each for each in weighed if not names_a_twin(each[1].quote, answer.question.text)]
     weighed.sort(key=lambda each: -each[0])
     least = max(WORTH_SHOWING, NEARLY_AS_LIKELY * weighed[0][0]) if weighed else 0
     current = [known.in_force(each).record for chance, each in weighed if chance >= least][:MOST_SHOWN]

@@ -7,6 +7,7 @@ from pathlib import Path
 from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, REPLACES, Record
 from journeyman.graph.records.memory import Source
 from journeyman.inference.calibration import probability
+from journeyman.language.identifiers import holds, labels_in
 from journeyman.language.locale_files import any_of
 from journeyman.language.terms import terms
 from journeyman.language.values import values_in
@@ -67,6 +68,8 @@ def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str,
     if same_values and not turned and same_frame and (older.frame == newer.frame or closeness >= SAME_MEANING):
         return REPEATS, 1
     chance = probability(WEIGHTS, measured)
+    if _are_twins(older, newer) or (turned and _denies_another_figure(older, newer)):
+        return (MAY_REPLACE, POSSIBLE) if chance >= POSSIBLE else None
     # A wrong "replaces" would hide what is true, so it takes more than a likely guess.
     is_announced = newer.record.announces_change >= ANNOUNCED and closeness >= SAME_MATTER
     says_the_same = older.frame == newer.frame or (is_announced and older.frame <= newer.frame)
@@ -107,6 +110,19 @@ def signals(older: Statement, newer: Statement, closeness: float) -> dict[str, f
         "states_no_value": not (newer.figures or newer.names) or not (older.figures or older.names),
     }
     return {name: float(value) for name, value in measured.items()}
+
+
+def _are_twins(older: Statement, newer: Statement) -> bool:
+    """Tell whether each is about its own numbered thing, such as "Pump P-301" and "Pump P-302"."""
+    quotes = older.record.quote, newer.record.quote
+    return all(any(not holds(other, label) for label in labels_in(one)) for one, other in (quotes, quotes[::-1]))
+
+
+def _denies_another_figure(older: Statement, newer: Statement) -> bool:
+    """Tell whether the newer only says what doesn't hold, as in "it has not moved to the 16th"."""
+    clauses = [each for each in re.split(r"[,;:] | [-–—] ", newer.record.quote) if re.search(r"\d", each)]
+    repeats_a_figure = any(values & newer.figures.get(kind, set()) for kind, values in older.figures.items())
+    return bool(clauses) and all(map(_NEGATION.search, clauses)) and not repeats_a_figure
 
 
 def _share(some: set[str], among: set[str]) -> float:
