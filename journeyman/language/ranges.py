@@ -12,6 +12,16 @@ from journeyman.language.outline import Cell
 _FIGURE = r"\d++(?:[.,]\d++|[ \u202f\xa0]\d{3}\b)*+(?:k\b)?"
 _AMOUNT = rf"(?:(?:[^\w\s<>≤≥+–-]|[a-z]{{3}}) ?)?({_FIGURE})(?: ?[^\s\d+–-]{{1,12}}?)?"
 _SIGNS = {"at_most": "(?:<=|≤) ?N", "below": "< ?N", "at_least": r"(?:>=|≥) ?N|N ?\+(?: ?\D{1,12})?", "above": "> ?N"}
+_UNITS = [
+    {name: size for names, size in sizes.items() for each in names.split() for name in (each, f"{each}s")}
+    for sizes in (
+        {"g gram": 1, "kg kilo kilogram": 1e3, "t tonne": 1e6, "lb": 453.59237, "oz": 28.349523},
+        {"mm": 1, "cm": 10, "m metre meter": 1e3, "km kilometre kilometer": 1e6, "mile": 1_609_344},
+        {"ml": 1, "l litre liter": 1e3},
+        {"minute": 1, "hour": 60, "day": 1440, "week": 10_080, "month": 43_800, "year": 525_600},
+    )
+]
+"""For each quantity, the size of each of its units."""
 
 
 class Range(NamedTuple):
@@ -25,6 +35,21 @@ class Range(NamedTuple):
 def figures_in(text: str) -> dict[str, float]:
     """Give each figure that stands by itself, as it is written and as a number."""
     return {each: _number(each) for each in re.findall(rf"(?<![\w.,/-]){_FIGURE}(?![/-]\d)", text, re.I)}
+
+
+def is_unit(word: str) -> bool:
+    return any(word in sizes for sizes in _UNITS)
+
+
+def in_unit_of(cells: str, question: str, written: str) -> float:
+    """Give a question's figure in the unit that the cells use, so that "500 g" is 0.5 beside "up to 2 kg"."""
+    found = re.search(rf"(?<![\w.,]){re.escape(written)}[ -]?([^\W\d]+)", question)
+    words = re.findall(r"[^\W\d]+", cells.lower())
+    for sizes in _UNITS:
+        size, theirs = sizes.get(found[1].lower()) if found else None, [sizes[each] for each in words if each in sizes]
+        if size and theirs and size not in theirs:
+            return _number(written) * size / theirs[0]
+    return _number(written)
 
 
 def ranges_in(cells: Sequence[Cell]) -> dict[str, Range]:

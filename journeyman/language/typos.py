@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from string import ascii_lowercase
 
+from journeyman.language.ranges import is_unit
 from journeyman.language.terms import terms
 
 _WORD = re.compile(r"(?<![\w@./-])[A-Za-z]{3,24}(?![\w'’@/-]|\.\w)")
@@ -32,7 +33,7 @@ def respelled(text: str, is_known: Callable[[str], bool], nearby: Iterable[str],
 
     def meant(found: re.Match[str]) -> str:
         word, typed = found[0], found[0].lower()
-        if typed in common or not word[1:].islower() or not terms(word) or is_known(word):
+        if typed in common or is_unit(typed) or not word[1:].islower() or not terms(word) or is_known(word):
             return word
         near = sorted(each for each in written if is_typo(typed, each, 5) or _has_a_wrong_letter(word, each))
         if not near and (word.islower() or not found.start()):  # a name may well be new

@@ -54,6 +54,8 @@ class Asked(NamedTuple):
     """The name and text of each document that came with it."""
     language: str | None = None
     """The language to answer in, if not the question's own."""
+    unread: tuple[tuple[str, str], ...] = ()
+    """The name of each document that came with it and was not read in full, and why."""
 
 
 class Answer(Value):

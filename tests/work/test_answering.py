@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from harness.office import DOCK, NIA, plain
+from harness.sample_documents import pdf
 from journeyman import clock
 from journeyman.language.messages import english
 from journeyman.language.typos import respelled
@@ -235,3 +236,55 @@ async def test_a_statement_about_something_else_replaces_nothing(firm, other):
     await firm.note("ops", "Ops", other)
     answer = await firm.ask("bo", "What is the rate for a load to Rotterdam?")
     assert "1,140" in answer.sources[0].quote and not any(each.replaced for each in answer.sources)
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "question"),
+    [
+        ("Gasket GK-2210 costs 14 EUR.", "Gasket GK-2211 now costs 19 EUR.", "What does gasket GK-2210 cost?"),
+        ("Invoice 88231 is due on 4 March.", "Invoice 88232 is now due on 4 March.", "When is invoice 88231 due?"),
+        ("Pump P-301 is in the north shed.", "Pump P-302 is in the north shed.", "Where is pump P-301?"),
+    ],
+)
+async def test_a_statement_about_a_twin_identifier_changes_nothing(firm, older, newer, question):
+    await firm.note("ops", "Ops", older, time=clock.now() - timedelta(days=30))
+    await firm.note("ops", "Ops", newer)
+    assert [each.quote for each in (await firm.ask("bo", question)).sources] == [older]
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "question", "replaces"),
+    [
+        ("Room 12 has a projector.", "Room 14 has a projector.", "Does room 12 have a projector?", False),
+        ("The drill is on 9 May.", "The drill has not been moved to 16 May.", "When is the drill?", False),
+        ("The safe's code is AB-1234.", "The safe's code is now AB-9876.", "What is the safe's code?", True),
+    ],
+)
+async def test_only_a_new_value_for_the_same_thing_replaces(firm, older, newer, question, replaces):
+    await firm.note("ops", "Ops", older, time=clock.now() - timedelta(days=30))
+    await firm.note("ops", "Ops", newer)
+    answer = (await firm.ask("bo", question)).text
+    assert older in answer and ("This replaced" in answer) == replaces
+
+
+async def test_two_figures_in_one_unit_are_not_taken_to_agree(firm):
+    await firm.note("ops", "Ops", "The mileage rate is 30 cents.", time=clock.now() - timedelta(days=30))
+    await firm.note("ops", "Ops", "Last year the mileage rate was 25 cents.")
+    answer = (await firm.ask("bo", "What is the mileage rate?")).text
+    assert "30 cents" in answer and not answer.startswith("25 cents")
+
+
+async def test_a_question_about_an_attachment_that_cannot_be_read_is_told_why(firm):
+    locked = {"invoice.pdf": pdf("The total is 5 EUR.", password="secret")}
+    assert "I couldn't read invoice.pdf." in await reply(
+        firm, "What is the total in the attached file?", attached=locked
+    )
+    assert "47B" in await reply(firm, "Which platform does the release train leave from?", attached=locked)
+
+
+async def test_a_figure_is_compared_with_a_range_in_the_same_unit(firm):
+    rows = [("0-2 kg", 5), ("2.1-10 kg", 9), ("over 10 kg", 20)]
+    await firm.note("ops", "Ops", "\n".join(f"| Weight: {weight}; Postage: {price} EUR" for weight, price in rows))
+    for weight, price in (("500 g", "5 EUR"), ("7 kg", "9 EUR"), ("1 tonne", "20 EUR")):
+        [cited] = (await firm.ask("bo", f"What is the postage for {weight}?")).sources
+        assert price in cited.quote, weight

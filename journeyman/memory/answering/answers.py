@@ -52,8 +52,8 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
         return _nothing()
     audience = replace(audience, until=until)
     context = _context(tx, audience, asked)
-    if asked.attached and (own := _from_attachments(models, asked, context)):
-        return own
+    if (asked.attached or asked.unread) and (own := _from_attachments(models, asked, context)):
+        return _with_unread(own, asked)
     # A private word is about what the room can't see, but may rest on what it can as well.
     known = Knowledge.of(tx, replace(audience, beyond=()))
     # The wall has already settled whose material it is, and a client's own mail seldom names that client.
@@ -113,11 +113,19 @@ def _without(question: str, named: list[Place]) -> str:
 def _from_attachments(models: Models, asked: Asked, context: str) -> Answer | None:
     """Answer from what came with the question. If the question speaks of that, memory isn't searched."""
     text = _ATTACHED.sub("", asked.question)
-    best = next(iter(in_attachments(models, asked.attached, text, context)), None)
+    best = next(iter(in_attachments(models, asked.attached, text, context)), None) if asked.attached else None
     if best is None or best.chance < (POSSIBLE if text != asked.question else SURE):
         return _nothing() if text != asked.question else None
     quoted = Answer(outcome="answered", text=f"{best.passage.subject}: “{as_shown(best.quote)}”")
     return _led(quoted, best.short_answer, best.quote) if best.chance >= SURE else _as_unsure(quoted)
+
+
+def _with_unread(found: Answer, asked: Asked) -> Answer:
+    """Add what could not be read of the attachments. It may hold the answer, so "nothing found" isn't sure."""
+    notes = [say("unreadable", name=name, fault=fault) for name, fault in asked.unread]
+    if notes and found.standing == "empty":
+        return Answer(outcome="empty", unsure=True, text="\n\n".join(notes))
+    return found.model_copy(update={"text": "\n\n".join([found.text, *notes])})
 
 
 def _led(found: Answer, short: str, quote: str) -> Answer:
@@ -149,7 +157,7 @@ def _from(
     points = [_with_change(_in_force(tx, known, weighed, *each), each[1], change) for each in weighed]
     points = _fitting(points, MOST_QUOTED if sure else 2 * MOST_QUOTED)
     shorts = [set(terms(each.short_answer)) for each in points]
-    agreed = all(each & shorts[0] for each in shorts[1:]) and not points[0].later
+    agreed = all(_agree(each, shorts[0]) for each in shorts[1:]) and not points[0].later
     if sure and not agreed:
         points.sort(key=lambda point: point.source.time, reverse=True)
     points.sort(key=lambda point: not (point.standing and point.standing.approved_in))
@@ -157,6 +165,12 @@ def _from(
     theirs = any(material.clients for _, material in known.sources(each.id for each in sources).values())
     found = Answer(outcome="answered", text="\n\n".join(paragraphs), sources=sources, clients=choices if theirs else [])
     return _led(found, points[0].short_answer, points[0].quote) if sure and agreed else found
+
+
+def _agree(one: set[str], other: set[str]) -> bool:
+    """Tell whether the terms of two short answers say the same. "25 cents" and "30 cents" don't."""
+    figures, others = ({term for term in each if re.search(r"\d", term)} for each in (one, other))
+    return bool(one & other) and (figures <= others or others <= figures)
 
 
 def _with_change(point: Point, evidence: Evidence, change: Change | None) -> Point:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from journeyman.language.detection import language_of
 from journeyman.language.outline import Outline, Span, cells_in, is_row
-from journeyman.language.ranges import figures_in, ranges_in
+from journeyman.language.ranges import figures_in, in_unit_of, ranges_in
 from journeyman.language.terms import counted, terms
 
 MOST_ROWS = 3
@@ -117,14 +117,20 @@ def _is_another(row: _Row, question: str, missing: set[str], is_singled_out: boo
     )
 
 
+def _ranged_words(row: _Row) -> str:
+    """Give the cells that hold a range, with their headings, where its unit may stand."""
+    cells = [each for each in row.cells if ranges_in([each])]
+    return " ".join(f"{each.heading} {each.value}" for each in cells)
+
+
 def _in_range(rows: list[_Row], question: str) -> list[_Row]:
     """Of the rows that give ranges, keep those that hold the question's figure. "Up to" means the tightest."""
     ranged = Counter((row.table, heading) for row in rows for heading in row.ranges)
-    figures = {
-        written: figure
-        for written, figure in figures_in(question).items()
+    figures = [
+        written
+        for written in figures_in(question)
         if not (_YEAR.fullmatch(written) and re.search(rf"\b(?:in|for|the) {written}\b", question))
-    }
+    ]
     dropped: set[_Row] = set()
     for table, heading in (key for key, count in ranged.items() if count > 1 and figures):
         rivals = [row for row in rows if row.table == table and heading in row.ranges]
@@ -134,7 +140,8 @@ def _in_range(rows: list[_Row], question: str) -> list[_Row]:
         fits = [
             ((span.high - figure, figure - span.low), written, row)
             for row in rivals
-            for written, figure in figures.items()
+            for written in figures
+            for figure in [in_unit_of(_ranged_words(row), question, written)]
             if (span := row.ranges[heading]).holds(figure) and naming[row] == most
         ]
         tightest = min((fit for fit, _, _ in fits), default=None)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from journeyman.graph.records.conversations import QUOTED, Conversation, Request, Room
+from journeyman.graph.records.conversations import QUOTED, Conversation, Enclosed, Request, Room
 from journeyman.graph.records.delegates import Bot
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.leases import Lease
@@ -53,15 +53,15 @@ def _reserve(tx: Transaction, worker: Worker, request: Request) -> Hold | None:
 
 def to_answer_from(
     tx: Transaction, caller: Caller, lease: Lease, room: Room, client: str | None
-) -> tuple[Audience, tuple[tuple[str, str], ...]]:
-    """Give the audience, which a worker can only narrow to one client, and each attachment's name and text."""
+) -> tuple[Audience, list[Enclosed]]:
+    """Give the audience, which a worker can only narrow to one client, and the attachments."""
     worker, request = claimed(tx, caller, lease)
     everyone = audience_of(tx, worker, request, alone=False)
     bound_to = everyone.bound_to or client
     if room == "everyone":
-        attached = tuple((each.name, each.text) for each in request.enclosed if each.text and each.name != QUOTED)
+        attached = [each for each in request.enclosed if each.name != QUOTED]
         return Audience(everyone.readers, bound_to), attached
-    return Audience(audience_of(tx, worker, request, alone=True).readers, bound_to, beyond=everyone.readers), ()
+    return Audience(audience_of(tx, worker, request, alone=True).readers, bound_to, beyond=everyone.readers), []
 
 
 def claimed(tx: Transaction, caller: Caller, lease: Lease) -> tuple[Worker, Request]:

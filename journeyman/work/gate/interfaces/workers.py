@@ -34,7 +34,10 @@ class WorkerGate(ModelCallers):
         self, bearer: Bearer, lease: Lease, room: Room, asked: Asked, client: str | None
     ) -> Answer:
         audience, attached = await self._session(bearer).read(requests.to_answer_from, lease, room, client)
-        asked = asked._replace(attached=attached)
+        asked = asked._replace(
+            attached=tuple((each.name, each.text) for each in attached if each.text),
+            unread=tuple((each.name, each.fault) for each in attached if each.fault),
+        )
         return await self._ask_memory(bearer.org, audience.readers[0].id, lease.work, audience, asked)
 
     async def use(self, bearer: Bearer, lease: Lease, usage: AbilityUse) -> Said | None:
