@@ -288,3 +288,10 @@ async def test_a_figure_is_compared_with_a_range_in_the_same_unit(firm):
     for weight, price in (("500 g", "5 EUR"), ("7 kg", "9 EUR"), ("1 tonne", "20 EUR")):
         [cited] = (await firm.ask("bo", f"What is the postage for {weight}?")).sources
         assert price in cited.quote, weight
+
+
+async def test_two_dates_that_can_both_be_true_are_both_shown(firm):
+    await firm.note("ops", "Ops", "The office is closed on 24 December.", time=clock.now() - timedelta(days=30))
+    await firm.note("ops", "Ops", "The office is closed on 31 December.")
+    answer = (await firm.ask("bo", "When is the office closed?")).text
+    assert "24 December" in answer and "31 December" in answer and "This replaced" not in answer

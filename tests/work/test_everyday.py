@@ -235,3 +235,18 @@ def test_marks_are_renumbered_in_mid_sentence_and_not_inside_a_quote():
     source = Citation.model_construct(id="src", time=clock.now())
     part = Said.model_construct(text="Gate B [1], by “rule [1]” [2], in bay [9].", citations=(source, source))
     assert reply_text._renumbered(part, 3) == "Gate B [4], by “rule [1]” [5], in bay [9]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Remind me on Friday to call the bank. Actually, make that Monday.",
+        "Remind me every day at 9 to water the plants. Stop after Friday.",
+        "Erinnere mich an die Rechnung übernächsten Montag",
+        "Remind me on {yesterday} to pay the rent.",
+    ],
+)
+async def test_a_time_that_is_corrected_or_has_just_passed_is_asked_about(firm, text):
+    yesterday = clock.now() - timedelta(days=1)
+    [reply] = await firm.exchange("bo", text.format(yesterday=f"{yesterday.day} {yesterday:%B}"))
+    assert reply["Journeyman-Outcome"] == "asked" and await firm.records(Job) == []

@@ -164,6 +164,7 @@ def _check_surroundings(text: str, words: Sequence[Word], run: Phrase, marker: i
         is_last and has_hour and word.is_a("capitals") and len(word.kinds) == 1,
         is_last and not word.kinds and at < marker < len(words),
         (before.is_a("digits", "clock", "unit", "half", "quarter", "vague") and run.first < marker)
+        or before.is_a("after_next")
         or (before.kinds.get("unit") in ("weeks", "fortnights") and "days_ahead" in run.fields and is_counted),
     ]
     if any(faults):

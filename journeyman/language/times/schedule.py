@@ -16,7 +16,7 @@ from journeyman.language.times.grammar import WORKDAYS, Fields
 from journeyman.outcomes import Refused
 
 MORNING, END_OF_DAY = time(9), time(17)
-FURTHEST = timedelta(days=2 * 366)
+NEARLY_A_YEAR, FURTHEST = timedelta(days=355), timedelta(days=2 * 366)
 _DAYS_IN_A_RULE = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 
@@ -33,7 +33,9 @@ def schedule_in(text: str, now: datetime, language: str | None = None, usual: ti
         raise Refused("unclear-time", say("unclear_time", what=words), say("time_again")) from None
     except (ValueError, OverflowError):
         raise Refused("unclear-time", say("no_such_time"), say("time_again")) from None
-    if found and found.due <= now:
+    # A date just gone by is more likely a slip than a day in next year.
+    has_no_year = bool(found and fields.keys() & {"date", "figures"} and not re.search(r"\d{4}", text))
+    if found and (found.due <= now or (has_no_year and found.due - now > NEARLY_A_YEAR)):
         raise Refused("unclear-time", say("time_passed"), say("time_again"))
     if found and found.due - now > FURTHEST:
         raise Refused("too-far-ahead", say("too_far_ahead"), say("name_earlier_day"))

@@ -75,7 +75,12 @@ def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str,
     says_the_same = older.frame == newer.frame or (is_announced and older.frame <= newer.frame)
     one_value_differs = len(older.frame) > 1 and says_the_same and not measured["about_another"]
     if same_frame and one_value_differs and (turned or measured["new_figure"] or measured["new_name"]):
-        return REPLACES, max(chance, LIKELY)
+        # The office can be closed on two dates, and two firms can supply one thing. A price has one value.
+        has_one_value = any(
+            older.figures.get(kind, new) != new for kind, new in newer.figures.items() if kind != "date"
+        )
+        says_so = is_announced or turned or newer.record.kind == "decision" or _NOW.search(newer.record.quote)
+        return REPLACES if has_one_value or says_so else MAY_REPLACE, max(chance, LIKELY)
     is_the_matter = measured["words_around"] >= SAME_MATTER and (
         measured["new_figure"] or measured["new_name"] or turned
     )

@@ -1,5 +1,6 @@
 """Reminders, once or repeating."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 from typing import ClassVar, Self
@@ -10,6 +11,7 @@ from pydantic import Field
 from journeyman.graph.records.jobs import Job
 from journeyman.language import recurrence
 from journeyman.language.detection import known_language_of
+from journeyman.language.locale_files import any_of
 from journeyman.language.messages import day, day_and_time, english, say
 from journeyman.language.questions import own_subject, said_in
 from journeyman.language.recurrence import Schedule
@@ -21,7 +23,7 @@ from journeyman.work.ability import Ability, Said
 from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
-LONGEST = 600
+LONGEST, SHORT = 600, 6
 
 
 class Remind(Ability):
@@ -44,6 +46,10 @@ class Remind(Ability):
         if own.is_for_others:
             raise Refused("own-reminders", say("own_reminders"), say("others_can_ask"))
         others = [each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each]
+        if own.fields and (correction := _correction_after(sentence, brief, language)):
+            raise Refused(
+                "unclear-time", say("unclear_time", what=say("unclear_words", words=correction)), say("time_again")
+            )
         timed = [each for each in others if _adds_to(own, _read(each, language))]
         beside = [each for each in others if each not in timed]
         leans = not (own.matter and own.fields) or (
@@ -106,6 +112,17 @@ class Remind(Ability):
 def _read(sentence: str, language: str) -> Chosen | None:
     with suppress(Unclear):
         return choose(sentence, language)
+    return None
+
+
+def _correction_after(sentence: str, brief: Brief, language: str) -> str | None:
+    """Find a later sentence that changes the time, as "Actually, make that Monday" or "Stop after Friday" does."""
+    said = said_in(brief.text, brief.worker_name, brief.asker_name)
+    for later in said[next((at + 1 for at, each in enumerate(said) if sentence in each), len(said)) :]:
+        if re.search(rf"\b{any_of('correcting')}", later) and len(terms(later)) <= SHORT:
+            read = _read(later, language)
+            if read is None or read.fields:
+                return later
     return None
 
 
