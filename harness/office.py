@@ -3,6 +3,7 @@
 import email
 import email.policy
 import secrets
+import shutil
 from datetime import timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
@@ -261,9 +262,17 @@ def models():
     return shared_models()
 
 
+@pytest.fixture(scope="session")
+def empty_catalog(tmp_path_factory):
+    """A new store's file. Copying it is much quicker than making its tables."""
+    path = tmp_path_factory.mktemp("empty") / "catalog.db"
+    open_store(str(path), all_kinds()).close()
+    return path
+
+
 @pytest.fixture
-def store(tmp_path):
-    store = open_store(str(tmp_path / "catalog.db"), all_kinds())
+def store(empty_catalog, tmp_path):
+    store = open_store(str(shutil.copy(empty_catalog, tmp_path)), all_kinds())
     yield store
     store.close()
 

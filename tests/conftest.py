@@ -8,6 +8,8 @@ from journeyman import destinations
 
 # Some tests import Pydantic AI before the product has turned off its look for a newer version.
 os.environ.update(PYDANTIC_AI_NO_VERSION_CHECK="1", PYDANTIC_AI_NO_BANNER="1")
+# As in Ray's actors. NumPy reads it at import, and its spare threads would spin on the other process's core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 pytest_plugins = [
     "harness.services.neo4j",

@@ -137,11 +137,8 @@ class MemoryService:
                 made = await self._indexes.entries(await catalog.read(_items, of_kind))
                 await self._indexes.put(org, name, made)
                 entries |= {entry.item: entry for entry in made}
-        indexes = [
-            await self._indexes.index(org, name)
-            for name, kind in RECORD_KINDS.items()
-            if kind in reconciling.STATEMENTS
-        ]
+        compared = await catalog.read(reconciling.kinds_to_compare, records)
+        indexes = [await self._indexes.index(org, name) for name, kind in RECORD_KINDS.items() if kind in compared]
         pairs = await catalog.read(reconciling.pairs, indexes, entries, records)
         links = await to_thread.run_sync(reconciling.links_among, pairs)
         await session.write(recording.store, threads, links)

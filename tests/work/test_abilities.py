@@ -73,23 +73,28 @@ async def test_requests_are_told_from_questions(firm, text, ability):
     assert await abilities_in(firm, text) == [ability] * bool(ability)
 
 
-async def abilities_in(firm, text):
+async def recognised(firm, text):
     await firm.mail("bo", "wren", text)
     worker = await firm.credential("worker", (await firm.catalog.read(workers.named, "wren")).id)
     brief = await firm.gate.workers.claim_request(worker.bearer, 0)
-    return [
-        each.label
-        for each in await recognise(firm.memory, worker, brief)
-        if each.sure and each.label in every_ability()
-    ]
+    return await recognise(firm.memory, worker, brief)
 
 
-async def test_one_sentence_may_hold_two_requests(firm):
-    texts = (
-        "Remind me on Monday about the audit and send me the digest every Friday",
-        "Remind me to call and cancel it",
-    )
-    assert [len(await abilities_in(firm, text)) for text in texts] == [2, 1]
+async def abilities_in(firm, text):
+    return [each.label for each in await recognised(firm, text) if each.sure and each.label in every_ability()]
+
+
+@pytest.mark.parametrize(
+    ("text", "abilities"),
+    [
+        ("Remind me on Monday about the audit and send me the digest every Friday", ["remind", "weekly_digest"]),
+        ("Remind me to call and cancel it", ["remind"]),
+    ],
+)
+async def test_one_sentence_may_hold_two_requests(firm, text, abilities):
+    found = await recognised(firm, text)
+    assert [each.label for each in found] == abilities
+    assert len(found) == 1 or all(each.sure for each in found)
 
 
 async def test_a_reminder_is_in_the_askers_zone_and_a_crash_sets_it_once(firm):

@@ -48,7 +48,8 @@ async def test_the_subject_and_the_sentence_before_a_question_say_what_it_is_abo
         ("Question", "I need the goods lift tomorrow. What is the most in kg that one may lift?"),
         ("How much may the goods lift take?", "For a delivery tomorrow."),
     ]:
-        assert (await reply(firm, text, Subject=subject)).split("[1]")[0].count("600 kg") == 1, subject
+        answer = (await reply(firm, text, Subject=subject)).split("[1]")[0]
+        assert answer.count("The goods lift may lift 600 kg") == 1 and "1,800" not in answer, subject
     assert (
         "1,800" in (await reply(firm, "What is the most in kg that one may lift?", Subject="Forklift")).split("[1]")[0]
     )

@@ -57,7 +57,7 @@ EVERYDAY = {
     "Text me on Monday so that I remember to pay": ["done", "I'll remind you on Monday"],
     "Let Mia know I'm sick today": ["not-understood", NOTHING_ASKED],
     "Any chance you could order more bags?": ["not-understood", NOT_DONE],
-    "FYI the gate is now blue, please keep that in mind.": ["asked", "Shall I remember", "the gate is now blue"],
+    "FYI the gate is now blue, please keep that in mind.": ["done", "for you alone", "the gate is now blue"],
     "Send me a summary of pallet prices every Monday": ["asked", "whole teams and projects", "such as Ops."],
     "I'm off to Hamburg - which platform does the release train leave from?": ["answered", "47B"],
     "Could I have a reminder for tomorrow, warehouse reopens": ["done", "I'll remind you", "“warehouse reopens”"],

@@ -24,6 +24,12 @@ class Pair(NamedTuple):
     closeness: float
 
 
+def kinds_to_compare(tx: Transaction, records: Sequence[Record]) -> set[str]:
+    """List the kinds of statement that new records could be paired with, so that no empty index is made or opened."""
+    new = {each.kind for each in records if each.kind in STATEMENTS}
+    return {kind for kind in STATEMENTS if kind in new or tx.find(Record, kind=kind, limit=1)} if new else set()
+
+
 def pairs(
     tx: Transaction, indexes: Sequence[Index], entries: Mapping[str, Entry], records: Sequence[Record]
 ) -> list[Pair]:
