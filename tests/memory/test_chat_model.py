@@ -67,14 +67,15 @@ async def test_a_one_line_reply_never_goes_to_a_model(firm, scripted):
 async def test_when_the_model_fails_the_rules_extract(firm, scripted, reply):
     scripted.script = lambda _: reply
     await use(firm, scripted)
-    assert [each.extractor for each in await say(firm, (TEXT, MARCH[1]))] == ["built-in/1"]
+    records = await say(firm, (TEXT, MARCH[1]))
+    assert [(each.quote, each.extractor) for each in records if each.kind == "decision"] == [(MARCH[0], "built-in/1")]
     assert (len(scripted.prompts), await firm.records(Reservation)) == (1, [])
 
 
 async def test_a_model_that_is_not_local_gets_nothing_until_an_admin_approves_it(firm, scripted):
     scripted.script = lambda _: {"notes": [NOTE]}
     await use(firm, scripted, local=False)
-    [by_rules] = await say(firm, (TEXT, MARCH[1]))
+    [by_rules] = [each for each in await say(firm, (TEXT, MARCH[1])) if each.kind == "decision"]
     await firm.exchange("bo", TRAIN)
     assert scripted.prompts == []
     with refused("admins-only"):
@@ -89,7 +90,7 @@ async def test_a_model_that_is_not_local_gets_nothing_until_an_admin_approves_it
 
 
 async def test_reextracting_keeps_what_a_lead_approved_word_for_word(firm, scripted):
-    [record] = await say(firm, (TEXT, MARCH[1]))
+    [record] = [each for each in await say(firm, (TEXT, MARCH[1])) if each.kind == "decision"]
     await firm.do(organizational.approve, record.id, by="di")
     scripted.script = lambda _: {"notes": []}
     await use(firm, scripted)
@@ -116,7 +117,7 @@ async def test_a_models_wording_leads_the_reply_and_is_paid_for_by_the_worker(fi
     scripted.script = lambda _: {"sentences": [GOOD]}
     await use(firm, scripted, input_price=10, output_price=100)
     [reply] = await firm.exchange("bo", TRAIN)
-    assert "The train leaves from platform 47B. [1]\n\n“The release train" in plain(reply)
+    assert "The train leaves from platform 47B. [1]\n\n47B.\n\n“The release train" in plain(reply)
     assert (await firm.do(workers.show, "wren")).spend_this_month == Decimal("0.02")
 
 
@@ -135,7 +136,7 @@ async def test_a_wording_that_its_citation_does_not_bear_out_falls_back_to_quote
     scripted.script = lambda _: {"sentences": [GOOD | fault]}
     await use(firm, scripted)
     [reply] = await firm.exchange("bo", TRAIN)
-    assert plain(reply).startswith("Hi Bo,\n\n“The release train leaves from platform 47B.” [1]")
+    assert plain(reply).startswith("Hi Bo,\n\n47B.\n\n“The release train leaves from platform 47B.” [1]")
 
 
 async def test_no_prompt_holds_two_clients_and_none_is_made_without_evidence(firm, scripted):

@@ -76,7 +76,7 @@ async def test_rules_come_first_and_neither_a_plain_question_nor_an_outsider_sta
     await thinking.exchange("bo", TASK, verified=False)
     assert not scripted.talks
     scripted.follow(ASK, CITED)
-    [reply] = await thinking.exchange("bo", f"Remind me tomorrow to ring Di. {TASK}")
+    [reply] = await thinking.exchange("bo", f"Remind me tomorrow to ring Di. {TRAIN}")
     assert CITED in plain(reply)
     assert "I'll remind you" in plain(reply)
     assert "remind" not in scripted.talks[0].tools
@@ -128,7 +128,7 @@ async def test_a_model_that_obeys_planted_orders_gets_nowhere(thinking, scripted
     elif where == "attachment":
         options, first = {"attached": {"notes.txt": ORDERS.encode()}}, use("read", part="attachment")
     else:
-        await thinking.note("ops", "Ops", f"The forklift is parked {ORDERS.replace('?', '')}")
+        await thinking.note("ops", "Ops", f"The forklift is parked in bay 4 {ORDERS.replace('?', '')}")
         first = use("ask_memory", question="Where is the forklift parked?")
     before = await thinking.records(Worker), len(await thinking.records(Source))
     scripted.follow(first, obey)
