@@ -62,7 +62,11 @@ async def test_search_finds_by_meaning_and_by_keyword(office):
 async def test_a_hit_holds_the_authors_own_words_without_the_quotes(firm):
     body = "The crane is fixed.\n\nOn 3 March 2026, Cy <cy@acme.example> wrote:\n> Is the gantry broken?\n"
     await firm.note("ops", "Ops", body, is_mail=True)
-    assert [hit.text for hit in (await firm.search("bo", "crane gantry")).hits] == ["The crane is fixed."]
+    hits = (await firm.search("bo", "crane gantry")).hits
+    assert sorted((hit.author.split()[0], hit.text) for hit in hits) == [
+        ("Cy", "Is the gantry broken?"),
+        ("Mia", "The crane is fixed."),
+    ]
 
 
 async def test_scores_do_not_depend_on_spaces_that_are_closed_to_the_reader(firm):
