@@ -94,7 +94,9 @@ async def test_an_upgrade_clears_sources_records_cards_mail_and_the_index(firm, 
     assert not [file for file in tmp_path.glob("catalog.db*") if KEY.encode() in file.read_bytes()]
     assert not any([(await firm.search("cy", KEY, index=index)).hits for index in ("sources", "decisions")])
     assert KEPT in (await firm.ask("cy", "When does the storage key for staging rotate?")).text
-    assert f"use {REMOVED} for the backups" in str(await firm.do(cards.read, "Ops", "card", by="cy"))
+    lines = [line.text for page in await firm.do(cards.read, "Ops", "card", by="cy") for line in page.lines]
+    assert any(f"back up with {REMOVED} from now on" in line for line in lines)
+    assert "Bo Tester" in lines  # whom to ask, and his note has no topic
     assert len(await firm.catalog.read(lambda tx: tx.neighbours(records, APPROVES, "in"))) == 2
 
 

@@ -98,10 +98,11 @@ def _whom_to_ask(standings: list[Standing]) -> Iterator[Line]:
     )
     for author, _ in counts.most_common(3):
         records = [each.record for each in standings if each.record.author == author][:3]
+        name, topics = records[0].author_name, "; ".join(dict.fromkeys(each.about for each in records if each.about))
         yield Line(
             key=stable_id("ask", author),
             section="Whom to ask",
-            text=f"{records[0].author_name}, about {'; '.join(dict.fromkeys(record.about for record in records))}",
+            text=f"{name}, about {topics}" if topics else name,
             items=tuple(record.id for record in records),
             sources=tuple(sorted({id for record in records for id in record.basis})),
         )
