@@ -1,6 +1,7 @@
 """Getting, checking and converting the models. A folder of tiny ones stands in for the hub."""
 
 import json
+import logging
 import os
 import subprocess
 
@@ -48,10 +49,11 @@ def fetch(hub, monkeypatch):
     few = Examples({"open": ["the gate opens"], "time": ["at noon"]})
     monkeypatch.setattr(process, "request_examples", lambda: few)
     monkeypatch.setattr(process, "examples_in", lambda _: few)
+    monkeypatch.setattr(logging.getLogger(), "handlers", [])  # showing progress replaces them
 
     def run():
         done = CliRunner().invoke(app, ["model", "fetch", "--json"], catch_exceptions=False)
-        return done.exit_code, json.loads(done.stdout)
+        return done.exit_code, json.loads(done.stdout), done.stderr
 
     return run
 
@@ -100,33 +102,33 @@ def test_an_onnx_embedder_of_the_operators_own_is_used(hub, monkeypatch):
     assert Models(located).vectors(["the gate"]).tolist() == [[0.5, 0.5, 0, 0.5, 0.5, 0, 0, 0]]
 
 
-def test_fetch_needs_no_home_and_leaves_nothing_to_download_or_learn(fetch, hub, tmp_path, caplog):
+def test_fetch_needs_no_home_and_leaves_nothing_to_download_or_learn(fetch, hub, tmp_path):
     licences = [{"name": f"tiny/{kind}", "licence": "CC0"} for kind in ("bert", "roberta")]
-    assert fetch() == (0, {"folder": str(tmp_path / "models"), "models": licences})
-    assert "Downloading tiny/bert, which is for tests (1 MB, CC0)" in caplog.text and "Learning from" in caplog.text
+    status, result, progress = fetch()
+    assert (status, result) == (0, {"folder": str(tmp_path / "models"), "models": licences})
+    assert "Downloading tiny/bert, which is for tests (1 MB, CC0)" in progress and "Learning from" in progress
     assert not (tmp_path / "no").exists()
     hub.rename(tmp_path / "gone")
-    caplog.clear()
-    assert fetch()[0] == 0 and not caplog.text
+    assert fetch() == (0, result, "")
 
 
 def test_fetch_fails_when_the_reader_cant_be_had(fetch, hub):
     (hub / "roberta/config.json").unlink()
-    status, result = fetch()
+    status, result, _ = fetch()
     assert status == 75 and "Can't get tiny/roberta" in result["message"]
 
 
 def test_fetch_fails_when_the_classifiers_cant_be_kept(fetch, tmp_path):
     (tmp_path / "models").mkdir()
     (tmp_path / "models/learned").touch()
-    status, result = fetch()
+    status, result, _ = fetch()
     assert status == 75 and "Can't keep the classifiers" in result["message"]
 
 
-def test_the_demo_prepares_the_models_before_it_waits_for_its_server(fetch, tmp_path, caplog, monkeypatch):
+def test_the_demo_prepares_the_models_before_it_waits_for_its_server(fetch, tmp_path, capsys, monkeypatch):
     def start(*_, env, **__):
         assert env["JOURNEYMAN_MODELS_FOLDER"] == str(tmp_path / "models")
-        assert "Downloading tiny/roberta" in caplog.text and list((tmp_path / "models/learned").iterdir())
+        assert "Downloading tiny/roberta" in capsys.readouterr().err and list((tmp_path / "models/learned").iterdir())
         raise InterruptedError
 
     monkeypatch.setattr(os, "environ", dict(os.environ))  # the demo removes settings from it

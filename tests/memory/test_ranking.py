@@ -90,7 +90,6 @@ async def test_a_walled_thread_takes_no_place_among_the_candidates(firm):
     ("text", "quote"),
     [
         ("Hi Mia,\nthe pallet supplier is Oakline.\n\nThanks, Lee", "the pallet supplier is Oakline."),
-        ("Pallet suppliers:\n- Oakline\n- Fernway\n\nLunch is at noon.", "Pallet suppliers:\n- Oakline\n- Fernway"),
         ("Who is the pallet supplier?\nOakline of Leeds.", "Who is the pallet supplier?\nOakline of Leeds."),
         ("https://wiki.example/pallet/supplier\n\nOakline is the supplier of pallets.", None),
         (
@@ -102,6 +101,13 @@ async def test_a_walled_thread_takes_no_place_among_the_candidates(firm):
 async def test_a_quote_is_the_answer_with_just_enough_around_it(office, text, quote):
     await tell(office, turn(0, "lee", text))
     assert await quotes(office, "Who is the pallet supplier?") == [quote or text.splitlines()[-1]]
+
+
+async def test_a_list_is_quoted_whole_with_its_heading(office):
+    listed = "Pallet suppliers:\n- Oakline\n- Fernway"
+    await tell(office, turn(0, "lee", f"{listed}\n\nLunch is at noon."))
+    assert await quotes(office, "Who are the pallet suppliers?") == [listed]
+    assert [each.quote for each in (await office.ask("mia", "Who is the pallet supplier?")).sources] == [listed]
 
 
 async def test_one_short_note_answers_a_plain_question_in_other_words(office):

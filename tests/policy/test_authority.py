@@ -31,7 +31,8 @@ OPEN_TO = {
         memory.erasure.retention.set_days memory.sessions.app_rules.change org.budget.costs.set_limit
         org.auth.invitations.invite org.people.people.rejoin org.people.people.empower
         org.auth.identity_providers.check_may_set org.changing_places.set_domains org.scim.tokens.issue
-        org.workers.spawning.spawn org.workers.tools.check work.gate.model_calls.approve""",
+        org.workers.spawning.spawn org.workers.tools.check org.chat_models.managing.approve
+        org.chat_models.managing.may_set org.chat_models.managing.choose org.chat_models.local_only.restrict""",
     ("admin", "admin's script"): """
         mailbox.accounts.connector_status.listing mailbox.accounts.connector_status.retry
         mailbox.accounts.mailboxes.send_probe mailbox.teams.bots.remove mailbox.teams.bots.profile
@@ -44,7 +45,7 @@ OPEN_TO = {
         org.auth.identity_providers.show org.scim.tokens.revoke org.workers.spawning.preview
         org.spaces.tenants.register org.spaces.tenants.listing org.workers.tools.remove org.workers.tools.servers
         oversight.explaining.explain oversight.explaining.trace oversight.kill_switch.stops
-        work.gate.model_calls.show""",
+        org.chat_models.managing.show org.chat_models.managing.overview org.chat_models.managing.remove""",
     ("admin", "person"): """
         memory.feeds.choosing.choose memory.feeds.managing.to_join memory.feeds.managing.remove
         memory.knowledge.lessons.correct memory.knowledge.lessons.remove memory.sessions.pool.place
