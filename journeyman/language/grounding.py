@@ -13,6 +13,8 @@ LEAST_SHARED = 0.6
 SMALL = 2
 """A count up to this needs no source, since "one" and "two" are mostly no figures."""
 _NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|nobody|nicht|kein\w*|nie|nunca|pas|jamais)\b|n['’]t\b", re.I)
+_CONDITION = re.compile(r"\b(?:if|unless|when|wenn|falls|si)\b.*", re.IGNORECASE)
+"""A "not" in a condition denies nothing."""
 _NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-zà-ÿ][^\W\d_]+")
 _CODE = re.compile(r"\b(?=[\w-]*\d)(?=[\w-]*[A-Z])\w+(?:-\w+)*")
 
@@ -71,7 +73,8 @@ def _is_opposite(statement: str, sentence: str, is_close: bool) -> bool:
 
 def _is_denied(text: str, about: set[str]) -> bool:
     clauses = re.split(r"[,;:()] ?| (?:but|and|so|because) ", text)
-    return bool(_NEGATION.search(max(clauses, key=lambda each: len(about.intersection(terms(each))))))
+    clause = max(clauses, key=lambda each: len(about.intersection(terms(each))))
+    return bool(_NEGATION.search(_CONDITION.sub("", clause)))
 
 
 def _squeezed(text: str) -> str:

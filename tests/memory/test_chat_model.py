@@ -66,14 +66,15 @@ async def test_a_one_line_reply_never_goes_to_a_model(firm, scripted):
 async def test_when_the_model_fails_the_rules_extract(firm, scripted, reply):
     scripted.script = lambda _: reply
     await use(firm, scripted)
-    assert [each.extractor for each in await say(firm, (TEXT, MARCH[1]))] == ["built-in/1"]
+    records = await say(firm, (TEXT, MARCH[1]))
+    assert [(each.quote, each.extractor) for each in records if each.kind == "decision"] == [(MARCH[0], "built-in/1")]
     assert (len(scripted.prompts), await firm.records(Reservation)) == (1, [])
 
 
 async def test_a_model_that_is_not_local_gets_nothing_until_an_admin_approves_it(firm, scripted):
     scripted.script = lambda _: {"notes": [NOTE]}
     await use(firm, scripted, local=False)
-    [by_rules] = await say(firm, (TEXT, MARCH[1]))
+    [by_rules] = [each for each in await say(firm, (TEXT, MARCH[1])) if each.kind == "decision"]
     await firm.exchange("bo", TRAIN)
     assert scripted.prompts == []
     with refused("admins-only"):
@@ -88,7 +89,7 @@ async def test_a_model_that_is_not_local_gets_nothing_until_an_admin_approves_it
 
 
 async def test_reextracting_keeps_what_a_lead_approved_word_for_word(firm, scripted):
-    [record] = await say(firm, (TEXT, MARCH[1]))
+    [record] = [each for each in await say(firm, (TEXT, MARCH[1])) if each.kind == "decision"]
     await firm.do(organizational.approve, record.id, by="di")
     scripted.script = lambda _: {"notes": []}
     await use(firm, scripted)

@@ -432,6 +432,7 @@ def test_a_link_that_it_was_not_shown_is_removed(link):
         ("The train leaves from platform 47B.", "The train never leaves from platform 47B. [1]", False),
         ("The train leaves from platform 47B.", "The train leaves from platform 47C. [1]", False),
         ("Use limewood for the model, not card.", "Use limewood for the model. [1]", True),
+        ("If Bo doesn't pick up ring the plumber Pat Durkan.", "Our plumber is Pat Durkan. [1]", True),
         ("The pallets come from Oakline.", "The pallets come from Fenwick. [1]", False),
     ],
 )
