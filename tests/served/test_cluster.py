@@ -22,7 +22,7 @@ def free_port():
 
 
 @pytest.fixture
-def cluster(tmp_path, model, unserved_neo4j):
+def cluster(tmp_path, models, unserved_neo4j):
     """A head, a node for actors, and two replicas, which each bring a node. All start at once."""
     port, token = free_port(), tmp_path / "token"
     token.write_text(secrets.token_hex(16))

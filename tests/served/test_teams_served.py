@@ -8,7 +8,7 @@ from harness.server import TRAIN, Server, until
 from harness.services.bot_connector import APP, SECRET, TENANT
 
 
-def test_a_served_worker_answers_in_teams_and_the_doctor_finds_all_well(tmp_path, model, microsoft):
+def test_a_served_worker_answers_in_teams_and_the_doctor_finds_all_well(tmp_path, models, microsoft):
     server = Server(tmp_path, **microsoft.settings).init("--trial")
     unserved = {each["part"]: each["state"] for each in server.run("doctor", expect=75)["checks"]}
     assert unserved == {"server": "failed", "settings": "ok", "catalog": "ok"}

@@ -9,7 +9,7 @@ from harness.server import TRAIN, Server, until
 
 
 @pytest.fixture(scope="module")
-def acme(tmp_path_factory, model):
+def acme(tmp_path_factory, models):
     server = Server(tmp_path_factory.mktemp("stories"), quiet_minutes=0).init("--trial")
     try:
         server.start().staff().spawn("wren")
