@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import timedelta
 from email.message import EmailMessage
-from functools import cache
+from functools import cache, partial
 
 from journeyman import clock
 from journeyman.ops.client.client import Client
@@ -54,12 +54,19 @@ class History:
             self._write(mail)
         asked = [(question, self._write(question)) for question in day.ask]
         replies = [(question, self._reply(question, id)) for question, id in asked]
-        replies += [(question, self._reply(question, self._write(question))) for question in day.talk]
+        replies += [(question, self._step(question)) for question in day.talk]
         self._drain("messages_to_send")  # a reply can be rated once its connector has reported it sent
         for question, reply in replies:
             if question.good is not None:
                 rating = {"good": question.good, "comment": question.comment}
                 self._as(question.by).post("/ratings", reply=str(reply["Message-ID"]), **rating)
+
+    def _step(self, question: script.QuestionEvent) -> EmailMessage:
+        """Take one step of a talk. The next builds on its reply, so any other reply ends the demo."""
+        reply = self._reply(question, self._write(question))
+        if question.answer not in as_fields(reply)["text"]:
+            raise _off_script(question, f"a reply that says {question.answer!r}", reply)
+        return reply
 
     def _spawn(self, worker: script.Spawn) -> None:
         self._api.post(
@@ -91,14 +98,18 @@ class History:
         received = map(as_fields, self._person(mail).mail())
         return [each["message_id"] for each in received if mail.answering in each["text"]]
 
-    def _approve(self, approver: Client, adding: str) -> None:
-        id = self._server.until(lambda: approver.get("/approvals")["approvals"])[0]["id"]
+    def _approve(self, approver: Client, question: script.QuestionEvent, asked: str) -> None:
+        replies = partial(self._person(question).replies_to, asked)
+        first = self._server.until(lambda: approver.get("/approvals")["approvals"] or replies())[0]
+        if isinstance(first, EmailMessage):
+            raise _off_script(question, "a draft to approve", first)
+        id, adding = first["id"], question.adding
         draft = approver.get(f"/approvals/{id}")["proposal"]
         approver.post(f"/approvals/{id}/approve", digest=draft["digest"], text=f"{draft['text']}\n\n{adding}")
 
     def _reply(self, question: script.QuestionEvent, id: str) -> EmailMessage:
         if question.approved_by:
-            self._approve(self._as(question.approved_by), question.adding)
+            self._approve(self._as(question.approved_by), question, id)
         return self._server.until(lambda: self._person(question).replies_to(id))[0]
 
     def _person(self, mail: script.MailEvent) -> TrialMailClient:
@@ -106,3 +117,8 @@ class History:
 
     def _drain(self, *queues: str) -> None:
         self._server.until(lambda: not any(map(self._api.get("/status")["queues"].get, queues)))
+
+
+def _off_script(question: script.QuestionEvent, wanted: str, reply: EmailMessage) -> Unavailable:
+    said = as_fields(reply)["text"]
+    return Unavailable(f"The demo can't go on. After {question.text!r} it needs {wanted}, but got:\n\n{said}\n")

@@ -72,7 +72,7 @@
   talk:
     - {by: di, subject: Shutter key, text: "Who holds the spare key to the roller shutter?", answer: Shall I ask Mia}
     - {by: di, subject: "Re: Shutter key", answering: Shall I ask Mia, text: Yes please, answer: Mia}
-    - {by: mia, subject: "Re: Di's question", answering: roller shutter, text: Greta at the gatehouse holds the spare key to the roller shutter., answer: Operations}
+    - {by: mia, subject: "Re: Di's question", answering: roller shutter, text: Greta at the gatehouse holds the spare key to the roller shutter., answer: share it with Operations}
     - {by: mia, subject: "Re: Re: Di's question", answering: share, text: "Yes", answer: shared with Operations}
 22:
   spawn:

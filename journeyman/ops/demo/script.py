@@ -78,7 +78,7 @@ class Day(Value):
     unanswered: list[MailEvent] = []
     ask: list[QuestionEvent] = []
     talk: list[QuestionEvent] = []
-    """Each waits for the reply to the one before."""
+    """Each waits for the reply to the one before, which must have its `answer`."""
 
 
 def days() -> dict[int, Day]:
