@@ -132,7 +132,8 @@ async def test_an_upload_shows_its_progress_and_that_it_was_interrupted(firm, vi
 
 
 def test_a_file_over_a_cap_fails_alone(tmp_path):
-    (tmp_path / "big.txt").write_text("A line of text.\n" * 1_500_000)
+    # With one emoji, every character takes four bytes, so memory runs out before the text is measured.
+    (tmp_path / "big.txt").write_text("📦" + "A line of text.\n" * 1_500_000, "utf-8")
     (tmp_path / "small.md").write_text(OLD)
     big, small = (each.item for each in Reading(tmp_path, ["big.txt", "small.md"], Caps(memory=96 << 20)).entries())
     assert isinstance(big, Failure) and "memory" in big.reason and small.body == OLD
