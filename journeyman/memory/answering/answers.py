@@ -18,7 +18,15 @@ from journeyman.language.passages import overlap
 from journeyman.language.terms import as_written, terms
 from journeyman.language.values import values_in
 from journeyman.memory.answering.citing import Point, as_shown, cite
-from journeyman.memory.answering.evidence import CONSIDERED, POSSIBLE, SURE, Evidence, in_attachments, in_memory
+from journeyman.memory.answering.evidence import (
+    CONSIDERED,
+    POSSIBLE,
+    SURE,
+    Evidence,
+    has_wrong_form,
+    in_attachments,
+    in_memory,
+)
 from journeyman.memory.answering.later_word import likeliest_changes
 from journeyman.memory.answering.rows import is_another_row
 from journeyman.memory.knowledge.knowledge import Knowledge
@@ -85,7 +93,7 @@ def _is_rival(pair: Weighed, best: Weighed) -> bool:
         return evidence.chance >= SURE - RIVAL
     is_later = found.source.time > best_found.source.time
     if is_later and found.score > best_found.score and evidence.chance >= SURE / 3:
-        return True  # the search puts it first, and it may be the last word
+        return not has_wrong_form(evidence.reading.signals)  # the search puts it first, and it may be the last word
     is_close = is_later or 1 - evidence.chance <= DOUBT * (1 - best_evidence.chance)
     return is_close and evidence.chance >= max(best_evidence.chance - RIVAL, SURE)
 
@@ -152,7 +160,8 @@ def _from(
     agreed = all(each & shorts[0] for each in shorts[1:]) and not points[0].later
     if sure and not agreed:
         points.sort(key=lambda point: point.source.time, reverse=True)
-    points.sort(key=lambda point: not (point.standing and point.standing.approved_in))
+    if sure:  # an approval doesn't make a weak lead bear on the question
+        points.sort(key=lambda point: not (point.standing and point.standing.approved_in))
     paragraphs, sources = cite(tx, known, audience, points, dated=sure and not agreed)
     theirs = any(material.clients for _, material in known.sources(each.id for each in sources).values())
     found = Answer(outcome="answered", text="\n\n".join(paragraphs), sources=sources, clients=choices if theirs else [])

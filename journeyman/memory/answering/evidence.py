@@ -29,6 +29,10 @@ CONSIDERED, COMPARED, READ = 20, 10, 4
 LEAST_KEYWORDS = 0.4
 """Without a reader, the share of the question's keywords that a passage must have to be shown."""
 WRONG_FORM = 0.7
+PLAINLY_READ = 5
+"""The reader's margin at which its answer outweighs a guess at the form that the question wants."""
+UNRELATED = 0.3
+"""The likeness, in words and in meaning, below which a passage in which the reader finds nothing is no lead."""
 EXACT = 0.85
 """The least probability of a row that has every word of the question, and of the clause that it names."""
 LEAD_LENGTH = 330
@@ -150,9 +154,16 @@ def _chance(measured: Mapping[str, float], match: str | None) -> float:
     chance = probability(WEIGHTS, measured)
     if match == "exact":
         return max(chance, EXACT)
+    # In a small archive the nearest passage may be about anything, and a name in it fits any "who".
+    if max(measured["sentence_fit"], measured["meaning"]) < UNRELATED and measured["margin"] < 0 and not match:
+        return 0
     chance = max(chance, POSSIBLE) if match == "close" else chance
-    is_doubtful = measured["lacks_the_form"] > WRONG_FORM or measured["all_names_missing"] or match == "guessed"
+    is_doubtful = has_wrong_form(measured) or measured["all_names_missing"] or match == "guessed"
     return min(chance, SURE - 0.01) if is_doubtful else chance
+
+
+def has_wrong_form(measured: Mapping[str, float]) -> bool:
+    return measured["lacks_the_form"] > WRONG_FORM and measured["margin"] < PLAINLY_READ
 
 
 def _by_keywords(question: Question, found: Found | None, passage: Passage) -> Evidence | None:

@@ -68,7 +68,8 @@ def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str,
         return REPEATS, 1
     chance = probability(WEIGHTS, measured)
     # A wrong "replaces" would hide what is true, so it takes more than a likely guess.
-    is_announced = newer.record.announces_change >= ANNOUNCED and closeness >= SAME_MATTER
+    is_announced = newer.record.announces_change >= ANNOUNCED
+    # Closeness isn't asked of the same words: in a short sentence, another name alone moves the vector far.
     says_the_same = older.frame == newer.frame or (is_announced and older.frame <= newer.frame)
     one_value_differs = len(older.frame) > 1 and says_the_same and not measured["about_another"]
     if same_frame and one_value_differs and (turned or measured["new_figure"] or measured["new_name"]):
@@ -76,7 +77,13 @@ def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str,
     is_the_matter = measured["words_around"] >= SAME_MATTER and (
         measured["new_figure"] or measured["new_name"] or turned
     )
-    if chance >= LIKELY and is_announced and is_the_matter and not measured["about_another"]:
+    if (
+        chance >= LIKELY
+        and is_announced
+        and closeness >= SAME_MATTER
+        and is_the_matter
+        and not measured["about_another"]
+    ):
         return REPLACES, chance
     return (MAY_REPLACE, chance) if chance >= POSSIBLE else None
 
