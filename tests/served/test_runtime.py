@@ -14,10 +14,14 @@ from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.mailbox.accounts import traffic
 from journeyman.memory.knowledge import cards, organizational
 from journeyman.ops.demo import company, script
+from journeyman.ops.demo.history import History
+from journeyman.ops.demo.server import DemoServer
+from journeyman.ops.server.home import Home
 from journeyman.ops.server.setup import store_in
 from journeyman.org.auth.credentials import Bearer
 from journeyman.org.auth.session import Session
 from journeyman.org.workers import workers
+from journeyman.outcomes import Unavailable
 from journeyman.oversight import held_threads, own_jobs, review_pack, reviews
 from journeyman.runtime.cluster import environment_for
 
@@ -164,3 +168,13 @@ def test_rays_home_keeps_it_from_probing_cloud_metadata(tmp_path, monkeypatch):
     assert probes == []
     get_cluster_config_to_report(f"{home}/missing.yaml")
     assert len(probes) == 3
+
+
+def test_a_reply_that_leaves_the_demos_script_ends_it_at_once(trial):
+    trial.spawn("avocet")
+    history = History(DemoServer(Home(trial.home), trial.process))
+    step = script.QuestionEvent(by=at("bo"), to=at("avocet"), subject="Train", text=TRAIN, answer="Shall I ask")
+    with pytest.raises(Unavailable, match=r"(?s)needs a reply that says 'Shall I ask', but got:.*47B"):
+        history._step(step)
+    with pytest.raises(Unavailable, match=r"(?s)needs a draft to approve, but got:.*47B"):
+        history._step(step.model_copy(update={"approved_by": at("ada")}))
