@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import re
 from collections import Counter, defaultdict
 from datetime import UTC
 from pathlib import Path
@@ -13,6 +14,7 @@ from journeyman.oversight import own_jobs
 
 LONGEST_ANSWER, LONGEST_LIST = 900, 2000
 """Characters above the sources. Quoting everything is no answer."""
+_BELOW = re.compile(r"\n-- \n|\n\w+\n\[1\] ")
 VERDICTS = ("right", "unsure", "missed", "wrong")
 
 
@@ -48,9 +50,7 @@ async def verdicts(path):
         asker, known = company["people"][0]["email"], set()
         for request in company["requests"]:
             replies = await office.exchange(asker, request["text"], Subject=request["subject"])
-            words = (
-                " ".join(plain(replies[0]).split("\n-- \n")[0].split("\nSources\n[1]")[0].split()) if replies else ""
-            )
+            words = " ".join(_BELOW.split(plain(replies[0]))[0].split()) if replies else ""
             jobs = [job for job in await office.do(own_jobs.listing, by=asker) if job.id not in known]
             known |= {job.id for job in jobs}
             if request["kind"] == "reminder":

@@ -100,6 +100,10 @@ def leans_back(question: str) -> bool:
     return bool(re.match(any_of("continuing"), question) or (words <= 3 and _POINTING.search(question)) or not words)
 
 
+def speaks_of_someone(question: str) -> bool:
+    return bool(re.search(r"\b(?:they|their|he|his|she|her)\b", question))
+
+
 def completed(question: str, before: str) -> str:
     """Make a whole question of a follow-up, such as "And in Norway?", from the question before it."""
     rest = re.sub(rf"^(?:{any_of('continuing')}[ ,]*)+", "", question).rstrip("?. ")

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from journeyman.language.ranges import is_unit
 from journeyman.language.terms import terms
 
-_WORD = re.compile(r"(?<![\w@./-])[A-Za-z]{3,24}(?![\w'’@/-]|\.\w)")
+_WORD = re.compile(r"(?<![\w@./-])[A-Za-z]{3,24}(?![\w@/-]|\.\w|['’](?!s\b))")
 
 
 def is_typo(typed: str, meant: str, shortest: int = 7) -> bool:

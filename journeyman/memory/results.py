@@ -54,6 +54,8 @@ class Asked(NamedTuple):
     """It leans on an earlier question, and so is about the same client."""
     attached: tuple[tuple[str, str], ...] = ()
     """The name and text of each document that came with it."""
+    one_of_several: bool = False
+    """The reply has other answers too, so an unsure one gets a single quote."""
     language: str | None = None
     """The language to answer in, if not the question's own."""
     unread: tuple[tuple[str, str], ...] = ()

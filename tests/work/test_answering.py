@@ -296,3 +296,9 @@ async def test_two_dates_that_can_both_be_true_are_both_shown(firm):
     await firm.note("ops", "Ops", "The office is closed on 31 December.")
     answer = (await firm.ask("bo", "When is the office closed?")).text
     assert "24 December" in answer and "31 December" in answer and "This replaced" not in answer
+
+
+def test_a_mistyped_word_is_mended_before_its_possessive():
+    assert (
+        respelled("an electrican's rate", lambda word: word == "rate", ["Electrician"], {}) == "an electrician's rate"
+    )

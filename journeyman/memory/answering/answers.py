@@ -82,7 +82,7 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
     ]
     if not found:
         return _nothing()
-    unsure = _from(tx, known, audience, found)
+    unsure = _from(tx, known, audience, found[:1] if asked.one_of_several else found)
     return unsure if unsure.outcome == "ambiguous" else _as_unsure(unsure)
 
 

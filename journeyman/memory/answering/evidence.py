@@ -35,6 +35,7 @@ UNRELATED = 0.3
 """The likeness, in words and in meaning, below which a passage in which the reader finds nothing is no lead."""
 EXACT = 0.85
 """The least probability of a row that has every word of the question, and of the clause that it names."""
+MATCHED = 0.4
 LEAD_LENGTH = 330
 
 
@@ -159,6 +160,8 @@ def _chance(measured: Mapping[str, float], match: str | None) -> float:
         return 0
     chance = max(chance, POSSIBLE) if match == "close" else chance
     is_doubtful = has_wrong_form(measured) or measured["all_names_missing"] or match == "guessed"
+    # Across languages no reader checks the answer, so each word of the question needs its match.
+    is_doubtful = is_doubtful or (measured["across_languages"] and measured["weakest_word"] < MATCHED)
     return min(chance, SURE - 0.01) if is_doubtful else chance
 
 

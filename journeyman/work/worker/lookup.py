@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from journeyman.graph.records.conversations import Room
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import is_question
-from journeyman.language.questions import completed, leans_back, own_subject, parts_of, said_in
+from journeyman.language.questions import completed, leans_back, own_subject, parts_of, said_in, speaks_of_someone
 from journeyman.language.terms import as_written, terms
 from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.actor_credential import ActorCredential
@@ -51,7 +51,7 @@ def questions_in(brief: Brief, sentences: Sequence[Sentence]) -> list[Asked]:
                 Asked(whole, "" if subject == sentence.text else subject, (*beside, *context), follows_up=leans)
             )
             before = [whole]
-    return found[:MOST_QUESTIONS]
+    return [each._replace(one_of_several=len(found) > 1) for each in found[:MOST_QUESTIONS]]
 
 
 def _without_aside(sentence: Sentence, brief: Brief) -> list[Sentence]:
@@ -71,9 +71,12 @@ class Lookup:
         self, brief: Brief, room: Room, questions: Sequence[Asked], client: str | None
     ) -> tuple[Answers, str | None]:
         """Ask each question. The first answer from a client's material keeps the rest to that client."""
-        answers = []
+        answers: list[tuple[str, Answer]] = []
         for asked in questions:
             about = client or (brief.about_client if asked.follows_up else None)
+            # In "Who makes them, and what do they charge?", the second part means nothing without the first answer.
+            if answers and answers[-1][1].outcome == "empty" and asked.follows_up and speaks_of_someone(asked.question):
+                continue
             answer = await self._ask(brief, room, asked, about)
             if answer.sources and answer.clients:
                 client = answer.clients[0].id
