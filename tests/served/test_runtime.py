@@ -97,7 +97,9 @@ def test_a_pause_holds_across_a_crash_and_sigterm_leaves_no_process(server):
 def test_the_demo_connects_to_nothing_off_loopback(demo):
     cited, walled, paused = re.split(r"\n\d\. ", demo.said)[1:4]
     assert "Oakline" in cited and "is an AI worker" in cited
-    assert walled.count("18.50") == 1 and "I found nothing" in walled
+    to_bo, to_cy = walled.split(f"{company.at('cy')} →")
+    assert "│ 18.50 per pallet a week." in to_bo
+    assert "18.50" not in to_cy and "I found nothing" in to_cy
     assert "while it is paused: 0" in paused and "feed button" in paused
 
     if demo.trace is None:
