@@ -172,6 +172,8 @@ class MailServer:
         if refusal := self._scripted("message"):
             return refusal
         login, raw = session.auth_data, envelope.original_content
+        # A fault that a test plans on seeing this message arrive is meant for the next one.
+        is_planned = bool(self._faults.get("after-data"))
         self.submitted.append(Submitted(login, envelope.mail_from, envelope.rcpt_tos, raw))
         verdict = f"auth=pass smtp.auth={login}" if login else "auth=none"
         stamped = f"Authentication-Results: mx.test; {verdict}\r\n".encode() + raw
@@ -181,7 +183,8 @@ class MailServer:
                 self.dovecot.deliver(recipient, stamped, envelope.mail_from)
             except OSError:
                 return "451 4.3.0 The mail store is down"
-        await self.reach("after-data", client)
+        if is_planned:
+            await self.reach("after-data", client)
         return "250 2.0.0 Delivered"
 
 
