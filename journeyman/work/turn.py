@@ -13,6 +13,7 @@ from journeyman.graph.records.conversations import Conversation, Outgoing, Reque
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.memory import DERIVED_FROM
 from journeyman.graph.records.org import Person, Place
+from journeyman.graph.records.roles import Matter
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
 from journeyman.language.messages import day, reply_language, say, weekday
@@ -22,6 +23,7 @@ from journeyman.mailbox.jobs import job_reports, jobs
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.org.access.client_names import places_named
 from journeyman.org.people import directory
+from journeyman.org.roles import calling
 from journeyman.outcomes import Refused
 from journeyman.policy.seeing import Audience
 from journeyman.policy.tool_use import may_hear_tools
@@ -110,6 +112,14 @@ class Turn:
     def kept_to(self, client: str | None) -> Audience:
         """Without a client, it admits no client's material."""
         return replace(self.audience, bound_to=client or "")
+
+    def called(self, matter: Matter, words: str, client: str | None) -> calling.Called:
+        """Whom the worker's role calls for these words, which may belong to a client."""
+        return calling.whom(self.tx, self.worker, matter, client, self.closeness_to_topics(matter, words))
+
+    def closeness_to_topics(self, matter: Matter, words: str) -> dict[str, float]:
+        topics = calling.topics(self.tx, self.worker, matter)
+        return dict(zip(topics, self.memory.closeness(words[:1000], topics), strict=True)) if topics else {}
 
     def set_job(self, ability: Ability, title: str, due: datetime, client: str | None, **more: Any) -> Job:
         if len(jobs.open_jobs(self.tx, worker=self.worker.id, asker=self.asker.id)) >= MOST_OPEN_JOBS:

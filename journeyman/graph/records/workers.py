@@ -40,6 +40,10 @@ class Worker(Node):
     purpose: str
     instructions: str = ""
     """Its master's standing instructions, for a chat model."""
+    role: str | None = None
+    """Its role's name. Without one, it has every ability."""
+    scheduled_until: datetime | None = None
+    """The time up to which its role's schedules have been run."""
     master: str
     backup: str
     until: date

@@ -18,6 +18,7 @@ from journeyman.org import places
 from journeyman.org.access.readers import ClientDomains, as_reader
 from journeyman.org.audit import audit
 from journeyman.org.people import directory
+from journeyman.org.roles import roles
 from journeyman.org.workers import workers
 from journeyman.outcomes import Refused, causes
 from journeyman.policy.authority import Caller, is_admin, is_admin_in_person
@@ -26,11 +27,12 @@ from journeyman.policy.verdict import enforce
 
 
 class WorkerSpec(Value):
-    """All that it takes to spawn a worker, as it was typed. Only `autonomy` may be left out."""
+    """All that it takes to spawn a worker, as it was typed. `autonomy` and `role` may be left out."""
 
     name: str | None = None
     email: str | None = None
-    purpose: str | None = None
+    role: str | None = Field(default=None, description="Without one, it has every ability")
+    purpose: str | None = Field(default=None, description="Left out, it is the role's")
     master: str | None = None
     backup: str | None = None
     places: list[str] = Field(default=[], max_length=1000)
@@ -99,10 +101,12 @@ def _checked(tx: Transaction, caller: Caller, spec: WorkerSpec) -> tuple[dict[st
             faults.append(f"{field}: {refusal.message}")
         return None
 
+    role = check("role", spec.role, Name, lambda name: roles.named(tx, name)) if spec.role else None
     fields = {
+        "role": role and role.name,
         "name": check("name", spec.name, WorkerName, lambda name: _free_name(tx, name)),
         "email": check("email", spec.email, Email, lambda email: _free_address(tx, email)),
-        "purpose": check("purpose", spec.purpose, Sentence),
+        "purpose": check("purpose", spec.purpose, Sentence) if spec.purpose or not spec.role else role and role.purpose,
         "master": check("master", spec.master, Email, lambda email: directory.person(tx, email)),
         "backup": check("backup", spec.backup, Email, lambda email: directory.person(tx, email)),
         "until": check("until", spec.until, EndDate, future),

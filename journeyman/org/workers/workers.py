@@ -31,6 +31,7 @@ class WorkerView(Value):
     state: WorkerState
     reason: str
     purpose: str
+    role: str | None
     master: str
     master_name: str
     backup: str
