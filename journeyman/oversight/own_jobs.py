@@ -33,6 +33,7 @@ def listing(tx: Transaction, caller: Caller, ended: bool = False) -> list[JobVie
     """List the caller's jobs, newest first. Nobody else sees them, not even an admin."""
     enforce(is_a(caller, "person"))
     found = tx.find(Job, asker=caller.id) if ended else jobs.open_jobs(tx, asker=caller.id)
+    found = [job for job in found if not job.is_errand]
     return [_view(tx, caller, job) for job in sorted(found, key=lambda job: job.editions[0].time, reverse=True)]
 
 

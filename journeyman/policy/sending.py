@@ -21,6 +21,7 @@ class Send:
     tool_places: tuple[tuple[str, ...], ...] = ()
     opens_thread: bool = False
     """The worker writes first, so no recipient has seen what the thread is about."""
+    for_colleagues: bool = False
 
     @property
     def clients(self) -> frozenset[str]:
@@ -60,4 +61,11 @@ def opens_inside_the_wall(send: Send) -> Refused | None:
     return Refused("everyone-may-see", "Not every recipient may see what this is about.", "Draft it again.")
 
 
-SENDING = (worker_is_active, one_client_a_thread, everyone_may_see, opens_inside_the_wall)
+def stays_among_colleagues(send: Send) -> Refused | None:
+    """Words that were meant for a colleague don't follow someone who has left the org."""
+    if not send.for_colleagues or all(reader.is_colleague for reader in send.recipients):
+        return None
+    return Refused("colleagues-only", "Its recipient is no longer in the org.", "Write to someone else.")
+
+
+SENDING = (worker_is_active, one_client_a_thread, everyone_may_see, opens_inside_the_wall, stays_among_colleagues)

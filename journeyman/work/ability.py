@@ -10,6 +10,11 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import ValidationError
 
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+from journeyman.graph.records.conversations import Event
+from journeyman.inference.examples import Examples
+from journeyman.work.messages import Surroundings
 from journeyman.graph.records.conversations import Call, Citation, Outcome
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.values import Value
@@ -39,6 +44,8 @@ class Said(Value):
     """What a yes from the asker will do."""
     about: str | None = None
     """The job or note that "this" would mean in their next message."""
+    event: Event | None = None
+    """A meeting, which makes the message a calendar invitation."""
     outcome: Outcome | None = None
     """Without one, an offer counts as `asked`, an act as `done`, and anything else as `answered`."""
     private: bool = False
@@ -48,6 +55,24 @@ class Said(Value):
     @property
     def sources(self) -> list[str]:
         return [*(id for each in self.citations for id in (each.id, *each.basis)), *self.basis]
+
+
+class Reading(Protocol):
+    """What a worker can draw on while it works out a request."""
+
+    brief: Brief
+    requests: Sequence[str]
+    """The sentences of the message that clearly ask for an ability."""
+
+    async def surroundings(self) -> Surroundings: ...
+
+    async def classify(self, examples: Examples, sentences: Sequence[str]) -> list[dict[str, float]]: ...
+
+
+class Understood(NamedTuple):
+    ability: "Ability | None"
+    sure: bool = True
+    """If not, the asker's yes is needed."""
 
 
 class Ability(Value):
@@ -67,6 +92,8 @@ class Ability(Value):
     """It looks at what is the asker's alone."""
     takes_the_rest: ClassVar[bool] = False
     """The rest of the message is its matter, and holds no further requests."""
+    otherwise: ClassVar[Literal["question", "order"]] = "question"
+    """What a sentence is taken for if it turns out not to be for this ability."""
     is_tool: ClassVar[bool] = True
     """A chat model is told of it."""
     may_be_stored: ClassVar[bool] = True
@@ -85,6 +112,11 @@ class Ability(Value):
     def guessed(cls, brief: Brief, sentence: str) -> "Ability | None":
         """Fill in its arguments from a sentence that the classifier has given to it. None makes that a question."""
         return None if any(each.is_required() for each in cls.model_fields.values()) else cls()
+
+    @classmethod
+    async def worked_out(cls, reading: Reading, sentence: str) -> Understood:
+        """As `guessed`, for one that also needs colleagues' names, the thread, or a classifier of its own."""
+        return Understood(cls.guessed(reading.brief, sentence))
 
     def time_meant(self, written: datetime) -> Schedule | None:
         """Work out the time that its arguments speak of. This runs in the worker, and `do` gets `turn.time_meant`."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from journeyman.graph.records.conversations import Event
 from journeyman.graph.records.conversations import Call, Citation, Outcome, Room
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.tools import ToolSpec
@@ -51,6 +52,14 @@ class Brief(NamedTuple):
     """What the worker has offered this sender, if a yes would take it up."""
     language: str = ENGLISH
     """The language of the job or the thread, until the worker has told the message's own."""
+    has_actions: bool = False
+    """The sender owns an action, or has asked for one, that they may be writing about."""
+    overheard: bool = False
+    """The worker was only copied."""
+    may_be_about_else: bool = False
+    """It came where an answer is awaited, but in a chat, where people also write about other things."""
+    takes_tasks: bool = False
+    """The worker's role names someone to do what the worker can't."""
 
     @property
     def one_to_one(self) -> bool:
@@ -94,6 +103,26 @@ class Draft(NamedTuple):
     found_nothing: bool = False
     outcome: Outcome = "done"
     language: str = ENGLISH
+    event: Event | None = None
+
+
+class Text(NamedTuple):
+    """Something that was written in a thread, or that came with a message."""
+
+    part: Literal["message", "attachment", "quoted", "thread"]
+    words: str
+    written: datetime
+    author: str = ""
+    """A name, where it is known."""
+    source: str | None = None
+
+
+class Surroundings(NamedTuple):
+    """What a worker needs beside a request's words to tell whom and what they speak of. All of it is the asker's."""
+
+    names: list[str]
+    """The names and addresses of the colleagues, and of others on the message, that the texts may mention."""
+    texts: list[Text]
 
 
 class AgentSetup(NamedTuple):

@@ -44,6 +44,13 @@ class Turn:
     memory: MemoryReads = field(default_factory=MemoryReads)
     time_meant: Schedule | None = None
     """What the ability's own `time_meant` found in the worker."""
+    offered_for: Request | None = None
+    """If this request is a yes: the one that the offer was made for."""
+
+    @property
+    def origin(self) -> Request:
+        """The message that asked for what is now being done."""
+        return self.offered_for or self.request
 
     @cached_property
     def asker(self) -> Person:
@@ -121,8 +128,8 @@ class Turn:
         topics = calling.topics(self.tx, self.worker, matter)
         return dict(zip(topics, self.memory.closeness(words[:1000], topics), strict=True)) if topics else {}
 
-    def set_job(self, ability: Ability, title: str, due: datetime, client: str | None, **more: Any) -> Job:
-        if len(jobs.open_jobs(self.tx, worker=self.worker.id, asker=self.asker.id)) >= MOST_OPEN_JOBS:
+    def set_job(self, ability: Ability, title: str, due: datetime | None, client: str | None, **more: Any) -> Job:
+        if len(jobs.asked_for(self.tx, worker=self.worker.id, asker=self.asker.id)) >= MOST_OPEN_JOBS:
             raise Refused("too-many-jobs", say("too_many_jobs", count=MOST_OPEN_JOBS), say("cancel_some"))
         request, call = self.request, ability.call()
         mine = {"worker": self.worker.id, "asker": self.asker.id, "request": request.id, "basis": request.read}

@@ -62,6 +62,15 @@ class Call(Value):
     arguments: dict[str, JsonValue] = {}
 
 
+class Event(Value):
+    """A meeting, as a calendar invitation gives it."""
+
+    uid: str
+    title: str
+    start: datetime
+    end: datetime
+
+
 class Request(Leased):
     """A message that reached a worker, and what became of it."""
 
@@ -100,6 +109,10 @@ class Request(Leased):
     conversation: str | None = None
     copied: tuple[str, ...] = ()
     """Who else gets the reply."""
+    addressees: tuple[str, ...] = ()
+    """Digests of those among them who were in To."""
+    overheard: bool = False
+    """The worker was only copied, and reads it for nothing but news of actions."""
     parties: tuple[str, ...] = ()
     """The addresses that it was from and to, with groups expanded."""
     clients: tuple[str, ...] = ()
@@ -120,9 +133,13 @@ class Request(Leased):
     """Of its sender's clock from UTC, in minutes."""
     enclosed: tuple[Enclosed, ...] = ()
     """Kept only until it is answered."""
+    enclosed_clients: tuple[str, ...] = ()
+    """The clients that those named, if its reply made an offer."""
     job: str | None = None
     """The job that it is a run of. Then nobody wrote it, and `sender` is whom the run is for."""
     meant_for: datetime | None = None
+    for_colleagues: bool = False
+    """It is an errand to a colleague, whose message may go to nobody else."""
     parent: str | None = None
     """The request that it is a part of. Then its answer goes back there, and is never sent."""
     root: str | None = None
@@ -141,6 +158,10 @@ class Request(Leased):
     def turn(self) -> str:
         """A key that sorts a worker's queue by round, and then by arrival."""
         return f"{self.round:09} {self.stored.timestamp():020.6f}"
+
+    @property
+    def only_copied(self) -> bool:
+        return self.overheard or self.reason == "only-copied"
 
     @property
     def app(self) -> str:
@@ -232,6 +253,10 @@ class Outgoing(Leased):
     """The job or note that it confirms."""
     tool_places: tuple[tuple[str, ...], ...] = ()
     """For each outside tool whose result it may hold, the places that the tool was granted for."""
+    for_colleagues: bool = False
+    """It holds a colleague's words, and was meant for someone in the org."""
+    event: Event | None = None
+    """The meeting that it invites to."""
     found_nothing: bool = False
     outcome: Outcome | None = None
     approval: str | None = None

@@ -48,7 +48,13 @@ class Job(Node):
     listens_in: str | None = None
     """The conversation in which it waits for a message."""
     awaits: str | None = None
-    """Whose message that is. Without one, a word from anyone but the asker ends the job."""
+    """Whose message that is. Without one, a word from those in `ended_by` ends the job."""
+    ended_by: tuple[tuple[str, ...], ...] = ()
+    """Groups of people, by digest. It ends once one of each group has written. With none, anyone but the asker does."""
+    is_errand: bool = False
+    """It is one message to someone, sent for its asker."""
+    part_of: str | None = None
+    """The job that this errand ends with."""
     answer: str | None = None
     """The source that came of that message."""
     editions: tuple[Edition, ...] = ()

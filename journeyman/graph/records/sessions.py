@@ -1,6 +1,6 @@
 """What people's AI apps do and keep."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from journeyman.graph.records.values import Value
@@ -8,6 +8,12 @@ from journeyman.graph.store import Node
 
 KEPT_IN = "KEPT_IN"
 """From a memo to each of its spaces."""
+OWNED_BY = "OWNED_BY"
+"""From a work item's memo to each person who has owned it."""
+COUNTS_FOR = "COUNTS_FOR"
+"""From an action's memo to the place in whose reports it is listed, for those who may see it."""
+FOLLOWS = "FOLLOWS"
+"""From a job to the memo of each action that it follows up, and to a conversation in which it looks for more."""
 APP_RULES = "app_rules"
 
 WorkKind = Literal["goal", "plan", "task", "checklist", "decision"]
@@ -83,10 +89,25 @@ class Edition(Value):
     run: str
     app: str
     time: datetime
+    owner: str | None = None
+    """A person's ID."""
+    due: date | None = None
+
+
+class Following(Value):
+    """How far a worker has come in following an action up."""
+
+    job: str
+    told: int = 0
+    """The version that its owner and its asker have heard of."""
+    chased: tuple[datetime, ...] = ()
+    """When its owner was chased, since it last got a date or an owner."""
+    given_up: bool = False
+    """Its asker has been told that chasing didn't help."""
 
 
 class Memo(Node):
-    """What is known of a source that an app kept."""
+    """What is known of a source that an app kept, or of an action that a worker was asked to track."""
 
     indexed = ("person", "waits", "waits_for", "kind", "changed")
 
@@ -101,6 +122,7 @@ class Memo(Node):
     waits_for: str | None = None
     """The space that it was meant for."""
     suggestion: str | None = None
+    following: Following | None = None
 
 
 def memo_id(source: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from journeyman.language.times.grammar import Fields, Phrase, phrases_in
 from journeyman.language.times.words import Word, words_of
 
-_DAY_FIELDS = {"days_ahead", "weekday", "date", "figures", "period", "span", "nth", "edge"}
+DAY_FIELDS = {"days_ahead", "weekday", "date", "figures", "period", "span", "nth", "edge"}
 _NO_MATTER = ("frame", "asking", "stop", "joint", "matter", "pronoun", "determiner", "same_day")
 MOST_JOINTS = 4
 
@@ -33,7 +33,7 @@ class Chosen(NamedTuple):
 def choose(text: str, language: str) -> Chosen:
     """Read one sentence. Raise `Unclear` where two times compete, or one has words around it that aren't understood."""
     words = words_of(text, language)
-    runs = list(_runs(text, words, phrases_in(words)))
+    runs = list(runs_in(text, words, phrases_in(words)))
     inside = {at for run in runs for at in range(run.first, run.after)}
     asking = next((at for at, word in enumerate(words) if word.is_a("asking")), -1)
     markers = [at for at, word in enumerate(words) if word.is_a("matter") and at not in inside]
@@ -51,11 +51,11 @@ def choose(text: str, language: str) -> Chosen:
     cities = [city for run in used if (city := _city_after(words, run))]
     if cities and "clock" in fields and "zone" not in fields:
         fields["place"] = cities[0]
-    if "sign" in fields and not (_DAY_FIELDS - {"span"} | {"clock"}) & fields.keys():
+    if "sign" in fields and not (DAY_FIELDS - {"span"} | {"clock"}) & fields.keys():
         fields = next((each.fields for each in runs if each not in used), {}) | fields  # "two days before" what
     points_back = any(each.is_a("pronoun") and not each.is_a("joint", "matter") for each in words)
     is_for_others = asking >= 0 and _is_for_others(text, words, asking, inside, language)
-    refers = any(each.is_a("same_day") for each in words) and not _DAY_FIELDS & fields.keys()
+    refers = any(each.is_a("same_day") for each in words) and not DAY_FIELDS & fields.keys()
     matter = _matter(text, words, used, marker)
     return Chosen(fields, matter, points_back, refers, is_for_others, _is_negated(words, asking, marker, inside))
 
@@ -84,7 +84,7 @@ def _is_negated(words: Sequence[Word], verb: int, marker: int, timed: set[int]) 
     )
 
 
-def _runs(text: str, words: Sequence[Word], phrases: list[Phrase]) -> Iterator[Phrase]:
+def runs_in(text: str, words: Sequence[Word], phrases: list[Phrase]) -> Iterator[Phrase]:
     """Join phrases that have only small words between them."""
     run: Phrase | None = None
     for phrase in phrases:
@@ -140,9 +140,9 @@ def _begins_another(words: Sequence[Word], run: Phrase) -> bool:
 
 
 def _compete(fields: Fields, more: Fields) -> bool:
-    groups = (_DAY_FIELDS, {"clock"}, {"every"}, {"on_days"}, {"part"})
+    groups = (DAY_FIELDS, {"clock"}, {"every"}, {"on_days"}, {"part"})
     differing = {name for name in more if fields.get(name) != more[name]}
-    is_anchor = "sign" in fields and not (_DAY_FIELDS - {"span"}) & fields.keys()
+    is_anchor = "sign" in fields and not (DAY_FIELDS - {"span"}) & fields.keys()
     return any(group & fields.keys() and group & differing for group in groups) and not is_anchor
 
 

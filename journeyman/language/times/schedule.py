@@ -71,6 +71,11 @@ def _resolve(fields: Fields, written: datetime, usual: time, counts_to_24: bool)
     return Schedule(due, rule)
 
 
+def day_of(fields: Fields, today: date) -> date | None:
+    """Work out the day alone. It may raise `Unclear`, or `ValueError` for one that the calendar lacks."""
+    return _moved(_day(fields, today), _span(fields)[1], fields, today)
+
+
 def _later(fields: Fields, due: datetime, now: datetime, *, has_day: bool) -> datetime:
     """Find what was meant by a time that has already passed today."""
     is_open = "clock" in fields and not ({"half", "part"} & fields.keys() or fields["as_written"]) and due.hour < 12

@@ -32,3 +32,9 @@ def in_thread(tx: Transaction, request: Request, *more: str) -> set[str]:
     named = client_names.clients_in(tx, request.subject, request.text, *earlier, *more)
     own = conversations.bound_to(tx, conversation) if named else conversations.client_of(tx, conversation)
     return named | set(filter(None, [own, request.carries]))
+
+
+def in_enclosed(tx: Transaction, request: Request) -> set[str]:
+    """Return the clients that a request's attachments and quotes name."""
+    texts = (text for each in request.enclosed for text in (each.name, each.text))
+    return {*request.enclosed_clients, *client_names.clients_in(tx, *texts)}

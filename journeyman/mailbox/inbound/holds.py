@@ -93,7 +93,7 @@ def drop(tx: Transaction, requests: list[Request], reason: str) -> None:
 
 
 def tell_sender(tx: Transaction, worker: Worker, request: Request, hold: Hold) -> None:
-    if request.verified and not (request.job or request.parent):
+    if request.verified and not (request.job or request.parent or request.overheard):
         name, person = display_name(worker), worker_state.answering_for(tx, worker)
         turn = "You can turn" if hold.reason == "retired" else "If it can't wait, turn"
         text = f"{name} {hold.words}. {turn} to {person.name} ({person.email})."

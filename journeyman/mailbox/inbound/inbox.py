@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from journeyman.mailbox.inbound import overhearing
 from journeyman import clock
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.conversations import QUOTED, Conversation, Enclosed, Request, Venue
@@ -92,7 +93,10 @@ def accept(tx: Transaction, worker: Worker, incoming: Incoming, per_minute: int)
     if request.clients:
         _call_leads(tx, worker, request)
     request = request.but(echoes=echoes.count(tx, request, letter))
-    if refusal := verdict(ANSWERING, _with_history(tx, arrival, request)):
+    arrival = _with_history(tx, arrival, request)
+    if not addressed and not arrival.from_bot and overhearing.may_concern_an_action(tx, request, sender):
+        request, arrival = request.but(overheard=True), replace(arrival, spoken_to=True)
+    if refusal := verdict(ANSWERING, arrival):
         return tx.put(_ignored(request, refusal))
     request = request.but(may_instruct=not may_instruct(sender, from_bot=arrival.from_bot))
     if request.clients:
@@ -175,6 +179,8 @@ def _placed(tx: Transaction, worker: Worker, request: Request, incoming: Incomin
         conversations.bind(tx, conversation, min(clients))
     conversations.enter(tx, conversation, worker, parties)
     held_between = sorted(clients) if len(clients) > 1 else ()
+    in_to = directory.expand(tx, (party.email for party in letter.to if party.email in copied))
+    request = request.but(addressees=[directory.digest_of(tx, email) for email in in_to])
     return request.but(conversation=conversation.id, copied=copied, parties=parties, clients=held_between)
 
 

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from journeyman.graph.records.conversations import Venue
+from journeyman.org.people import directory
 from journeyman import clock
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
@@ -28,6 +30,11 @@ def open_jobs(tx: Transaction, **where: str) -> list[Job]:
     )
 
 
+def asked_for(tx: Transaction, **where: str) -> list[Job]:
+    """List the open jobs that people know of. An errand is only a step on the way."""
+    return [job for job in open_jobs(tx, **where) if not job.is_errand]
+
+
 def any_due(tx: Transaction) -> bool:
     return bool(_due(tx, 1))
 
@@ -52,16 +59,26 @@ def run(tx: Transaction, job: Job, by: str) -> None:
     job_reports.change(tx, job, by, request.id, state="running", due=None)
 
 
-def write_to(tx: Transaction, job: Job, person: Person, subject: str, conversation: Conversation) -> None:
-    """Start a run that begins a mail thread with someone other than the asker."""
-    to = {"sender": person.email, "parties": [person.email], "copied": (), "conversation": conversation.id}
+def write_to(
+    tx: Transaction, job: Job, email: str, subject: str, conversation: Conversation, venue: Venue | None = None
+) -> None:
+    """Start a run that writes to someone first: in a new mail thread, or in their own chat with the worker."""
+    to = {"sender": email, "parties": [email], "copied": (), "conversation": conversation.id, "venue": venue}
     request = _request_for(job, tx.need(Request, job.request), clock.now())
-    tx.put(request.but(**to, id=stable_id("rq", job.id, person.id), venue=None, ref="", parents=(), subject=subject))
+    request = request.but(for_colleagues=reader_at(tx, email).is_colleague)
+    tx.put(request.but(**to, id=stable_id("rq", job.id, email), ref="", parents=(), subject=subject))
+
+
+def parts_of(tx: Transaction, job: Job) -> list[Job]:
+    return [each for each in tx.find(Job, request=job.request) if each.part_of == job.id]
 
 
 def end(tx: Transaction, job: Job, state: JobState, by: str, run: str) -> None:
     """End a job, and withhold what it has drafted and not yet sent."""
     job_reports.change(tx, job, by, run, state=state, due=None, listens_in=None)
+    for part in parts_of(tx, job):
+        if part.state in OPEN:
+            end(tx, part, state, by, run)
     runs = tx.find(Request, job=job.id)
     unsent = tx.find(Outgoing, request=OneOf([each.id for each in runs]), state=OneOf(outbox.UNSENT))
     called_off = {message.request for message in unsent}
@@ -76,11 +93,14 @@ def give_up(tx: Transaction, job: Job, why: str) -> None:
 
 
 def hear(tx: Transaction, request: Request) -> None:
-    """End the jobs that wait for anyone's word in the conversation of this verified message."""
+    """End the jobs that wait in the conversation of this verified message, once all whom they wait for have written."""
     listening = tx.find(Job, listens_in=request.conversation) if request.verified and request.conversation else []
     for job in listening:
         if job.awaits is None and reader_at(tx, request.sender).id != job.asker:
-            end(tx, job, "done", audit.SYSTEM, request.id)
+            if left := [group for group in job.ended_by if directory.digest_of(tx, request.sender) not in group]:
+                tx.put(job.but(ended_by=left))
+            else:
+                end(tx, job, "done", audit.SYSTEM, request.id)
 
 
 def erase_for(tx: Transaction, request: Request) -> None:

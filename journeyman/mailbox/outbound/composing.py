@@ -7,6 +7,9 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from html import escape
 
+from datetime import UTC
+import icalendar
+from journeyman.graph.records.conversations import Event
 from journeyman.graph.records.conversations import Citation
 from journeyman.language.messages import day, say, speaking
 from journeyman.mailbox.outbound.permits import Permit
@@ -21,6 +24,8 @@ def compose(permit: Permit) -> bytes:
     with speaking(message.language):
         mail.set_content(_plain(permit), cte="quoted-printable")
         mail.add_alternative(_html(permit), subtype="html", cte="quoted-printable")
+    if message.event:
+        mail.add_alternative(_invitation(permit, message.event), subtype="calendar", params={"method": "REQUEST"})
     mail["From"] = _address(sender.email, sender.name)
     mail["To"] = _address(message.recipients[0])
     if copied := message.recipients[1:]:
@@ -46,6 +51,25 @@ def describe(citation: Citation) -> str:
     title = f"{citation.subject} ({citation.location})".lstrip() if citation.location else citation.subject
     line = say("source_line", author=citation.author or title, day=when, space=citation.space_name)
     return f"{line}: {title}" if title and citation.author else line
+
+
+def _invitation(permit: Permit, event: Event) -> str:
+    """Write an iTIP request. The worker is its organiser, so that it lands in the asker's calendar too."""
+    entry = icalendar.Event()
+    entry.add("uid", event.uid)
+    entry.add("sequence", 0)
+    entry.add("summary", event.title)
+    entry.add("description", f"{permit.message.text}\n\n{permit.badge}")
+    for name, moment in (("dtstamp", permit.message.made), ("dtstart", event.start), ("dtend", event.end)):
+        entry.add(name, moment.astimezone(UTC))
+    entry.add("organizer", f"mailto:{permit.sender.email}", {"CN": permit.sender.name})
+    for recipient in permit.message.recipients:
+        entry.add("attendee", f"mailto:{recipient}", {"PARTSTAT": "NEEDS-ACTION", "RSVP": "FALSE"})
+    calendar = icalendar.Calendar()
+    for name, value in (("prodid", "-//Journeyman//EN"), ("version", "2.0"), ("method", "REQUEST")):
+        calendar.add(name, value)
+    calendar.add_component(entry)
+    return str(calendar.to_ical().decode())
 
 
 def _address(email: str, name: str = "") -> Address:

@@ -62,6 +62,7 @@ def facts_of(tx: Transaction, message: Outgoing, worker: Worker, only: str | Non
         carries=frozenset(filter(None, [message.carries])),
         tool_places=message.tool_places,
         opens_thread=not (message.parents or message.chat),
+        for_colleagues=message.for_colleagues,
     )
 
 

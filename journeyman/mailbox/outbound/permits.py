@@ -46,7 +46,7 @@ def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | N
     message = leases.claimed(message, caller, TERM)
     message = tx.put(message.but(state="sending", unreported=message.generation))
     recipients = [each.recipient for each in message.deliveries if each.state == "waiting"]
-    readers = {email: _id_at(tx, email) for email in directory.expand(tx, recipients)}
+    readers = {email: directory.digest_of(tx, email) for email in directory.expand(tx, recipients)}
     to, behind = list(readers.values()), [id for email, id in readers.items() if email not in recipients]
     author = message.worker or audit.SYSTEM
     audit.record(tx, author, "send.permit", message.id, sources=message.sources, to=to, through_groups=behind)
@@ -83,8 +83,3 @@ def _proposal(tx: Transaction, card: Outgoing) -> Proposal | None:
     if approval is None or worker_state.state_of(tx, tx.need(Worker, approval.worker)) != "active":
         return None
     return None if any(worker_state.stop_on(tx, client) for client in approval.clients) else proposals.of(tx, approval)
-
-
-def _id_at(tx: Transaction, email: str) -> str:
-    holder = directory.holder_of(tx, email)
-    return holder.id if holder else stable_id("outsider", email)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from journeyman.graph.records.sessions import OWNED_BY, Memo
 from journeyman import clock
 from journeyman.graph.ids import new_id
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
@@ -227,6 +228,10 @@ def _anonymise(tx: Transaction, by: str, person: Person) -> None:
     """Take away a person's name and addresses. Their ID stays, for the audit log and for their workers' records."""
     person = person if person.left else people.mark_left(tx, by, person)
     directory.release(tx, [person.email, *person.aliases])
+    owned = tx.get_many(Memo, (link.start for link in tx.neighbours([person.id], OWNED_BY, "in"))).values()
+    for action in tx.get_many(Source, (memo.source for memo in owned)).values():
+        body = action.body.replace(f"owner: {person.name}", f"owner: {erased_names.UNNAMED}")
+        forgetting.rewrite(tx, action, action.but(body=body))
     unset = dict.fromkeys(["mobile", "subject", "title", "department", "manager"])
     tx.put(person.but(email=NOBODY, name=erased_names.UNNAMED, aliases=(), **unset))
     about_them = [*tx.find(Page, about=person.id), *tx.find(Provisioned, target=person.id)]

@@ -153,7 +153,7 @@ def blank_reply(tx: Transaction, reply: Outgoing, *, redraft: bool = True) -> No
     if reply.text:
         legal_holds.seal(tx, reply)
     reply = tx.put(
-        reply.but(text="", subject="", question="", offer=None, rating=None, citations=(), basis=("erased",))
+        reply.but(event=None).but(text="", subject="", question="", offer=None, rating=None, citations=(), basis=("erased",))
     )
     if reply.state in outbox.UNSENT:
         outbox.withhold(tx, reply if redraft else reply.but(request=None), GONE)

@@ -1,10 +1,14 @@
 """Goals, plans, tasks, checklists and decisions. Others act on them, so each change is a version, with its run."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from journeyman.graph.records.values import Email
+from journeyman.memory.sessions import actions
+from journeyman.org.people import directory
+from journeyman.org.access import client_names
 from journeyman import clock
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
@@ -26,7 +30,6 @@ from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.redacting import without_secrets
 
-MOST_VERSIONS = 500
 Details = Annotated[str, StringConstraints(strip_whitespace=True, max_length=8000)]
 
 
@@ -41,6 +44,8 @@ class NewWork(Value):
     details: Details = ""
     steps: list[StepGiven] = Field(default=[], max_length=100)
     stretch: list[Name] = Field(default=[], max_length=10)
+    owner: Email | None = Field(default=None, description="A colleague's address")
+    due: date | None = None
 
 
 class Edit(Value):
@@ -49,6 +54,8 @@ class Edit(Value):
     details: Details | None = None
     steps: list[StepGiven] | None = Field(default=None, max_length=100, description="All of them")
     state: WorkState | None = None
+    owner: Email | None = Field(default=None, description="A colleague's address")
+    due: date | None = None
 
 
 class Version(Value):
@@ -61,6 +68,8 @@ class Version(Value):
     app: str
     run: str
     time: datetime
+    owner: str | None = None
+    due: date | None = None
 
 
 class WorkItemResult(Value):
@@ -73,13 +82,14 @@ def create(tx: Transaction, caller: Caller, id: str, new: NewWork) -> WorkItemRe
     reach = AppReach(tx, caller)
     run = runs.working(reach, id)
     first = _edition(reach, run, 1, new.title, new.details, new.steps, "open")
-    text = _worded(new.kind, first)
+    first = first.model_copy(update={"owner": new.owner and directory.person(tx, new.owner).id, "due": new.due})
+    text = actions.worded(tx, new.kind, first)
     memo = kept_items.keep(
         reach, run, new.kind, text, Router(reach, run).route(text, tagged(reach, run, new.stretch, here=True))
     )
     if memo is None:
         raise Refused("erased", "That was erased, and can't be brought back in this session.", "Start a new one.")
-    return _view(reach, memo if memo.editions else tx.put(memo.but(editions=[first])))
+    return _view(reach, memo if memo.editions else actions.with_edition(tx, memo, first))
 
 
 def edit(tx: Transaction, caller: Caller, id: str, item: str, change: Edit) -> WorkItemResult:
@@ -90,7 +100,9 @@ def edit(tx: Transaction, caller: Caller, id: str, item: str, change: Edit) -> W
     steps = [StepGiven(**dict(each)) for each in last.steps] if change.steps is None else change.steps
     details = last.details if change.details is None else change.details
     new = _edition(reach, run, last.number + 1, change.title or last.title, details, steps, change.state or last.state)
-    text = _worded(memo.kind, new)
+    owner = directory.person(tx, change.owner).id if change.owner else last.owner
+    new = new.model_copy(update={"owner": owner, "due": change.due or last.due})
+    text = actions.worded(tx, memo.kind, new)
     if text == source.body and (
         change.version == last.number or (change.version + 1, run.id) == (last.number, last.run)
     ):
@@ -98,17 +110,14 @@ def edit(tx: Transaction, caller: Caller, id: str, item: str, change: Edit) -> W
     if change.version != last.number:
         message = f"It is now at version {last.number}, by {tx.need(Person, last.by).name}."
         raise Refused("stale-edit", message, "Open it again, and make the change to that version.")
-    source = _to_change(reach, run, memo, source, text)
-    legal_holds.seal(tx, source)
-    source = kept_items.without_records(tx, source).but(body=text, text=None, passages=(), digest="", time=clock.now())
-    # A decision that was dropped is no record.
-    to_index.queue(tx, [tx.put(source.but(noted_by=AS_KEPT if new.state == "dropped" else None))])
-    audit.record(tx, caller.id, "source.revise", item, run=run.id)
-    return _view(reach, tx.put(memo.but(editions=(*memo.editions, new), changed=clock.now())))
+    _check_change(reach, run, memo, source, text)
+    memo = actions.revise(tx, caller.id, memo, new)
+    actions.call_follower(tx, memo)
+    return _view(reach, memo)
 
 
 def listing(tx: Transaction, caller: Caller, id: str, ended: bool) -> list[WorkItemResult]:
-    """List the work items in the run's space, and those that wait in the pool for it."""
+    """List the work items in the run's space, those that wait in the pool for it, and the person's own actions."""
     reach = AppReach(tx, caller)
     run = runs.working(reach, id)
     known, space = Knowledge.of(tx, runs.audience(reach, run)), runs.current(reach, run)
@@ -118,7 +127,8 @@ def listing(tx: Transaction, caller: Caller, id: str, ended: bool) -> list[WorkI
         for each in kept_items.kept_in(tx, known, reach.own_id("pool"))
         if each[0].waits_for == (space and space.id)
     ]
-    work = [memo for memo, _ in (*here, *pooled) if memo.editions]
+    own = [each.memo for each in actions.seen(known, actions.concerning(tx, reach.person.id)) if each.memo.following]
+    work = {memo.id: memo for memo in (*(memo for memo, _ in (*here, *pooled)), *own) if memo.editions}.values()
     found = [memo for memo in work if ended or memo.editions[-1].state == "open"][:100]
     audit.record(tx, caller.id, "read.page", run.id, sources=[memo.source for memo in found])
     return [_view(reach, memo) for memo in found]
@@ -130,19 +140,22 @@ def versions(tx: Transaction, source: str) -> list[Version]:
     return [_version(tx, edition) for edition in memo.editions] if memo else []
 
 
-def _to_change(reach: AppReach, run: Run, memo: Memo, source: Source, text: str) -> Source:
+def _check_change(reach: AppReach, run: Run, memo: Memo, source: Source, text: str) -> None:
     space = reach.tx.need(Space, source.space)
-    if len(memo.editions) >= MOST_VERSIONS:
-        raise Refused("too-many-versions", f"It has {MOST_VERSIONS} versions.", "Make a new item.")
+    if space.kind == "thread":  # an action that a worker keeps for those who were on one message
+        if reach.person.id not in (memo.person, memo.editions[-1].owner):
+            raise Refused("not-yours", "Only its owner and whoever asked for it can change it.", "Ask one of them.")
+        if not {*run.clients, *client_names.clients_in(reach.tx, text)} <= {space.client}:
+            raise Refused("client-wall", kept_items.REASONS["client-wall"], "Change it in a new session.")
+        return
     route = Router(reach, run).route(text, [space])
     if space.kind == "pool":
-        return kept_items.mark(reach.tx, memo, route.clients)
-    if route.waits:
+        kept_items.mark(reach.tx, memo, route.clients)
+    elif route.waits:
         rule = "client-wall" if route.waits == "client-wall" else "not-yours"
         raise Refused(
             rule, kept_items.REASONS[route.waits], "Change it in a new session there, or ask one of its members."
         )
-    return source
 
 
 def _seen(reach: AppReach, run: Run, item: str) -> Memo:
@@ -168,16 +181,11 @@ def _edition(
     )
 
 
-def _worded(kind: str, edition: Edition) -> str:
-    heading = f"{kind.capitalize()}{f' ({edition.state})' * (edition.state != 'open')}: {edition.title}"
-    steps = [f"- [{'x' if step.done else ' '}] {step.text}" for step in edition.steps]
-    return "\n".join(filter(None, [heading, edition.details, *steps]))
-
-
 def _view(reach: AppReach, memo: Memo) -> WorkItemResult:
     return WorkItemResult(item=kept_items.view(reach, memo), now=_version(reach.tx, memo.editions[-1]))
 
 
 def _version(tx: Transaction, edition: Edition) -> Version:
-    fields = edition.model_dump(exclude={"number", "by"})
-    return Version(**fields, version=edition.number, by=tx.need(Person, edition.by).name)
+    fields = edition.model_dump(exclude={"number", "by", "owner"})
+    owner = tx.need(Person, edition.owner).name if edition.owner else None
+    return Version(**fields, owner=owner, version=edition.number, by=tx.need(Person, edition.by).name)

@@ -192,7 +192,7 @@ class Works(Value):
 
 @tool(reads_only=True)
 async def work_list(app: App, given: WorkQuery) -> Works:
-    """The open work items of the session's space."""
+    """The open work items of the session's space, and the actions that the person owns or has had a worker track."""
     found = await app.session.write(work_items.listing, given.session, given.ended)
     return Works(outcome="found" if found else "empty", items=found)
 

@@ -5,6 +5,7 @@ import os
 import signal
 from typing import Any
 
+from journeyman.work.actions import finding, progress
 from journeyman import logs
 from journeyman.inference.built_in import EMBEDDER, READER
 from journeyman.inference.examples import Examples, examples_in
@@ -70,6 +71,7 @@ def learn_examples(located: LocatedModels) -> None:
 
 def _unlearned(located: LocatedModels) -> list[Examples]:
     every = [request_examples(), *map(examples_in, (statements.KINDS, statements.CHANGES, signals.WANTED))]
+    every += [examples_in(finding.LINES), progress.news_examples()]
     return [each for each in every if not is_learned(located, each)]
 
 

@@ -57,6 +57,12 @@ def expand(tx: Transaction, emails: Iterable[str]) -> list[str]:
     return [email for email, holder in found.items() if not (isinstance(holder, Group) and holder.members)]
 
 
+def digest_of(tx: Transaction, email: str) -> str:
+    """Stand for whoever has this address, under any of their aliases, without holding the address."""
+    holder = holder_of(tx, email)
+    return holder.id if holder else stable_id("outsider", email)
+
+
 def _listing_id(email: str) -> str:
     return stable_id("ad", email.strip().lower())
 

@@ -49,6 +49,10 @@ def whom(
     return Called(standing_in or [worker_state.answering_for(tx, worker)], timedelta(hours=hours))
 
 
+def names_someone(tx: Transaction, worker: Worker, matter: Matter) -> bool:
+    return bool(_rules(tx, worker, matter))
+
+
 def topics(tx: Transaction, worker: Worker, matter: Matter) -> list[str]:
     """List the topics by which the worker's role tells whom to call for this matter."""
     return list(dict.fromkeys(topic for rule in _rules(tx, worker, matter) for topic in rule.about))

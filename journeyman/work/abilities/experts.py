@@ -111,7 +111,7 @@ class PassOn(Ability):
             listens_in=thread.id,
             awaits=person.id,
         )
-        jobs.write_to(tx, job, person, subject, thread)
+        jobs.write_to(tx, job, person.email, subject, thread)
         return Said(text=say("asking", name=person.name, day=day(due)), about=job.id)
 
     def when_due(self, turn: Turn, job: Job) -> Said | None:

@@ -83,7 +83,7 @@ class Cancel(Ability):
 
 
 def _own(turn: Turn) -> list[Job]:
-    return jobs.open_jobs(turn.tx, worker=turn.worker.id, asker=turn.asker.id)
+    return jobs.asked_for(turn.tx, worker=turn.worker.id, asker=turn.asker.id)
 
 
 def _title(turn: Turn, job: Job) -> str:

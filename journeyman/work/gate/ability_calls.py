@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from journeyman.mailbox.conversations import conversations
 from journeyman.graph.records.conversations import Call, Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.leases import Lease
@@ -117,6 +118,7 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, 
         note_tools(tx, turn.request.id, offered.tool_places)
     turn.request = turn.request.but(read=offered.sources, carries=offered.client, tool_places=offered.tool_places)
     turn.audience = turn.kept_to(offered.client) if offered.client else turn.audience
+    turn.offered_for = tx.get(Request, offered.request or "")
     return _once(turn, steps.id_for(turn.request, offered.id), ability_for(offered.offer))
 
 
@@ -197,7 +199,10 @@ def turn_for(tx: Transaction, caller: Caller, lease: Lease, *, alone: bool) -> T
 
 
 def _awaiting(tx: Transaction, request: Request) -> Job | None:
-    if not request.may_instruct or request.parent:
+    if not request.may_instruct or request.parent or request.overheard:
         return None
     listening = jobs.open_jobs(tx, listens_in=request.conversation or "", worker=request.worker)
+    if request.venue:  # a chat moves on, so only what follows the question can be its answer
+        last = conversations.last_word(tx, request)
+        listening = [job for job in listening if last and last.about == job.id]
     return next((job for job in listening if job.awaits == reader_at(tx, request.sender).id), None)

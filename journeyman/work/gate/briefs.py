@@ -1,5 +1,7 @@
 """Tells a worker what it may know of a request that it has claimed."""
 
+from journeyman.memory.sessions import actions
+from journeyman.org.roles import calling
 from journeyman.graph.records.conversations import Call, Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import Person, Place
@@ -43,13 +45,18 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
         carries_on=carries_on,
         offer=offer,
         language=_language(tx, request),
+        has_actions=request.may_instruct and not request.parent and bool(actions.concerning(tx, turn.asker.id)),
+        overheard=request.overheard,
+        may_be_about_else=carries_on and bool(request.venue) and not request.job,
+        takes_tasks=calling.names_someone(tx, worker, "task"),
     )
 
 
 def _language(tx: Transaction, request: Request) -> str:
-    """A job's run keeps the language that it was asked in, unless it begins a thread with someone else."""
+    """A job's run keeps the language that it was asked in, unless it passes a question on in English."""
     earlier = tx.get(Job, request.job) if request.job else conversations.last_word(tx, request)
-    return earlier.language if earlier and (request.ref or not request.job) else ENGLISH
+    keeps = request.ref or not isinstance(earlier, Job) or earlier.is_errand
+    return earlier.language if earlier and keeps else ENGLISH
 
 
 def _open_choice(tx: Transaction, request: Request, audience: Audience) -> ClientChoice | None:

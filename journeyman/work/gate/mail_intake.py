@@ -23,7 +23,7 @@ def receive(tx: Transaction, caller: Caller, at: Cursor, incoming: Incoming, per
             tx.put(worker.but(probe=None))
         elif request := inbox.accept(tx, worker, incoming, per_minute):
             requests.append(request)
-    if requests and all(request.verified and request.reason == "only-copied" for request in requests):
+    if requests and all(request.verified and request.only_copied for request in requests):
         learn(tx, requests[0], incoming.letter)
     mailboxes.advance(tx, caller, at)
     return [worker.id for worker in workers]

@@ -17,7 +17,7 @@ RECENT_REQUESTS = 200
 
 def open_to(tx: Transaction, request: Request) -> Outgoing | None:
     """Return the worker's last message here, if it made an offer to this very sender."""
-    if not request.may_instruct or request.parent:
+    if not request.may_instruct or request.parent or request.overheard:
         return None
     if (last := conversations.last_word(tx, request)) is None:
         return None if request.parents or request.venue or request.job else _only_one(tx, request)

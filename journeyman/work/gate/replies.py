@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from journeyman.mailbox.conversations import named_clients
 from journeyman import clock
 from journeyman.graph.ids import new_id
 from journeyman.graph.records.conversations import Conversation, Delivery, Outgoing, Request
@@ -34,6 +35,9 @@ def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft
     if request.parent:
         _hand_back(tx, request, drafts)
         return None
+    if request.overheard and not drafts:  # it is kept no more than any other mail that the worker is copied on
+        holds.drop(tx, [request], "only-copied")
+        return None
     earlier = [each for each in tx.find(Outgoing, request=request.id) if _stands(each)]
     # The room's reply may bind the thread, so it comes first.
     fresh = sorted({draft.room: draft for draft in drafts if _says_more(draft, earlier)}.items(), reverse=True)
@@ -60,6 +64,8 @@ def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft
     for message, send in list(zip(messages, sends, strict=True))[: reserved.calls if reserved else 0]:
         request = _store(tx, worker, request, message, min(send.clients, default=send.bound_to))
     ledger.settle(tx, request.id, min(len(messages), reserved.calls if reserved else 0), client=client or bound_to)
+    if request.enclosed and any(draft.offer for draft in drafts):
+        request = request.but(enclosed_clients=sorted(named_clients.in_enclosed(tx, request)))
     tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=()))
     return None
 
@@ -123,6 +129,8 @@ def _message(worker: Worker, request: Request, draft: Draft) -> Outgoing:
         tool_places=request.tool_places,
         offer=draft.offer,
         about=draft.about,
+        event=draft.event,
+        for_colleagues=request.for_colleagues,
         found_nothing=draft.found_nothing,
         outcome=draft.outcome,
         language=draft.language,

@@ -72,7 +72,7 @@ def place(
         request = inbox.accept(tx, worker, incoming, per_minute)
         tx.put(heard.but(state="placed", text="", sender_name="", request=request.id if request else None))
         # A channel is a shared space of the company's. A chat is its members' own, and is never learned from.
-        if request and request.reason == "only-copied" and chat.kind == "channel" and not request.clients:
+        if request and request.only_copied and chat.kind == "channel" and not request.clients:
             mail_intake.learn(tx, request, letter)
         answering |= bool(request and request.due)
     return worker.id, answering

@@ -20,6 +20,7 @@ class EarlierMessage(NamedTuple):
     author: str
     text: str
     sources: tuple[str, ...] = ()
+    by_worker: bool = False
 
 
 def turns(tx: Transaction, request: Request, known: Knowledge, *, in_full: bool) -> list[EarlierMessage]:
@@ -39,7 +40,7 @@ def turns(tx: Transaction, request: Request, known: Knowledge, *, in_full: bool)
         is_plain = is_plain and not (reply.names_clients or reply.tool_places)
         text = reply.text if in_full and is_plain else "\n\n".join(each.quote for each in reply.citations)
         if reply.worker == request.worker and text and was_heard and (not reply.sources or known.sees(reply.sources)):
-            found.append(EarlierMessage(reply.made, say("my_answer"), text, tuple(reply.sources)))
+            found.append(EarlierMessage(reply.made, say("my_answer"), text, tuple(reply.sources), True))
     return sorted(found)[-MOST_TURNS:]
 
 

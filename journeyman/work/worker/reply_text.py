@@ -54,6 +54,7 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         carries=next((part.carries for part in said if part.carries), None),
         offer=offering.offer if offering else None,
         about=next((part.about for part in reversed(said) if part.about), None),
+        event=next((part.event for part in said if part.event), None),
         found_nothing=found_nothing and not any(part.citations for part in said),
         outcome=_outcome([*parts, *(part for part in said if not (answers and part.offer))]),
         language=brief.language,

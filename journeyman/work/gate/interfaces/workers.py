@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
+from journeyman.work.gate import surroundings
+from journeyman.work.messages import Surroundings
 from journeyman.graph.records.conversations import Call, Room
 from journeyman.graph.records.leases import Lease
 from journeyman.language.messages import speaking
@@ -39,6 +41,9 @@ class WorkerGate(ModelCallers):
             unread=tuple((each.name, each.fault) for each in attached if each.fault),
         )
         return await self._ask_memory(bearer.org, audience.readers[0].id, lease.work, audience, asked)
+
+    async def surroundings(self, bearer: Bearer, lease: Lease) -> Surroundings:
+        return await self._session(bearer).read(surroundings.of_request, lease)
 
     async def use(self, bearer: Bearer, lease: Lease, usage: AbilityUse) -> Said | None:
         """Run an ability for a request. A model's use also counts toward the limits, and as read."""

@@ -1,0 +1,1 @@
+"""Reading actions and news of them out of what people write, following them up, and listing them."""
