@@ -12,13 +12,14 @@ from journeyman.graph.index import Entry, Index, Indexes
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.server import SERVER, Tenancy
-from journeyman.graph.store import Store, Transaction
+from journeyman.graph.store import Link, Store, Transaction
 from journeyman.inference.examples import Examples
 from journeyman.inference.models import Models
 from journeyman.language.detection import known_language_of
 from journeyman.language.messages import speaking
 from journeyman.memory.answering import answers, experts, passages, summaries
 from journeyman.memory.erasure import forgetting, retention
+from journeyman.memory.extraction.second_opinion import Change
 from journeyman.memory.feeds import lost_access
 from journeyman.memory.knowledge import pages
 from journeyman.memory.pipeline import index_state, reconciling, recording
@@ -129,8 +130,11 @@ class MemoryService:
         await self._indexes.put(org, SOURCES, await catalog.read(index_state.entries_of, read))
         await catalog.write(index_state.mark_indexed, read, self._quiet)
 
-    async def keep_notes(self, bearer: Bearer, threads: recording.Threads) -> None:
-        """For one of an org's batches at a time, which the actor sees to, or they would miss each other's records."""
+    async def keep_notes(self, bearer: Bearer, threads: recording.Threads, to_judge: bool = False) -> list[Change]:
+        """Store records and their links. With `to_judge`, return the changes among those, for a chat model.
+
+        The actor takes one of an org's batches at a time, or they would miss each other's records.
+        """
         session = await self._extractor(bearer)
         org, catalog = session.org, self._store.catalog(session.org)
         records = [each for revision in await session.read(recording.plan, threads) for each in revision.records]
@@ -146,6 +150,10 @@ class MemoryService:
         pairs = await catalog.read(reconciling.pairs, indexes, entries, records)
         links = await to_thread.run_sync(reconciling.links_among, pairs)
         await session.write(recording.store, threads, links)
+        return await catalog.read(reconciling.changes_among, links) if to_judge else []
+
+    async def revise_changes(self, bearer: Bearer, links: Sequence[Link]) -> None:
+        await (await self._extractor(bearer)).write(reconciling.revise, links)
 
     async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
         await self._admit(policy)

@@ -10,8 +10,11 @@ from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.store import Link, Transaction
 from journeyman.memory.extraction import changes
 from journeyman.memory.extraction.changes import Statement
+from journeyman.memory.extraction.second_opinion import BY_CERTAINTY, Change
 from journeyman.memory.queues import to_redraw
 from journeyman.org.access import materials
+from journeyman.policy.authority import Caller, is_a
+from journeyman.policy.verdict import enforce
 
 CANDIDATES = 15
 STATEMENTS = ("decision", "fact", "procedure", "memory", "question")
@@ -79,6 +82,33 @@ def relate(tx: Transaction, links: Sequence[Link]) -> None:
     tx.link(link for link in whole if facts[ends[link.start].source].clients == facts[ends[link.end].source].clients)
     for space, author in {(each.space, each.author) for each in ends.values()}:
         to_redraw.after_change(tx, space, author)
+
+
+def changes_among(tx: Transaction, links: Sequence[Link]) -> list[Change]:
+    """List those of the links that are stored as changes, and that one prompt may hold."""
+    stored = _stored_changes(tx, links)
+    ends = tx.get_many(Record, {end for link in stored for end in (link.start, link.end)})
+    facts = materials.of_sources(tx, tx.get_many(Source, {each.source for each in ends.values()}).values())
+    return [
+        Change(link, ends[link.end], ends[link.start], material.client)
+        for link in stored
+        if len((material := facts[ends[link.start].source]).clients) <= 1
+    ]
+
+
+def revise(tx: Transaction, caller: Caller, links: Sequence[Link]) -> None:
+    """Change how certain some changes are. No two records are linked that weren't already."""
+    enforce(is_a(caller, "extractor"))
+    before = _stored_changes(tx, links)
+    linked = {(each.start, each.end) for each in before}
+    tx.unlink(before)
+    relate(tx, [each for each in links if (each.start, each.end) in linked and each.type in BY_CERTAINTY])
+
+
+def _stored_changes(tx: Transaction, links: Sequence[Link]) -> list[Link]:
+    ends = {(each.start, each.end) for each in links}
+    stored = (link for kind in BY_CERTAINTY for link in tx.neighbours({start for start, _ in ends}, kind))
+    return [link for link in stored if (link.start, link.end) in ends]
 
 
 def _counts(link: Link, newer: Source, older: Source) -> bool:
