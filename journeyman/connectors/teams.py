@@ -30,6 +30,8 @@ if TYPE_CHECKING:  # only this connector's own process loads the SDK
 
 MOST_CHATS_AT_ONCE = 32
 LOOK_FOR = 2.0
+TYPING_LASTS = 3.0
+"""Seconds for which Teams shows that someone is typing."""
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +39,8 @@ log = logging.getLogger(__name__)
 class TeamsGate(Protocol):
     async def hear(self, bearer: Bearer, activity: Activity, words: str) -> None: ...
     async def chat_tasks_due(self, bearer: Bearer, busy: Collection[str], wait: float) -> list[ChatTask]: ...
+    async def is_answering(self, bearer: Bearer, chat: str) -> bool: ...
+
     async def place(self, bearer: Bearer, task: ChatTask, roster: Sequence[ChatMember]) -> bool: ...
     async def permit_in_chat(self, bearer: Bearer, task: ChatTask, roster: Sequence[ChatMember]) -> Permit | None: ...
     async def note_chat_failure(self, bearer: Bearer, chat: str, failure: ChatFailure) -> None: ...
@@ -50,6 +54,7 @@ class TeamsConnector:
         self._bot = bot
         self._adapter = adapter
         self._sends = Sends()
+        self._typing: dict[str, asyncio.Task[None]] = {}
 
     async def receive(self, authorization: str, body: bytes) -> Press | None:
         """Verify and store an activity. A button press is returned, for the server to act on."""
@@ -95,9 +100,9 @@ class TeamsConnector:
                     for chat in [chat for chat, task in busy.items() if task.done()]:
                         busy.pop(chat).result()
             finally:
-                for task in busy.values():
+                for task in (tasks := [*busy.values(), *self._typing.values()]):
                     task.cancel()
-                await asyncio.gather(*busy.values(), return_exceptions=True)
+                await asyncio.gather(*tasks, return_exceptions=True)
 
     async def attend(self, chat_task: ChatTask) -> None:
         """Do one chat's task. The gate gets one try with each roster, so after an outage the task starts over."""
@@ -106,8 +111,9 @@ class TeamsConnector:
             chat = chat if chat.ref else chat.but(ref=await self._adapter.open(chat))
             chat_task, roster = chat_task._replace(chat=chat), await self._adapter.roster(chat)
             if chat_task.message is None:
-                if await self._gate.place(self._credential.bearer, chat_task, roster):
-                    await self._show_typing(chat)
+                is_answering = await self._gate.place(self._credential.bearer, chat_task, roster)
+                if is_answering and await self._show_typing(chat) and chat.id not in self._typing:
+                    self._typing[chat.id] = asyncio.create_task(self._keep_typing(chat))
             elif permit := await self._gate.permit_in_chat(self._credential.bearer, chat_task, roster):
                 await self._deliver(chat, permit)
         except ChatFailure as failure:
@@ -120,13 +126,29 @@ class TeamsConnector:
             log.exception("Could not attend to chat %s", chat.id)
             await self._note(chat, ChatFailure("later", f"Attending to it failed ({type(error).__name__})."))
 
-    async def _show_typing(self, chat: Chat) -> None:
+    async def _keep_typing(self, chat: Chat) -> None:
+        """Show typing again for as long as the worker has a request of this chat in hand."""
+        try:
+            goes_on = True
+            while goes_on:
+                await asyncio.sleep(TYPING_LASTS)
+                goes_on = await self._gate.is_answering(self._credential.bearer, chat.id) and await self._show_typing(
+                    chat
+                )
+        except (Refused, Unavailable) as error:
+            log.warning("Stopped showing typing: %s", error)
+        finally:
+            del self._typing[chat.id]
+
+    async def _show_typing(self, chat: Chat) -> bool:
         try:
             await self._adapter.show_typing(chat)
         except ChatFailure as failure:
             log.warning("Could not show typing: %s", failure)
             if failure.wait:
                 await self._note(chat, failure)
+            return False
+        return True
 
     async def _deliver(self, chat: Chat, permit: Permit) -> None:
         attempt = VOIDED

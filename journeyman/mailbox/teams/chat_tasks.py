@@ -58,6 +58,13 @@ def own_chat(tx: Transaction, caller: Caller, id: str) -> tuple[TeamsBot, Chat]:
     return bot, chat
 
 
+def is_answering(tx: Transaction, caller: Caller, id: str) -> bool:
+    """Tell whether the bot's worker has one of a chat's requests in hand."""
+    bot, chat = own_chat(tx, caller, id)
+    in_hand = tx.find(Request, worker=bot.worker, state="waiting", holder=Between())
+    return any(each.venue and each.venue.chat == chat.id for each in in_hand)
+
+
 def reached(tx: Transaction, chat: Chat, **changes: object) -> Chat:
     """Clear the failures of a chat whose roster has just been fetched."""
     mended = chat.but(resume_at=None, setbacks=0, fault=None, **changes)

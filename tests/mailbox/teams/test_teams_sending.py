@@ -204,3 +204,18 @@ async def test_the_running_connector_attends_other_chats_while_one_hangs(teams, 
             task.cancel()
         await asyncio.wait(running)
     assert [where for where, each in microsoft.posted if each["type"] == "message"] == [quick, slow]
+
+
+async def test_typing_is_shown_again_for_as_long_as_the_worker_has_the_request(teams, microsoft, monkeypatch):
+    monkeypatch.setattr("journeyman.connectors.teams.TYPING_LASTS", 0.3)
+    loop, bearer = await teams.office.worker_loop("wren")
+    await teams.say(microsoft.chat("channel", "bo", "di"), "bo", DOCK)
+    await teams.step()
+    [typing] = teams.connector._typing.values()
+    brief = await teams.office.gate.workers.claim_request(bearer, 0)
+    async with asyncio.timeout(30):
+        while microsoft.calls.count("typing") < 3:
+            await asyncio.sleep(0.05)
+        await loop.hand_in(brief, await loop.draft(brief))
+        await typing
+    assert teams.connector._typing == {}

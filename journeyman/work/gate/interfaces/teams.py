@@ -24,6 +24,9 @@ class TeamsGate(Interface):
         session = self._session(bearer)
         return await self._wakeups.until((bearer.org, "outbox"), lambda: session.read(chat_tasks.due, busy), wait)
 
+    async def is_answering(self, bearer: Bearer, chat: str) -> bool:
+        return await self._session(bearer).read(chat_tasks.is_answering, chat)
+
     async def place(self, bearer: Bearer, task: ChatTask, roster: Sequence[ChatMember]) -> bool:
         worker, answering = await self._session(bearer).write(teams_intake.place, task, roster, self._shared.per_minute)
         self._wakeups.announce(bearer.org, [worker])
