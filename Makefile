@@ -6,8 +6,9 @@ AXE := $(CACHE)/axe-core-4.14.1
 ADF := $(CACHE)/adf-schema-57.7.22
 OCTOKIT := $(CACHE)/octokit-openapi-24.0.0
 HELM := $(CACHE)/helm-4.2.0
+LLAMA := $(CACHE)/llama.cpp-9222
 
-.PHONY: bench chaos mutants demo test lint check models neo4j axe adf octokit helm lock shapes reference
+.PHONY: bench local-model chaos mutants demo test lint check models neo4j axe adf octokit helm lock shapes reference
 
 demo: .venv/installed
 	@$(BIN)/journeyman demo
@@ -31,6 +32,14 @@ bench: .venv/installed .venv-bench/installed neo4j
 chaos: .venv/installed neo4j
 	$(BIN)/python -m tests.chaos --engine sqlite $(ARGS)
 	$(BIN)/python -m tests.chaos --engine neo4j $(ARGS)
+
+# The everyday benchmark through a small real chat model. It fails if more replies are wrong than with none.
+# It needs micromamba. ARGS may set --model, --companies or -v.
+local-model: .venv/installed $(LLAMA)/bin/llama-server
+	$(BIN)/python -m benchmarks.local_model $(LLAMA) $(ARGS)
+
+$(LLAMA)/bin/llama-server:
+	micromamba create -q -y -p $(LLAMA) -c conda-forge 'llama.cpp=9222=cpu*'
 
 # Breaks each policy rule in turn, and fails if no test notices. ARGS may set --mutants TEXT, --survivors or -v.
 mutants: .venv/installed

@@ -6,15 +6,18 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.company import COMPANIES, holds, opened
+from benchmarks.everyday import TUNING
+from harness.office import shared_models
 from journeyman.inference import calibration
 from journeyman.memory.answering import answers, evidence, later_word
 from journeyman.memory.extraction import changes
+from journeyman.ops.evaluation.company import Company, opened
+from journeyman.ops.evaluation.judging import holds
 
 SMOOTHING = 3
 
 
-async def measure(path):
+async def measure(company):
     """Return the labelled signals of one company: for passages that were read, and for pairs of statements."""
     pairs, read = [], []
 
@@ -27,20 +30,21 @@ async def measure(path):
 
     passages = []
     with patch.object(changes, "relation", relation), patch.object(answers, "in_memory", in_memory):
-        async with opened(path) as (company, office):
-            for request in company["requests"]:
-                if request["kind"] == "unknown" or (request["kind"] in ("fact", "no_job") and "any" in request):
-                    await office.exchange(company["people"][0]["email"], request["text"], Subject=request["subject"])
+        async with opened(company, shared_models()) as office:
+            for request in company.requests:
+                if request.kind == "unknown" or (request.kind in ("fact", "no_job") and request.any):
+                    await office.receive(company.mail(request))
+                    await office.settle()
                     # A value that was later changed still answers the question. Links between statements see to that.
-                    right = [*(each for group in request.get("any", []) for each in group), *request.get("stale", [])]
+                    right = [*(each for group in request.any or [] for each in group), *request.stale]
                     passages += [(each.reading.signals, holds(each.quote, right)) for each in read]
                     read.clear()
-    changed = [(each["old"].rstrip("."), each["new"].rstrip(".")) for each in company.get("changes", [])]
+    changed = [(each["old"].rstrip("."), each["new"].rstrip(".")) for each in company.changes]
     labelled = [(signals, any(holds(old, [a]) and holds(new, [b]) for a, b in changed)) for signals, old, new in pairs]
     return passages, labelled if changed else []
 
 
-async def measure_later(path):
+async def measure_later(company):
     """Return the labelled signals of the later statements that were weighed against one company's sure answers."""
     weighed, rows = [], []
 
@@ -49,10 +53,11 @@ async def measure_later(path):
         return []
 
     with patch.object(answers, "likeliest_changes", likeliest_changes):
-        async with opened(path) as (company, office):
-            for request in (each for each in company["requests"] if each["kind"] in ("fact", "unknown")):
-                await office.exchange(company["people"][0]["email"], request["text"], Subject=request["subject"])
-                right = [each for group in request.get("any", []) for each in group] if "stale" in request else []
+        async with opened(company, shared_models()) as office:
+            for request in (each for each in company.requests if each.kind in ("fact", "unknown")):
+                await office.receive(company.mail(request))
+                await office.settle()
+                right = [each for group in request.any or [] for each in group] if request.stale else []
                 rows += [(signals, holds(newer.quote, right)) for newer, signals in weighed]
                 weighed.clear()
     return rows
@@ -83,12 +88,12 @@ def write(target, parts):
 
 
 async def main():
-    paths = sorted(COMPANIES.glob("tuning/*.json"))
-    passages, pairs = zip(*[await measure(path) for path in paths], strict=True)
+    companies = [Company.read(path) for path in TUNING]
+    passages, pairs = zip(*[await measure(company) for company in companies], strict=True)
     write(evidence.WEIGHTS, passages)
     write(changes.WEIGHTS, pairs)
     calibration.weights_in.cache_clear()  # the last step builds on the first two
-    write(later_word.WEIGHTS, [await measure_later(path) for path in paths])
+    write(later_word.WEIGHTS, [await measure_later(company) for company in companies])
 
 
 if __name__ == "__main__":

@@ -3,8 +3,11 @@
 import asyncio
 from collections import Counter
 
-from benchmarks.company import COMPANIES, holds, opened
+from benchmarks.everyday import TUNING
+from harness.office import shared_models
 from journeyman.graph.records.knowledge import MAY_BEAR_ON, MAY_REPLACE, REPLACES, Record
+from journeyman.ops.evaluation.company import Company, opened
+from journeyman.ops.evaluation.judging import holds
 
 
 def links_of(tx, kind):
@@ -18,23 +21,21 @@ def is_among(sentence, labelled):
 
 async def main():
     labelled, found, right = Counter(), Counter(), Counter()
-    for path in sorted(COMPANIES.glob("tuning/*.json")):
-        async with opened(path) as (company, office):
-            if "changes" not in company:
-                continue
-            for kind, key in (("decision", "decisions"), ("commitment", "promises")):
+    for company in (each for each in map(Company.read, TUNING) if each.changes):
+        async with opened(company, shared_models()) as office:
+            for kind, sentences in (("decision", company.decisions), ("commitment", company.promises)):
                 records = await office.records(Record, kind=kind)
-                labelled[kind] += len(company[key])
+                labelled[kind] += len(sentences)
                 found[kind] += len(records)
-                right[kind] += sum(is_among(each.quote, company[key]) for each in records)
+                right[kind] += sum(is_among(each.quote, sentences) for each in records)
             for kind in (REPLACES, MAY_REPLACE, MAY_BEAR_ON):
                 links = await office.catalog.read(links_of, kind)
-                labelled[kind] += len(company["changes"])
+                labelled[kind] += len(company.changes)
                 found[kind] += len(links)
                 right[kind] += sum(
                     is_among(old, [each["old"]]) and is_among(new, [each["new"]])
                     for old, new in links
-                    for each in company["changes"]
+                    for each in company.changes
                 )
     print("| kind | labelled | found | found and labelled |")
     for kind in labelled:

@@ -1,7 +1,5 @@
 """An org in one process: the real store, index, gate and workers, stepped by hand, without Ray or a mail server."""
 
-import email
-import email.policy
 import secrets
 import shutil
 from datetime import timedelta
@@ -13,44 +11,24 @@ import pytest
 
 from harness.services.missing import missing
 from journeyman import clock
-from journeyman.graph.engines import open_indexes, open_store
+from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
-from journeyman.graph.records.conversations import Request
-from journeyman.graph.records.limits import Stop
-from journeyman.graph.records.mail import POST_OFFICE, Cursor
-from journeyman.graph.records.memory import Chore
-from journeyman.graph.records.server import SERVER
-from journeyman.graph.records.workers import Worker
-from journeyman.graph.store import Between
-from journeyman.inference.chat import ChatClient
+from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.inference.model_files import locate
 from journeyman.inference.models import Models
 from journeyman.mailbox.approvals import deciding
-from journeyman.mailbox.inbound.inbox import Incoming
 from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.letter import Letter, Party
-from journeyman.mailbox.outbound.composing import compose
 from journeyman.mailbox.outbound.outbox import Attempt
-from journeyman.mailbox.reading.cleaning import clean
-from journeyman.mailbox.reading.parsing import parse
-from journeyman.memory.metering import MeteredChat
 from journeyman.memory.pipeline import importing
-from journeyman.memory.pipeline.extractor import Extractor
-from journeyman.memory.queues import to_extract
-from journeyman.memory.service import MemoryService
-from journeyman.org.auth import credentials
-from journeyman.org.auth.actor_credential import ActorCredential
-from journeyman.org.auth.credentials import Bearer
-from journeyman.org.auth.session import Session
+from journeyman.ops.evaluation.local_org import LocalOrg
 from journeyman.org.people import applying
 from journeyman.org.people.org_file import OrgFile
-from journeyman.org.server.founding import OrgSpec, found
-from journeyman.org.workers import spawning, workers
+from journeyman.org.server.founding import OrgSpec
+from journeyman.org.workers import spawning
 from journeyman.outcomes import Refused
 from journeyman.oversight import lifecycle_timers
 from journeyman.settings import Settings
-from journeyman.work.gate.gate import Gate
-from journeyman.work.worker.loop import WorkerLoop
 
 DOCK = "What is the door code for the loading dock?"
 NIA, COL, ZED = "nia@northwind.example", "col@contoso.example", "zed@elsewhere.example"
@@ -84,56 +62,24 @@ def letter(sender, to, text, **headers):
     return message
 
 
-class Office:
+class Office(LocalOrg):
     """Ada is the admin. Mia and Lee are there to be masters."""
 
     def __init__(self, store, folder, models=None):
-        self.store = store
-        self.indexes = open_indexes(str(folder / "indexes"))
-        self.models = models or shared_models()
-        self.chat_model = None
-        self.workers_chat = False
-        self.public_url = ""
+        super().__init__(store, folder, models or shared_models())
         self.posted = []
-        self._credentials = {}
 
     async def open(self, trial=True, per_minute=60):
         spec = OrgSpec(name=f"Acme{secrets.token_hex(3)}", domain="acme.example", admin=at("ada"), trial=trial)
-        self.token, self.name = await found(self.store, spec), spec.name
-        self.catalog = self.store.catalog(spec.slug)
-        self.per_minute = per_minute
-        await self.restart()
+        await self.found(spec, per_minute)
         await self.apply(people=["mia", "lee"])
         return self
 
-    async def restart(self):
-        server = self.store.catalog(SERVER)
-        policy, memory = [await server.write(credentials.issue_to_actor, kind, kind) for kind in ("policy", "memory")]
-        self.memory = MemoryService(ActorCredential(memory), self.store, self.indexes, self.models)
-        self.gate = Gate(
-            ActorCredential(policy), self.store, self.memory, self.per_minute, self.chat_model, self.public_url
-        )
-        self._credentials.clear()
-
     def session(self, person=None):
-        return Session(self.store, Bearer(self.token, person and at(person)))
+        return super().session(person and at(person))
 
     async def do(self, service, *args, by=None, **options):
         return await self.session(by).write(service, *args, **options)
-
-    async def records(self, kind, /, **where):
-        return await self.catalog.read(lambda tx: tx.find(kind, **where))
-
-    async def credential(self, kind, holder, fresh=False):
-        """An actor's credential. A fresh one is what its successor would get."""
-        if not fresh and holder in self._credentials:
-            try:
-                await Session(self.store, self._credentials[holder].bearer).caller()
-                return self._credentials[holder]
-            except Refused:
-                pass
-        self._credentials[holder] = ActorCredential(await self.catalog.write(credentials.issue_to_actor, kind, holder))
-        return self._credentials[holder]
 
     async def apply(self, people=(), by=None, **listed):
         named = [
@@ -155,14 +101,6 @@ class Office:
         note = Letter(sender=Party(at(author)), to=[Party(at(each)) for each in to], body=text, **fields)
         return await self.take_in(space, place, [note], only, by)
 
-    async def extract(self):
-        while await self.records(Chore, limit=1) or await self.catalog.read(to_extract.waiting):
-            credential = await self.credential("extractor", "extractor")
-            await Extractor(credential, self.gate.extractors, self.memory, self.models, self.chat(credential)).run(0)
-
-    def chat(self, credential):
-        return MeteredChat(ChatClient(self.chat_model), self.gate.workers, credential) if self.chat_model else None
-
     async def ask(self, person, question, client=None):
         return await self.gate.people.ask(self.session(person).bearer, question, client)
 
@@ -174,53 +112,19 @@ class Office:
         message = letter(sender, to, text, **headers)
         for name, content in dict(attached).items():
             message.add_attachment(content, "application", "octet-stream", filename=name)
-        parsed, doubt = parse(message.as_bytes(), open_enclosures=verified), None if verified else "it had no signature"
-        incoming = Incoming(parsed, clean(parsed.body, parsed.sender).own, received or clock.real_now(), doubt)
-        await self.gate.mail.receive((await self.credential("connector", POST_OFFICE)).bearer, Cursor(), incoming)
+        await self.receive(message, None if verified else "it had no signature", received)
         return str(message["Message-ID"])
-
-    async def worker_loop(self, name, fresh=False):
-        worker = await self.catalog.read(workers.named, name)
-        credential = await self.credential("worker", worker.id, fresh)
-        return WorkerLoop(
-            credential, self.gate.workers, self.memory, self.chat(credential) if self.workers_chat else None
-        ), credential.bearer
-
-    async def work(self):
-        """Until no worker that may run has a request that is due. One may hand part of its work to another."""
-        first = True
-        while not await self.records(Stop, id="stop_everything"):
-            asked = {request.worker for request in await self.records(Request, due=Between(until=clock.real_now()))}
-            asked |= {each.worker for each in await self.records(Request, holder=Between()) if first}
-            first = False
-            if not (busy := [each for each in await self.records(Worker, state="active") if each.id in asked]):
-                break
-            for worker in busy:
-                await (await self.worker_loop(worker.id))[0].run(0)
-
-    async def permit(self):
-        return await self.gate.mail.next_permit((await self.credential("connector", POST_OFFICE)).bearer)
 
     async def report(self, permit, state="sent", **others):
         attempts = {each: Attempt(others.get(each.partition("@")[0], state), "") for each in permit.recipients}
         await self.gate.mail.report((await self.credential("connector", POST_OFFICE)).bearer, permit.lease, attempts)
 
-    async def send(self):
-        """Sends all that gets a permit, and returns it."""
-        sent = []
-        while permit := await self.permit():
-            if permit.message.kind == "notice":  # its reader may have only the console
-                assert "journeyman " not in permit.message.text, permit.message.text
-            sent.append(email.message_from_bytes(compose(permit), policy=email.policy.default))
-            self.posted += [(recipient, sent[-1]) for recipient in permit.recipients]
-            await self.report(permit)
-        return sent
-
-    async def settle(self):
-        await self.work()
-        sent = await self.send()
-        await self.work()  # a reply that was withheld is drafted again
-        return sent + await self.send()
+    async def deliver(self, permit):
+        if permit.message.kind == "notice":  # its reader may have only the console
+            assert "journeyman " not in permit.message.text, permit.message.text
+        message = await super().deliver(permit)
+        self.posted += [(recipient, message) for recipient in permit.recipients]
+        return message
 
     async def exchange(self, sender, text, to="wren", **options):
         await self.mail(sender, to, text, **options)

@@ -148,6 +148,11 @@ class Settings(BaseSettings):
     )
     metrics_port: int = Field(0, ge=0, le=65535, description="A port for Prometheus to scrape. 0 is none")
     metrics_host: str = Field("127.0.0.1", description="The address at which metrics are served")
+    otlp_endpoint: str = Field(
+        "",
+        pattern=r"^(https?://\S+)?$",
+        description="An OpenTelemetry collector's HTTP address, for spans. Empty is none",
+    )
     poll_seconds: float = Field(30, gt=0, description="How often a mailbox is checked besides IDLE")
     sync_minutes: float = Field(5, gt=0, description="How long a connector waits between rounds")
     mirrors: str = Field("mirrors", description="A folder in the home for connectors' copies of Git repositories")

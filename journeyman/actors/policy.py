@@ -5,6 +5,7 @@ from journeyman.actors.shell import Shell, StartOptions
 from journeyman.graph.configured import store_for
 from journeyman.settings import Settings
 from journeyman.work.gate.gate import Gate
+from journeyman.work.gate.spans import SpanExporter
 
 
 class PolicyActor(Shell):
@@ -18,6 +19,7 @@ class PolicyActor(Shell):
             settings.sender_rate,
             settings.chat_model,
             settings.public_url,
+            SpanExporter(settings.otlp_endpoint) if settings.otlp_endpoint else None,
         )
 
     async def work(self) -> None:

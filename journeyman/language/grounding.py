@@ -16,15 +16,25 @@ _NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|nobody|nicht|kein\w*|nie|
 _CONDITION = re.compile(r"\b(?:if|unless|when|wenn|falls|si)\b.*", re.IGNORECASE)
 """A "not" in a condition denies nothing."""
 _NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-zà-ÿ][^\W\d_]+")
+_PERSONAL = re.compile(r"\b(?:I|me|you|ich|mir|du|dir|je|moi|tu|vous|yo|te)\b", re.IGNORECASE)
+_FULL_DATE = re.compile(r"\b\d{1,2}\.? (?:de )?(?P<after>\w+) (?:de )?\d{4}(?:, \d\d:\d\d)?")
+_DATES = re.compile(
+    r"\b(?:19|20)\d\d(?:-\d\d-\d\d)?\b|\b\d{1,2}(?:st|nd|rd|th|er)\b|\b\d{1,2}[./:]\d\d?(?:[./]\d{2,4})?\b"
+    r"|(?:(?P<before>\b\w+) )?\b\d{1,2}\b(?![./:]\d)\.?(?= (?:de |of )?(?P<after>\w+)|)"
+)
 _CODE = re.compile(r"\b(?=[\w-]*\d)(?=[\w-]*[A-Z])\w+(?:-\w+)*")
 
 
 def invented_in(statement: str, evidence: str, language: str) -> str | None:
     """Return the first figure, code or name of a statement that the evidence lacks."""
-    values, squeezed = values_of(evidence), _squeezed(evidence)
-    for written, readings in figures_in(statement, language).items():
-        if values.isdisjoint(readings) and max(readings) > (0 if written[0].isdigit() else SMALL):
-            return written
+    # Today's date and a source's bear out a date, and no other figure: "9 May 2026" is no evidence of "9 days".
+    undated = _DATES.sub(_unless_a_date, statement), _FULL_DATE.sub(_unless_a_date, evidence)
+    for said, shown in ((statement, evidence), undated):
+        values = values_of(shown)
+        for written, readings in figures_in(said, language).items():
+            if values.isdisjoint(readings) and max(readings) > (0 if written[0].isdigit() else SMALL):
+                return written
+    squeezed = _squeezed(evidence)
     known = {*terms(evidence), *(_calendar().get(word) for word in re.findall(r"\w+", folded(evidence)))}
     for name in _NAME.findall(statement):
         # German gives every noun a capital.
@@ -34,6 +44,27 @@ def invented_in(statement: str, evidence: str, language: str) -> str | None:
         if is_name and not (known.issuperset(terms(name)) or _calendar().get(folded(name), "") in known):
             return str(name)
     return next((code for code in _CODE.findall(statement) if _squeezed(code) not in squeezed), None)
+
+
+def misplaced_name(statement: str, evidence: str, elsewhere: str) -> str | None:
+    """Return a word that opens a sentence, that the evidence lacks, and that other text shows to be a name."""
+    names, known = set(_NAME.findall(elsewhere)), set(terms(evidence))
+    opening = (re.match(r"\W*(\w*)", statement[start:end]) for start, end in sentences(statement))
+    words = (found[1] for found in opening if found and found[1] in names)
+    return next(
+        (each for each in words if not (known.issuperset(terms(each)) or re.search(rf"\b{each.lower()}\b", elsewhere))),
+        None,
+    )
+
+
+def unfounded_in(statement: str, evidence: str) -> str | None:
+    """Return the first claim that has no word in common with the evidence. Talk of "I" or "you" is no claim."""
+    known = set(terms(evidence))
+    for sentence in (statement[start:end] for start, end in sentences(statement)):
+        is_a_claim = sentence.endswith((".", "!")) and not (_PERSONAL.search(sentence) or _NEGATION.search(sentence))
+        if is_a_claim and len(said := set(terms(sentence))) > 1 and said.isdisjoint(known) and not figures_in(sentence):
+            return sentence
+    return None
 
 
 def reverses(statement: str, quote: str) -> bool:
@@ -57,6 +88,17 @@ def follows_from(statement: str, quote: str, context: str) -> bool:
         and not reverses(statement, quote)
         and len(said & set(terms(evidence))) >= LEAST_SHARED * len(said)
     )
+
+
+def _unless_a_date(found: re.Match[str]) -> str:
+    """Blank a figure out if it has a date's form, or stands beside the name of a month or a weekday."""
+    beside = [folded(each) for each in found.groupdict().values() if each]
+    is_a_date = (
+        any(each in _calendar() for each in beside)
+        if beside
+        else not found[0].strip(".").isdigit() or len(found[0]) == 4
+    )
+    return " " if is_a_date else found[0]
 
 
 def _is_opposite(statement: str, sentence: str, is_close: bool) -> bool:

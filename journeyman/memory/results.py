@@ -9,6 +9,7 @@ from pydantic import Field
 from journeyman.graph.records.conversations import Citation, Outcome
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.spaces import Space
+from journeyman.graph.records.traces import ShownStep
 from journeyman.graph.records.values import Value
 from journeyman.graph.store import Transaction
 from journeyman.language.outline import Outline
@@ -75,6 +76,11 @@ class Answer(Value):
     @property
     def standing(self) -> Outcome:
         return "asked" if self.outcome == "ambiguous" else "unsure" if self.unsure else self.outcome
+
+
+class TracedAnswer(Answer):
+    trace: list[ShownStep] = []
+    """How the answer was come to."""
 
 
 class Wanted(Value):

@@ -51,17 +51,18 @@ class WatchedModel(ScriptedModel):
         super().__init__()
         self.flowing, self.stalled = threading.Event(), threading.Event()
         self.flowing.set()
-        self.script = self._reply
+        self.script = lambda _: self._after_any_stall({"notes": [], "opinions": []})
+        self.loop = lambda _: self._after_any_stall("")
 
-    def _reply(self, data):
+    def _after_any_stall(self, reply):
         if not self.flowing.is_set():
             self.stalled.set()
             self.flowing.wait()
-        return {"notes": []} if "messages" in data else {"sentences": []}
+        return reply
 
     @property
     def thrifty_spend(self):
-        return company.CALL_PRICE * sum(company.THRIFTY_QUESTION in each.get("question", "") for each in self.prompts)
+        return company.CALL_PRICE * sum(company.THRIFTY_QUESTION in each.asked["message"] for each in self.talks)
 
     def handle_error(self, *_):
         """A caller that was killed has hung up."""

@@ -15,7 +15,7 @@ NOTE = {"kind": "decision", "quote": MARCH[0], "about": "pallets", "statement": 
 
 def test_a_model_extracts_calls_a_tool_and_is_cut_off_by_a_pause(server, scripted, tracker, provider):
     server.env["JOURNEYMAN_CHAT_MODEL"] = scripted.settings(input_price=10).model_dump_json()
-    scripted.script = lambda data: {"notes": [NOTE]} if "messages" in data else {"sentences": []}
+    scripted.script = lambda _: {"notes": [NOTE], "opinions": []}
     server.init("--trial").start().staff()
     server.note("buying", "Build", f"After a long morning of comparing the three quotes, here it is. {MARCH[0]}")
     [record] = server.run("record", "list", "Build", "--kind", "decision", by="bo")["records"]
@@ -33,17 +33,18 @@ def test_a_model_extracts_calls_a_tool_and_is_cut_off_by_a_pause(server, scripte
         if scripted.connection.recv(1) == b"":
             hung_up.set()
 
-    scripted.script = stall
+    scripted.loop = stall
     bo = server.person("bo")
     asked = bo.write(at("wren"), "Trains", TRAIN)
     assert called.wait(90)
     server.run("worker", "pause", "wren")
     assert hung_up.wait(30)
-    scripted.script = lambda _: {"sentences": []}
+    scripted.follow("")  # so that replies are quotes
     server.run("worker", "resume", "wren")
     [reply] = until(lambda: [each for each in bo.replies_to(asked) if "47B" in text_of(each)])
 
     [page] = until(lambda: server.run("card", "show", "buying", by="bo")["pages"])
+    latest = server.run("conversation", "list", by="bo")["conversations"][0]
     head = server.write("head.json", json.dumps(server.run("audit", "head")))
     for by, words, expected in [
         ("bo", ["record", "confirm", record["id"]], "confirmed by 1"),
@@ -52,6 +53,7 @@ def test_a_model_extracts_calls_a_tool_and_is_cut_off_by_a_pause(server, scripte
         ("bo", ["ask", WHO], "confirmed by 1 person, approved by a lead"),
         ("bo", ["search", "pallets", "--index", "decisions"], "Our pallets come from Oakline"),
         ("bo", ["search", "build", "--index", "places"], "Build"),
+        ("bo", ["conversation", "show", latest["id"], "--trace"], "model scripted: done"),
         ("bo", ["who", "pallets"], "Mia Tester"),
         ("mia", ["card", "fix", page["id"], record["id"], "Oakline only."], "Done"),
         ("bo", ["card", "show", "buying"], "Oakline only. (fixed by Mia Tester)"),

@@ -17,6 +17,7 @@ from journeyman.graph.records.jobs import Job, Step
 from journeyman.graph.records.memory import Lesson, Source
 from journeyman.graph.records.workers import Worker
 from journeyman.inference.chat import ChatClient
+from journeyman.language.grounding import invented_in
 from journeyman.memory.erasure import erasing
 from journeyman.memory.metering import metered
 from journeyman.ops.server.direct_questions import DirectQuestion
@@ -445,3 +446,38 @@ def test_a_claim_is_held_to_its_source_however_its_figures_are_written(source, t
 
 def test_a_files_name_is_no_link():
     assert shown().reply("See README.md, and install Node.js.").text == "See README.md, and install Node.js."
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        ("Oakline supplies our pallets. [1]", None),
+        ("Fenwick supplies our pallets. [1]", "“Fenwick”"),
+        ("Oakline supplies our pallets. [1] Management signed this off.", "“Management signed this off.”"),
+        ("Oakline supplies our pallets. [1] Let me know if that helps.", None),
+    ],
+)
+def test_another_sources_name_and_an_uncited_claim_are_caught(reply, fault):
+    quotes = ["We buy our pallets from Oakline.", "We buy our tape from Fenwick."]
+    fields = {"ref": "", "space": "", "space_name": "", "author": "Di", "time": None, "subject": ""}
+    citations = tuple(Citation(id=str(number), quote=quote, **fields) for number, quote in enumerate(quotes))
+    shown = ShownToModel("Who supplies our pallets?")
+    shown.read(Said(text=f"{quotes[0]} [1]\n{quotes[1]} [2]", citations=citations), is_result=False)
+    found = shown.fault_in(reply, needs_a_source=True)
+    assert fault in found if fault else found is None
+
+
+@pytest.mark.parametrize(
+    ("statement", "invented"),
+    [
+        ("It takes 9 days.", "9"),
+        ("It is platform 14.", "14"),
+        ("21", "21"),
+        ("Di wrote on 9 May that it takes 5 days.", None),
+        ("On May 9, 2026 it took 5 days.", None),
+        ("It was said on the 9th, at 14:21.", None),
+        ("Di wrote on 10 May.", "10"),
+    ],
+)
+def test_a_date_bears_out_only_a_date(statement, invented):
+    assert invented_in(statement, "Di, 9 May 2026, 14:21\nIt takes five days.", "en") == invented

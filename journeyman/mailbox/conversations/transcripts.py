@@ -7,10 +7,11 @@ from journeyman.graph.ids import name_key
 from journeyman.graph.records.conversations import TAKES_PART, Citation, Conversation, Outgoing, Rating, Request
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.teams import UNLISTED
+from journeyman.graph.records.traces import ShownStep
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
-from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.conversations import conversations, traces
 from journeyman.org import places
 from journeyman.org.access import materials
 from journeyman.org.access.readers import reader_for, readers_at
@@ -41,6 +42,8 @@ class TranscriptEntry(Value):
     may_rate: bool = False
     rating: Rating | None = None
     """The reader's own."""
+    trace: list[ShownStep] = []
+    """How the worker came to its reply. A listing leaves it out."""
 
 
 class Transcript(Value):
@@ -68,8 +71,10 @@ def listing(tx: Transaction, caller: Caller, limit: int, words: str = "") -> lis
 def show(tx: Transaction, caller: Caller, id: str) -> Transcript:
     enforce(is_a(caller, "person"))
     conversation = tx.get(Conversation, id)
-    if conversation and (transcript := _as_seen(tx, reader_for(tx, caller), conversation)).turns:
-        return transcript
+    reader = reader_for(tx, caller)
+    if conversation and (transcript := _as_seen(tx, reader, conversation)).turns:
+        turns = [_with_trace(tx, reader, each) for each in transcript.turns]
+        return transcript.model_copy(update={"turns": turns})
     raise Refused("unknown-conversation", f"You know of no conversation {id}.", "See `journeyman conversation list`.")
 
 
@@ -111,6 +116,13 @@ def _as_seen(tx: Transaction, reader: Reader, conversation: Conversation) -> Tra
         client=tx.need(Place, client).name if client and turns else None,
         turns=sorted(turns, key=lambda turn: turn.time),
     )
+
+
+def _with_trace(tx: Transaction, reader: Reader, turn: TranscriptEntry) -> TranscriptEntry:
+    # An approver may have edited words out, which a model's tool calls would still hold.
+    if not turn.by_worker or turn.text is None or turn.edited:
+        return turn
+    return turn.model_copy(update={"trace": traces.of_reply(tx, reader, tx.need(Outgoing, turn.id))})
 
 
 def _overseers(tx: Transaction, conversation: Conversation, client: str | None) -> set[str]:

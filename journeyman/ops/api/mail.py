@@ -85,4 +85,6 @@ async def show_conversation(service: Server, session: Signed, id: Name) -> trans
 
 
 def _cited(found: list[transcripts.Transcript]) -> list[str]:
-    return [source.id for transcript in found for turn in transcript.turns for source in turn.sources]
+    turns = [turn for transcript in found for turn in transcript.turns]
+    traced = [id for turn in turns for step in turn.trace for id in step.sources]
+    return [*(source.id for turn in turns for source in turn.sources), *traced]

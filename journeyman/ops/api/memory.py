@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 from journeyman.graph.records.values import Name, Sentence, Value
 from journeyman.memory.knowledge import lessons
 from journeyman.memory.pipeline import importing, outdating
-from journeyman.memory.results import Answer, Experts, Hits
+from journeyman.memory.results import Experts, Hits, TracedAnswer
 from journeyman.memory.retrieval import items
 from journeyman.ops.api.access import Done, Server, Signed
 
@@ -51,7 +51,7 @@ async def search(service: Server, session: Signed, body: Search) -> Hits:
 
 
 @router.post("/ask")
-async def ask(service: Server, session: Signed, body: Question) -> Answer:
+async def ask(service: Server, session: Signed, body: Question) -> TracedAnswer:
     return await service.ask(session, body.question, body.client)
 
 

@@ -9,6 +9,7 @@ from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, step
 from journeyman.ops.cli.models import app as app
 from journeyman.ops.cli.models import model
+from journeyman.ops.server.home import Home
 
 Label = Annotated[str | None, Argument(help="Its label. By default, the model that the whole org uses.")]
 
@@ -103,10 +104,44 @@ def restrict_client(
     cli.show(cli.api.send("POST", "/model/restriction", json={"client": client, "local_only": not lift}), _overview)
 
 
+@command(model, "eval")
+def evaluate_model(
+    cli: Cli,
+    label: Label = None,
+    companies: Annotated[int, Option(min=1, max=4, help="How many invented companies, of 50 requests each.")] = 2,
+    no_extraction: Annotated[bool, Option("--no-extraction", help="Have the model only reply.")] = False,
+) -> None:
+    """Compare a chat model with the built-in ones on everyday requests, in a throwaway org. Its calls are paid for."""
+    from journeyman.ops.client.text_files import settings_of
+    from journeyman.ops.evaluation import comparing
+    from journeyman.ops.server.process import show_progress
+
+    home = Home.in_use()
+    settings = settings_of(home)
+    # With no server running, it is the model in the settings.
+    is_only = settings.chat_model and label is None and not home.url()
+    chat = settings.chat_model if is_only and settings.chat_model else comparing.model_of(cli.api, settings, label)
+    show_progress()
+    with display.progress_bar() as progress:
+        scores = comparing.compare(settings, chat, companies, progress, extracts=not no_extraction)
+    cli.show({"scores": [each.model_dump(mode="json") for each in scores]}, _scores)
+
+
 @command(model, "remove")
 def remove_model(cli: Cli, label: str) -> None:
     """Remove a chat model, with its key."""
     cli.show(cli.api.send("DELETE", f"/models/{step(label)}"), f"{label} is removed.")
+
+
+def _scores(found: dict[str, Any]) -> str:
+    built_in, chat = scores = found["scores"]
+    if chat["wrong"] > built_in["wrong"]:
+        advice = "It is wrong more often than the built-in models alone. A wrong answer costs more than none."
+    elif chat["right"] > built_in["right"]:
+        advice = "It is right more often than the built-in models alone, and wrong no more often."
+    else:
+        advice = "It does no better than the built-in models alone."
+    return f"{display.table(scores, list(chat), '')}\n\n{advice}"
 
 
 def _about(label: str | None) -> dict[str, str]:

@@ -93,3 +93,14 @@ def _cell(value: Any, name: str = "") -> str:
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+)", value):
         return f"{datetime.fromisoformat(value).astimezone():%Y-%m-%d %H:%M}"
     return "" if value is None else " ".join(str(value).split())
+
+
+def trace(steps: list[dict[str, Any]]) -> str:
+    """Write a line for each step of a reply's trace, with its sources below it."""
+    lines = []
+    for each in steps:
+        used = f", {each['tokens_read']} tokens read and {each['tokens_written']} written, ${each['cost']}"
+        what = " ".join(filter(None, [each["kind"], each["name"], each["asked"]]))
+        lines.append(f"  - {what}: {each['verdict']} ({each['seconds']:.1f} s{used * (each['kind'] == 'model')})")
+        lines += [f"      {id} {subject}" for id, subject in zip(each["sources"], each["subjects"], strict=True)]
+    return "".join(f"\n{line}" for line in lines)

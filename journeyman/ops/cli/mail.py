@@ -120,9 +120,12 @@ def list_conversations(cli: Cli, limit: int = 20) -> None:
 
 
 @command(conversation, "show")
-def show_conversation(cli: Cli, id: str) -> None:
+def show_conversation(
+    cli: Cli, id: str, trace: Annotated[bool, Option("--trace", help="Show how the worker came to each reply.")] = False
+) -> None:
     """Read one."""
-    cli.show(cli.api.get(f"/conversations/{step(id)}"), lambda found: "\n\n".join(map(_turn, found["turns"])))
+    found = cli.api.get(f"/conversations/{step(id)}")
+    cli.show(found, "\n\n".join(_turn(each) + display.trace(each["trace"] * trace) for each in found["turns"]))
 
 
 def _turn(turn: dict[str, Any]) -> str:

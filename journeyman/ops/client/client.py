@@ -18,7 +18,7 @@ MOST_WAITS, LONGEST_WAIT = 5, 60
 class Client:
     def __init__(self, url: str, token: str, acting_as: str | None = None, sign_in: str = "") -> None:
         """Set up the client. `sign_in` says how to get a credential, where the server refuses this one."""
-        self._sign_in = sign_in
+        self.token, self._sign_in = token, sign_in
         headers = {"Authorization": f"Bearer {quote(token)}"} if token else {}
         headers |= {"Journeyman-As": quote(acting_as)} if acting_as else {}
         self.url = url.rstrip("/")

@@ -27,7 +27,8 @@ class AppService:
 
     async def ask(self, question: str, client: str | None) -> Answer:
         client = await self._session.write(runs.client_to_read, self._run, question, client)
-        return await self._service.ask(self._session, question, client)
+        answer = await self._service.ask(self._session, question, client)
+        return Answer(**answer.model_dump(exclude={"trace"}))  # it would only fill the app's context
 
     async def remember(self, text: str, about_me: bool) -> Kept:
         return await self._kept(await self._session.write(checkpoints.remember, self._run, text, about_me))

@@ -14,6 +14,7 @@ from journeyman.outcomes import Refused
 from journeyman.work.abilities.reading import Search
 from journeyman.work.ability import Said, ability_for
 from journeyman.work.gate.interfaces.people import PeopleGate
+from journeyman.work.worker import tracing
 from journeyman.work.worker.agent import RULES, AgentRun, as_data, in_words, spec_of
 from journeyman.work.worker.citation_checks import ShownToModel
 
@@ -59,10 +60,15 @@ class DirectQuestion:
 
     async def _passages(self, wanted: Wanted) -> str:
         """Search. Once a client's material has been read, later searches keep to that client."""
-        found = await self._gate.gather(self._bearer, wanted, self._read.id if self._read else self._client)
+        with tracing.step("ability", Search.name(), wanted.model_dump_json(exclude_defaults=True)) as noted:
+            found = await self._gate.gather(self._bearer, wanted, self._read.id if self._read else self._client)
+            noted["sources"] = [each.id for each in found.sources]
         self._read = self._read or found.client
         return self._run.read(Said(text=found.text, citations=tuple(found.sources)), is_result=False)
 
     async def _respond(self, messages: list[ModelMessage], parameters: ModelRequestParameters) -> ModelResponse:
         client = self._read.id if self._read else None
-        return (await self._chat.respond(messages, parameters, client, self._shown.sources)).response
+        with tracing.step("model", self._chat.name) as noted:
+            reply = await self._chat.respond(messages, parameters, client, self._shown.sources)
+            noted |= tracing.usage_of(reply)
+        return reply.response

@@ -18,12 +18,14 @@ from journeyman.graph.records.server import SERVER
 from journeyman.graph.store import Store
 from journeyman.inference.chat import ChatClient
 from journeyman.mailbox.accounts import connector_status, mailboxes
+from journeyman.mailbox.conversations import traces
 from journeyman.mailbox.teams.cloud import Cloud
 from journeyman.mailbox.transport.login import check_account
 from journeyman.memory.metering import MeteredChat, metered
-from journeyman.memory.results import Answer
+from journeyman.memory.results import Answer, TracedAnswer
 from journeyman.ops.server.home import Home
 from journeyman.ops.server.trial import TrialPostOffice
+from journeyman.org.access.readers import reader_for
 from journeyman.org.audit.audit_batch import AuditBatch
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
@@ -42,6 +44,7 @@ from journeyman.runtime.timers import Timers
 from journeyman.runtime.wanted_actors import actor_name
 from journeyman.settings import Settings
 from journeyman.work.gate.interfaces.people import PeopleGate
+from journeyman.work.worker import tracing
 
 
 @dataclass
@@ -105,8 +108,18 @@ class Service:
             await self.timers.catch_up()
             return trial_clock.Time(now=clock.now(), days_ahead=days_ahead)
 
-    async def ask(self, session: Session, question: str, client: str | None) -> Answer:
-        answer = await self.gate.ask(session.bearer, question, client)
+    async def ask(self, session: Session, question: str, client: str | None) -> TracedAnswer:
+        with tracing.traced() as trace:
+            answer = await self._answer(session, question, client)
+        if self.settings.otlp_endpoint:
+            await self.gate.export_trace(session.bearer, trace)
+        shown = await session.read(lambda tx, caller: traces.as_shown(tx, reader_for(tx, caller), trace))
+        return TracedAnswer(**dict(answer), trace=shown)
+
+    async def _answer(self, session: Session, question: str, client: str | None) -> Answer:
+        with tracing.step("search", asked=question) as noted:
+            answer = await self.gate.ask(session.bearer, question, client)
+            noted |= {"verdict": answer.standing, "sources": [each.id for each in answer.sources]}
         if answer.outcome == "ambiguous" or (chat := await self.chat_for(session, question)) is None:
             return answer
         await chat.load()

@@ -37,6 +37,7 @@ class ModelView(Tuning):
     url: str
     local: bool
     allowed: bool
+    has_key: bool
     input_price: Decimal
     output_price: Decimal
     failure: str | None
@@ -189,6 +190,7 @@ def _view(tx: Transaction, model: NamedModel) -> ModelView:
     return ModelView(
         **model.settings.model_dump(include=set(ModelView.model_fields)),
         label=model.label,
+        has_key=model.has_key,
         allowed=lineups.is_allowed(tx, model.settings),
         failure=setback.cause if setback else None,
         failed_at=setback.time if setback else None,

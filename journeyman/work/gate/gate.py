@@ -21,6 +21,7 @@ from journeyman.work.gate.wakeups import Wakeups
 
 if TYPE_CHECKING:
     from journeyman.memory.service import MemoryService
+    from journeyman.work.gate.spans import SpanExporter
 
 
 class Gate:
@@ -34,11 +35,12 @@ class Gate:
         per_minute: int,
         model: ChatModel | None = None,
         public_url: str = "",
+        spans: "SpanExporter | None" = None,
     ) -> None:
         self._store = store
         self._wakeups = Wakeups()
         self.audit = AuditBatch(store)
-        shared = Shared(credential, store, memory, self.audit, self._wakeups, per_minute, model, public_url)
+        shared = Shared(credential, store, memory, self.audit, self._wakeups, per_minute, model, public_url, spans)
         self.people = PeopleGate(shared)
         self.workers = WorkerGate(shared)
         self.extractors = ExtractorGate(shared)

@@ -8,10 +8,11 @@ from journeyman.graph.records.conversations import Conversation, Delivery, Outgo
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import DERIVED_FROM, Origin
 from journeyman.graph.records.spaces import Space
+from journeyman.graph.records.traces import TraceStep
 from journeyman.graph.records.values import domain_of
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
-from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.conversations import conversations, traces
 from journeyman.mailbox.inbound import holds
 from journeyman.mailbox.inbound.inbox import reply_subject
 from journeyman.mailbox.outbound import outbox
@@ -28,7 +29,9 @@ from journeyman.work.gate import requests, steps
 from journeyman.work.messages import Draft
 
 
-def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft]) -> Refused | None:
+def submit(
+    tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft], trace: Sequence[TraceStep] = ()
+) -> Refused | None:
     """Store the replies. If the audience has changed so that one can't go, none is stored, and the work is redone."""
     worker, request = requests.claimed(tx, caller, lease)
     if request.parent:
@@ -59,6 +62,7 @@ def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft
     reserved = ledger.reservation_for(tx, request.id)
     for message, send in list(zip(messages, sends, strict=True))[: reserved.calls if reserved else 0]:
         request = _store(tx, worker, request, message, min(send.clients, default=send.bound_to))
+        traces.keep(tx, request, message, trace)
     ledger.settle(tx, request.id, min(len(messages), reserved.calls if reserved else 0), client=client or bound_to)
     tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=()))
     return None

@@ -1,5 +1,6 @@
 """A worker's side of using an ability. A refusal becomes words for the asker."""
 
+import json
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from journeyman.outcomes import Refused
 from journeyman.retry import retry_until_available
 from journeyman.work.ability import Said, ability_for
 from journeyman.work.messages import AbilityUse, Brief, FollowUp
+from journeyman.work.worker import tracing
 
 if TYPE_CHECKING:
     from journeyman.work.gate.interfaces.workers import WorkerGate
@@ -39,18 +41,27 @@ class AbilityClient:
         return await self._use(brief, AbilityUse(call, by_model=True))
 
     async def call_tool(self, brief: Brief, call: Call) -> Said | None:
-        return await _outcome(lambda: self._gate.call_tool(self._credential.bearer, brief.lease, call))
+        with tracing.step("tool", call.ability, _arguments(call)):
+            return await _outcome(lambda: self._gate.call_tool(self._credential.bearer, brief.lease, call))
 
     async def follow_up(self, brief: Brief) -> Said | None:
         """Carry on the job or the offer that a message belongs to."""
         return await _worded(self._follow_up(brief))
 
     async def _use(self, brief: Brief, usage: AbilityUse) -> Said | None:
-        # The gate refuses an outsider's act, and that comes before any fault in its wording.
-        timed = usage._replace(
-            time_meant=_time_in(brief, usage.call) if brief.may_instruct else None, language=brief.language
-        )
-        return await _outcome(lambda: self._gate.use(self._credential.bearer, brief.lease, timed))
+        # Until it has turned out to be for everyone, it counts as the asker's own affair.
+        with tracing.step("ability", usage.call.ability, _arguments(usage.call), private=True) as noted:
+            # The gate refuses an outsider's act, and that comes before any fault in its wording.
+            timed = usage._replace(
+                time_meant=_time_in(brief, usage.call) if brief.may_instruct else None, language=brief.language
+            )
+            said = await _outcome(lambda: self._gate.use(self._credential.bearer, brief.lease, timed))
+            if said:
+                noted |= {"verdict": said.outcome or "done", "sources": said.sources}
+                noted["private"] = said.private or usage.room == "asker"
+            else:
+                noted["verdict"] = "empty"
+        return said
 
     async def _follow_up(self, brief: Brief) -> Said | None:
         if brief.carries_on:
@@ -70,6 +81,11 @@ def as_words(refusal: Refused) -> Said:
         raise refusal
     refusal = Refused(refusal.rule, translated(refusal.message), translated(refusal.instead))
     return Said(text=refusal.without_commands, private=True, outcome="asked")
+
+
+def _arguments(call: Call) -> str:
+    given = {name: value for name, value in call.arguments.items() if value}
+    return json.dumps(given, ensure_ascii=False) if given else ""
 
 
 def _time_in(brief: Brief, call: Call) -> Schedule | None:

@@ -19,6 +19,7 @@ from journeyman.graph.records.tools import ToolSpec
 from journeyman.language.messages import say
 from journeyman.outcomes import Refused
 from journeyman.work.ability import Said, every_ability
+from journeyman.work.worker import tracing
 from journeyman.work.worker.ability_client import NOT_THE_ASKERS_CONCERN
 from journeyman.work.worker.calculating import CALCULATE, calculate
 from journeyman.work.worker.citation_checks import ShownToModel
@@ -89,9 +90,12 @@ class AgentRun:
             # A small model may write its reply without the tool.
             usual: Literal["answered", "done"] = "answered" if is_a_question or "[" in str(output) else "done"
             reply = output if isinstance(output, Reply) else Reply(text=output, outcome=usual)
-            if fault := self._shown.fault_in(
-                reply.text, needs_a_source=reply.outcome == "answered" and bool(reply.text)
-            ):
+            with tracing.step("check", "grounding") as noted:
+                fault = self._shown.fault_in(
+                    reply.text, needs_a_source=reply.outcome == "answered" and bool(reply.text)
+                )
+                noted |= {"verdict": "failed", "asked": fault} if fault else {"verdict": "passed"}
+            if fault:
                 raise ModelRetry(fault)
             return reply
 
@@ -106,7 +110,8 @@ class AgentRun:
         return self._shown.reply(reply.text).model_copy(update={"outcome": reply.outcome})
 
     async def _calculate(self, call: Call) -> str:
-        return as_data(self.read(Said(text=calculate(str(call.arguments.get("expression")), self._shown.everything))))
+        with tracing.step("tool", CALCULATE.name, expression := str(call.arguments.get("expression"))):
+            return as_data(self.read(Said(text=calculate(expression, self._shown.everything))))
 
     def _refusal(self, refusal: Refused) -> str:
         """Let the reply say that a tool refused. The refusal's words are no evidence, as they may echo the model's."""

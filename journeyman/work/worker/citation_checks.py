@@ -5,7 +5,7 @@ import re
 from journeyman.graph.records.conversations import Citation
 from journeyman.language.detection import known_language_of
 from journeyman.language.figures import figures_in
-from journeyman.language.grounding import invented_in, reverses
+from journeyman.language.grounding import invented_in, misplaced_name, reverses, unfounded_in
 from journeyman.language.locale_files import ENGLISH
 from journeyman.language.messages import say
 from journeyman.language.passages import flat, sentences
@@ -79,6 +79,13 @@ class ShownToModel:
                     return fault
             if word := self._invented_in(uncited, cited):
                 return f"No source that you cite has “{word}”. Cite one that does, use calculate, or leave it out."
+        is_translated = any(known_language_of(self._citations[each - 1].quote) != self._language for each in cited)
+        if (
+            needs_a_source
+            and not (is_translated or self.has_results)
+            and (claim := unfounded_in(_MARKS.sub("", text), self.everything))
+        ):
+            return f"Nothing that you were shown says “{claim}” Leave it out."
         return None
 
     def reply(self, text: str) -> Said:
@@ -110,7 +117,10 @@ class ShownToModel:
 
     def _invented_in(self, words: str, numbers: list[int]) -> str | None:
         evidence = "\n".join([self._given, *(self._lines[number - 1] for number in numbers)])
-        return invented_in(_LINK.sub(" ", re.sub(r"(?m)^ *\d{1,2}[.)] ", "", words)), evidence, self._language)
+        words = _LINK.sub(" ", re.sub(r"(?m)^ *\d{1,2}[.)] ", "", words))
+        # German gives every noun a capital, so there other text doesn't show what is a name.
+        elsewhere = "" if self._language == "de" else self.everything
+        return invented_in(words, evidence, self._language) or misplaced_name(words, evidence, elsewhere)
 
     def _if_shown(self, found: re.Match[str]) -> str:
         link = _bare(found[0])

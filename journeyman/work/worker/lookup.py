@@ -13,6 +13,7 @@ from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.retry import retry_until_available
 from journeyman.work.messages import Brief
+from journeyman.work.worker import tracing
 from journeyman.work.worker.recognising import QUESTION, REMARK, Sentence
 
 if TYPE_CHECKING:
@@ -85,6 +86,9 @@ class Lookup:
 
     async def _ask(self, brief: Brief, room: Room, asked: Asked, client: str | None) -> Answer:
         gate, credential, asked = self._gate, self._credential, asked._replace(language=brief.language)
-        return await retry_until_available(
-            lambda: gate.ask_for_request(credential.bearer, brief.lease, room, asked, client)
-        )
+        with tracing.step("search", asked=asked.question, private=room == "asker") as noted:
+            answer = await retry_until_available(
+                lambda: gate.ask_for_request(credential.bearer, brief.lease, room, asked, client)
+            )
+            noted |= {"verdict": answer.standing, "sources": [each.id for each in answer.sources]}
+        return answer

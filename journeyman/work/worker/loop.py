@@ -1,8 +1,10 @@
 """Runs a worker: it takes requests from the gate, and hands back drafts."""
 
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from journeyman.graph.records.traces import TraceStep
 from journeyman.inference.chat_failures import ModelDown, ModelFailure
 from journeyman.language import locale_files
 from journeyman.language.detection import ENGLISH_PLEASE, language_of, language_to_reply_in
@@ -30,6 +32,7 @@ from journeyman.work.worker.recognising import (
     Sentence,
     recognise,
 )
+from journeyman.work.worker.tracing import traced
 
 if TYPE_CHECKING:  # a worker's process stays small by not loading the gate's own code
     from journeyman.work.gate.interfaces.workers import WorkerGate
@@ -59,7 +62,9 @@ class WorkerLoop:
         """Returns once there has been nothing to do for `idle` seconds."""
         while brief := await retry_until_available(lambda: self._gate.claim_request(self._credential.bearer, idle)):
             try:
-                await self.hand_in(brief, await self.draft(brief))
+                with traced() as trace:
+                    drafts = await self.draft(brief)
+                await self.hand_in(brief, drafts, trace)
             except PutAside:
                 log.info("Request %s waits for someone else.", brief.lease.work)
             except Refused as refusal:
@@ -205,9 +210,9 @@ class WorkerLoop:
             return await self._replies(brief, [(questions[0].question, unsure)], questions, None, [])
         return await self._replies(brief, [], questions, None, [reply, *done] if reply.text else done)
 
-    async def hand_in(self, brief: Brief, drafts: list[Draft]) -> None:
+    async def hand_in(self, brief: Brief, drafts: list[Draft], trace: Sequence[TraceStep] = ()) -> None:
         if refusal := await retry_until_available(
-            lambda: self._gate.submit(self._credential.bearer, brief.lease, drafts)
+            lambda: self._gate.submit(self._credential.bearer, brief.lease, drafts, trace)
         ):
             log.info("Request %s will be drafted again (%s).", brief.lease.work, refusal.rule)
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
@@ -16,6 +17,7 @@ from journeyman.retry import retry_until_available
 from journeyman.work.abilities.reading import Open, Search
 from journeyman.work.ability import Said, ability_for, every_ability
 from journeyman.work.messages import AgentSetup, Brief
+from journeyman.work.worker import tracing
 from journeyman.work.worker.ability_client import AbilityClient
 from journeyman.work.worker.agent import RULES, AgentRun, as_data, in_words, spec_of
 from journeyman.work.worker.citation_checks import ShownToModel
@@ -89,13 +91,17 @@ class ToolLoop:
         self._steps += 1
         gate, credential, prompt = self._gate, self._credential, _written_out(messages, parameters)
         step = (self._brief.lease, self._steps, hashlib.sha256(prompt.encode()).hexdigest())
-        kept, client = await retry_until_available(lambda: gate.recall_step(credential.bearer, *step))
-        if kept:
-            return _RESPONSE.validate_json(kept)
-        response = (await self._chat.respond(messages, parameters, client)).response
-        await retry_until_available(
-            lambda: gate.record_step(credential.bearer, *step, _RESPONSE.dump_json(response).decode())
-        )
+        with tracing.step("model", self._chat.name) as noted:
+            kept, client = await retry_until_available(lambda: gate.recall_step(credential.bearer, *step))
+            if kept:
+                response = _RESPONSE.validate_json(kept)
+            else:  # its cost is kept with it, so that the trace is whole after a restart
+                reply = await self._chat.respond(messages, parameters, client)
+                response = replace(reply.response, metadata=tracing.usage_of(reply))
+                await retry_until_available(
+                    lambda: gate.record_step(credential.bearer, *step, _RESPONSE.dump_json(response).decode())
+                )
+            noted |= response.metadata or {}
         return response
 
     async def _use_ability(self, call: Call) -> str:

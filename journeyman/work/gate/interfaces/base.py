@@ -19,6 +19,7 @@ from journeyman.work.gate.wakeups import Wakeups
 
 if TYPE_CHECKING:
     from journeyman.memory.service import MemoryService
+    from journeyman.work.gate.spans import SpanExporter
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Shared:
     per_minute: int
     model: ChatModel | None
     public_url: str
+    spans: "SpanExporter | None"
 
 
 class Interface:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from journeyman.graph.records.traces import TraceStep
 from journeyman.graph.store import Transaction
 from journeyman.memory.results import Answer, Asked, Experts, Hits, Passages, Wanted
 from journeyman.org import places
@@ -42,6 +43,11 @@ class PeopleGate(ModelCallers):
         found = await self._shared.memory.gather(self._shared.credential.bearer, bearer.org, audience, wanted)
         self._shared.audit.note(bearer.org, reader, "read.ask", "memory", sources=[each.id for each in found.sources])
         return found
+
+    async def export_trace(self, bearer: Bearer, trace: Sequence[TraceStep]) -> None:
+        enforce(counts_as_a_person(await self._session(bearer).caller()))
+        if self._shared.spans:
+            self._shared.spans.export(bearer.org, "direct", trace)
 
     async def index_now(self, bearer: Bearer, sources: Sequence[str]) -> None:
         enforce(counts_as_a_person(await self._session(bearer).caller()))

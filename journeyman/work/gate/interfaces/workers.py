@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from journeyman.graph.records.conversations import Call, Room
 from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.traces import TraceStep
 from journeyman.language.messages import speaking
 from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.credentials import Bearer
@@ -72,8 +73,12 @@ class WorkerGate(ModelCallers):
             lambda reads: session.write(speaking(message.language)(ability_calls.follow_up), lease, message, reads),
         )
 
-    async def submit(self, bearer: Bearer, lease: Lease, drafts: Sequence[Draft]) -> Refused | None:
-        refusal = await self._session(bearer).write(replies.submit, lease, drafts)
+    async def submit(
+        self, bearer: Bearer, lease: Lease, drafts: Sequence[Draft], trace: Sequence[TraceStep] = ()
+    ) -> Refused | None:
+        refusal = await self._session(bearer).write(replies.submit, lease, drafts, trace)
+        if self._shared.spans and not refusal:
+            self._shared.spans.export(bearer.org, lease.work, trace)
         self._wakeups.wake((bearer.org, "outbox"))
         return refusal
 

@@ -1,0 +1,46 @@
+"""Keeps how a worker came to a reply, and shows that to someone who may see that reply."""
+
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter
+
+from journeyman.graph.ids import stable_id
+from journeyman.graph.records.conversations import Outgoing, Request
+from journeyman.graph.records.jobs import Step
+from journeyman.graph.records.memory import DERIVED_FROM, Source
+from journeyman.graph.records.traces import ShownStep, TraceStep
+from journeyman.graph.store import Link, Transaction
+from journeyman.org.access import materials
+from journeyman.policy.seeing import Reader
+
+_STEPS = TypeAdapter(list[TraceStep])
+
+
+def keep(tx: Transaction, request: Request, reply: Outgoing, trace: Sequence[TraceStep]) -> None:
+    """Store a reply's trace as a step of its request. Erasing the request, or any source that was read, ends it."""
+    was_alone = reply.room == "asker" or not request.copied
+    if steps := [each for each in trace if was_alone or not each.private]:
+        result = _STEPS.dump_json(steps, exclude_defaults=True).decode()
+        kept = tx.put(Step(id=_id_for(reply), request=request.id, name="trace", time=reply.made, result=result))
+        read = tx.get_many(Source, {*reply.sources, *(id for each in steps for id in each.sources)})
+        tx.link(Link(kept.id, DERIVED_FROM, id) for id in read)
+
+
+def of_reply(tx: Transaction, reader: Reader, reply: Outgoing) -> list[ShownStep]:
+    kept = tx.get(Step, _id_for(reply))
+    return as_shown(tx, reader, _STEPS.validate_json(kept.result)) if kept and kept.result else []
+
+
+def as_shown(tx: Transaction, reader: Reader, trace: Sequence[TraceStep]) -> list[ShownStep]:
+    """Name each step's sources, and leave out those that the reader may not see."""
+    read = tx.get_many(Source, {id for each in trace for id in each.sources})
+    seen = {id for id in read if materials.sees_all(tx, reader, [id])}
+    return [
+        ShownStep(**dict(each) | {"sources": ids, "subjects": [read[id].subject for id in ids]})
+        for each in trace
+        for ids in [[id for id in dict.fromkeys(each.sources) if id in seen]]
+    ]
+
+
+def _id_for(reply: Outgoing) -> str:
+    return stable_id("st", reply.id, "trace")
