@@ -76,7 +76,7 @@ def served(program, file):
         port = probe.getsockname()[1]
     words = [program, "-m", file, "--host", "127.0.0.1", "--port", str(port), "-c", str(CONTEXT), "-np", "1"]
     with file.with_suffix(".log").open("w") as log:
-        server = subprocess.Popen([*words, "--jinja", "--offline", "--no-webui"], stdout=log, stderr=log)
+        server = subprocess.Popen([*words, "--jinja", "--offline", "--no-ui"], stdout=log, stderr=log)
     try:
         patiently = retry(stop=stop_after_delay(120), wait=wait_fixed(0.5), reraise=True)
         patiently(lambda: httpx2.get(f"http://127.0.0.1:{port}/health", trust_env=False).raise_for_status())()
