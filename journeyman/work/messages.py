@@ -56,6 +56,8 @@ class Brief(NamedTuple):
     """The sender owns an action, or has asked for one, that they may be writing about."""
     overheard: bool = False
     """The worker was only copied."""
+    in_tracked_thread: bool = False
+    """It looks for new actions in this thread."""
     may_be_about_else: bool = False
     """It came where an answer is awaited, but in a chat, where people also write about other things."""
     takes_tasks: bool = False

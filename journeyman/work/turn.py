@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from journeyman.language import recurrence
 from journeyman import clock
 from journeyman.graph.ids import name_key, stable_id
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
@@ -145,6 +146,14 @@ class Turn:
 
     def finish(self, job: Job) -> None:
         self.change(job, state="done", due=None, listens_in=None)
+
+    def repeat(self, job: Job) -> None:
+        """Set a job for the next time of its rule, or finish it if it has none."""
+        if job.rule is None:
+            self.finish(job)
+            return
+        first = (job.editions[0].due or self.now).astimezone(ZoneInfo(job.zone) if job.zone else self.zone)
+        self.change(job, state="waiting", due=recurrence.next_time(job.rule, first, self.now))
 
     def may_hear(self, client: str | None, sources: Iterable[str] = (), tools: Sequence[Sequence[str]] = ()) -> bool:
         if not may_hear_tools(self.audience.readers, tools):

@@ -87,7 +87,7 @@ class TellOfActions(Ability):
             say(f"actions_{'done' if is_done else self.kind}", name=by.name),
             lines,
             say("their_words", name=by.name, words=self.note) if self.note else "",
-            say("how_to_update", name=by.name) if self.kind in ("assigned", "late") else "",
+            say("how_to_update") if self.kind in ("assigned", "late") else "",
             say("what_you_can_do") if self.kind in ("unanswered", "unreachable") else "",
         ]
         basis = tuple(each.source.id for each in found)

@@ -7,6 +7,9 @@ from typing import Any, ClassVar, Self
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
+from journeyman.memory.sessions.actions import Action
+from journeyman.work.actions import lists
+from journeyman.outcomes import Refused
 from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.messages import day, english, month, say
@@ -38,7 +41,7 @@ class _Listing(Ability):
         period = period_in(sentence, brief.written, language) or period_in(beside, brief.written, language) or Period()
         place, written = next(iter(as_written(brief.places, sentence).items()), ("", ""))
         about = topic_in(sentence.replace(written, ""), OpenItems, Decisions, Changes, introduced=True)
-        if cls is OpenItems and not about and re.search(rf"\b{any_of('myself')}", sentence):
+        if cls is OpenItems and not about and re.search(rf"\b(?:{any_of('myself')}|{any_of('my')})", sentence):
             about = brief.asker_name
         elif not about and re.search(r"\b(?:s?he|his|her)\b", sentence):  # another sentence names the person
             about = " ".join(
@@ -66,7 +69,7 @@ class _Listing(Ability):
 
 
 class OpenItems(_Listing):
-    """List the commitments that are open in a project or team."""
+    """List the actions and promises that are open in a project or team, or else the asker's own actions."""
 
     example: ClassVar = english("example_open")
 
@@ -77,14 +80,34 @@ class OpenItems(_Listing):
         return cls(**cls._limits(brief, sentence), overdue=bool(re.search(rf"\b{any_of('overdue')}", sentence)))
 
     def do(self, turn: Turn) -> Said:
-        narrowing, span = self._narrowing(turn)
-        found = lines.still_open(narrowing.standings(turn, "commitment", "status"))
-        found = [each for each in found if not self.overdue or (each.record.due or turn.now.date()) < turn.now.date()]
-        note = say("may_be_done")
-        note *= any(each.record.kind == "commitment" for each in found)
+        today = turn.now.date()
+        own = [] if self.place else self._wanted(turn, lists.of_asker(turn), self.about)
+        try:
+            narrowing, span = self._narrowing(turn)
+        except Refused:  # no place is named, so the asker's own actions are all that it can mean
+            if self.place or not lists.of_asker(turn):
+                raise
+            found, standings, client, span = [], [], None, say("your_actions")
+        else:
+            tracked, client = lists.in_places(turn, narrowing.places), narrowing.client
+            standings = lists.untracked(lines.still_open(narrowing.standings(turn, "commitment", "status")), tracked)
+            found = self._wanted(turn, tracked, narrowing.about)
+            own = own if narrowing.about == self.about.strip() else []  # or else that was a place's name, mistyped
+        fitting = [each for each in own if each.client in (None, client)] if client else lists.of_one_client(own)
+        if beyond := [each for each in fitting if each not in found]:
+            client = client or min(filter(None, (each.client for each in beyond)), default=None)
+            span = say("and").join([span, say("your_actions")]) if found or standings else say("your_actions")
+        standings = [each for each in standings if not self.overdue or (each.record.due or today) < today]
+        notes = [say("may_be_done")] * any(each.record.kind == "commitment" for each in standings)
+        notes += [say("other_clients_actions")] * (len(fitting) < len(own))
+        items, note = [*lists.in_order([*found, *beyond]), *standings], " ".join(notes)
         if self.overdue:
-            return listed(turn, narrowing, found, say("overdue_in", span=span), say("nothing_overdue", span=span), note)
-        return listed(turn, narrowing, found, say("open_in", span=span), say("nothing_open", span=span), note)
+            return listed(turn, client, items, say("overdue_in", span=span), say("nothing_overdue", span=span), note)
+        return listed(turn, client, items, say("open_in", span=span), say("nothing_open", span=span), note)
+
+    def _wanted(self, turn: Turn, found: list[Action], about: str) -> list[Action]:
+        still_open = [each for each in found if (lists.is_late(each, turn.now.date()) if self.overdue else each.is_open)]
+        return lists.about(turn.tx, still_open, about)
 
 
 class Changes(_Listing):
@@ -95,7 +118,7 @@ class Changes(_Listing):
     def do(self, turn: Turn) -> Said:
         narrowing, span = self._narrowing(turn, usual_days=None if self.about else 7)
         found = sorted(narrowing.standings(turn), key=lambda each: each.record.kind != "decision")
-        return listed(turn, narrowing, found, say("new_in", span=span), say("nothing_new", span=span))
+        return listed(turn, narrowing.client, found, say("new_in", span=span), say("nothing_new", span=span))
 
 
 class Decisions(_Listing):
@@ -106,4 +129,4 @@ class Decisions(_Listing):
     def do(self, turn: Turn) -> Said:
         narrowing, span = self._narrowing(turn)
         none = say("nothing_decided", span=span)
-        return listed(turn, narrowing, narrowing.standings(turn, "decision"), say("decided_in", span=span), none)
+        return listed(turn, narrowing.client, narrowing.standings(turn, "decision"), say("decided_in", span=span), none)

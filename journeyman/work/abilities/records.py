@@ -3,6 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from collections.abc import Sequence
+from journeyman.graph.records.conversations import Citation
+from journeyman.memory.sessions.actions import Action
+from journeyman.work.actions import lists
 from journeyman.graph.ids import name_key
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
@@ -95,19 +99,40 @@ def _is_in(names: set[str], wanted: set[str], source: Source) -> bool:
     return bool(names & written) if names else wanted <= written
 
 
+class Entry(NamedTuple):
+    """A line of a list, with what it rests on."""
+
+    text: str
+    source: Source
+    quote: str
+    basis: frozenset[str] = frozenset()
+
+
+def entries(turn: Turn, found: Sequence[Standing | Action]) -> list[Entry]:
+    sources = turn.known.sources(each.record.source for each in found if isinstance(each, Standing))
+    return [
+        Entry(lines.text_of(each), sources[each.record.source][0], each.record.quote, each.basis)
+        if isinstance(each, Standing)
+        else Entry(lists.line_for(turn.tx, each), each.source, each.now.title)
+        for each in found
+    ]
+
+
+def sections(turn: Turn, parts: Sequence[tuple[str, Sequence[Standing | Action]]]) -> Said:
+    """Write lists below their headings, with their sources numbered throughout."""
+    paragraphs, cited = [], list[Citation]()
+    for heading, found in parts:
+        shown, more = entries(turn, found[:MOST_LINES]), len(found[MOST_LINES:])
+        items = "\n".join(f"- {each.text} [{number}]" for number, each in enumerate(shown, len(cited) + 1))
+        paragraphs += [heading, items, say("more", count=more) * bool(more)]
+        cited += [citation(turn.tx, turn.audience, each.source, each.quote, each.basis) for each in shown]
+    return Said(text="\n\n".join(filter(None, paragraphs)), citations=tuple(cited))
+
+
 def listed(
-    turn: Turn, narrowing: Narrowing, found: list[Standing], heading: str, otherwise: str, note: str = ""
+    turn: Turn, client: str | None, found: Sequence[Standing | Action], heading: str, otherwise: str, note: str = ""
 ) -> Said:
     if not found:
-        return Said(text=otherwise, carries=narrowing.client, outcome="empty")
-    shown, more = found[:MOST_LINES], len(found[MOST_LINES:])
-    sources = turn.known.sources(each.record.source for each in shown)
-    items = "\n".join(f"- {lines.text_of(each)} [{number}]" for number, each in enumerate(shown, 1))
-    return Said(
-        text="\n\n".join(filter(None, [heading, items, say("more", count=more) * bool(more), note])),
-        citations=tuple(
-            citation(turn.tx, turn.audience, sources[each.record.source][0], each.record.quote, each.basis)
-            for each in shown
-        ),
-        carries=narrowing.client,
-    )
+        return Said(text=otherwise, carries=client, outcome="empty")
+    said = sections(turn, [(heading, found)])
+    return said.model_copy(update={"text": f"{said.text}\n\n{note}".strip(), "carries": client})

@@ -8,6 +8,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
+from journeyman.work import errands, recipients
+from journeyman.work.ability import Reading, Understood
+from journeyman.language.names import ME
+from journeyman.language.locale_files import load
+from journeyman.language.times.words import words_of
+from journeyman.graph.records.org import Person
+from journeyman.org.people import directory
 from journeyman.graph.records.jobs import Job
 from journeyman.language import recurrence
 from journeyman.language.detection import known_language_of
@@ -27,24 +34,47 @@ LONGEST, SHORT = 600, 6
 
 
 class Remind(Ability):
-    """Remind the asker of something at a later time, once or again and again."""
+    """Remind the asker, or colleagues, of something at a later time, once or again and again."""
 
     example: ClassVar = english("example_remind")
     effect: ClassVar = "acts"
 
     when: str = Field(max_length=LONGEST, description="In words, such as 'Friday at 14:00' or 'every weekday at 9'")
     what: str = Field(default="", max_length=LONGEST, description="Such as 'to call the haulier'")
+    who: list[str] = Field(default=[], max_length=25, description=f"Empty for the asker alone. {recipients.WHO}")
 
     @classmethod
-    def guessed(cls, brief: Brief, sentence: str) -> Self:
+    async def worked_out(cls, reading: Reading, sentence: str) -> Understood:
+        """Where it is for others, read the sentence as if it were for the asker, and add their names."""
+        brief = reading.brief
+        own = _read(sentence, brief.language)
+        is_for_others, has_me = bool(own and own.is_for_others), re.search(rf"\b{any_of('me')}|ame\b", sentence)
+        rows = await recipients.named_in(reading, sentence) if is_for_others or not has_me else []
+        row = next(iter(rows), None)
+        verb = next((each for each in words_of(sentence, brief.language) if each.is_a("asking")), None)
+        if is_for_others and verb:
+            row = next((each for each in rows if each.start >= verb.end), None)
+            if not (row and row.others and len(sentence[verb.end : row.start].split()) < 2):
+                row = await recipients.addressed_in(reading, sentence)
+        between = sentence[min(row.end, verb.end) : max(row.start, verb.start)].split() if row and verb else ["", "", ""]
+        if not (row and row.others and (is_for_others or (row.start and len(between) == 1 and ":" not in between[0]))):
+            return Understood(cls.guessed(brief, sentence))
+        start = row.start - len(found[0]) if (found := re.search(r"\b[aà] $", sentence[: row.start])) else row.start
+        as_own = f"{sentence[:start]}{load(brief.language, 'requests')['me'].split()[0]}{sentence[row.end :]}"
+        text = " ".join(as_own if each == sentence else each for each in said_in(brief.text, brief.worker_name, brief.asker_name))
+        remind = cls.guessed(brief._replace(text=text), as_own, for_others=True)
+        return Understood(remind.model_copy(update={"who": row.names[:25]}), is_for_others or bool(verb and row.end <= verb.start))
+
+    @classmethod
+    def guessed(cls, brief: Brief, sentence: str, *, for_others: bool = False) -> Self:
         """Take the time and the matter from the sentence, and from its neighbours where it lacks either."""
         language = known_language_of(brief.text or sentence)
         if (own := _read(sentence, language)) is None:
             return cls(when=sentence[:LONGEST])  # reading its time will say what is unclear
         if own.is_negated:
             raise Refused("no-reminder", say("no_reminder"), say("cancel_instead"))
-        if own.is_for_others:
-            raise Refused("own-reminders", say("own_reminders"), say("others_can_ask"))
+        if own.is_for_others and not for_others:
+            raise Refused("nobody-named", say("who_is_meant"), say("give_full_name"))
         others = [each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each]
         if own.fields and (correction := _correction_after(sentence, brief, language)):
             raise Refused(
@@ -61,6 +91,9 @@ class Remind(Ability):
         return cls(when=" ".join([sentence, *timed[:1]])[:LONGEST], what=what[:LONGEST])
 
     def proposal(self) -> str:
+        if self.who:
+            names = errands.joined(say("you") if each == ME else each for each in self.who)
+            return say("propose_remind_others", names=names, when=self.when, what=self.what)
         return (
             say("propose_reminder", when=self.when)
             if self.what in self.when
@@ -77,6 +110,9 @@ class Remind(Ability):
             return Said(text=text, offer=offer)
         due, rule = turn.time_meant
         zone = due.tzinfo.key if isinstance(due.tzinfo, ZoneInfo) else None
+        to = recipients.look_up(turn, self.who) if self.who else {}
+        if to.keys() - {turn.asker.email}:
+            return self._for_others(turn, to, turn.time_meant, zone)
         job = turn.set_job(
             self, say("title_reminder", matter=self._matter), due, turn.client_in(self.what), rule=rule, zone=zone
         )
@@ -91,22 +127,58 @@ class Remind(Ability):
             return Said(text=say("cancel_any_time", text=text), about=job.id)
         return Said(text=say("reminder_set", when=when, matter=self._matter), about=job.id)
 
+    def _for_others(self, turn: Turn, to: dict[str, str], schedule: Schedule, zone: str | None) -> Said:
+        if not self.what:
+            raise Refused("no-matter", say("remind_of_what"), say("ask_again"))
+        client, (due, rule) = errands.client_for(turn, to, self.what), schedule
+        names = errands.joined(say("you") if email == turn.asker.email else name for email, name in to.items())
+        ids = [directory.person(turn.tx, email).id for email in to]
+        title = say("title_reminder_for", names=names, matter=self._matter)
+        job = turn.set_job(RemindOthers(what=self.what, people=ids), title, due, client, rule=rule, zone=zone)
+        when = day_and_time(due.astimezone(turn.zone))
+        if rule:
+            text = say("others_repeating_set", names=names, often=recurrence.in_words(rule), when=when, matter=self._matter)
+            return Said(text=say("cancel_any_time", text=text), about=job.id, carries=client)
+        return Said(text=say("others_reminder_set", names=names, when=when, matter=self._matter), about=job.id, carries=client)
+
     def when_due(self, turn: Turn, job: Job) -> Said:
         asked = say("you_asked_on", day=day(job.editions[0].time.astimezone(turn.zone)))
         if not turn.may_hear(job.client, job.basis, job.tool_places):
             turn.finish(job)
             return Said(text=say("reminder_walled", asked=asked))
-        if job.rule:
-            first = (job.editions[0].due or turn.now).astimezone(ZoneInfo(job.zone) if job.zone else turn.zone)
-            turn.change(job, state="waiting", due=recurrence.next_time(job.rule, first, turn.now))
-        else:
-            turn.finish(job)
+        turn.repeat(job)
         text = say("reminder", asked=asked, matter=self._matter, late=turn.lateness)
         return Said(text=text, basis=job.basis, carries=job.client, tool_places=job.tool_places, about=job.id)
 
     @property
     def _matter(self) -> str:
         return say("matter", what=self.what) if self.what else say("about_this_thread")
+
+
+class RemindOthers(Ability):
+    """The job that reminds colleagues for its asker, and the errand to each of them."""
+
+    open_to: ClassVar = "a yes"
+
+    what: str
+    people: list[str] = []
+    lateness: str = ""
+
+    def when_due(self, turn: Turn, job: Job) -> Said | None:
+        asker, matter = turn.tx.need(Person, job.asker), say("matter", what=self.what)
+        if job.is_errand:
+            return errands.delivered(turn, job, say("reminder_from", name=asker.name, matter=matter, late=self.lateness))
+        own = Remind(when="", what=self.what)
+        if not turn.may_hear(job.client, job.basis, job.tool_places):
+            return own.when_due(turn, job)
+        errand, subject = RemindOthers(what=self.what, lateness=turn.lateness), say("subject_reminder", name=asker.name)
+        for person in turn.tx.get_many(Person, set(self.people) - {asker.id}).values():
+            if not person.left:
+                errands.send(turn, errand, person.email, subject, job.client, made_of=job)
+        if asker.id in self.people:
+            return own.when_due(turn, job)
+        turn.repeat(job)
+        return None
 
 
 def _read(sentence: str, language: str) -> Chosen | None:

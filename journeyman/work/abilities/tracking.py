@@ -301,6 +301,8 @@ class _Keeper:
 
 def _as_a_list(text: str, sentence: str, names: list[str]) -> str:
     """Put a heading in the place of the request, and below it any action that the request itself holds."""
+    if not sentence:
+        return text
     lead_in, colon, rest = sentence.partition(": ")
     row = next((each for each in rows_in(lead_in, names) if each.others), None)
     if colon and row and not any(each.others for each in rows_in(rest, names)):  # "An action for Bo: book the van"

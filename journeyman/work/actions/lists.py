@@ -24,6 +24,10 @@ def of_asker(turn: Turn) -> list[Action]:
     return actions.seen(turn.known, actions.concerning(turn.tx, turn.asker.id))
 
 
+def in_order(found: Sequence[Action]) -> list[Action]:
+    return sorted(found, key=lambda each: each.now.due or date.max)
+
+
 def of_one_client(found: Sequence[Action]) -> list[Action]:
     """Keep the company's own, and those of the first client."""
     client = next((each.client for each in found if each.client), None)

@@ -1,5 +1,6 @@
 """Tells a worker what it may know of a request that it has claimed."""
 
+from journeyman.mailbox.inbound import overhearing
 from journeyman.memory.sessions import actions
 from journeyman.org.roles import calling
 from journeyman.graph.records.conversations import Call, Request
@@ -47,6 +48,7 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
         language=_language(tx, request),
         has_actions=request.may_instruct and not request.parent and bool(actions.concerning(tx, turn.asker.id)),
         overheard=request.overheard,
+        in_tracked_thread=request.overheard and bool(overhearing.tracker_of(tx, request)),
         may_be_about_else=carries_on and bool(request.venue) and not request.job,
         takes_tasks=calling.names_someone(tx, worker, "task"),
     )

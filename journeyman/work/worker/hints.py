@@ -19,11 +19,11 @@ ANY_PLACE = "Halcyon"
 
 
 def has_the_form_of_a_question(sentence: str) -> bool:
-    return _opens_a_question(sentence) or is_question(sentence)
+    return opens_a_question(sentence) or is_question(sentence)
 
 
 def with_hints(scores: dict[str, float], sentence: str, brief: Brief) -> dict[str, float]:
-    scores, asks, opens = dict(scores), has_the_form_of_a_question(sentence), _opens_a_question(sentence)
+    scores, asks, opens = dict(scores), has_the_form_of_a_question(sentence), opens_a_question(sentence)
     timed = _has_a_time(sentence, brief)
     scores["question"] += HINT * asks
     for name, kind in every_ability().items():
@@ -39,7 +39,7 @@ def with_hints(scores: dict[str, float], sentence: str, brief: Brief) -> dict[st
     return scores
 
 
-def _opens_a_question(sentence: str) -> bool:
+def opens_a_question(sentence: str) -> bool:
     return bool(re.match(rf"¿?{any_of('question')}", sentence))
 
 

@@ -4,6 +4,11 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from journeyman.work.worker import action_news
+from journeyman.work.worker.reading import MessageReading
+from journeyman.work.abilities.tracking import RaiseTask
+from journeyman.work.abilities.updating import UpdateAction
+from journeyman.work.worker.hints import opens_a_question
 from journeyman.graph.records.traces import TraceStep
 from journeyman.inference.chat_failures import ModelDown, ModelFailure
 from journeyman.language import locale_files
@@ -81,6 +86,10 @@ class WorkerLoop:
             return await self._draft(brief._replace(language=language))
 
     async def _draft(self, brief: Brief) -> list[Draft]:
+        if brief.overheard:
+            return reply_text.drafts(brief, [], [], await action_news.overhear(self._abilities, self._reading(brief, [])))
+        if brief.may_be_about_else and _asks_for_something(await recognise(self._models, self._credential, brief)):
+            brief = brief._replace(carries_on=False)
         if brief.carries_on or (brief.offer and yes_or_no(brief.text, brief.worker_name) is not None):
             said = await self._abilities.follow_up(brief)
             return reply_text.drafts(brief, [], [], [said] if said else [])
@@ -94,10 +103,18 @@ class WorkerLoop:
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
         sentences = await recognise(self._models, self._credential, brief)
+        # With a chat model, a message that also asks for something goes to it whole.
+        if not (self._chat and _asks_for_something(sentences)):
+            done, left = await action_news.take(self._abilities, self._reading(brief, sentences), sentences)
+            if done:
+                return await self._with_built_in_models(brief, left, done)
         # An ability's exact phrase is a command, and thanks need no reply.
         if self._chat and not all(each.ability or (each.label == COURTESY and each.sure) for each in sentences):
             return await self._reason(self._chat, brief, sentences)
         return await self._with_built_in_models(brief, sentences, [])
+
+    def _reading(self, brief: Brief, sentences: list[Sentence]) -> MessageReading:
+        return MessageReading(self._credential, self._gate, self._models, brief, sentences)
 
     async def _with_built_in_models(self, brief: Brief, sentences: list[Sentence], before: list[Said]) -> list[Draft]:
         done, rest = await self._use_abilities(brief, sentences)
@@ -117,8 +134,9 @@ class WorkerLoop:
         """Carry out the requests. Return what they said, and the other sentences."""
         done: list[Said] = []
         used: list[Ability] = []
-        rest = []
-        for sentence in sentences:
+        rest, waiting, reading = [], list(sentences), self._reading(brief, sentences)
+        while waiting:
+            sentence = waiting.pop(0)
             parts, client = [], _client_of(done)
             kind = every_ability().get(sentence.label) if len(used) < MOST_REQUESTS else None
             if kind is None:
@@ -130,18 +148,22 @@ class WorkerLoop:
             if not sentence.sure and any(isinstance(each, kind) for each in used):  # it only goes on about the same
                 continue
             try:
-                ability = sentence.ability or kind.guessed(brief, sentence.text)
+                ability, sure = (sentence.ability, True) if sentence.ability else await kind.worked_out(reading, sentence.text)
             except Refused as refusal:
-                ability, parts = None, [as_words(refusal)]
+                ability, sure, parts = None, True, [as_words(refusal)]
             if ability in used or (ability and any(_is_the_same_job(brief, ability, each) for each in used)):
                 continue
-            if ability and (sentence.sure or ability.effect != "acts" or not brief.may_instruct):
+            if ability and ((sure and sentence.sure) or ability.effect != "acts" or not brief.may_instruct):
                 parts = await self._do(brief, ability, client)
             elif ability:
                 parts = [ability.offered()]
             used += [ability] if ability and parts else []
             done += [_left_out() if client and each.carries not in (None, client) else each for each in parts]
-            rest += [] if parts else [sentence._replace(label=QUESTION)]
+            if sentence.otherwise and not parts:
+                waiting.insert(0, sentence.otherwise)
+            elif not parts:
+                is_an_order = sentence.sure and not opens_a_question(sentence.text)
+                rest.append(sentence._replace(label=kind.otherwise if is_an_order else QUESTION))
         return done, rest
 
     async def _is_answered(self, brief: Brief, sentence: Sentence, among: list[Sentence]) -> bool:
@@ -157,6 +179,8 @@ class WorkerLoop:
         )
         # With others reading, an order may be meant for them.
         orders = [each.text for each in rest if each.label == ORDER and not (brief.others_read and (questions or done))]
+        if orders and brief.takes_tasks and brief.may_instruct and not brief.delegated:
+            done, orders = [*done, *await self._as_a_task(brief, rest, is_all=not (questions or done))], []
         said = [
             *done,
             *(reply_text.not_understood(brief, say("not_done", order=each)) for each in orders[:1]),
@@ -166,10 +190,21 @@ class WorkerLoop:
         if (language := language_of(brief.text)) not in locale_files.languages():
             words = f"{say('other_language')} {ENGLISH_PLEASE.get(language, '')}".strip()
             return reply_text.drafts(brief, [], [], [reply_text.not_understood(brief, words)])
+        if brief.takes_tasks and brief.one_to_one and len(brief.text) in NEWS:  # it may tell of something that is broken
+            return reply_text.drafts(brief, [], [], await self._as_a_task(brief, rest, is_all=True))
         said = [reply_text.not_understood(brief, say("nothing_asked"))]
         if brief.one_to_one and len(news := own_words(brief.text, brief.worker_name, brief.asker_name)) in NEWS:
             said.append(Said(text=say("shall_i_remember"), offer=Remember(text=news).call(), outcome="not-understood"))
         return reply_text.drafts(brief, [], [], said)
+
+    async def _as_a_task(self, brief: Brief, rest: list[Sentence], *, is_all: bool) -> list[Said]:
+        """Pass what the worker can't do to the person whom its role names. `is_all` if nothing else was asked."""
+        orders = [each for each in rest if each.label == ORDER]
+        words = " ".join(each.text for each in (rest if is_all else orders))
+        task = RaiseTask.asked_in(brief, words)
+        if any(each.sure for each in orders) and not brief.others_read:
+            return await self._do(brief, task, None)
+        return [task.offered()]
 
     async def _reason(self, chat: MeteredChat, brief: Brief, sentences: list[Sentence]) -> list[Draft]:
         """Give the request to the chat model, and fall back on the built-in ones."""
@@ -243,6 +278,14 @@ class WorkerLoop:
                 offer = await self._abilities.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
         return reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
+
+
+def _asks_for_something(sentences: list[Sentence]) -> bool:
+    return any(
+        each.sure and (each.label in every_ability() or (each.label == QUESTION and "?" in each.text))
+        for each in sentences
+        if each.label != UpdateAction.name()
+    )
 
 
 def _needs_a_chat_model(sentences: list[Sentence]) -> bool:

@@ -8,6 +8,8 @@ from typing import NamedTuple, Protocol
 
 from pydantic import ValidationError
 
+from journeyman.language.times.deadlines import deadline_in
+from journeyman.work.worker.hints import opens_a_question
 from journeyman.inference.examples import Examples
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import flat, is_question
@@ -31,6 +33,9 @@ OFTEN = 8
 QUESTION, ORDER, REMARK, COURTESY = "question", "order", "remark", "courtesy"
 """The labels that are no ability."""
 
+TRACK, ASK_PEOPLE = "track", "ask_people"
+LEADING_IN = (TRACK, ASK_PEOPLE, "pass_message")
+"""The abilities whose matter may follow a colon. It can be anything, so what stands before it is judged alone."""
 _QUOTATION = re.compile(r'["“„«]\s*(?:[^\s"“”„«»]+\s+){3,}[^"“”„«»]*["”“»]?')
 _QUESTION_WORD = re.compile(rf"\b{any_of('question')}")
 _POLITE = re.compile(
@@ -52,6 +57,8 @@ class Sentence(NamedTuple):
     sure: bool = True
     ability: Ability | None = None
     """Set where the sentence is that ability's own phrase."""
+    otherwise: "Sentence | None" = None
+    """What it is taken for if that ability turns it down."""
 
 
 @cache
@@ -70,16 +77,18 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     halves = {each: _halves(each) for each in said}
     whole = " ".join(said)
     texts = [_as_judged(text, brief) for each in (*said, *subject, whole) for text in (each, *halves.get(each, ()))]
+    texts += [_as_judged(lead_in, brief) for each in said if (lead_in := _lead_in(each))]
     rows = await retry_until_available(lambda: models.classify(credential.bearer, request_examples(), texts))
     scores = dict(zip(texts, rows, strict=True))
 
     def labelled(text: str) -> Sentence:
-        ability = phrased.get(text)
-        return (
-            Sentence(text, ability.name(), ability=ability)
-            if ability
-            else _best(text, scores[_as_judged(text, brief)], brief)
-        )
+        judged = _best(text, scores[_as_judged(text, brief)], brief)
+        if (lead_in := _lead_in(text)) and _as_judged(lead_in, brief) in scores:
+            led = _best(lead_in, scores[_as_judged(lead_in, brief)], brief)
+            judged = led._replace(text=text) if led.sure and led.label in LEADING_IN else judged
+        if ability := phrased.get(text):  # "Ask Bo" reads like "Ask Pip", and only the gate knows who is a worker
+            return Sentence(text, ability.name(), ability=ability, otherwise=judged if judged.label == ASK_PEOPLE else None)
+        return judged
 
     found = []
     for sentence in said:
@@ -88,6 +97,8 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
             both and not phrased.get(sentence) and both[0].sure and all(each.label in every_ability() for each in both)
         )
         found += both if are_two and both[0].label != both[1].label else [labelled(sentence)]
+    if tracking := _with_a_list(found, brief):
+        return tracking
     found = _in_the_light_of_the_rest(found, labelled(whole) if len(said) > 1 else None)
     if any(each.label == QUESTION and _asks_by_itself(each) for each in map(labelled, subject)):
         found = [each._replace(label=REMARK) if _only_may_ask(each) else each for each in found]
@@ -156,6 +167,31 @@ def _in_the_light_of_the_rest(found: list[Sentence], whole: Sentence | None) -> 
         last = next((each for each in reversed(found) if each.label == whole.label), whole)
         return [last._replace(sure=True)]
     return found
+
+
+def _lead_in(sentence: str) -> str:
+    before, colon, _ = sentence.partition(": ")
+    return f"{before}:" if colon and " " in before else ""
+
+
+def _with_a_list(found: list[Sentence], brief: Brief) -> list[Sentence]:
+    """Give the requests of a message that has actions to track. The lines of its list are none, whatever they read like."""
+    items = [flat(line[mark.end() :]) for line in brief.text.splitlines() if (mark := re.match(r"\s*(?:[-*•|]|\d\d?[.)]) ", line))]
+    outside = [each for each in found if not any(item in each.text or each.text in item for item in items) or each.label == TRACK]
+    asked = max((each for each in outside if each.label == TRACK), key=lambda each: each.sure, default=None)
+    others = [
+        each
+        for each in outside
+        if each.sure and (each.label in ("remind", "weekly_digest", "status_report") or (each.label == QUESTION and opens_a_question(each.text)))
+    ]
+    if asked and (asked.sure or len(items) > 1):
+        return [asked._replace(sure=True), *others]
+    # A list with dates, and no word of what to do with it, is offered for tracking.
+    dated = [each for each in items if deadline_in(each, brief.written.date(), brief.language) and not is_question(each)]
+    asks = any(each.sure and each.label in every_ability() for each in found) or others
+    if brief.may_instruct and len(dated) > 1 and 2 * len(dated) > len(items) and not asks:
+        return [Sentence(found[0].text if found[0] in outside else "", TRACK, sure=False)]
+    return []
 
 
 def _only_may_ask(sentence: Sentence) -> bool:
