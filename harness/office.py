@@ -26,6 +26,7 @@ from journeyman.inference.chat import ChatClient
 from journeyman.inference.model_files import locate
 from journeyman.inference.models import Models
 from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.inbound.inbox import Incoming
 from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.letter import Letter, Party
@@ -233,6 +234,7 @@ class Office:
             await self.catalog.write(lifecycle_timers.run_due)
         await self.catalog.write(jobs.run_due)
         await self.catalog.write(deciding.run_due)
+        await self.catalog.write(hand_overs.run_due)
         return await self.settle()
 
     def told(self, person):

@@ -1,4 +1,4 @@
-"""A worker's timers: reminders, warnings and the pauses that follow them.
+"""A worker's timers: reminders, warnings, the pauses that follow them, and its role's schedules.
 
 They are worked out from the record each time. So they need no memory, and after downtime each runs once.
 """
@@ -18,7 +18,7 @@ from journeyman.org.audit import audit
 from journeyman.org.budget import ledger
 from journeyman.org.workers import worker_state
 from journeyman.org.workers.workers import display_name
-from journeyman.oversight import kill_switch
+from journeyman.oversight import kill_switch, role_schedules
 from journeyman.policy.running import GRACE, RUNNING, Tenure
 from journeyman.policy.verdict import verdict
 
@@ -68,7 +68,8 @@ class _Round:
         over_limit = holds.over_limit(tx, worker.id)
         if over_limit and worker.duty_day != tenure.now.date():
             holds.let_go(tx, over_limit)
-        upcoming = _upcoming(tenure, daily=bool(over_limit))
+        moments = (_upcoming(tenure, daily=bool(over_limit)), role_schedules.run_due(tx, worker.id))
+        upcoming = min(filter(None, moments), default=None)
         tx.put(tx.need(Worker, worker.id).but(duty_due=upcoming, duty_day=tenure.now.date()))
         return refusal is not None and worker.state == "active"
 

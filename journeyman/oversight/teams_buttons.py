@@ -8,6 +8,7 @@ from journeyman.graph.records.teams import TeamsBot
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.hand_overs import tending
 from journeyman.mailbox.teams import members
 from journeyman.mailbox.teams.chat_messages import Press
 from journeyman.org.workers.workers import display_name
@@ -33,6 +34,9 @@ def press(tx: Transaction, bot_id: str, press: Press) -> Pressed:
     caller = Caller("person", person.id, bot.id, admin=person.admin, in_person=True, person=person.id)
     if notice.approval:
         return Pressed(_decide(tx, caller, notice.approval, press))
+    if notice.hand_over:
+        thread = tending.tend(tx, caller, notice.hand_over, tending.Tending.model_validate({"act": press.verb}))
+        return Pressed(tending.in_words(thread.state, thread.code, thread.owner))
     worker = tx.need(Worker, bot.worker)
     if press.verb == "pause":
         worker = kill_switch.pause(tx, caller, worker.id, f"Paused in Teams by {person.name}.")

@@ -1,7 +1,10 @@
 """Changing a worker's terms. Its master can narrow them and hand it over. Only an admin can widen them."""
 
+from pydantic import Field
+
 from journeyman import clock
 from journeyman.graph.records.org import MEMBER_OF
+from journeyman.graph.records.roles import NO_ROLE
 from journeyman.graph.records.values import Email, Name, Sentence, Value
 from journeyman.graph.records.workers import Autonomy, CallLimit, EndDate, SpendLimit, Worker
 from journeyman.graph.store import Link, Transaction
@@ -10,6 +13,7 @@ from journeyman.org import places
 from journeyman.org.audit import audit
 from journeyman.org.budget import ledger
 from journeyman.org.people import directory
+from journeyman.org.roles import roles
 from journeyman.org.workers import spawning, workers
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_admin, is_admin_or, is_in_person
@@ -19,6 +23,7 @@ from journeyman.policy.verdict import enforce
 
 class Change(Value):
     purpose: Sentence | None = None
+    role: Name | None = Field(default=None, description="`none` takes its role away")
     master: Email | None = None
     backup: Email | None = None
     until: EndDate | None = None
@@ -37,6 +42,8 @@ def amend(tx: Transaction, caller: Caller, name: str, change: Change) -> Worker:
     fields = change.model_dump(exclude_none=True, exclude={"add_places", "remove_places"})
     fields |= {role: directory.person(tx, fields[role]).id for role in ("master", "backup") if role in fields}
     after = before.but(**fields, duty_due=clock.now())
+    if change.role:
+        after = _in_role(tx, before, after, change.role)
     if change.until:
         spawning.future(change.until)
     if change.backup and after.backup == after.master:
@@ -56,9 +63,20 @@ def amend(tx: Transaction, caller: Caller, name: str, change: Change) -> Worker:
     return after
 
 
+def _in_role(tx: Transaction, before: Worker, after: Worker, name: str) -> Worker:
+    """Give a worker another role. A purpose that came with the old one goes with it."""
+    old, new = roles.of(tx, before), None if name == NO_ROLE else roles.named(tx, name)
+    purpose = new.purpose if old and new and after.purpose == old.purpose else after.purpose
+    return after.but(role=new and new.name, purpose=purpose, scheduled_until=clock.now())
+
+
 def _widens(before: Worker, after: Worker) -> bool:
     grows = after.until > before.until or after.spend_limit > before.spend_limit or after.call_limit > before.call_limit
-    return grows or is_looser(after.autonomy, before.autonomy) or after.purpose != before.purpose
+    return (
+        grows
+        or is_looser(after.autonomy, before.autonomy)
+        or (after.purpose, after.role) != (before.purpose, before.role)
+    )
 
 
 def _take_out(tx: Transaction, caller: Caller, worker: Worker, name: str) -> None:

@@ -8,9 +8,10 @@ LEVELS = ("drafts-only", "supervised", "unattended")
 """Tightest first."""
 
 
-def message_needs_approval(level: str, recipients: Sequence[Reader]) -> bool:
-    among_colleagues = all(reader.is_colleague for reader in recipients)
-    return level != "unattended" and not (level == "supervised" and among_colleagues)
+def message_needs_approval(level: str, recipients: Sequence[Reader], is_fixed: bool = False) -> bool:
+    """Tell whether a message needs approval. Fixed words hold no memory, so they count as safe for anyone."""
+    is_safe = is_fixed or all(reader.is_colleague for reader in recipients)
+    return level != "unattended" and not (level == "supervised" and is_safe)
 
 
 def tool_needs_approval(level: str, changes_things: bool, has_read: bool = False) -> bool:

@@ -21,6 +21,7 @@ class Use:
     may_instruct: bool
     delegated: bool
     has_read: bool
+    in_role: bool = True
 
 
 def open_to_the_sender(use: Use) -> Refused | None:
@@ -37,9 +38,15 @@ def acts_only_for_its_asker(use: Use) -> Refused | None:
     return Refused("text-is-data", "A request that was handed on can only be looked into.", "Answer it instead.")
 
 
+def within_its_role(use: Use) -> Refused | None:
+    if use.in_role:
+        return None
+    return Refused("not-its-role", "That isn't part of my job.", "Write “help” to see what is.")
+
+
 def needs_a_yes(use: Use) -> bool:
     """Tell whether an act needs the asker's yes. Once a model has read others' words, the wish may be theirs."""
     return use.acts and use.has_read
 
 
-USING = (open_to_the_sender, acts_only_for_its_asker)
+USING = (open_to_the_sender, acts_only_for_its_asker, within_its_role)

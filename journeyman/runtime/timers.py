@@ -1,4 +1,4 @@
-"""Fires the duties, jobs and approvals' deadlines that the catalog says are due, and clears old credentials."""
+"""Fires the duties, jobs and deadlines that the catalog says are due, and clears old credentials."""
 
 import asyncio
 import logging
@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
 from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.jobs import jobs
 from journeyman.memory.sessions import pool
 from journeyman.org.auth import credentials
@@ -49,5 +50,7 @@ class Timers:
                 await catalog.write(pool.send_digests)
             while await catalog.read(deciding.any_due):
                 await catalog.write(deciding.run_due)
+            while await catalog.read(hand_overs.any_due):
+                await catalog.write(hand_overs.run_due)
             while await catalog.read(credentials.any_expired):
                 await catalog.write(credentials.clear_expired)

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from journeyman.graph.records.conversations import Call, Citation, Outcome
 from journeyman.graph.records.jobs import Job
+from journeyman.graph.records.roles import Matter, RoleSpec
 from journeyman.graph.records.values import Value
 from journeyman.inference.examples import read_examples
 from journeyman.language.messages import say
@@ -41,6 +42,8 @@ class Said(Value):
     """The job or note that "this" would mean in their next message."""
     outcome: Outcome | None = None
     """Without one, an offer counts as `asked`, an act as `done`, and anything else as `answered`."""
+    hands_over: Matter | None = None
+    """Why the message needs a person, if an outsider wrote it."""
     private: bool = False
     pending: bool = False
     """The request has been put aside, and comes back when there is an outcome."""
@@ -67,6 +70,10 @@ class Ability(Value):
     """It looks at what is the asker's alone."""
     takes_the_rest: ClassVar[bool] = False
     """The rest of the message is its matter, and holds no further requests."""
+    in_every_role: ClassVar[bool] = False
+    """A worker has it whatever its role lists."""
+    may_be_scheduled: ClassVar[bool] = False
+    """It makes a list or a report that a role's schedule may send."""
     is_tool: ClassVar[bool] = True
     """A chat model is told of it."""
     may_be_stored: ClassVar[bool] = True
@@ -124,6 +131,14 @@ def every_ability() -> dict[str, type[Ability]]:
         if isinstance(each, type) and issubclass(each, Ability) and each.__module__ == module.__name__
         if not each.__name__.startswith("_")
     }
+
+
+def abilities_of(role: RoleSpec | None) -> frozenset[str] | None:
+    """Name a role's abilities, or return None where it has all. One that is open to a yes goes with its offer."""
+    if role is None or role.abilities is None:
+        return None
+    always = (name for name, kind in every_ability().items() if kind.in_every_role or kind.open_to == "a yes")
+    return frozenset({*role.abilities, *always})
 
 
 def ability_examples() -> dict[str, list[str]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from journeyman.graph.records.conversations import Call, Citation, Outcome, Room
 from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.roles import Matter
 from journeyman.graph.records.tools import ToolSpec
 from journeyman.language.locale_files import ENGLISH
 from journeyman.language.recurrence import Schedule
@@ -51,6 +52,16 @@ class Brief(NamedTuple):
     """What the worker has offered this sender, if a yes would take it up."""
     language: str = ENGLISH
     """The language of the job or the thread, until the worker has told the message's own."""
+    abilities: frozenset[str] | None = None
+    """Those of the worker's role. Without a role, it has all."""
+    from_outsider: bool = False
+    handed_over: bool = False
+    """Its thread is with a person, or it answers the notice of a thread that is."""
+    outsider_reads: bool = False
+    """A colleague's mail has an outsider on it."""
+
+    def has(self, ability: str) -> bool:
+        return self.abilities is None or ability in self.abilities
 
     @property
     def one_to_one(self) -> bool:
@@ -94,6 +105,8 @@ class Draft(NamedTuple):
     found_nothing: bool = False
     outcome: Outcome = "done"
     language: str = ENGLISH
+    hands_over: Matter | None = None
+    """Why the message needs a person, if an outsider wrote it."""
 
 
 class AgentSetup(NamedTuple):

@@ -48,6 +48,7 @@ def hub(tmp_path, monkeypatch):
 def fetch(hub, monkeypatch):
     few = Examples({"open": ["the gate opens"], "time": ["at noon"]})
     monkeypatch.setattr(process, "request_examples", lambda: few)
+    monkeypatch.setattr(process, "examples_with_slots", lambda _: few)
     monkeypatch.setattr(process, "examples_in", lambda _: few)
     monkeypatch.setattr(logging.getLogger(), "handlers", [])  # showing progress replaces them
 

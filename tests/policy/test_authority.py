@@ -32,8 +32,10 @@ OPEN_TO = {
         org.auth.invitations.invite org.people.people.rejoin org.people.people.empower
         org.auth.identity_providers.check_may_set org.changing_places.set_domains org.scim.tokens.issue
         org.workers.spawning.spawn org.workers.tools.check org.chat_models.managing.approve
-        org.chat_models.managing.may_set org.chat_models.managing.choose org.chat_models.local_only.restrict""",
+        org.chat_models.managing.may_set org.chat_models.managing.choose org.chat_models.local_only.restrict
+        oversight.own_roles.save oversight.own_roles.remove""",
     ("admin", "admin's script"): """
+        oversight.own_roles.listing oversight.own_roles.show
         mailbox.accounts.connector_status.listing mailbox.accounts.connector_status.retry
         mailbox.accounts.mailboxes.send_probe mailbox.teams.bots.remove mailbox.teams.bots.profile
         mailbox.accounts.traffic.inbox mailbox.accounts.traffic.outbox mailbox.accounts.traffic.quarantine
@@ -51,6 +53,7 @@ OPEN_TO = {
         memory.knowledge.lessons.correct memory.knowledge.lessons.remove memory.sessions.pool.place
         org.workers.agents.attach org.auth.console_links.issue org.auth.credentials.issue_for_scripts""",
     PEOPLE: """
+        mailbox.hand_overs.tending.listing mailbox.hand_overs.tending.tend
         mailbox.conversations.transcripts.listing mailbox.conversations.transcripts.show
         memory.feeds.managing.kept_by memory.feeds.overview.companys memory.sessions.app_rules.show
         memory.sessions.linking.own_spaces memory.sessions.pool.listing org.workers.agents.listing

@@ -101,6 +101,10 @@ def test_the_demo_connects_to_nothing_off_loopback(demo):
     assert "│ 18.50 per pallet a week." in to_bo
     assert "18.50" not in to_cy and "I found nothing" in to_cy
     assert "while it is paused: 0" in paused and "feed button" in paused
+    handed_over = demo.said.partition("A hand-over.")[2]
+    assert (
+        "passed to Di Mehta" in handed_over and "gets this: Urgent" in handed_over and "> The cold room" in handed_over
+    )
 
     if demo.trace is None:
         missing("strace with network namespaces", "on Linux, run `apt-get install strace iproute2`")

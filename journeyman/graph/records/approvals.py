@@ -34,5 +34,7 @@ class Approval(Node):
     asked: tuple[str, ...] = ()
     mailed: tuple[str, ...] = ()
     """Those of the people asked who have since had a mail about this worker's approvals."""
+    last_call: bool = False
+    """The backup has been told that it is about to expire."""
     decided_by: str | None = None
     edited: bool = False

@@ -19,7 +19,7 @@ Room = Literal["everyone", "asker"]
 """Whom a reply is for: all on the message, or the asker alone."""
 Outcome = Literal["answered", "unsure", "done", "asked", "empty", "not-understood"]
 """What a reply amounts to. Where its parts differ, the first of these counts."""
-Button = Literal["pause", "renew", "approve", "edit", "reject"]
+Button = Literal["pause", "renew", "approve", "edit", "reject", "take", "close", "hand-back"]
 
 
 class Conversation(Node):
@@ -121,7 +121,11 @@ class Request(Leased):
     enclosed: tuple[Enclosed, ...] = ()
     """Kept only until it is answered."""
     job: str | None = None
-    """The job that it is a run of. Then nobody wrote it, and `sender` is whom the run is for."""
+    """The job or the role's schedule that it is a run of. Then nobody wrote it, and `sender` is whom it is for."""
+    scheduled: Call | None = None
+    """What that schedule sends."""
+    hand_over: str | None = None
+    """The hand-over in which it went to a person."""
     meant_for: datetime | None = None
     parent: str | None = None
     """The request that it is a part of. Then its answer goes back there, and is never sent."""
@@ -236,6 +240,8 @@ class Outgoing(Leased):
     outcome: Outcome | None = None
     approval: str | None = None
     """The one that a card in Teams asks about."""
+    hand_over: str | None = None
+    """The hand-over that a notice is about, or that a reply acknowledges in fixed words."""
     edited_by: str | None = None
     """The approver who changed its words."""
     language: str = "en"

@@ -10,6 +10,9 @@ from journeyman.graph.store import Node
 Matter = Literal["urgent", "cancelling", "complaint", "person", "unanswered", "waiting", "late", "task"]
 """Why a worker calls a person."""
 
+PRESSING: tuple[Matter, ...] = ("urgent", "cancelling", "complaint")
+"""What goes to a person even if the worker has an answer, the most pressing first."""
+
 Every = Literal["day", "weekday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "month"]
 
 RoleName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")]

@@ -1,5 +1,6 @@
 """Notices about an approval, for its approvers and its asker. None is stored with the draft's words."""
 
+from journeyman import clock
 from journeyman.clock import day
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.conversations import Request
@@ -9,6 +10,7 @@ from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
 from journeyman.mailbox.outbound import notices
 from journeyman.org.access.readers import reader_at
+from journeyman.org.roles import calling
 from journeyman.org.workers import worker_state
 from journeyman.org.workers.workers import display_name
 
@@ -45,6 +47,19 @@ def card(tx: Transaction, worker: Worker, approval: Approval, person: Person) ->
         basis=approval.sources,
     )
     tx.link(Link(id, DERIVED_FROM, source) for id in cards for source in tx.get_many(Source, approval.sources))
+
+
+def about_to_expire(
+    tx: Transaction, worker: Worker, approval: Approval, approvers: list[Person], client: str | None
+) -> None:
+    """Call the backup, and remind the approvers. It is hourly at most, since anyone can cause a draft."""
+    name, backups = display_name(worker), calling.whom(tx, worker, "late", client).people
+    text = (
+        f"{name} has {_what(approval)} that will be dropped on {_deadline(approval)}, unless it is approved by then. "
+        f"It waits for {' or '.join(each.name for each in approvers)}, in the console, under Approvals."
+    )
+    occasion, people = ("expiring", f"{clock.now():%F %H}"), [each.id for each in (*backups, *approvers)]
+    notices.tell(tx, occasion, worker, people, f"A draft of {name}'s is about to expire", text, page="/approvals")
 
 
 def it_waits(tx: Transaction, approval: Approval) -> None:

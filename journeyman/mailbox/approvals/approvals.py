@@ -20,6 +20,8 @@ from journeyman.policy.sending import Send
 
 TERM = timedelta(hours=72)
 LOOK_EVERY = timedelta(hours=1)
+LAST_CALL = timedelta(hours=12)
+"""How long before an approval expires the backup is called."""
 MOST_CARDS = 10
 """Anyone can make a worker draft a reply. With more than this waiting, its approvers get no further cards."""
 
@@ -55,7 +57,7 @@ def for_message(tx: Transaction, worker: Worker, message: Outgoing, send: Send) 
     call_off(tx, [each for each in standing if each.digest != digest])
     approval = next((each for each in standing if each.digest == digest), None)
     if approval is None:
-        if not message_needs_approval(worker.autonomy, send.recipients):
+        if not message_needs_approval(worker.autonomy, send.recipients, is_fixed=bool(message.hand_over)):
             return None
         clients = {message.client, *send.clients, *send.names_clients}
         reply = {"id": new_id("ap"), "digest": digest, "message": message.id, "tool_places": message.tool_places}
@@ -74,7 +76,11 @@ def ask(tx: Transaction, approval: Approval) -> Approval:
     worker, new = tx.need(Worker, approval.worker), [each for each in people if each.id not in approval.asked]
     moments = (clock.now() + LOOK_EVERY, approval.made + approvers.PASSES_ON_AFTER)
     due = min([approval.expires, *(moment for moment in moments if moment > clock.now())])
-    tx.put(approval.but(asked=(*approval.asked, *(each.id for each in new)), due=due))
+    is_last_call = clock.now() >= approval.expires - LAST_CALL
+    tx.put(approval.but(asked=(*approval.asked, *(each.id for each in new)), due=due, last_call=is_last_call))
+    if is_last_call and not approval.last_call:
+        client = min(approvers.clients_of(tx, approval), default=None)
+        approval_notices.about_to_expire(tx, worker, approval, list(people), client)
     for person in new:
         audit.record(tx, worker.id, "approval.ask", approval.id, of=person.id)
         if tx.count(Approval, worker=worker.id, state="waiting") <= MOST_CARDS:

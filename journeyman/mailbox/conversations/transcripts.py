@@ -11,11 +11,10 @@ from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.conversations import conversations
-from journeyman.org import places
+from journeyman.mailbox.hand_overs import responsibility
 from journeyman.org.access import materials
 from journeyman.org.access.readers import reader_for, readers_at
 from journeyman.org.people import directory
-from journeyman.org.workers import worker_state
 from journeyman.org.workers.workers import display_name
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
@@ -56,7 +55,7 @@ def listing(tx: Transaction, caller: Caller, limit: int, words: str = "") -> lis
     candidates = own | {each.id: each for each in tx.find(Conversation, outside=True)}
     reader, found = reader_for(tx, caller), []
     for conversation in sorted(candidates.values(), key=lambda each: each.last, reverse=True):
-        transcript = _as_seen(tx, reader, conversation)
+        transcript = as_seen(tx, reader, conversation)
         said = (f"{each.author} {each.name} {each.subject} {each.text or ''}" for each in transcript.turns)
         if any(name_key(words) in name_key(each) for each in said):
             found.append(transcript)
@@ -68,9 +67,15 @@ def listing(tx: Transaction, caller: Caller, limit: int, words: str = "") -> lis
 def show(tx: Transaction, caller: Caller, id: str) -> Transcript:
     enforce(is_a(caller, "person"))
     conversation = tx.get(Conversation, id)
-    if conversation and (transcript := _as_seen(tx, reader_for(tx, caller), conversation)).turns:
+    if conversation and (transcript := as_seen(tx, reader_for(tx, caller), conversation)).turns:
         return transcript
     raise Refused("unknown-conversation", f"You know of no conversation {id}.", "See `journeyman conversation list`.")
+
+
+def shows_request(tx: Transaction, reader: Reader, request: Request) -> bool:
+    conversation = tx.need(Conversation, request.conversation or "")
+    is_inside = reader.is_colleague and set(request.clients) <= reader.clients
+    return is_inside and _shows(tx, reader, conversation, request.parties)
 
 
 def shows_reply(tx: Transaction, reader: Reader, conversation: Conversation, reply: Outgoing) -> bool:
@@ -89,18 +94,15 @@ def _shows(tx: Transaction, reader: Reader, conversation: Conversation, parties:
         return False
     if reader.addresses & set(parties):
         return True
-    oversees = conversation.outside and reader.id in _overseers(tx, conversation, client)
+    oversees = conversation.outside and reader.id in responsibility.overseers(tx, conversation)
     return oversees and not all(each.is_colleague for each in readers_at(tx, set(parties) - {UNLISTED}))
 
 
-def _as_seen(tx: Transaction, reader: Reader, conversation: Conversation) -> Transcript:
+def as_seen(tx: Transaction, reader: Reader, conversation: Conversation) -> Transcript:
     turns = [
         _request(tx, each)
         for each in tx.find(Request, conversation=conversation.id)
-        if each.text
-        and not each.parent
-        and set(each.clients) <= reader.clients
-        and _shows(tx, reader, conversation, each.parties)
+        if each.text and not each.parent and shows_request(tx, reader, each)
     ]
     sent = tx.find(Outgoing, conversation=conversation.id, state="sent")
     turns += [_reply(tx, reader, each) for each in sent if shows_reply(tx, reader, conversation, each)]
@@ -111,12 +113,6 @@ def _as_seen(tx: Transaction, reader: Reader, conversation: Conversation) -> Tra
         client=tx.need(Place, client).name if client and turns else None,
         turns=sorted(turns, key=lambda turn: turn.time),
     )
-
-
-def _overseers(tx: Transaction, conversation: Conversation, client: str | None) -> set[str]:
-    if client:
-        return places.leads_for_client(tx, client)
-    return {worker_state.answering_for(tx, worker).id for worker in tx.get_many(Worker, conversation.workers).values()}
 
 
 def _request(tx: Transaction, request: Request) -> TranscriptEntry:

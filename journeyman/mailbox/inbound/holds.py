@@ -9,6 +9,7 @@ from journeyman.graph.records.limits import EVERYTHING
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
 from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.outbound import notices
 from journeyman.org.budget import ledger
 from journeyman.org.workers import leases, worker_state
@@ -57,6 +58,10 @@ def for_full_queue() -> Hold:
 
 def hold(tx: Transaction, worker: Worker, request: Request, hold: Hold) -> Request:
     ledger.release(tx, [request.id])
+    if hand_overs.goes_to_a_person_meanwhile(tx, worker, request):
+        tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=()))
+        hand_overs.while_waiting(tx, worker, request)
+        return tx.need(Request, request.id)
     tell_sender(tx, worker, request, hold)
     if hold.reason.endswith("-limit"):  # its timers let the request go when the day turns
         tx.put(tx.need(Worker, worker.id).but(duty_due=clock.now()))

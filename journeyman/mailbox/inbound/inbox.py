@@ -14,6 +14,7 @@ from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
 from journeyman.language.addressing import addresses
 from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.inbound import echoes, holds, turn_taking
 from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.letter import Letter
@@ -89,6 +90,7 @@ def accept(tx: Transaction, worker: Worker, incoming: Incoming, per_minute: int)
     request = _placed(tx, worker, request, incoming, sender)
     if not arrival.from_bot:
         jobs.hear(tx, request)
+        hand_overs.hear(tx, request)
     if request.clients:
         _call_leads(tx, worker, request)
     request = request.but(echoes=echoes.count(tx, request, letter))
@@ -105,10 +107,6 @@ def accept(tx: Transaction, worker: Worker, incoming: Incoming, per_minute: int)
         holds.tell_sender(tx, worker, request, holds.for_full_queue())
         return tx.put(request.but(state="failed", reason="queue-full", due=None))
     return tx.put(request)
-
-
-def reply_subject(subject: str) -> str:
-    return subject if re.match(r"re:", subject, re.IGNORECASE) else f"Re: {subject or 'your message'}"
 
 
 def _arrival(tx: Transaction, worker: Worker, incoming: Incoming, sender: Reader) -> Arrival:

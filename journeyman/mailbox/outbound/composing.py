@@ -26,6 +26,8 @@ def compose(permit: Permit) -> bytes:
     if copied := message.recipients[1:]:
         mail["Cc"] = tuple(map(_address, copied))
     mail["Subject"] = " ".join(message.subject.replace("=?", "= ?").split())  # or it would be decoded a second time
+    if permit.reply_to:
+        mail["Reply-To"] = _address(permit.reply_to)
     mail["Date"] = format_datetime(message.made)
     mail["Message-ID"] = f"<{message.ref}>"
     if parents := [f"<{ref}>" for ref in message.parents if _MESSAGE_ID.fullmatch(ref) and "=?" not in ref]:

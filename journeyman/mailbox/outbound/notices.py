@@ -25,10 +25,11 @@ def send_once(
     text: str,
     parents: Sequence[str] = (),
     page: str = "",
+    **more: Any,
 ) -> None:
     """Mail a notice. Each recipient hears of each occasion once, however often this is called."""
     mailbox = system_mail.mailbox(tx, about)
-    queue(tx, (occasion, about.id), to, subject, text, connector=mailbox, parents=tuple(parents), page=page)
+    queue(tx, (occasion, about.id), to, subject, text, connector=mailbox, parents=tuple(parents), page=page, **more)
 
 
 def send_hourly(tx: Transaction, topic: str, about: Worker, to: str, subject: str, text: str, page: str) -> bool:
@@ -62,13 +63,14 @@ def tell(
     text: str,
     buttons: Sequence[Button] = (),
     page: str = "",
+    **more: Any,
 ) -> None:
     """Send people a notice by mail, and in Teams as well to those who have the worker's app."""
     for person in tx.get_many(Person, people).values():
         if person.left or tx.get(Outgoing, id_for((occasion, about.id), person.email)):
             continue
-        send_once(tx, occasion, about, person.email, subject, text, page=page)
-        in_teams(tx, occasion, about, person, subject, text, buttons=tuple(buttons), page=page)
+        send_once(tx, occasion, about, person.email, subject, text, page=page, **more)
+        in_teams(tx, occasion, about, person, subject, text, buttons=tuple(buttons), page=page, **more)
 
 
 def in_teams(

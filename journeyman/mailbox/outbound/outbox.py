@@ -13,6 +13,7 @@ from journeyman.graph.store import Transaction
 from journeyman.mailbox.approvals import approvals
 from journeyman.mailbox.approvals.approval_notices import WHY_NOT
 from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.jobs import job_reports
 from journeyman.mailbox.outbound import permits
 from journeyman.mailbox.outbound.permits import Permit
@@ -108,6 +109,7 @@ def keep_back(tx: Transaction, message: Outgoing, approval: ApprovalState) -> No
     else:
         _take_back(tx, message, TURNED_DOWN[approval])
         job_reports.undelivered(tx, message, "One of its messages was not approved.")
+        hand_overs.reply_lost(tx, message)
 
 
 def report(tx: Transaction, caller: Caller, lease: Lease, attempts: Mapping[str, Attempt]) -> None:
@@ -133,6 +135,7 @@ def report(tx: Transaction, caller: Caller, lease: Lease, attempts: Mapping[str,
     tx.put(message)
     if message.state == "failed":
         job_reports.undelivered(tx, message, _UNDELIVERED)
+        hand_overs.reply_lost(tx, message)
     states = [each.state for each in deliveries]
     audit.record(tx, caller.id, "send.result", message.id, sent=states.count("sent"), failed=states.count("failed"))
 
@@ -153,6 +156,7 @@ def fail(tx: Transaction, message: Outgoing, reason: str) -> None:
     _close(tx, message.but(deliveries=explained), "failed", reason)
     audit.record(tx, message.connector, "send.result", message.id, sent=0, failed=len(explained))
     job_reports.undelivered(tx, message, _UNDELIVERED)
+    hand_overs.reply_lost(tx, message)
 
 
 def in_doubt(message: Outgoing) -> Outgoing:

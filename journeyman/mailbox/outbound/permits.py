@@ -7,6 +7,7 @@ from journeyman import clock
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.conversations import Outgoing
+from journeyman.graph.records.hand_overs import HandOver
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.workers import Worker
@@ -14,6 +15,7 @@ from journeyman.graph.store import Transaction
 from journeyman.language.messages import say, speaking
 from journeyman.mailbox.approvals import proposals
 from journeyman.mailbox.approvals.proposals import Proposal
+from journeyman.mailbox.hand_overs import hand_over_notices
 from journeyman.mailbox.letter import Party
 from journeyman.mailbox.outbound import console_urls
 from journeyman.mailbox.outbound.console_urls import Links
@@ -39,12 +41,18 @@ class Permit(NamedTuple):
     links: Links = Links()
     proposal: Proposal | None = None
     """What a card asks its reader to approve."""
+    reply_to: str = ""
+    """The worker who reads a reply to this notice."""
 
 
 def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | None, public_url: str) -> Permit:
     """Lease a message to a connector, and return its permit. `worker` is None for a notice."""
     message = leases.claimed(message, caller, TERM)
     message = tx.put(message.but(state="sending", unreported=message.generation))
+    reply_to = ""
+    if message.hand_over and not worker and message.text:
+        message = hand_over_notices.with_the_thread(tx, message)
+        reply_to = tx.need(Worker, tx.need(HandOver, message.hand_over or "").worker).email
     recipients = [each.recipient for each in message.deliveries if each.state == "waiting"]
     readers = {email: _id_at(tx, email) for email in directory.expand(tx, recipients)}
     to, behind = list(readers.values()), [id for email, id in readers.items() if email not in recipients]
@@ -61,7 +69,7 @@ def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | N
     if message.invitation:
         message = message.but(text=f"{message.text}\n\n{invitations.words_to_mail(tx, message.invitation, public_url)}")
     links = console_urls.links_for(tx, message, public_url)
-    return Permit(leases.lease_on(message), message, sender, recipients, label, links, _proposal(tx, message))
+    return Permit(leases.lease_on(message), message, sender, recipients, label, links, _proposal(tx, message), reply_to)
 
 
 def badge(tx: Transaction, worker: Worker, edited_by: str | None = None) -> str:

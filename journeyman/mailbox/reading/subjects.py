@@ -29,3 +29,7 @@ def topic_of(subject: str) -> str:
     # A list puts its tag before or after "Re:", so a tag counts wherever it stands.
     tags = re.findall(r"(?<!\w)\[(?!ext(?:ernal|ern)?\])[^\]]{1,40}\]", marks[0] if marks else "")
     return " ".join([*dict.fromkeys(tag for tag in tags if tag not in rest), rest]).strip()
+
+
+def reply_subject(subject: str) -> str:
+    return subject if re.match(r"re:", subject, re.IGNORECASE) else f"Re: {subject or 'your message'}"

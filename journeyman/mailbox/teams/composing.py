@@ -24,6 +24,9 @@ BUTTONS = {
     "approve": "Approve",
     "edit": "Send my version",
     "reject": "Reject",
+    "take": "I'll take it",
+    "close": "It is dealt with",
+    "hand-back": "Hand it back",
 }
 _MARK = re.compile(r"\[(\d{1,4})\]")
 

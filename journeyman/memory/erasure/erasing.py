@@ -184,7 +184,7 @@ def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
     for request in own:
         forgetting.blank_request(tx, request)
     for message in tx.find(Outgoing):
-        names_them = message.kind == "notice" and addresses & set(re.findall(r"[^\s(]+@[\w.-]*\w", message.text))
+        names_them = addresses & set(re.findall(r"[^\s(]+@[\w.-]*\w", message.text))
         if names_them or addresses & set(message.recipients):
             forgetting.blank_reply(tx, message, redraft=False)
             message = tx.need(Outgoing, message.id)

@@ -17,6 +17,7 @@ worker.add_typer(teams.commands)
 worker.add_typer(instructions.commands)
 
 AUTONOMY = "How far it goes without approval: drafts-only, supervised or unattended."
+ROLE = "support-desk, helpdesk, project-assistant or one of your own. Without one, it has every ability."
 DropHeld = Annotated[bool, Option("--drop-held", help="Leave the held messages unanswered.")]
 OneClient = Annotated[str | None, Option(help="Only this client's work.")]
 
@@ -26,19 +27,22 @@ def spawn(
     cli: Cli,
     name: str,
     email: Annotated[str, Option(help="Its own address.")],
-    purpose: Annotated[str, Option(help="What it is for.")],
     master: Annotated[str, Option(help="The person who answers for it.")],
     backup: Annotated[str, Option(help="Who stands in for the master.")],
     place: Annotated[list[str], Option(help="A place whose memory it works from. Repeat for more.")],
     until: Annotated[str, Option(metavar="YYYY-MM-DD", help="Its end date.")],
     spend_limit: Annotated[str, Option(metavar="USD", help="A month.")],
     call_limit: Annotated[int, Option(help="Model, tool and send calls a day.")],
+    role: Annotated[str | None, Option(help=ROLE)] = None,
+    purpose: Annotated[str | None, Option(help="What it is for. It is needed unless a role gives it.")] = None,
     autonomy: Annotated[str, Option(help=AUTONOMY)] = "supervised",
 ) -> None:
     """Make a worker. It takes an admin's own sign-in."""
+    if not (role or purpose is not None):
+        raise typer.BadParameter("give it, or a role with --role.", param_hint="'--purpose'")
     spec = {"name": name, "email": email, "purpose": purpose, "master": master, "backup": backup, "places": place}
     limits = {"until": until, "spend_limit": spend_limit, "call_limit": call_limit}
-    cli.show(cli.api.post("/workers", **spec, **limits, autonomy=autonomy), _worker)
+    cli.show(cli.api.post("/workers", **spec, **limits, role=role, autonomy=autonomy), _worker)
 
 
 @command(worker, "set")
@@ -46,6 +50,7 @@ def amend(
     cli: Cli,
     name: str,
     purpose: str | None = None,
+    role: Annotated[str | None, Option(help="Its role, or none.")] = None,
     master: Annotated[str | None, Option(metavar="EMAIL")] = None,
     backup: Annotated[str | None, Option(metavar="EMAIL")] = None,
     until: Annotated[str | None, Option(metavar="YYYY-MM-DD")] = None,
@@ -57,7 +62,7 @@ def amend(
 ) -> None:
     """Change a worker's terms. Its master can narrow them and hand it over. Only an admin can widen them."""
     change = {"purpose": purpose, "master": master, "backup": backup, "until": until, "spend_limit": spend_limit}
-    more = {"call_limit": call_limit, "autonomy": autonomy}
+    more = {"call_limit": call_limit, "autonomy": autonomy, "role": role}
     places = {"add_places": add_place or [], "remove_places": remove_place or []}
     cli.show(cli.api.send("PATCH", f"/workers/{step(name)}", json=change | more | places), _worker)
 
@@ -129,7 +134,7 @@ def _worker(found: dict[str, Any]) -> str:
         "spend": f"{display.dollars(found['spend_this_month'])} of {display.dollars(found['spend_limit'])} this month",
         "calls": f"{found['calls_today']} of {found['call_limit']} today",
     }
-    who = ["name", "id", "email", "state", "reason", "purpose", "master", "backup", "places", "autonomy"]
+    who = ["name", "id", "email", "state", "reason", "role", "purpose", "master", "backup", "places", "autonomy"]
     terms = display.fields(found | said, [*who, "spend", "calls", "until", "review_due", "last_active"])
     warnings = [found["state"] != "retired" and found["unreachable_because"], *found.get("warnings", ())]
     return "\n\n".join([terms, *map(display.wrapped, filter(None, warnings))])

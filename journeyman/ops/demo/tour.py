@@ -1,4 +1,4 @@
-"""`journeyman demo`: a company's past, and then a cited answer, a wall holding and a pause, all by real mail."""
+"""`journeyman demo`: a company's past, and then a cited answer, a wall, a pause and a hand-over, all by real mail."""
 
 import os
 import shlex
@@ -65,6 +65,16 @@ class _Tour:
         )
         self._api.post("/workers/Wren/resume")
         self._await_reply(eli, question)
+        self._hand_over()
+
+    def _hand_over(self) -> None:
+        self._say("\n4. A hand-over. A client reports an outage, and Wren fetches a person at once.")
+        outage = "The cold room at your dock has failed, and our vaccines are warming up. Please act now!"
+        self._await_reply(*self._ask("nia@northwind.example", "Cold room", outage))
+        di = TrialMailClient(self._server.post_office, at("di"))
+        notice = self._server.until(lambda: [each for each in map(as_fields, di.mail()) if outage in each["text"]])[0]
+        self._say(f"\n   Di leads Northwind's project, and gets this: {notice['subject']}")
+        self._show(notice["text"])
 
     def _ask(self, name: str, subject: str, text: str) -> tuple[TrialMailClient, str]:
         self._say(f"\n   {at(name)} → {at('wren')}: {text}")
@@ -74,7 +84,10 @@ class _Tour:
 
     def _await_reply(self, writer: TrialMailClient, question: str) -> None:
         reply = self.exchanges[-1]["reply"] = self._server.until(lambda: self._from_wren(writer, question))[0]
-        self._say("\n" + "\n".join(f"   │ {line}".rstrip() for line in display.wrapped(reply["text"]).splitlines()))
+        self._show(reply["text"])
+
+    def _show(self, text: str) -> None:
+        self._say("\n" + "\n".join(f"   │ {line}".rstrip() for line in display.wrapped(text).splitlines()))
 
     def _from_wren(self, writer: TrialMailClient, question: str) -> list[dict[str, str]]:
         return [reply for reply in map(as_fields, writer.replies_to(question)) if at("wren") in reply["from"]]
@@ -100,5 +113,5 @@ Open the console. This link signs you in as Ada, the admin, and `{program} conso
 
     {link}
 
-View it as Mia for Wren's review, a client's reply and a decision to approve, and as Di for a message held between two
-clients."""
+View it as Mia for Wren's review, a client's reply and a decision to approve, and as Di for an urgent thread and a
+message held between two clients."""

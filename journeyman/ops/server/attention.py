@@ -10,6 +10,7 @@ from journeyman.graph.records.mail import Quarantined
 from journeyman.graph.records.org import MEMBER_OF, Place
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.hand_overs import tending
 from journeyman.memory.feeds import overview
 from journeyman.memory.knowledge import organizational
 from journeyman.memory.sessions import pool
@@ -46,6 +47,13 @@ def _drafts(tx: Transaction, caller: Caller) -> Iterator[Need]:
     for each in deciding.listing(tx, caller, MOST_OF_A_KIND):
         detail = f"{each.about}. It expires on {day(each.expires)}."
         yield Need(f"{each.worker} needs your approval", detail, "Decide", f"/approvals/{each.id}", True)
+
+
+def _hand_overs(tx: Transaction, caller: Caller) -> Iterator[Need]:
+    for each in [each for each in tending.listing(tx, caller) if each.yours and each.due][:MOST_OF_A_KIND]:
+        words = f"{each.worker} has handed over " + (f"“{each.subject}”" if each.subject else "a thread")
+        detail = f"It is with {each.owner}" + ", and is late." * each.late
+        yield Need(words, detail, "Look", "/hand-overs", each.late or each.matter == "urgent")
 
 
 def _own_workers(tx: Transaction, caller: Caller) -> Iterator[Need]:
@@ -102,4 +110,4 @@ def _connectors(tx: Transaction, caller: Caller) -> Iterator[Need]:
         yield Need(words, "Linking one opens it to that place.", "Link", "/connectors/spaces?show=unlinked")
 
 
-FINDERS = (_connectors, _pool, _drafts, _reviews, _own_workers, _held, _proposals, _stuck_mail)
+FINDERS = (_hand_overs, _connectors, _pool, _drafts, _reviews, _own_workers, _held, _proposals, _stuck_mail)

@@ -14,7 +14,9 @@ from journeyman.memory.answering import signals
 from journeyman.memory.extraction import statements
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
+from journeyman.work.worker import directory_questions, handed_over, triage
 from journeyman.work.worker.recognising import request_examples
+from journeyman.work.worker.slots import examples_with_slots
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 RAY_ENDED = Unavailable("Ray has ended. Nothing is lost: start this again.")
@@ -70,6 +72,7 @@ def learn_examples(located: LocatedModels) -> None:
 
 def _unlearned(located: LocatedModels) -> list[Examples]:
     every = [request_examples(), *map(examples_in, (statements.KINDS, statements.CHANGES, signals.WANTED))]
+    every += [examples_in(triage.TONES), *map(examples_with_slots, (handed_over.ACTS, directory_questions.DETAILS))]
     return [each for each in every if not is_learned(located, each)]
 
 

@@ -61,6 +61,7 @@ def spawn(tx: Transaction, caller: Caller, spec: WorkerSpec) -> Spawned:
         listening_since=clock.real_now(),
         review_due=now + REVIEW_EVERY,
         duty_due=now,
+        scheduled_until=now,
         mailbox=POST_OFFICE if tx.need(Org, ORG).trial else None,
     )
     directory.claim(tx, worker.email, worker.id)

@@ -1,16 +1,14 @@
-"""When the worker isn't enough: a wrong answer, and a wish for a person."""
+"""When an asker says that an answer was wrong."""
 
 from typing import ClassVar, Self
 
 from pydantic import Field
 
 from journeyman.graph.records.conversations import Outgoing, Request
-from journeyman.graph.records.org import Person
 from journeyman.language.messages import english, say
-from journeyman.mailbox.conversations import conversations, ratings
+from journeyman.mailbox.conversations import ratings
 from journeyman.mailbox.outbound import notices
 from journeyman.memory.knowledge import lessons
-from journeyman.org import places
 from journeyman.org.access import materials
 from journeyman.org.access.readers import as_reader, reader_at
 from journeyman.org.workers import worker_state
@@ -29,6 +27,7 @@ class Wrong(Ability):
     example: ClassVar = english("example_wrong")
     private: ClassVar = True
     takes_the_rest: ClassVar = True
+    in_every_role: ClassVar = True
 
     comment: str = Field(default="", max_length=1000)
 
@@ -69,28 +68,3 @@ class ShowMaster(Ability):
             # It says no more, since whether they can read it may depend on a client that the asker doesn't know of.
             return Said(text=say("told_master", name=master.name))
         return Said(text=say("told_master_walled", name=master.name))
-
-
-class GetAPerson(Ability):
-    """Have a person get in touch with the asker."""
-
-    example: ClassVar = english("example_person")
-    effect: ClassVar = "acts"
-    open_to: ClassVar = "anyone"
-
-    def proposal(self) -> str:
-        return say("propose_person")
-
-    def do(self, turn: Turn) -> Said:
-        tx, request, name = turn.tx, turn.request, display_name(turn.worker)
-        person = worker_state.answering_for(tx, turn.worker)
-        if not request.verified:
-            return Said(text=say("write_to_person", name=person.name, email=person.email))
-        client = conversations.client_of(tx, turn.conversation)
-        if client and reader_at(tx, request.sender).kind == "contact":
-            leads = tx.get_many(Person, places.leads_for_client(tx, client)).values()
-            person = min(leads, key=lambda lead: lead.name, default=person)
-        text = f"{request.sender} has asked {name} for a person. Please get in touch with them."
-        occasion = ("person", request.sender, turn.now.date())
-        notices.tell(tx, occasion, turn.worker, [person.id], "Someone has asked for a person", text)
-        return Said(text=say("asked_person", name=person.name, email=person.email))

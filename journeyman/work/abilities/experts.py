@@ -14,6 +14,7 @@ from journeyman.memory.results import Expert, citation
 from journeyman.org import places
 from journeyman.org.access.readers import as_reader
 from journeyman.org.people import directory
+from journeyman.org.roles import calling
 from journeyman.org.workers import worker_state
 from journeyman.outcomes import Refused
 from journeyman.work.abilities import remembering
@@ -59,6 +60,7 @@ class FindSomeone(Ability):
 
     private: ClassVar = True
     is_tool: ClassVar = False
+    in_every_role: ClassVar = True
 
     question: str = Field(max_length=1000)
 
@@ -70,13 +72,24 @@ class FindSomeone(Ability):
         experts = {
             directory.person(turn.tx, e.email or "").id: e.sources for e in _experts(turn, self.question, client)
         }
-        for id in [*experts, *self._leads(turn), worker_state.answering_for(turn.tx, turn.worker).id]:
+        for id in [
+            *self._responsible(turn, client),
+            *experts,
+            *self._leads(turn),
+            worker_state.answering_for(turn.tx, turn.worker).id,
+        ]:
             person = turn.tx.need(Person, id)
             if id != turn.asker.id and _may_be_asked(turn, person, client):
                 text = say("offer_pass_on", name=person.name, question=self.question)
                 offer = PassOn(question=self.question, person=id, client=client).call()
                 return Said(text=text, offer=offer, basis=tuple(experts.get(id, ())))
         return None
+
+    def _responsible(self, turn: Turn, client: str | None) -> list[str]:
+        """Those whom the worker's role names for the question's topic."""
+        tx, closeness = turn.tx, turn.closeness_to_topics("unanswered", self.question)
+        rules = [each for each in calling.rules_for(tx, turn.worker, "unanswered", closeness) if each.about]
+        return [person.id for rule in rules for person in calling.people_meant(tx, turn.worker, rule.who, client)]
 
     def _leads(self, turn: Turn) -> list[str]:
         """Of the places that the asker and the worker share."""

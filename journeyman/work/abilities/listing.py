@@ -21,6 +21,8 @@ from journeyman.work.turn import Turn
 
 
 class _Listing(Ability):
+    may_be_scheduled: ClassVar = True
+
     place: str = Field(default="", max_length=120, description="The name of a project or team")
     about: str = Field(default="", max_length=300, description="Only for this person or topic")
     days: int | None = Field(default=None, ge=1, le=3660, description="Only in so many days up to now")

@@ -24,6 +24,7 @@ class Status(Ability):
     phrase: ClassVar = "status"
     example: ClassVar = english("example_status")
     private: ClassVar = True
+    in_every_role: ClassVar = True
 
     def do(self, turn: Turn) -> Said:
         return _listing(turn, say("jobs")) if _own(turn) else Said(text=say("no_jobs"))
@@ -35,6 +36,7 @@ class Cancel(Ability):
     phrase: ClassVar = r"cancel (?:job |number |#)?(?P<which>[0-9a-f]{4}|all|it|this|that)"
     example: ClassVar = english("example_cancel")
     effect: ClassVar = "acts"
+    in_every_role: ClassVar = True
 
     which: str = Field(default="", max_length=300, description="Its code from the status, words of its title, or 'all'")
 

@@ -28,6 +28,7 @@ class Search(Ability, Wanted):
     """Search the company's mail, chats and documents by meaning and keywords. It gives numbered passages."""
 
     open_to: ClassVar = "anyone"
+    in_every_role: ClassVar = True
 
     def do(self, turn: Turn) -> Said:
         found = turn.memory.passages(turn.audience, Wanted(**dict(self)))
@@ -42,6 +43,7 @@ class Open(Ability):
 
     open_to: ClassVar = "anyone"
     may_be_stored: ClassVar = False
+    in_every_role: ClassVar = True
 
     item: str = Field(max_length=100, description="An item's ID, or 'thread', or 'attachment'")
     page: int = Field(default=1, ge=1, le=1000, description="For a long one")

@@ -106,6 +106,7 @@ class Forget(Ability):
     phrase: ClassVar = r"(?:forget|erase) (?:this|that|what i (?:said|told you))(?:[\s:,]+(?:about )?(?P<which>.+))?"
     example: ClassVar = english("example_forget")
     effect: ClassVar = "acts"
+    in_every_role: ClassVar = True
 
     which: str = Field(default="", max_length=600, description="Words from the note. Empty for the one in this thread")
 

@@ -8,6 +8,7 @@ from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
+from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.language.messages import say
 from journeyman.mailbox.jobs import jobs
@@ -15,12 +16,13 @@ from journeyman.org.access import materials
 from journeyman.org.access.readers import reader_at
 from journeyman.org.audit import audit
 from journeyman.org.budget import ledger
+from journeyman.org.roles import roles
 from journeyman.org.workers import leases
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
-from journeyman.policy.instructing import USING, Use, needs_a_yes
+from journeyman.policy.instructing import USING, Use, needs_a_yes, within_its_role
 from journeyman.policy.verdict import enforce, verdict
-from journeyman.work.ability import Ability, Said, ability_for
+from journeyman.work.ability import Ability, Said, abilities_of, ability_for
 from journeyman.work.gate import offers, requests, steps
 from journeyman.work.gate.briefs import brief_for
 from journeyman.work.gate.memory_reads import MemoryReads
@@ -44,7 +46,7 @@ def look(tx: Transaction, caller: Caller, lease: Lease, usage: AbilityUse, memor
         return shown
     alone = ability.private or (usage.room == "asker" and not usage.by_model)
     turn = replace(turn_for(tx, caller, lease, alone=alone), memory=memory, time_meant=usage.time_meant)
-    enforce(verdict(USING, use_of(type(ability), turn.request)))
+    enforce(verdict(USING, use_of(tx, type(ability), turn.request)))
     said = _with_client(tx, ability.do(turn))
     return _private(said) if ability.private else said
 
@@ -70,7 +72,7 @@ def act(tx: Transaction, caller: Caller, lease: Lease, usage: AbilityUse, memory
     turn = replace(turn, memory=memory, time_meant=usage.time_meant)
     if usage.client and turn.audience.bound_to is None:
         turn.audience = turn.kept_to(usage.client)
-    use = use_of(type(ability), turn.request)
+    use = use_of(tx, type(ability), turn.request)
     enforce(verdict(USING, use))
     if ability.effect == "delegates":
         if (said := ability.do(turn)) and said.tool_places:
@@ -85,6 +87,8 @@ def act(tx: Transaction, caller: Caller, lease: Lease, usage: AbilityUse, memory
 def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, memory: MemoryReads) -> Said | None:
     """Carry earlier work on: a job's run, an awaited answer, or a yes or no to an offer."""
     turn = replace(turn_for(tx, caller, lease, alone=False), memory=memory)
+    if turn.request.scheduled:
+        return _with_client(tx, _scheduled(turn, ability_for(turn.request.scheduled)))
     if job := tx.get(Job, turn.request.job or ""):
         if job.state in ("cancelled", "failed"):
             return None
@@ -117,7 +121,9 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, 
         note_tools(tx, turn.request.id, offered.tool_places)
     turn.request = turn.request.but(read=offered.sources, carries=offered.client, tool_places=offered.tool_places)
     turn.audience = turn.kept_to(offered.client) if offered.client else turn.audience
-    return _once(turn, steps.id_for(turn.request, offered.id), ability_for(offered.offer))
+    ability = ability_for(offered.offer)
+    enforce(within_its_role(use_of(tx, type(ability), turn.request)))
+    return _once(turn, steps.id_for(turn.request, offered.id), ability)
 
 
 def charge(tx: Transaction, caller: Caller, lease: Lease, call: Call) -> Refused | None:
@@ -151,14 +157,28 @@ def note_tools(tx: Transaction, id: str, places: Iterable[tuple[str, ...]]) -> N
     tx.put(request.but(tool_places=sorted({*request.tool_places, *places}), has_read=True))
 
 
-def use_of(ability: type[Ability], request: Request) -> Use:
+def use_of(tx: Transaction, ability: type[Ability], request: Request) -> Use:
+    own = abilities_of(roles.of(tx, tx.need(Worker, request.worker)))
     return Use(
         open_to=ability.open_to,
         acts=ability.effect == "acts" or ability.private,
         may_instruct=request.may_instruct,
         delegated=request.parent is not None,
         has_read=request.has_read,
+        in_role=own is None or ability.name() in own,
     )
+
+
+def _scheduled(turn: Turn, ability: Ability) -> Said | None:
+    """Run what a role's schedule sends. Nobody asked for it, so it says nothing where it has nothing to tell."""
+    if not all(reader.is_colleague for reader in turn.audience.readers):
+        return None
+    try:
+        said = ability.do(turn)
+    except Refused as refusal:  # such as a place that its reader isn't in
+        audit.record(turn.tx, turn.worker.id, "refusal", turn.request.id, rule=refusal.rule)
+        return None
+    return said if said and said.outcome != "empty" else None
 
 
 def _once(turn: Turn, step: str, ability: Ability) -> Said | None:

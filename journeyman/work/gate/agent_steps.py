@@ -12,6 +12,7 @@ from journeyman.graph.store import Transaction
 from journeyman.mailbox.inbound import holds
 from journeyman.org.access import client_names
 from journeyman.org.access.client_names import places_named
+from journeyman.org.roles import roles
 from journeyman.org.workers import leases
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
@@ -42,7 +43,7 @@ def set_up(tx: Transaction, caller: Caller, lease: Lease) -> AgentSetup:
         abilities=[
             name
             for name, kind in every_ability().items()
-            if kind.is_tool and not verdict(USING, ability_calls.use_of(kind, request))
+            if kind.is_tool and not verdict(USING, ability_calls.use_of(tx, kind, request))
         ],
         outside=[
             each.tool.model_copy(update={"name": each.alias})
@@ -109,8 +110,8 @@ def _has_acted(tx: Transaction, request: Request, taken: set[str]) -> bool:
 
 
 def _instructions_for(tx: Transaction, worker: Worker, audience: Audience) -> str:
-    """Give outsiders none, and leave out lines that name a client, since a model can be talked into reciting them."""
-    if not (worker.instructions and all(reader.is_colleague for reader in audience.readers)):
-        return ""
-    walled = client_names.walled_places(tx)
-    return "\n".join(line for line in worker.instructions.splitlines() if not client_names.named_in(line, walled))
+    """Give outsiders only the role's, and leave out lines that name a client: a model can be made to recite them."""
+    role, is_inside = roles.of(tx, worker), all(reader.is_colleague for reader in audience.readers)
+    lines = [*(role.instructions.splitlines() if role else ()), *worker.instructions.splitlines() * is_inside]
+    walled = client_names.walled_places(tx) if lines else []
+    return "\n".join(line for line in lines if not client_names.named_in(line, walled))

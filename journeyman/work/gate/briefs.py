@@ -6,11 +6,14 @@ from journeyman.graph.records.org import Person, Place
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.language.locale_files import ENGLISH
 from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.memory.results import ClientName
 from journeyman.org.people import directory
+from journeyman.org.roles import roles
 from journeyman.org.workers import leases, worker_state
 from journeyman.policy.seeing import Audience
-from journeyman.work.gate import thread_history
+from journeyman.work.ability import abilities_of
+from journeyman.work.gate import handing_over, thread_history
 from journeyman.work.messages import Brief, ClientChoice
 from journeyman.work.turn import Turn
 
@@ -21,6 +24,8 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
     client = audience.bound_to if among_colleagues and audience.bound_to in audience.clients else None
     asker, master = directory.holder_of(tx, request.sender), worker_state.answering_for(tx, worker)
     name = asker.name if isinstance(asker, Person) else request.sender_name if request.verified else ""
+    from_outsider = hand_overs.is_outsiders(tx, request)
+    handed_over = (hand_overs.keeping_out if from_outsider else hand_overs.concerning)(tx, request)
     return Brief(
         lease=leases.lease_on(request),
         worker_name=worker.name,
@@ -43,6 +48,10 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
         carries_on=carries_on,
         offer=offer,
         language=_language(tx, request),
+        abilities=abilities_of(roles.of(tx, worker)),
+        from_outsider=from_outsider,
+        handed_over=handed_over is not None and not (request.job or request.parent),
+        outsider_reads=handing_over.outsider_reads(tx, request),
     )
 
 

@@ -13,8 +13,8 @@ from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
 from journeyman.mailbox.conversations import conversations
 from journeyman.mailbox.inbound import holds
-from journeyman.mailbox.inbound.inbox import reply_subject
 from journeyman.mailbox.outbound import outbox
+from journeyman.mailbox.reading.subjects import reply_subject
 from journeyman.org.audit import audit
 from journeyman.org.budget import ledger
 from journeyman.org.spaces import spaces
@@ -24,7 +24,7 @@ from journeyman.policy.authority import Caller
 from journeyman.policy.sending import SENDING
 from journeyman.policy.verdict import verdict
 from journeyman.work.ability import Said
-from journeyman.work.gate import requests, steps
+from journeyman.work.gate import handing_over, requests, steps
 from journeyman.work.messages import Draft
 
 
@@ -34,7 +34,9 @@ def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft
     if request.parent:
         _hand_back(tx, request, drafts)
         return None
-    earlier = [each for each in tx.find(Outgoing, request=request.id) if _stands(each)]
+    earlier = [each for each in tx.find(Outgoing, request=request.id) if _stands(each) and not each.hand_over]
+    decided = handing_over.sort_out(tx, request, drafts)
+    drafts = decided.drafts
     # The room's reply may bind the thread, so it comes first.
     fresh = sorted({draft.room: draft for draft in drafts if _says_more(draft, earlier)}.items(), reverse=True)
     messages = [_message(worker, request, draft) for _, draft in fresh]
@@ -61,6 +63,7 @@ def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft
         request = _store(tx, worker, request, message, min(send.clients, default=send.bound_to))
     ledger.settle(tx, request.id, min(len(messages), reserved.calls if reserved else 0), client=client or bound_to)
     tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=()))
+    handing_over.carry_out(tx, worker, request, decided)
     return None
 
 

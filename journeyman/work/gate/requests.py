@@ -9,6 +9,7 @@ from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.inbound import holds
 from journeyman.mailbox.inbound.holds import Hold
 from journeyman.mailbox.jobs import jobs
@@ -34,6 +35,7 @@ def claim(tx: Transaction, caller: Caller) -> Lease | None:
             tx.put(leases.finished(request, state="failed", reason="kept-failing"))
             holds.tell_sender(tx, worker, request, Hold("failed", request.id, "could not deal with your message"))
             hand_back(tx, request)
+            hand_overs.left_unanswered(tx, request)
             if job := tx.get(Job, request.job or ""):
                 jobs.give_up(tx, job, "It kept failing.")
         elif hold := holds.hold_on(tx, worker, request) or _reserve(tx, worker, request):

@@ -69,7 +69,7 @@ def as_words(refusal: Refused) -> Said:
     if refusal.rule in NOT_THE_ASKERS_CONCERN:
         raise refusal
     refusal = Refused(refusal.rule, translated(refusal.message), translated(refusal.instead))
-    return Said(text=refusal.without_commands, private=True, outcome="asked")
+    return Said(text=refusal.without_commands, private=True, outcome="asked", hands_over="unanswered")
 
 
 def _time_in(brief: Brief, call: Call) -> Schedule | None:

@@ -17,7 +17,7 @@ from journeyman.work.abilities.experts import FindSomeone
 from journeyman.work.abilities.remembering import Remember
 from journeyman.work.ability import Ability, Said, every_ability
 from journeyman.work.messages import Brief, Draft
-from journeyman.work.worker import reply_text
+from journeyman.work.worker import directory_questions, handed_over, reply_text, triage
 from journeyman.work.worker.ability_client import AbilityClient, PutAside, as_words
 from journeyman.work.worker.lookup import Answers, Lookup, questions_in
 from journeyman.work.worker.recognising import (
@@ -73,7 +73,30 @@ class WorkerLoop:
         words = own_words(brief.text, brief.worker_name, brief.asker_name) or brief.text
         words = words or ("" if brief.carries_on or brief.follows_up else own_subject(brief.subject))
         with speaking(language := language_to_reply_in(words, brief.language)):
-            return await self._draft(brief._replace(language=language))
+            brief = brief._replace(language=language)
+            if brief.from_outsider:
+                return await self._for_an_outsider(brief)
+            if brief.handed_over and brief.may_instruct and not brief.carries_on:
+                return await self._about_a_hand_over(brief)
+            return await self._draft(brief)
+
+    async def _for_an_outsider(self, brief: Brief) -> list[Draft]:
+        """Answer, or have the gate call a person. Only thanks may go without either."""
+        judged = await triage.judge(self._models, self._credential, brief)
+        drafts = [] if judged.matter or brief.handed_over else await self._draft(brief)
+        if drafts or judged.only_thanks:
+            return drafts
+        return [Draft("everyone", "", language=brief.language, hands_over=judged.matter or "unanswered")]
+
+    async def _about_a_hand_over(self, brief: Brief) -> list[Draft]:
+        """Do what a colleague says about a thread that is with a person. What they write to its sender isn't for us."""
+        if not handed_over.is_for_the_worker(brief):
+            return []
+        if (meant := await handed_over.meant(self._models, self._credential, brief)) is None:
+            return await self._draft(brief)
+        ability, is_sure = meant
+        said = await self._abilities.use(brief, "asker", ability.call()) if is_sure else ability.offered()
+        return reply_text.drafts(brief, [], [], [said] if said else [])
 
     async def _draft(self, brief: Brief) -> list[Draft]:
         if brief.carries_on or (brief.offer and yes_or_no(brief.text, brief.worker_name) is not None):
@@ -88,13 +111,14 @@ class WorkerLoop:
             return reply_text.drafts(brief, [], [], [Said(text=say("no_offer"), outcome="not-understood")])
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
-        sentences = await recognise(self._models, self._credential, brief)
+        sentences = [_within_role(brief, each) for each in await recognise(self._models, self._credential, brief)]
         # An ability's exact phrase is a command, and thanks need no reply.
         if self._chat and not all(each.ability or (each.label == COURTESY and each.sure) for each in sentences):
             return await self._reason(self._chat, brief, sentences)
         return await self._with_built_in_models(brief, sentences, [])
 
     async def _with_built_in_models(self, brief: Brief, sentences: list[Sentence], before: list[Said]) -> list[Draft]:
+        sentences = await directory_questions.among(self._models, self._credential, brief, sentences)
         done, rest = await self._use_abilities(brief, sentences)
         rest = [each for each in rest if each.label != COURTESY]
         if done:  # beside a request, a statement is what the request was about
@@ -162,7 +186,8 @@ class WorkerLoop:
             words = f"{say('other_language')} {ENGLISH_PLEASE.get(language, '')}".strip()
             return reply_text.drafts(brief, [], [], [reply_text.not_understood(brief, words)])
         said = [reply_text.not_understood(brief, say("nothing_asked"))]
-        if brief.one_to_one and len(news := own_words(brief.text, brief.worker_name, brief.asker_name)) in NEWS:
+        may_remember = brief.one_to_one and brief.has(Remember.name())
+        if may_remember and len(news := own_words(brief.text, brief.worker_name, brief.asker_name)) in NEWS:
             said.append(Said(text=say("shall_i_remember"), offer=Remember(text=news).call(), outcome="not-understood"))
         return reply_text.drafts(brief, [], [], said)
 
@@ -238,6 +263,14 @@ class WorkerLoop:
                 offer = await self._abilities.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
         return reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
+
+
+def _within_role(brief: Brief, sentence: Sentence) -> Sentence:
+    """Take a request for an ability that the worker's role lacks as a question, or as an order that it can't do."""
+    kind = every_ability().get(sentence.label)
+    if kind is None or brief.has(sentence.label):
+        return sentence
+    return Sentence(sentence.text, QUESTION if kind.effect == "looks" else ORDER, sentence.sure)
 
 
 def _needs_a_chat_model(sentences: list[Sentence]) -> bool:

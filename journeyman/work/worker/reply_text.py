@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from journeyman.graph.records.conversations import Citation, Outcome, Room
+from journeyman.graph.records.roles import Matter
 from journeyman.language.messages import say
 from journeyman.work.ability import Said
 from journeyman.work.messages import Brief, ClientChoice, Draft
@@ -23,7 +24,21 @@ def drafts(brief: Brief, shared: Answers, private: Answers, said: Sequence[Said]
         "everyone": (shared, [each for each in said if each not in aside]),
         "asker": (private, aside),
     }
-    return [draft(brief, room, *parts) for room, parts in rooms.items() if any(parts)]
+    matter = _for_a_person([*shared, *private], said) if brief.from_outsider else None
+    return [draft(brief, room, *parts)._replace(hands_over=matter) for room, parts in rooms.items() if any(parts)]
+
+
+def _for_a_person(answers: Answers, said: Sequence[Said]) -> Matter | None:
+    """Tell why an outsider's message needs a person: a part says so, or some of it is left without an answer."""
+    asked_for = [part.hands_over for part in said if part.hands_over not in (None, "unanswered")]
+    is_open = {question for question, _ in answers} - {
+        each for each, answer in answers if answer.standing == "answered"
+    }
+    # An outsider's yes takes up no offer.
+    is_left = any(
+        part.offer or part.hands_over or part.outcome in ("empty", "unsure", "not-understood") for part in said
+    )
+    return next(iter(asked_for), "unanswered" if is_open or is_left else None)
 
 
 def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ()) -> Draft:

@@ -12,6 +12,7 @@ from journeyman.org import places
 from journeyman.org.access import reach_preview
 from journeyman.org.people import people
 from journeyman.org.workers import spawning
+from journeyman.oversight import own_roles
 from journeyman.policy.authority import is_admin
 from journeyman.policy.verdict import enforce
 
@@ -19,12 +20,14 @@ router = APIRouter()
 
 
 @router.get("/spawn")
-async def offer_spawning(visit: Visiting) -> Response:
+async def offer_spawning(visit: Visiting, role: Filter = "") -> Response:
     enforce(is_admin(await visit.session.caller()))
     return visit.page(
         "spawn",
         places=await visit.session.read(places.known),
         people=await visit.session.read(people.to_pick_from),
+        roles=await visit.session.read(own_roles.listing),
+        role=role,
         in_a_year=clock.now().date() + timedelta(days=365),
     )
 

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from journeyman.graph.records.account import Account, Server, Trust
+from journeyman.graph.records.roles import NO_ROLE
 from journeyman.mailbox.accounts.mailboxes import Binding
 from journeyman.ops.api import workers as api
 from journeyman.ops.console.pages.fleet import doubts
@@ -11,7 +12,7 @@ from journeyman.ops.console.visit import Visiting
 from journeyman.org import places
 from journeyman.org.people import people
 from journeyman.org.workers import workers
-from journeyman.oversight import retirement, terms
+from journeyman.oversight import own_roles, retirement, terms
 
 router = APIRouter(prefix="/workers/{id}")
 
@@ -37,11 +38,13 @@ async def resume_worker(visit: Visiting, id: str) -> Response:
 @router.get("/terms")
 async def offer_terms(visit: Visiting, id: str) -> Response:
     session = visit.session
+    roles = [each.name for each in await session.read(own_roles.listing)] if visit.viewer.person.admin else []
     return visit.page(
         "worker_terms",
         worker=await session.read(workers.show, id),
         places=await session.read(places.known),
         people=await session.read(people.to_pick_from),
+        roles=roles and {NO_ROLE: "None: it has every ability"} | {name: name for name in roles},
     )
 
 

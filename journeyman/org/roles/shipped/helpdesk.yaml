@@ -9,3 +9,5 @@ calls:
   - {when: task, who: master, within_hours: 72}
   - {when: person, who: master, within_hours: 24}
   - {when: late, who: backup}
+schedules:
+  - {send: handed_over, to: master, every: monday, at: "08:00"}

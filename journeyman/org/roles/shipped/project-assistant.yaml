@@ -6,3 +6,5 @@ instructions: |
 calls:
   - {when: [person, task], who: master}
   - {when: late, who: backup}
+schedules:
+  - {send: changes, to: leads, every: friday, at: "15:00"}

@@ -10,3 +10,5 @@ calls:
   - {when: [cancelling, complaint], who: leads, within_hours: 4}
   - {when: [person, unanswered, waiting], who: leads, within_hours: 24}
   - {when: late, who: backup}
+schedules:
+  - {send: handed_over, to: leads, every: weekday, at: "08:00"}

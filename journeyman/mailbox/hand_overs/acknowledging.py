@@ -1,0 +1,63 @@
+"""Tells an outsider that a person has their message. The words are fixed here, so no worker or model chooses them."""
+
+from journeyman import clock
+from journeyman.graph.ids import stable_id
+from journeyman.graph.records.conversations import Conversation, Delivery, Outcome, Outgoing, Request
+from journeyman.graph.records.hand_overs import HandOver
+from journeyman.graph.records.memory import Origin
+from journeyman.graph.records.org import Person
+from journeyman.graph.records.spaces import Space
+from journeyman.graph.records.values import domain_of
+from journeyman.graph.records.workers import Worker
+from journeyman.graph.store import Transaction
+from journeyman.language.messages import say, speaking
+from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.outbound import notices
+from journeyman.mailbox.reading.subjects import reply_subject
+from journeyman.org.budget import ledger
+from journeyman.org.spaces import spaces
+
+
+def acknowledge(
+    tx: Transaction, hand_over: HandOver, language: str = "en", outcome: Outcome = "done", *, by_notice: bool = False
+) -> None:
+    """Send it once for each thread, and only to a verified sender. A worker that can't send leaves it to a notice."""
+    worker, request = tx.need(Worker, hand_over.worker), tx.need(Request, hand_over.request)
+    if hand_over.acknowledged or not request.verified:
+        return
+    tx.put(hand_over.but(acknowledged=True))
+    id, owner, venue = stable_id("out", hand_over.id), tx.need(Person, hand_over.owner), request.venue
+    conversation = tx.need(Conversation, hand_over.conversation)
+    client = conversations.client_of(tx, conversation)
+    if by_notice or ledger.reserve(tx, worker.id, id, client, 1):
+        with speaking(language):
+            text = say("acknowledgement", name=owner.name, email=owner.email)
+            notices.answer(tx, id, worker, request, say("acknowledgement_subject"), text)
+        return
+    ledger.settle(tx, id, 1)
+    with speaking(language):
+        text = f"{say('greeting_nameless')}\n\n{say('acknowledgement', name=owner.name, email=owner.email)}"
+    origin = Origin(app=request.app, run=request.id)
+    message = Outgoing(
+        id=id,
+        kind="reply",
+        connector=venue.connector if venue else worker.mailbox or "",
+        chat=venue and venue.chat,
+        worker=worker.id,
+        ref=f"{id}@{domain_of(worker.email)}",
+        made=clock.now(),
+        due=clock.real_now(),
+        deliveries=tuple(Delivery(recipient=each) for each in (request.sender, *request.copied * bool(venue))),
+        subject="" if venue else reply_subject(request.subject),
+        text=text,
+        parents=(*request.parents, request.ref),
+        request=request.id,
+        conversation=conversation.id,
+        client=client,
+        address=spaces.address_in(tx.need(Space, conversation.space), worker.id, request.sender, origin),
+        outcome=outcome,
+        found_nothing=outcome == "empty",
+        language=language,
+        hand_over=hand_over.id,
+    )
+    conversations.remember_refs(tx, conversation, [tx.put(message).ref])
