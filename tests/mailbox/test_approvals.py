@@ -46,6 +46,11 @@ async def held(supervised):
     return await only(supervised, "mia")
 
 
+async def publish(firm):
+    """Gives strangers an answer to wait for."""
+    await firm.do(spaces.share, "ops", "public", shared=True, by="di")
+
+
 async def waiting(firm, name):
     return [each.id for each in await firm.do(deciding.listing, 100, by=name)]
 
@@ -73,13 +78,15 @@ def test_what_needs_approval_at_each_level(level, needed):
     found = [message_needs_approval(level, room) for room in rooms]
     found += [tool_needs_approval(level, changes_things) for changes_things in (False, True)]
     assert "".join(str(int(each)) for each in found) == needed
+    assert message_needs_approval(level, [STRANGER], is_fixed=True) == (level == "drafts-only")
 
 
 async def test_colleagues_are_answered_at_once_and_outsiders_wait(supervised):
     await supervised.exchange("bo", DOCK)
     assert "NORTH1" in supervised.told("bo") and not await supervised.records(Approval)
-    await supervised.exchange(ZED, DOCK)
-    await supervised.exchange(NIA, DOCK, verified=False)
+    await publish(supervised)
+    await supervised.exchange(ZED, TRAIN)
+    await supervised.exchange(NIA, TRAIN, verified=False)
     assert len(await waiting(supervised, "mia")) == 2 and not supervised.told(ZED) + supervised.told(NIA)
 
 
@@ -100,7 +107,8 @@ async def test_a_retry_needs_no_second_approval(supervised, held):
     permit = await supervised.permit()
     await supervised.report(permit, "never")
     await supervised.do(traffic.retry, permit.message.id)
-    assert len(await supervised.send()) == 1 and len(await supervised.records(Approval)) == 1
+    await supervised.send()
+    assert "NORTH1" in supervised.told(NIA) and len(await supervised.records(Approval)) == 1
 
 
 async def test_the_mail_only_links_and_comes_once_an_hour(supervised):
@@ -127,7 +135,8 @@ async def test_an_edit_cannot_bring_in_another_client_or_be_empty(supervised, he
             await approve(supervised, held, text=text)
     with refused("bad-input"):
         await approve(supervised, held, text=" ")
-    await supervised.exchange(ZED, DOCK)
+    await publish(supervised)
+    await supervised.exchange(ZED, TRAIN)
     with refused("client-wall"):
         await approve(supervised, (await waiting(supervised, "mia"))[1], text="We work for Northwind.")
     assert not supervised.told(NIA) + supervised.told(ZED)
@@ -161,13 +170,14 @@ async def test_it_passes_to_the_backup_and_then_expires(supervised):
     assert "time for approval ran out" in supervised.told("bo") and "NORTH1" not in supervised.told("bo")
 
 
-async def test_a_rejection_is_told_to_a_colleague_and_not_to_an_outsider(supervised, held):
+async def test_a_rejection_is_told_to_a_colleague_and_gets_an_outsider_a_person(supervised, held):
     await supervised.do(deciding.reject, held, by="mia")
     await supervised.exchange("bo", DOCK, Cc=NIA)
     await supervised.do(deciding.reject, await only(supervised, "mia"), by="mia")
     await supervised.settle()
-    assert await replies(supervised) == [("withheld", "not-approved")] * 2
-    assert "It was not approved." in supervised.told("bo") and not supervised.told(NIA)
+    assert await replies(supervised) == [("withheld", "not-approved"), ("sent", ""), ("withheld", "not-approved")]
+    assert "It was not approved." in supervised.told("bo") and DOCK in supervised.told("di")
+    assert "passed to Di Tester" in supervised.told(NIA) and "NORTH1" not in supervised.told(NIA)
 
 
 async def test_a_job_whose_message_is_rejected_fails(supervised):
@@ -184,8 +194,8 @@ async def test_the_walls_are_checked_again_after_approval(supervised, held):
     await supervised.do(deciding.approve, held, Consent(), by="mia")
     await supervised.do(spaces.share, "harbour", "Northwind", shared=False, by="di")
     await supervised.settle()
-    assert await replies(supervised) == [("withheld", "everyone-may-see"), ("awaiting", "")]
-    assert not supervised.told(NIA) and await only(supervised, "mia") != held
+    assert await replies(supervised) == [("withheld", "everyone-may-see"), ("sent", "")]
+    assert "passed to Di Tester" in supervised.told(NIA) and "NORTH1" not in supervised.told(NIA)
 
 
 async def test_a_new_recipient_needs_a_new_approval(supervised):
@@ -270,7 +280,8 @@ async def test_what_waits_ends_with_its_worker_its_asker_or_its_source(supervise
         assert "already sent" not in str(await supervised.do(erasing.delete_source, source.id))
     await supervised.settle()
     assert (await supervised.do(deciding.show, held, by="mia")).state == "void"
-    assert (await replies(supervised))[0][0] == "withheld" and not supervised.told(NIA)
+    assert (await replies(supervised))[0][0] == "withheld" and "NORTH1" not in supervised.told(NIA)
+    assert ("passed to Di Tester" in supervised.told(NIA)) == (ending in ("retired", "source erased"))
 
 
 @pytest.fixture

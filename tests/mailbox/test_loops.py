@@ -52,7 +52,8 @@ async def test_what_a_worker_is_copied_on_is_learned_for_those_on_the_message(fi
 
 async def test_another_bot_gets_three_turns_in_a_thread(firm):
     replies = [await firm.exchange(ZED, TRAIN, X_AI_Worker="theirs", References="<root@x.example>") for _ in range(6)]
-    assert list(map(len, replies)) == [1, 1, 1, 0, 0, 0]
+    # It is acknowledged once, and each of its turns reaches the master.
+    assert list(map(len, replies)) == [2, 1, 1, 0, 0, 0]
 
 
 async def test_a_bot_that_hides_what_it_is_is_cut_off_too(firm):

@@ -110,7 +110,7 @@ async def test_an_address_in_a_sentence_walls_nothing(firm, aside):
 async def test_taking_part_in_that_way_gives_the_contact_no_access(firm):
     await take(firm, mail(f"{SECRET}\n\n{QUOTES[1]}"))
     await firm.exchange(NIA, "When does the Visby depot close?")
-    assert "found nothing" in firm.told(NIA)
+    assert "passed to Di Tester" in firm.told(NIA)
 
 
 async def test_the_senders_copy_walls_a_mail_that_came_first_without_its_bcc(firm):

@@ -200,7 +200,7 @@ async def test_a_chase_is_confirmed_privately_and_an_absence_note_does_not_stop_
     assert (confirmed["To"], confirmed["Cc"]) == (at("bo"), None)
     await firm.exchange("cy", "I am away.", In_Reply_To=ref, Auto_Submitted="auto-replied")
     await firm.exchange(ZED, "Done!", In_Reply_To=ref, verified=False)
-    [chase] = await firm.on_day(3)
+    [chase] = [each for each in await firm.on_day(3) if each["X-AI-Worker"]]
     assert chase["Cc"] == at("cy") and "Bo Tester is waiting for an answer" in plain(chase)
 
 
@@ -242,7 +242,7 @@ async def test_a_complaint_reaches_the_master_only_on_a_yes(firm):
 
 
 async def test_an_outsider_gets_a_person_but_sets_no_job(firm):
-    assert "only from people in my company" in plain(await said(firm, NIA, "Remind me tomorrow to pay."))
+    assert "passed to Di Tester" in plain(await said(firm, NIA, "Remind me tomorrow to pay."))
     assert "Remind" not in plain(await said(firm, NIA, "help"))
     assert "Di Tester" in plain(await said(firm, NIA, "I want to speak to a human"))
     assert NIA in firm.told("di") and await firm.records(Job) == []

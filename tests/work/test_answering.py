@@ -130,7 +130,8 @@ async def test_a_doubtful_quote_is_from_no_client_that_was_not_meant(firm):
     question = "What is the alarm code for the loading dock office?"
     assert "NORTH1" not in await reply(firm, question, "di") or outcome(firm) == "asked"
     assert "CONTO2" not in await reply(firm, question, "di", Subject="Harbour")
-    assert "NORTH1" not in await reply(firm, question, NIA)
+    await firm.exchange(NIA, question)
+    assert "NORTH1" not in firm.told(NIA)
 
 
 async def test_a_heading_is_never_the_answer(firm):

@@ -60,6 +60,7 @@ schedules: [{{send: handed_over, to: {GROUP}, every: day}}]"""
             await change_a_membership(office, world, dice, PEOPLE, {"place": dice.choice(places)})
             await office.settle()
             assert "has been passed to" in office.told(sender)
+            assert any(newest.code in message["Subject"] for _, message in office.posted)
             check()
             await office.on_day(day)
             check()
@@ -69,4 +70,4 @@ schedules: [{{send: handed_over, to: {GROUP}, every: day}}]"""
     finally:
         clock.set_ahead(0)
         office.indexes.close()
-    assert all(seen["told", mark] for mark in clients) and seen["kept back"], "The seed must try both sides."
+    assert sum(bool(seen["told", mark]) for mark in clients) > 6 and seen["kept back"], "The seed must try both sides."

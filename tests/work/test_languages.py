@@ -102,10 +102,10 @@ async def test_a_job_with_a_german_title_can_be_cancelled_in_english(firm):
 async def test_refusals_are_in_the_askers_language(firm):
     [reply] = await firm.exchange("bo", "Erinnere mich bitte in 40 Monaten daran, die Spedition anzurufen.")
     assert "Das ist mehr als zwei Jahre hin. Nenne einen früheren Tag." in plain(reply)
-    await firm.mail(NIA, "wren", WORDS["de"]["remind"])
-    loop, bearer = await firm.worker_loop("wren")
-    [draft] = await loop.draft(await firm.gate.workers.claim_request(bearer, 0))
-    assert "Aufträge nehme ich nur von Leuten aus meinem Unternehmen an. Du kannst" in draft.text
+    await firm.exchange("bo", WORDS["de"]["remind"], X_AI_Worker="theirs")
+    assert "Aufträge nehme ich nur von Leuten aus meinem Unternehmen an. Du kannst" in firm.told("bo")
+    await firm.exchange(NIA, WORDS["de"]["remind"])
+    assert "Sie wurde an Di Tester" in firm.told(NIA)
 
 
 async def test_ask_answers_in_the_questions_language(firm):

@@ -9,8 +9,8 @@ from tests.mailbox.test_outbox import next_try
 
 
 async def test_a_stranger_cannot_find_clients_or_staff_by_copying_them(firm):
-    [reply] = await firm.exchange(ZED, "Have you paid?", Cc=f"{NIA}, {COL}, {at('bo')}, x@fabrikam.example")
-    assert (reply["To"], reply["Cc"]) == (ZED, None)
+    sent = await firm.exchange(ZED, "Have you paid?", Cc=f"{NIA}, {COL}, {at('bo')}, x@fabrikam.example")
+    assert {(each["To"], each["Cc"]) for each in sent} == {(ZED, None), (at("mia"), None)}
 
 
 async def test_an_outsider_cannot_plant_an_answer_by_copying_a_worker(firm):

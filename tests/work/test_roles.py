@@ -37,7 +37,7 @@ async def test_each_shipped_role_is_valid_reads_back_and_spawns_a_worker(firm):
         worker = await firm.spawn(name, "Ops", role=name, purpose=None)
         assert (worker.role, worker.purpose) == (name, spec.purpose)
         await firm.do(own_roles.remove, name)
-    with pytest.raises(Refused, match="no role named 'butler'. The roles are helpdesk"):
+    with pytest.raises(Refused, match=r"no role named 'butler'\. The roles are helpdesk"):
         await firm.spawn("pip", "Ops", role="butler")
 
 
@@ -73,8 +73,8 @@ async def test_a_chat_model_gets_the_roles_tools_and_instructions_but_no_masters
         await thinking.exchange(asker, TRAIN)
     inside, outside = scripted.talks[0], scripted.talks[-1]
     assert "open_items" in inside.tools and "remind" not in inside.tools
-    assert ["like a porter" in str(each) for each in (inside, outside)] == [True, True]
-    assert ["side door" in str(each) for each in (inside, outside)] == [True, False]
+    assert ["like a porter" in each.system for each in (inside, outside)] == [True, True]
+    assert ["side door" in each.system for each in (inside, outside)] == [True, False]
 
 
 async def test_every_fault_of_a_role_is_told_at_once(firm):

@@ -14,6 +14,7 @@ from journeyman.language.messages import say, speaking
 from journeyman.mailbox.conversations import conversations
 from journeyman.mailbox.outbound import notices
 from journeyman.mailbox.reading.subjects import reply_subject
+from journeyman.org.access.readers import reader_at
 from journeyman.org.budget import ledger
 from journeyman.org.spaces import spaces
 
@@ -29,14 +30,15 @@ def acknowledge(
     id, owner, venue = stable_id("out", hand_over.id), tx.need(Person, hand_over.owner), request.venue
     conversation = tx.need(Conversation, hand_over.conversation)
     client = conversations.client_of(tx, conversation)
+    # The name of a client's lead would tell a stranger whose thread this is.
+    key = "acknowledgement" if reader_at(tx, request.sender).kind == "contact" else "acknowledgement_nameless"
+    with speaking(language):
+        subject = say("acknowledgement_subject")
+        text = f"{say('greeting_nameless')}\n\n{say(key, name=owner.name, email=owner.email)}"
     if by_notice or ledger.reserve(tx, worker.id, id, client, 1):
-        with speaking(language):
-            text = say("acknowledgement", name=owner.name, email=owner.email)
-            notices.answer(tx, id, worker, request, say("acknowledgement_subject"), text)
+        notices.answer(tx, id, worker, request, subject, text)
         return
     ledger.settle(tx, id, 1)
-    with speaking(language):
-        text = f"{say('greeting_nameless')}\n\n{say('acknowledgement', name=owner.name, email=owner.email)}"
     origin = Origin(app=request.app, run=request.id)
     message = Outgoing(
         id=id,

@@ -149,6 +149,7 @@ def withhold(tx: Transaction, message: Outgoing, refusal: Refused) -> None:
             tx.put(leases.released(request).but(state="waiting"))
     else:
         job_reports.undelivered(tx, message, "One of its messages was not let through.")
+        hand_overs.reply_lost(tx, message)
 
 
 def fail(tx: Transaction, message: Outgoing, reason: str) -> None:

@@ -61,7 +61,7 @@ async def test_what_the_room_may_not_know_goes_to_the_asker_alone(teams, microso
 async def test_a_member_whom_our_tenant_does_not_vouch_for_is_a_stranger(teams, microsoft, stranger):
     chat = microsoft.chat("groupChat", "bo", stranger)
     assert NOTHING in await teams.ask(chat, "bo", TRAIN)
-    assert NOTHING in await teams.ask(chat, stranger["id"].removeprefix("29:"), TRAIN)
+    assert "passed to a person" in await teams.ask(chat, stranger["id"].removeprefix("29:"), TRAIN)
     assert {where for where, posted in microsoft.posted if "47B" in str(posted)} == {"a:29:bo"}
 
 

@@ -8,11 +8,11 @@ OUTAGE = "Our whole system is down, please help at once!"
 
 
 async def test_a_guest_is_handed_over_while_colleagues_go_on_using_the_worker(teams, microsoft):
-    own, room = microsoft.chat("personal", "mia"), microsoft.chat("groupChat", "bo", visitor := guest(ZED))
+    own, room = microsoft.chat("personal", "mia"), microsoft.chat("groupChat", "bo", guest(ZED))
     await teams.say(own, "mia", type="installationUpdate", action="add")
     await teams.settle()
-    assert "passed to Mia Tester" in await teams.ask(room, visitor, OUTAGE)
-    assert await teams.ask(room, visitor, "What are your opening hours?") == ""
+    assert "passed to a person" in await teams.ask(room, ZED, OUTAGE)
+    assert await teams.ask(room, ZED, "What are your opening hours?") == ""
     assert "found nothing" in await teams.ask(room, "bo", "What are our opening hours?")
 
     first, second = (each["content"] for each in cards(microsoft, own))
@@ -22,4 +22,4 @@ async def test_a_guest_is_handed_over_while_colleagues_go_on_using_the_worker(te
     assert "is yours" in await press(teams, own, "mia", buttons["take"])
     assert "urgent, with Mia Tester" in await teams.ask(own, "mia", "What have you escalated to me?")
     assert "handed back" in await press(teams, own, "mia", buttons["hand-back"])
-    assert "Get me a person" in await teams.ask(room, visitor, "help")
+    assert "Get me a person" in await teams.ask(room, ZED, "help")

@@ -42,7 +42,7 @@ async def test_a_draft_is_rejected(firm, visit, page):
     await di.open(page)
     await di.post(f"{page}/reject")
     await firm.settle()
-    assert "It was rejected by Di Tester." in await di.open(page) and not firm.told(NIA)
+    assert "It was rejected by Di Tester." in await di.open(page) and "NORTH1" not in firm.told(NIA)
 
 
 async def test_others_see_no_draft(visit, page):
