@@ -91,6 +91,8 @@ def decide(tx: Transaction, caller: Caller, message: Outgoing, public_url: str) 
     message, refusal = _judged(tx, message, worker) if worker else (message, None)
     if refusal := refusal or _overtaken(tx, message):
         withhold(tx, message, refusal)
+        if worker and worker.state == "retired":
+            hand_overs.reply_lost(tx, message)
     elif message.abandoned > leases.MOST_ABANDONED:
         fail(tx, message, "Sending it kept ending the connector.")
     elif worker and (state := _unapproved(tx, worker, message)):
@@ -149,7 +151,6 @@ def withhold(tx: Transaction, message: Outgoing, refusal: Refused) -> None:
             tx.put(leases.released(request).but(state="waiting"))
     else:
         job_reports.undelivered(tx, message, "One of its messages was not let through.")
-        hand_overs.reply_lost(tx, message)
 
 
 def fail(tx: Transaction, message: Outgoing, reason: str) -> None:
