@@ -17,6 +17,7 @@ from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.inference.model_files import locate
 from journeyman.inference.models import Models
 from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.outbound.outbox import Attempt
@@ -137,6 +138,7 @@ class Office(LocalOrg):
             await self.catalog.write(lifecycle_timers.run_due)
         await self.catalog.write(jobs.run_due)
         await self.catalog.write(deciding.run_due)
+        await self.catalog.write(hand_overs.run_due)
         return await self.settle()
 
     def told(self, person):

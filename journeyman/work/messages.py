@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from journeyman.graph.records.conversations import Event
-from journeyman.graph.records.conversations import Call, Citation, Outcome, Room
+from journeyman.graph.records.conversations import Call, Citation, Event, Outcome, Room
 from journeyman.graph.records.leases import Lease
+from journeyman.graph.records.roles import Matter
 from journeyman.graph.records.tools import ToolSpec
 from journeyman.language.locale_files import ENGLISH
 from journeyman.language.recurrence import Schedule
@@ -62,6 +62,16 @@ class Brief(NamedTuple):
     """It came where an answer is awaited, but in a chat, where people also write about other things."""
     takes_tasks: bool = False
     """The worker's role names someone to do what the worker can't."""
+    abilities: frozenset[str] | None = None
+    """Those of the worker's role. Without a role, it has all."""
+    from_outsider: bool = False
+    handed_over: bool = False
+    """Its thread is with a person, or it answers the notice of a thread that is."""
+    outsider_reads: bool = False
+    """A colleague's mail has an outsider on it."""
+
+    def has(self, ability: str) -> bool:
+        return self.abilities is None or ability in self.abilities
 
     @property
     def one_to_one(self) -> bool:
@@ -105,6 +115,8 @@ class Draft(NamedTuple):
     found_nothing: bool = False
     outcome: Outcome = "done"
     language: str = ENGLISH
+    hands_over: Matter | None = None
+    """Why the message needs a person, if an outsider wrote it."""
     event: Event | None = None
 
 

@@ -31,7 +31,12 @@ async def addressed_in(reading: Reading, sentence: str) -> Row | None:
     """Find whom a sentence such as "Tell Bo that Cy is late" is to reach: the first whom it names."""
     row = next((each for each in await named_in(reading, sentence) if each.others), None)
     unknown = _UNKNOWN_NAME.match(sentence) if reading.brief.language != "de" else None  # its nouns have capitals
-    if unknown and terms(unknown[1]) and unknown[1] != reading.brief.worker_name and not (row and row.start < unknown.end()):
+    if (
+        unknown
+        and terms(unknown[1])
+        and unknown[1] != reading.brief.worker_name
+        and not (row and row.start < unknown.end())
+    ):
         return Row([unknown[1]], *unknown.span(1))
     return row
 

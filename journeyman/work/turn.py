@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from journeyman.language import recurrence
 from journeyman import clock
 from journeyman.graph.ids import name_key, stable_id
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
@@ -17,6 +16,7 @@ from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.roles import Matter
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
+from journeyman.language import recurrence
 from journeyman.language.messages import day, reply_language, say, weekday
 from journeyman.language.recurrence import Schedule
 from journeyman.mailbox.conversations import conversations, named_clients

@@ -43,7 +43,11 @@ def delay_in(text: str, language: str) -> int | None:
     words = words_of(text, language)
     for at, word in enumerate(words):
         if days := _DAYS_IN.get(word.kinds.get("unit", "")):
-            counts = [each.kinds.get("number", 1) for each in words[max(at - 2, 0) : at] if each.is_a("number", "one", "further")]
+            counts = [
+                each.kinds.get("number", 1)
+                for each in words[max(at - 2, 0) : at]
+                if each.is_a("number", "one", "further")
+            ]
             return days * int(max(counts)) if counts else None
     return None
 
@@ -53,7 +57,9 @@ def _deadline(text: str, today: date, language: str) -> Deadline | None:
     runs = [each for each in runs_in(text, words, phrases_in(words)) if _sets_a_day(words, each)]
     if not runs:
         return None
-    run = max(runs, key=lambda each: (_start(words, each) < each.first or words[each.first].is_a("deadline"), each.first))
+    run = max(
+        runs, key=lambda each: (_start(words, each) < each.first or words[each.first].is_a("deadline"), each.first)
+    )
     fields = {name: value for name, value in run.fields.items() if name != "clock"}
     if "period" in fields and not fields.keys() & {"weekday", "date", "nth", "edge"}:
         fields["edge"] = "end"
@@ -70,7 +76,9 @@ def _deadline(text: str, today: date, language: str) -> Deadline | None:
 def _start(words: Sequence[Word], run: Phrase) -> int:
     """Give the first word of a day's phrase, with a "due by" or a "Deadline:" before it."""
     at = run.first
-    while at and (words[at - 1].is_a("deadline") or (at > 1 and words[at - 1].text == ":" and words[at - 2].is_a("deadline"))):
+    while at and (
+        words[at - 1].is_a("deadline") or (at > 1 and words[at - 1].text == ":" and words[at - 2].is_a("deadline"))
+    ):
         at -= 1
     return at
 

@@ -2,11 +2,9 @@
 
 from datetime import datetime
 
-from journeyman.graph.records.conversations import Venue
-from journeyman.org.people import directory
 from journeyman import clock
 from journeyman.graph.ids import stable_id
-from journeyman.graph.records.conversations import Conversation, Outgoing, Request
+from journeyman.graph.records.conversations import Conversation, Outgoing, Request, Venue
 from journeyman.graph.records.jobs import OPEN, Job, JobState
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.workers import Worker
@@ -17,6 +15,7 @@ from journeyman.mailbox.jobs import job_reports
 from journeyman.mailbox.outbound import outbox
 from journeyman.org.access.readers import reader_at
 from journeyman.org.audit import audit
+from journeyman.org.people import directory
 from journeyman.outcomes import Refused
 
 AT_ONCE = 50

@@ -2,15 +2,15 @@
 
 import email.policy
 import re
+from datetime import UTC
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import format_datetime
 from html import escape
 
-from datetime import UTC
 import icalendar
-from journeyman.graph.records.conversations import Event
-from journeyman.graph.records.conversations import Citation
+
+from journeyman.graph.records.conversations import Citation, Event
 from journeyman.language.messages import day, say, speaking
 from journeyman.mailbox.outbound.permits import Permit
 
@@ -31,6 +31,8 @@ def compose(permit: Permit) -> bytes:
     if copied := message.recipients[1:]:
         mail["Cc"] = tuple(map(_address, copied))
     mail["Subject"] = " ".join(message.subject.replace("=?", "= ?").split())  # or it would be decoded a second time
+    if permit.reply_to:
+        mail["Reply-To"] = _address(permit.reply_to)
     mail["Date"] = format_datetime(message.made)
     mail["Message-ID"] = f"<{message.ref}>"
     if parents := [f"<{ref}>" for ref in message.parents if _MESSAGE_ID.fullmatch(ref) and "=?" not in ref]:

@@ -34,3 +34,7 @@ def topic_of(subject: str) -> str:
 def without_prefixes(subject: str) -> str:
     marks = _MARKS.match(subject)
     return subject[marks.end() if marks else 0 :].strip()
+
+
+def reply_subject(subject: str) -> str:
+    return subject if re.match(r"re:", subject, re.IGNORECASE) else f"Re: {subject or 'your message'}"

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from journeyman.graph.records.sessions import OWNED_BY, Memo
 from journeyman import clock
 from journeyman.graph.ids import new_id
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
@@ -13,7 +12,7 @@ from journeyman.graph.records.identity import Provisioned
 from journeyman.graph.records.knowledge import Page
 from journeyman.graph.records.memory import DERIVED_FROM, Claim, Source
 from journeyman.graph.records.org import ORG, Group, Org, Person
-from journeyman.graph.records.sessions import FolderGroup, Run
+from journeyman.graph.records.sessions import OWNED_BY, FolderGroup, Memo, Run
 from journeyman.graph.records.spaces import Sign, Space
 from journeyman.graph.records.teams import Heard
 from journeyman.graph.records.uploads import Upload
@@ -185,7 +184,7 @@ def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
     for request in own:
         forgetting.blank_request(tx, request)
     for message in tx.find(Outgoing):
-        names_them = message.kind == "notice" and addresses & set(re.findall(r"[^\s(]+@[\w.-]*\w", message.text))
+        names_them = addresses & set(re.findall(r"[^\s(]+@[\w.-]*\w", message.text))
         if names_them or addresses & set(message.recipients):
             forgetting.blank_reply(tx, message, redraft=False)
             message = tx.need(Outgoing, message.id)

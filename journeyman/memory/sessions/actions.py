@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from journeyman import clock
 from journeyman.graph.records.jobs import Job
-from journeyman.graph.records.memory import Origin, Source
+from journeyman.graph.records.memory import DERIVED_FROM, Origin, Source
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.sessions import COUNTS_FOR, KEPT_IN, OWNED_BY, Edition, Memo, memo_id
 from journeyman.graph.records.spaces import LINKED_TO, Space, Thread
@@ -40,7 +40,9 @@ class Action(NamedTuple):
         return self.now.state == "open"
 
 
-def keep(tx: Transaction, id: str, space: Space, asker: Person, parties: Iterable[str], first: Edition, read: tuple[str, ...]) -> Memo:
+def keep(
+    tx: Transaction, id: str, space: Space, asker: Person, parties: Iterable[str], first: Edition, read: tuple[str, ...]
+) -> Memo:
     """Keep an action that a worker was asked to track. In a conversation's space, only its parties see it.
 
     `read` is what a chat model had read when it worded the action. A reader must be able to see that too.

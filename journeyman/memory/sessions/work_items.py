@@ -5,27 +5,22 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from journeyman.graph.records.values import Email
-from journeyman.memory.sessions import actions
-from journeyman.org.people import directory
-from journeyman.org.access import client_names
 from journeyman import clock
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.sessions import Edition, Memo, Run, Tick, WorkKind, WorkState, memo_id
 from journeyman.graph.records.spaces import Space
-from journeyman.graph.records.values import Name, Sentence, Value
+from journeyman.graph.records.values import Email, Name, Sentence, Value
 from journeyman.graph.store import Transaction
 from journeyman.memory.knowledge.knowledge import Knowledge
-from journeyman.memory.queues import to_index
-from journeyman.memory.queues.to_extract import AS_KEPT
-from journeyman.memory.sessions import kept_items, runs
+from journeyman.memory.sessions import actions, kept_items, runs
 from journeyman.memory.sessions.checkpoints import tagged
 from journeyman.memory.sessions.kept_items import Placed
 from journeyman.memory.sessions.reach import AppReach
 from journeyman.memory.sessions.routing import Router
-from journeyman.org import legal_holds
+from journeyman.org.access import client_names
 from journeyman.org.audit import audit
+from journeyman.org.people import directory
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller
 from journeyman.redacting import without_secrets

@@ -5,7 +5,6 @@ import os
 import signal
 from typing import Any
 
-from journeyman.work.actions import finding, progress
 from journeyman import logs
 from journeyman.inference.built_in import EMBEDDER, READER
 from journeyman.inference.examples import Examples, examples_in
@@ -15,7 +14,10 @@ from journeyman.memory.answering import signals
 from journeyman.memory.extraction import statements
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
+from journeyman.work.actions import finding, progress
+from journeyman.work.worker import directory_questions, handed_over, openings, triage
 from journeyman.work.worker.recognising import request_examples
+from journeyman.work.worker.slots import examples_with_slots
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 RAY_ENDED = Unavailable("Ray has ended. Nothing is lost: start this again.")
@@ -71,7 +73,8 @@ def learn_examples(located: LocatedModels) -> None:
 
 def _unlearned(located: LocatedModels) -> list[Examples]:
     every = [request_examples(), *map(examples_in, (statements.KINDS, statements.CHANGES, signals.WANTED))]
-    every += [examples_in(finding.LINES), progress.news_examples()]
+    every += [examples_in(finding.LINES), progress.news_examples(), openings.opening_examples()]
+    every += [examples_in(triage.TONES), *map(examples_with_slots, (handed_over.ACTS, directory_questions.DETAILS))]
     return [each for each in every if not is_learned(located, each)]
 
 

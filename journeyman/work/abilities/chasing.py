@@ -1,29 +1,27 @@
 """Chasing a thread that nobody has answered."""
 
+import re
 from datetime import datetime
-from typing import ClassVar, Self
+from typing import ClassVar
 
 from pydantic import Field
 
-import re
-from journeyman.work import errands, recipients
-from journeyman.work.ability import Reading, Understood
-from journeyman.language.names import rows_in
-from journeyman.language.locale_files import any_of
-from journeyman.language.times.deadlines import deadline_in
-from journeyman.org.people import directory
-from journeyman.graph.records.teams import NO_MAIL
-from journeyman.work.abilities.tracking import Track
-from journeyman.work.actions.finding import Found
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.jobs import Job
+from journeyman.graph.records.teams import NO_MAIL
 from journeyman.graph.store import Between
+from journeyman.language.locale_files import any_of
 from journeyman.language.messages import day, day_and_time, english, say
+from journeyman.language.names import rows_in
 from journeyman.language.recurrence import Schedule
+from journeyman.language.times.deadlines import deadline_in
 from journeyman.language.times.schedule import END_OF_DAY, schedule_in
+from journeyman.org.people import directory
 from journeyman.outcomes import Refused
-from journeyman.work.ability import Ability, Said
-from journeyman.work.messages import Brief
+from journeyman.work import errands, recipients
+from journeyman.work.abilities.tracking import Track
+from journeyman.work.ability import Ability, Reading, Said, Understood
+from journeyman.work.actions.finding import Found
 from journeyman.work.turn import Turn
 
 
@@ -45,10 +43,12 @@ class Chase(Ability):
         brief, rows = reading.brief, rows_in(sentence, (await reading.surroundings()).names)
         who = list(dict.fromkeys(name for row in rows for name in row.others if name != brief.worker_name))
         deadline = deadline_in(sentence, brief.written.date(), brief.language)
-        if who and deadline and deadline.day and not brief.others_read:
+        if who and deadline and deadline.day and not brief.others_read and brief.has(Track.name()):
             rest = f"{sentence[: deadline.start]},{sentence[deadline.end :]}"
             if matter := re.search(rf"\b{any_of('about')} ([^,.?!]+?)(?= {any_of('if')}|\s*[,.?!]|$)", rest):
-                return Understood(Track.of([Found(matter[1][:1].upper() + matter[1][1:300], who, deadline.day)]), sure=False)
+                return Understood(
+                    Track.of([Found(matter[1][:1].upper() + matter[1][1:300], who, deadline.day)]), sure=False
+                )
         return Understood(cls(by=sentence[:600], who=who[:25]))
 
     def time_meant(self, written: datetime) -> Schedule | None:

@@ -83,8 +83,9 @@ class TellOfActions(Ability):
             for each in found
         )
         is_done = self.kind == "changed" and all(each.now.state == "done" for each in found)
+        is_own = self.kind == "late" and turn.request.sender == by.email
         parts = [
-            say(f"actions_{'done' if is_done else self.kind}", name=by.name),
+            say(f"actions_{'done' if is_done else 'own_late' if is_own else self.kind}", name=by.name),
             lines,
             say("their_words", name=by.name, words=self.note) if self.note else "",
             say("how_to_update") if self.kind in ("assigned", "late") else "",

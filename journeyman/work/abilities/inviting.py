@@ -48,11 +48,16 @@ class Invite(Ability):
         brief, texts = reading.brief, (await reading.surroundings()).texts
         if not brief.may_instruct:
             return Understood(None)
-        said = [sentence, *(each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each)]
+        said = [
+            sentence,
+            *(each for each in said_in(brief.text, brief.worker_name, brief.asker_name) if sentence not in each),
+        ]
         rows = await recipients.named_in(reading, sentence)
         rows = [row for row in rows if row.others and not set(row.names) <= set(brief.places)] or rows
         who = [name for row in rows for name in row.others]
-        meeting = own = next(filter(None, (meeting_in(each, brief.written, brief.language) for each in (*said, " ".join(said)))), None)
+        meeting = own = next(
+            filter(None, (meeting_in(each, brief.written, brief.language) for each in (*said, " ".join(said)))), None
+        )
         for text in (each for each in reversed(texts) if each.part == "thread"):
             for start, end in reversed(sentences(text.words)):
                 with suppress(Refused):
@@ -69,7 +74,9 @@ class Invite(Ability):
         return say("propose_invite", names=names, when=self.when, title=self.title or say("a_meeting"))
 
     def time_meant(self, written: datetime) -> Schedule | None:
-        found = next(filter(None, (meeting_in(self.when, written, each) for each in (reply_language.get(), *languages()))), None)
+        found = next(
+            filter(None, (meeting_in(self.when, written, each) for each in (reply_language.get(), *languages()))), None
+        )
         return Schedule(found.start) if found else None
 
     def do(self, turn: Turn) -> Said:
@@ -84,7 +91,9 @@ class Invite(Ability):
         event = Event(uid=uid, title=title, start=start, end=start + timedelta(minutes=self.minutes))
         errand = SendInvitation(event=event, names=errands.joined(to.values()), when=day_and_time(start))
         for email in to:
-            errands.send(turn, errand, email, say("subject_invitation", title=title), client, made_of=turn.request, by_mail=True)
+            errands.send(
+                turn, errand, email, say("subject_invitation", title=title), client, made_of=turn.request, by_mail=True
+            )
         text = say("inviting", names=errand.names, title=title, when=errand.when, count=self.minutes)
         return Said(text=text, carries=client)
 
@@ -103,7 +112,11 @@ class SendInvitation(Ability):
         if self.event.end < turn.now:
             job_reports.fail(turn.tx, job, "The meeting was over before its invitation could be sent.")
             return None
-        text = say("invitation", name=asker.name, email=asker.email, title=self.event.title, when=self.when, names=self.names)
+        text = say(
+            "invitation", name=asker.name, email=asker.email, title=self.event.title, when=self.when, names=self.names
+        )
+        if turn.request.sender == asker.email:
+            text = say("own_invitation", title=self.event.title, when=self.when)
         return errands.delivered(turn, job, text, event=self.event)
 
 
@@ -113,7 +126,15 @@ def _title(sentence: str, names: list[tuple[int, int]], meeting: Meeting | None,
         return quoted[1]
     cuts = [*names, *(meeting.spans if meeting and meeting.text == sentence else ())]
     rest = "".join("|" if any(start <= at < end for start, end in cuts) else each for at, each in enumerate(sentence))
-    found = re.finditer(rf"(?:\b(?:{any_of('about')}|{any_of('to')}|{any_of('called')})|[:,]| [-–]) (?=([^|,:.?!]+))", rest)
-    parts = [re.sub(rf"(?:\s+(?:{any_of('about')}|{any_of('to')}|{any_of('please')}|{any_of('and')}))+\s*$", "", each[1]).strip() for each in found]
+    found = re.finditer(
+        rf"(?:\b(?:{any_of('about')}|{any_of('to')}|{any_of('called')})|[:,]| [-–]) (?=([^|,:.?!]+))", rest
+    )
+    parts = [
+        re.sub(
+            rf"(?:\s+(?:{any_of('about')}|{any_of('to')}|{any_of('please')}|{any_of('and')}))+\s*$", "", each[1]
+        ).strip()
+        for each in found
+    ]
     title = next((each for each in parts if topic_in(each, Invite)), "") or subjects.without_prefixes(subject)
+    title = re.sub(rf"^(?:(?:{any_of('about')}|{any_of('called')}) )+", "", title)
     return title[:1].upper() + title[1:]

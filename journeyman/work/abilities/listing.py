@@ -7,23 +7,25 @@ from typing import Any, ClassVar, Self
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
-from journeyman.memory.sessions.actions import Action
-from journeyman.work.actions import lists
-from journeyman.outcomes import Refused
 from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.messages import day, english, month, say
 from journeyman.language.terms import as_written
 from journeyman.language.times.periods import Period, period_in
 from journeyman.memory.knowledge import lines
+from journeyman.memory.sessions.actions import Action
+from journeyman.outcomes import Refused
 from journeyman.work.abilities.records import Narrowing, listed, places_meant
 from journeyman.work.ability import Ability, Said
+from journeyman.work.actions import lists
 from journeyman.work.messages import Brief
 from journeyman.work.topics import topic_in
 from journeyman.work.turn import Turn
 
 
 class _Listing(Ability):
+    may_be_scheduled: ClassVar = True
+
     place: str = Field(default="", max_length=120, description="The name of a project or team")
     about: str = Field(default="", max_length=300, description="Only for this person or topic")
     days: int | None = Field(default=None, ge=1, le=3660, description="Only in so many days up to now")
@@ -106,7 +108,9 @@ class OpenItems(_Listing):
         return listed(turn, client, items, say("open_in", span=span), say("nothing_open", span=span), note)
 
     def _wanted(self, turn: Turn, found: list[Action], about: str) -> list[Action]:
-        still_open = [each for each in found if (lists.is_late(each, turn.now.date()) if self.overdue else each.is_open)]
+        still_open = [
+            each for each in found if (lists.is_late(each, turn.now.date()) if self.overdue else each.is_open)
+        ]
         return lists.about(turn.tx, still_open, about)
 
 

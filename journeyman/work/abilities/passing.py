@@ -95,9 +95,14 @@ class AskPeople(Ability):
     def do(self, turn: Turn) -> Said:
         to = recipients.look_up(turn, self.who)
         client, names = errands.client_for(turn, to, self.question), errands.joined(to.values())
-        due = (turn.time_meant.due if turn.time_meant else turn.now + USUAL_WAIT).astimezone(turn.zone)
+        due = (
+            turn.time_meant.due if turn.time_meant else datetime.combine(turn.now + USUAL_WAIT, END_OF_DAY, turn.zone)
+        ).astimezone(turn.zone)
         job = turn.set_job(self, say("title_question", name=names), due, client)
-        errand, subject = PutQuestion(question=self.question, by=day_and_time(due)), say("subject_question", name=turn.asker.name)
+        errand, subject = (
+            PutQuestion(question=self.question, by=day_and_time(due)),
+            say("subject_question", name=turn.asker.name),
+        )
         for email in to:
             awaits = directory.person(turn.tx, email).id
             errands.send(turn, errand, email, subject, client, made_of=job, awaits=awaits, part_of=job.id)
@@ -132,7 +137,9 @@ class PutQuestion(Ability):
 
     def when_due(self, turn: Turn, job: Job) -> Said | None:
         name = turn.tx.need(Person, job.asker).name
-        return errands.delivered(turn, job, say("question_put", name=name, text=self.question, when=self.by), about=job.id)
+        return errands.delivered(
+            turn, job, say("question_put", name=name, text=self.question, when=self.by), about=job.id
+        )
 
     def when_answered(self, turn: Turn, job: Job, message: FollowUp) -> Said:
         tx, asker = turn.tx, turn.tx.need(Person, job.asker)
@@ -145,27 +152,38 @@ class PutQuestion(Ability):
             readers = [turn.asker.email, asker.email]
             space = tx.need(Space, conversations.enter(tx, apart, turn.worker, readers).space)
             question = "" if job.basis or job.tool_places else self.question[:200]
-            note = teaching.keep(tx, space, turn.asker, [*readers, turn.worker.email], question, words, turn.request.id, job.id)
+            note = teaching.keep(
+                tx, space, turn.asker, [*readers, turn.worker.email], question, words, turn.request.id, job.id
+            )
         turn.change(job, state="done", listens_in=None, answer=note and note.id)
         whole = tx.need(Job, job.part_of or "")
         if whole.state == "waiting" and not any(each.state in OPEN for each in jobs.parts_of(tx, whole)):
             jobs.run(tx, whole.but(due=None), turn.asker.id)
-        return Said(text=say("thanks_relaying", name=asker.name) if note else say("thanks_no_answer", why=say("may_not_relay", name=asker.name)))
+        return Said(
+            text=say("thanks_relaying", name=asker.name)
+            if note
+            else say("thanks_no_answer", why=say("may_not_relay", name=asker.name))
+        )
 
 
-def _words_for(reading: Reading, sentence: str, row: Row, used: list[str] | None = None, whole: str = "") -> tuple[str, bool]:
+def _words_for(
+    reading: Reading, sentence: str, row: Row, used: list[str] | None = None, whole: str = ""
+) -> tuple[str, bool]:
     """Give the words that are to be passed on, and tell whether it is clear where they end."""
     rest = sentence[row.end :]
     after = [each for each in _after(reading, whole or sentence) if each not in (used or ())]
-    if quoted := re.search(r'["“„«]\s*(.{3,}?)\s*["”“»]', " ".join([rest, *after])):
-        if not terms(rest[: quoted.start()])[1:]:
-            return quoted[1][:LONGEST], True
+    quoted = re.search(r'["“„«]\s*(.{3,}?)\s*["”“»]', " ".join([rest, *after]))
+    if quoted and not terms(rest[: quoted.start()])[1:]:
+        return quoted[1][:LONGEST], True
     if (colon := re.search(r":(?: |$)", rest)) and len(terms(rest[: colon.start()])) < 4:
         return " ".join([rest[colon.end() :], *after]).strip()[:LONGEST], True
     if not terms(re.sub(rf"\b(?:{any_of('telling')}|{any_of('please')})", "", rest)):  # "Please pass this on to Bo."
         before = [each for each in _said(reading) if each not in after and sentence not in each]
         return " ".join(after or before)[:LONGEST], bool(after)
-    return " ".join([sentence, *after])[:LONGEST], not after
+    # German puts the verb of such a clause last, so it can't stand alone.
+    clause = re.match(rf"(?: know)?,? (?:de )?{any_of('that')} | know,? (?!{any_of('about')})", rest)
+    words = rest[clause.end() :] if clause and reading.brief.language != "de" else sentence
+    return " ".join([words[:1].upper() + words[1:], *after])[:LONGEST], not after
 
 
 def _said(reading: Reading) -> list[str]:

@@ -1,13 +1,11 @@
 """Picks the records of some places by person, topic and period, and writes them out as a list."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from collections.abc import Sequence
-from journeyman.graph.records.conversations import Citation
-from journeyman.memory.sessions.actions import Action
-from journeyman.work.actions import lists
 from journeyman.graph.ids import name_key
+from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Place
@@ -19,8 +17,10 @@ from journeyman.language.typos import is_typo
 from journeyman.memory.knowledge import lines
 from journeyman.memory.knowledge.knowledge import Knowledge, Standing
 from journeyman.memory.results import citation
+from journeyman.memory.sessions.actions import Action
 from journeyman.outcomes import Refused
 from journeyman.work.ability import Said
+from journeyman.work.actions import lists
 from journeyman.work.turn import Turn
 
 MOST_LINES, MOST_READ, MOST_COMPARED = 12, 300, 60

@@ -8,25 +8,23 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from journeyman.work import errands, recipients
-from journeyman.work.ability import Reading, Understood
-from journeyman.language.names import ME
-from journeyman.language.locale_files import load
-from journeyman.language.times.words import words_of
-from journeyman.graph.records.org import Person
-from journeyman.org.people import directory
 from journeyman.graph.records.jobs import Job
+from journeyman.graph.records.org import Person
 from journeyman.language import recurrence
 from journeyman.language.detection import known_language_of
-from journeyman.language.locale_files import any_of
+from journeyman.language.locale_files import any_of, load
 from journeyman.language.messages import day, day_and_time, english, say
+from journeyman.language.names import ME
 from journeyman.language.questions import own_subject, said_in
 from journeyman.language.recurrence import Schedule
 from journeyman.language.terms import terms
 from journeyman.language.times.choosing import Chosen, Unclear, choose
 from journeyman.language.times.schedule import schedule_in
+from journeyman.language.times.words import words_of
+from journeyman.org.people import directory
 from journeyman.outcomes import Refused
-from journeyman.work.ability import Ability, Said
+from journeyman.work import errands, recipients
+from journeyman.work.ability import Ability, Reading, Said, Understood
 from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
@@ -56,14 +54,20 @@ class Remind(Ability):
             row = next((each for each in rows if each.start >= verb.end), None)
             if not (row and row.others and len(sentence[verb.end : row.start].split()) < 2):
                 row = await recipients.addressed_in(reading, sentence)
-        between = sentence[min(row.end, verb.end) : max(row.start, verb.start)].split() if row and verb else ["", "", ""]
+        between = (
+            sentence[min(row.end, verb.end) : max(row.start, verb.start)].split() if row and verb else ["", "", ""]
+        )
         if not (row and row.others and (is_for_others or (row.start and len(between) == 1 and ":" not in between[0]))):
             return Understood(cls.guessed(brief, sentence))
         start = row.start - len(found[0]) if (found := re.search(r"\b[aà] $", sentence[: row.start])) else row.start
         as_own = f"{sentence[:start]}{load(brief.language, 'requests')['me'].split()[0]}{sentence[row.end :]}"
-        text = " ".join(as_own if each == sentence else each for each in said_in(brief.text, brief.worker_name, brief.asker_name))
+        text = " ".join(
+            as_own if each == sentence else each for each in said_in(brief.text, brief.worker_name, brief.asker_name)
+        )
         remind = cls.guessed(brief._replace(text=text), as_own, for_others=True)
-        return Understood(remind.model_copy(update={"who": row.names[:25]}), is_for_others or bool(verb and row.end <= verb.start))
+        return Understood(
+            remind.model_copy(update={"who": row.names[:25]}), is_for_others or bool(verb and row.end <= verb.start)
+        )
 
     @classmethod
     def guessed(cls, brief: Brief, sentence: str, *, for_others: bool = False) -> Self:
@@ -137,9 +141,13 @@ class Remind(Ability):
         job = turn.set_job(RemindOthers(what=self.what, people=ids), title, due, client, rule=rule, zone=zone)
         when = day_and_time(due.astimezone(turn.zone))
         if rule:
-            text = say("others_repeating_set", names=names, often=recurrence.in_words(rule), when=when, matter=self._matter)
+            text = say(
+                "others_repeating_set", names=names, often=recurrence.in_words(rule), when=when, matter=self._matter
+            )
             return Said(text=say("cancel_any_time", text=text), about=job.id, carries=client)
-        return Said(text=say("others_reminder_set", names=names, when=when, matter=self._matter), about=job.id, carries=client)
+        return Said(
+            text=say("others_reminder_set", names=names, when=when, matter=self._matter), about=job.id, carries=client
+        )
 
     def when_due(self, turn: Turn, job: Job) -> Said:
         asked = say("you_asked_on", day=day(job.editions[0].time.astimezone(turn.zone)))
@@ -167,7 +175,9 @@ class RemindOthers(Ability):
     def when_due(self, turn: Turn, job: Job) -> Said | None:
         asker, matter = turn.tx.need(Person, job.asker), say("matter", what=self.what)
         if job.is_errand:
-            return errands.delivered(turn, job, say("reminder_from", name=asker.name, matter=matter, late=self.lateness))
+            return errands.delivered(
+                turn, job, say("reminder_from", name=asker.name, matter=matter, late=self.lateness)
+            )
         own = Remind(when="", what=self.what)
         if not turn.may_hear(job.client, job.basis, job.tool_places):
             return own.when_due(turn, job)

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import ClassVar, Self
+from typing import ClassVar
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -37,6 +37,7 @@ class StatusReport(Ability):
     """Report how a project or team stands: what was done, what is late, what is next and what was decided."""
 
     example: ClassVar = english("example_report")
+    may_be_scheduled: ClassVar = True
 
     place: str = Field(default="", max_length=120, description="The name of a project or team")
     days: int = Field(default=7, ge=1, le=366, description="How far back it looks for what was done and decided")
@@ -100,7 +101,9 @@ class WeeklyDigest(Ability):
         to = recipients.look_up(turn, self.who or [ME])
         readers = [directory.person(turn.tx, email) for email in to]
         if outside := [each.name for each in readers if place.id not in as_reader(turn.tx, each).places]:
-            raise Refused("cannot-write", say("cannot_write_to", name=errands.joined(outside)), say("name_someone_else"))
+            raise Refused(
+                "cannot-write", say("cannot_write_to", name=errands.joined(outside)), say("name_someone_else")
+            )
         (first, rule), ids = turn.time_meant, [] if to.keys() == {turn.asker.email} else [each.id for each in readers]
         for earlier in jobs.asked_for(turn.tx, worker=turn.worker.id, asker=turn.asker.id):
             given = earlier.call.arguments
@@ -109,7 +112,9 @@ class WeeklyDigest(Ability):
         zone, due = first.tzinfo.key if isinstance(first.tzinfo, ZoneInfo) else None, first.astimezone(turn.zone)
         title = say("title_digest", place=place.name)
         job = turn.set_job(WeeklyDigest(place=place.id, who=ids), title, first, place.client, rule=rule, zone=zone)
-        is_plain = recurrence.name_of(rule or WEEKLY) == "weekly" and not {",", "INTERVAL"} & set(re.findall(r",|\w+", rule or ""))
+        is_plain = recurrence.name_of(rule or WEEKLY) == "weekly" and not {",", "INTERVAL"} & set(
+            re.findall(r",|\w+", rule or "")
+        )
         often = say("every_weekday", weekday=messages.weekday(due)) if is_plain else recurrence.in_words(rule or WEEKLY)
         names = errands.joined(say("you") if email == turn.asker.email else name for email, name in to.items())
         text = say("digest_set", place=place.name, names=names, often=often, when=day_and_time(due))
@@ -161,14 +166,23 @@ def report(turn: Turn, place: Place, since: datetime, *, with_news: bool = False
     promised = lists.untracked(lines.still_open(Narrowing([place]).standings(turn, "commitment", "status")), tracked)
     late = [each for each in promised if (each.record.due or today) < today]
     parts = {
-        "done": [*(e for e in tracked if e.now.state == "done" and e.now.time > since), *(e for e in new if e.record.closed)],
+        "done": [
+            *(e for e in tracked if e.now.state == "done" and e.now.time > since),
+            *(e for e in new if e.record.closed),
+        ],
         "late": [*(each for each in tracked if lists.is_late(each, today)), *late],
-        "next": [*(e for e in tracked if e.is_open and not lists.is_late(e, today)), *(e for e in promised if e not in late)],
+        "next": [
+            *(e for e in tracked if e.is_open and not lists.is_late(e, today)),
+            *(e for e in promised if e not in late),
+        ],
         "decided": [each for each in new if each.record.kind == "decision"],
     }
     if with_news and (news := [e for e in new if e.record.kind not in ("decision", "commitment", "status")]):
         parts["news"] = news
-    said = sections(turn, [(say(f"report_{name}") + f" {say('report_nothing')}" * (not found), found) for name, found in parts.items()])
+    said = sections(
+        turn,
+        [(say(f"report_{name}") + f" {say('report_nothing')}" * (not found), found) for name, found in parts.items()],
+    )
     note = say("may_be_done") * any(each.record.kind == "commitment" for each in promised)
     text = "\n\n".join(filter(None, [say("report", place=place.name, day=day(since)), said.text, note]))
     return Said(text=text, citations=said.citations, carries=place.client, outcome=None if said.citations else "empty")

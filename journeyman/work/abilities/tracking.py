@@ -11,7 +11,6 @@ from pydantic.json_schema import SkipJsonSchema
 
 from journeyman import clock
 from journeyman.graph.ids import stable_id
-from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.memory import DERIVED_FROM, Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.sessions import COUNTS_FOR, FOLLOWS, Edition, Following, Memo, memo_id
@@ -39,7 +38,7 @@ from journeyman.work.abilities.following_up import FollowActions
 from journeyman.work.ability import Ability, Reading, Said, Understood
 from journeyman.work.actions import finding, lists
 from journeyman.work.actions.finding import LONGEST_TITLE, Found
-from journeyman.work.messages import Brief, Text
+from journeyman.work.messages import Brief
 from journeyman.work.turn import Turn
 
 MOST_ACTIONS = 40
@@ -85,11 +84,15 @@ class Track(Ability):
     @classmethod
     def of(cls, found: Sequence[Found], *, place: str = "", watch_thread: bool = False) -> Self:
         items = [
-            NewAction(title=e.title, owner=owner[:254], due=e.due, has_unclear_day=e.has_unclear_day, drawn_from=e.source)
+            NewAction(
+                title=e.title, owner=owner[:254], due=e.due, has_unclear_day=e.has_unclear_day, drawn_from=e.source
+            )
             for e in found
             for owner in e.owners or [""]
         ]
-        return cls(items=items[:MOST_ACTIONS], place=place, watch_thread=watch_thread, left_out=len(items[MOST_ACTIONS:]))
+        return cls(
+            items=items[:MOST_ACTIONS], place=place, watch_thread=watch_thread, left_out=len(items[MOST_ACTIONS:])
+        )
 
     def proposal(self) -> str:
         def line(item: NewAction) -> str:
@@ -101,7 +104,9 @@ class Track(Ability):
     def do(self, turn: Turn) -> Said | None:
         if not (self.items or self.watch_thread):
             raise Refused("no-actions", say("no_actions_found"), say("write_actions_so"))
-        keeper = _Keeper(turn, self, errands.clients_of(turn, self.place, *(e.title for e in self.items), enclosed=True))
+        keeper = _Keeper(
+            turn, self, errands.clients_of(turn, self.place, *(e.title for e in self.items), enclosed=True)
+        )
         if turn.request.overheard:
             keeper.add_overheard(self.items)
             return None
@@ -117,7 +122,13 @@ class Track(Ability):
             say("tracking") if lines else say("no_actions_yet"),
             "\n".join(f"- {line}" for line in lines),
             say("actions_left_out", count=self.left_out) if self.left_out else "",
-            " ".join([*[say("owners_told")] * others, *[say("put_it_right")] * bool(lines), *[say("watching")] * self.watch_thread]),
+            " ".join(
+                [
+                    *[say("owners_told")] * others,
+                    *[say("put_it_right")] * bool(lines),
+                    *[say("watching")] * self.watch_thread,
+                ]
+            ),
             say("on_places_list", place=place.name) if place and is_shared else "",
             say("offer_places_list", place=place.name) if place and can_offer else "",
         ]
@@ -152,7 +163,7 @@ class ShareActions(Ability):
 
 
 class RaiseTask(Ability):
-    """Pass a request that needs a person, such as an order, to whoever is responsible. The asker hears when it is done."""
+    """Pass a request that needs a person, such as an order, to the one responsible. The asker hears of its end."""
 
     effect: ClassVar = "acts"
 
@@ -192,7 +203,10 @@ class _Keeper:
         self._list = stable_id("ls", turn.request.id, ability.call().model_dump())
         # A client that the asker or the worker doesn't know of can't wall the words from them. It only stops others.
         self.client = min(clients & turn.audience.clients, default=None)
-        self._asker, self._joined = turn.asker, overhearing.tracker_of(turn.tx, turn.request) if turn.request.overheard else None
+        self._asker, self._joined = (
+            turn.asker,
+            overhearing.tracker_of(turn.tx, turn.request) if turn.request.overheard else None,
+        )
         self.made: list[Memo] = []
         self.known_before: list[str] = []
 
@@ -237,13 +251,20 @@ class _Keeper:
         tx.link([Link(self.job_id, FOLLOWS, memo.id), *([Link(memo.id, COUNTS_FOR, place.id)] if place else [])])
         tx.link(Link(id, DERIVED_FROM, each) for each in turn.known.sources(filter(None, [item.drawn_from])))
         notes = [why, "" if item.due else say("day_unclear" if item.has_unclear_day else "not_chased")]
-        return ". ".join([lists.line_for(tx, Action(memo, tx.need(Source, id), self.client)), *filter(None, [" ".join(filter(None, notes))])])
+        return ". ".join(
+            [
+                lists.line_for(tx, Action(memo, tx.need(Source, id), self.client)),
+                *filter(None, [" ".join(filter(None, notes))]),
+            ]
+        )
 
     def add_overheard(self, items: Sequence[NewAction]) -> None:
         """Add what has been promised in a tracked thread to its list, if whoever asked for that was written to."""
         turn, job = self._turn, self._joined
         asker = turn.tx.need(Person, job.asker) if job else None
-        if not (job and asker and {asker.email, *asker.aliases} & set(turn.request.parties) and self.clients <= {job.client}):
+        if not (
+            job and asker and {asker.email, *asker.aliases} & set(turn.request.parties) and self.clients <= {job.client}
+        ):
             return
         self._asker, place = asker, self.place_for("")
         for item in items:
@@ -273,7 +294,10 @@ class _Keeper:
             return self._asker, f"{refusal.message} {say('yours_for_now')}"
         if owner and (owner.id == turn.asker.id or errands.reaches(turn, owner.email, self.clients)):
             return owner, ""
-        return self._asker, f"{say('cannot_write_to', name=owner.name) if owner else say('no_owner')} {say('yours_for_now')}"
+        return (
+            self._asker,
+            f"{say('cannot_write_to', name=owner.name) if owner else say('no_owner')} {say('yours_for_now')}",
+        )
 
     def _twin(self, item: NewAction, owner: Person) -> Action | None:
         wanted = (owner.id, terms(item.title))

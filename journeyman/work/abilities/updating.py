@@ -20,7 +20,7 @@ from journeyman.memory.sessions.actions import Action
 from journeyman.org.access import client_names, materials
 from journeyman.org.access.readers import as_reader
 from journeyman.outcomes import Refused
-from journeyman.work import errands, recipients
+from journeyman.work import recipients
 from journeyman.work.abilities import following_up
 from journeyman.work.ability import Ability, Reading, Said, Understood
 from journeyman.work.actions import lists, progress
@@ -38,6 +38,7 @@ class UpdateAction(Ability):
     example: ClassVar = english("example_update")
     effect: ClassVar = "acts"
     otherwise: ClassVar = "order"
+    in_every_role: ClassVar = True
 
     which: str = Field(default="", max_length=600, description="Words of its title. Empty for the one in this thread")
     state: WorkState | None = None
@@ -73,7 +74,9 @@ class UpdateAction(Ability):
 
     def do(self, turn: Turn) -> Said | None:
         own = self._candidates(turn)
-        meant, is_clear = ([each for each in own if each.source.id in self.chosen], True) if self.chosen else self._meant(turn, own)
+        meant, is_clear = (
+            ([each for each in own if each.source.id in self.chosen], True) if self.chosen else self._meant(turn, own)
+        )
         changes = bool(self.state or self.due or self.owner or self.more_days) and not self.lacks
         if turn.request.overheard and not (meant and is_clear and self.sure and changes):
             return None
@@ -91,7 +94,9 @@ class UpdateAction(Ability):
             return _listing(turn, heading, meant, outcome="asked" if self.lacks else "done")
         if not (is_clear and self.sure):
             titles = "; ".join(each.now.title for each in meant)[:600]
-            offer = self.model_copy(update={"which": titles, "chosen": [each.source.id for each in meant], "sure": True})
+            offer = self.model_copy(
+                update={"which": titles, "chosen": [each.source.id for each in meant], "sure": True}
+            )
             return offer.offered().model_copy(update=_behind(meant))
         return self._change(turn, meant)
 
@@ -110,9 +115,10 @@ class UpdateAction(Ability):
         if named:
             return named, is_clear
         is_all = bool(re.search(rf"\b{any_of('both')}", self.which)) and len(terms(topic)) < 2
+        is_reply = bool(turn.last_word and turn.last_word.for_colleagues and not turn.request.venue)
         mine = [each for each in here if each.now.owner == turn.asker.id]
         if mine or (here and not (self.in_passing and terms(topic))):
-            return mine or here, (len(mine or here) == 1 or is_all) and not terms(topic)
+            return mine or here, (len(mine or here) == 1 or is_all) and (is_reply or not terms(topic))
         is_bare = not terms(topic) and not (self.in_passing and (turn.request.parents or self.beside != self.which))
         return ([each for each in own if each.now.owner == turn.asker.id] or own if is_bare else []), False
 
@@ -144,7 +150,9 @@ class UpdateAction(Ability):
     def _note(self, turn: Turn, meant: list[Action]) -> str:
         """Give the owner's words for the asker, where they answer a message that said they would be passed on."""
         last = turn.last_word
-        was_warned = last and last.for_colleagues and not turn.request.read and all(e.source.id in last.basis for e in meant)
+        was_warned = (
+            last and last.for_colleagues and not turn.request.read and all(e.source.id in last.basis for e in meant)
+        )
         fits = client_names.clients_in(turn.tx, self.beside) <= {meant[0].client}
         return self.beside if was_warned and fits and len(self.beside.split()) > 2 else ""
 
@@ -177,13 +185,19 @@ def _named(turn: Turn, own: list[Action], here: list[Action], words: str, topic:
     rivals = [at for at in range(len(own)) if scores[at] > scores[best] - CLEAR_MARGIN]
     rivals = [at for at in rivals if own[at].now.owner == turn.asker.id] or rivals
     # "The quote and the van are done" names each by a word that the other lacks.
-    also = [at for at in range(len(own)) if (shared[at] - shared[best]) & set(terms(topic)) and not shared[at] & shared[best]]
+    also = [
+        at
+        for at in range(len(own))
+        if (shared[at] - shared[best]) & set(terms(topic)) and not shared[at] & shared[best]
+    ]
     if also and shared[best] and re.search(rf"\b{any_of('and')}", words):
         return [own[at] for at in sorted([best, *also])], all(own[at] in here for at in (best, *also))
     best = max(rivals, key=scores.__getitem__)
     unexplained = set(terms(topic)) - titles[best]
     is_clear = near[best] >= VERY_CLOSE and not unexplained
-    is_clear |= bool(shared[best]) and (own[best] in here or not unexplained or len(shared[best]) > max(len(unexplained) - 1, 1))
+    is_clear |= bool(shared[best]) and (
+        own[best] in here or not unexplained or len(shared[best]) > max(len(unexplained) - 1, 1)
+    )
     return [own[at] for at in rivals], len(rivals) == 1 and is_clear
 
 

@@ -105,7 +105,9 @@ def _unwrapped(text: str, names: list[str]) -> list[str]:
     """Join the lines that a mail program has wrapped."""
     lines, last = list[str](), ""
     for line in text.splitlines():
-        opens = BULLET.match(line) or line.startswith((ROW, "#")) or any(r.start == 0 for r in rows_in(line[:80], names))
+        opens = (
+            BULLET.match(line) or line.startswith((ROW, "#")) or any(r.start == 0 for r in rows_in(line[:80], names))
+        )
         is_wrapped = len(last) > 60 and not last.endswith((".", ":", "!", "?", ")"))
         if last and line.strip() and not opens and not last.startswith(ROW) and (is_wrapped or line[0].isspace()):
             lines[-1] += f" {line.strip()}"
@@ -122,7 +124,13 @@ def _clauses(words: str, names: list[str]) -> list[str]:
         joint = re.search(rf"(?:[,;.]\s*(?:{any_of('and')})?|\s{any_of('and')})\s+$", words[: row.start])
         rest = words[row.end :]
         goes_on = _WILL.match(rest) or re.match(rf":| {any_of('to')}", rest) or (joint and joint[0][0] in ";.")
-        if joint and goes_on and row.others and len(terms(words[cuts[-1] : joint.start()])) > 2 and len(terms(rest)) > 1:
+        if (
+            joint
+            and goes_on
+            and row.others
+            and len(terms(words[cuts[-1] : joint.start()])) > 2
+            and len(terms(rest)) > 1
+        ):
             cuts += [joint.start(), row.start]
     cuts.append(len(words))
     return [words[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
@@ -168,7 +176,9 @@ def _table_row(raw: str, text: Text, names: list[str], language: str) -> Iterato
 
     owner = headed("owner") or next((each.value for each in cells if owners_in(each.value)), "")
     dated = [(each.value, found) for each in cells if (found := _deadline(each.value, text, language))]
-    day, deadline = next(((value, each) for value, each in dated if 2 * (each.end - each.start) > len(value)), ("", None))
+    day, deadline = next(
+        ((value, each) for value, each in dated if 2 * (each.end - each.start) > len(value)), ("", None)
+    )
     others = [each.value for each in cells if each.value not in (owner, day, headed("state"))]
     is_over = re.fullmatch(any_of("over"), headed("state") or "")
     if others and not is_over and (headed("actions") or (owner and deadline)):
@@ -184,7 +194,11 @@ def _deadline(words: str, text: Text, language: str) -> Deadline | None:
 
 def _found(title: str, owners: list[str], deadline: Deadline | None, text: Text) -> Found:
     title = re.sub(rf"[(\[][\W{_GAP}]*[)\]]", _GAP, title)
-    title = re.sub(rf"[-–—,;:|>→@\s]*{_GAP}[-–—,;:|.\s{_GAP}]*", " ", title[found.end() if (found := _LEAD_IN.match(title)) else 0 :])
+    title = re.sub(
+        rf"[-–—,;:|>→@\s]*{_GAP}[-–—,;:|.\s{_GAP}]*",
+        " ",
+        title[found.end() if (found := _LEAD_IN.match(title)) else 0 :],
+    )
     title = re.sub(r" (?=\))|(?<=\() ", "", flat(title)).rstrip(" .,;:?!-–—")[:LONGEST_TITLE]
     is_unclear = bool(deadline and not deadline.day)
     return Found(title[:1].upper() + title[1:], owners, deadline and deadline.day, is_unclear, text.source)

@@ -39,7 +39,11 @@ def about(tx: Transaction, found: Sequence[Action], words: str) -> list[Action]:
     wanted = set(terms(words))
     held = {each.memo.id: len(wanted & set(terms(owner_of(tx, each)))) for each in found}
     if most := max(held.values(), default=0):
-        return [each for each in found if held[each.memo.id] == most and (most > 1 or len(wanted) == 1 or _has(each, wanted))]
+        return [
+            each
+            for each in found
+            if held[each.memo.id] == most and (most > 1 or len(wanted) == 1 or _has(each, wanted))
+        ]
     return [each for each in found if not wanted or _has(each, wanted)]
 
 

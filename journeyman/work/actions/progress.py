@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from functools import cache
 from journeyman.inference.examples import Examples, read_examples
-from journeyman.language.terms import terms
 from journeyman.language.detection import is_small_word
-from journeyman.language.times.words import words_of
-from journeyman.inference.examples import examples_in
 from journeyman.language.locale_files import any_of, folded
 from journeyman.language.names import ME, rows_in, spellings
 from journeyman.language.passages import is_question
+from journeyman.language.terms import terms
 from journeyman.language.times.deadlines import deadline_in, delay_in
+from journeyman.language.times.words import words_of
 from journeyman.work.ability import Reading
 
 LIKELY, SURE = 0.4, 0.55
@@ -38,7 +37,7 @@ class News(NamedTuple):
 
 
 async def news_in(reading: Reading, said: Sequence[str]) -> list[News]:
-    """Read each sentence. One may tell of two actions, as "The quote is out, but the van must wait until Friday" does."""
+    """Read each sentence. One may tell of two actions, as "The quote is out, but the van is put off" does."""
     names = (await reading.surroundings()).names
     cuts = {each: [(each[: cut.start()], each[cut.end() :]) for cut in _JOINT.finditer(each)][:3] for each in said}
     texts = list(dict.fromkeys(text for each in said for text in (each, *(half for cut in cuts[each] for half in cut))))
@@ -47,11 +46,15 @@ async def news_in(reading: Reading, said: Sequence[str]) -> list[News]:
     for sentence in said:
         read = [[_news(reading, sentence, half, scores[half], names) for half in cut] for cut in cuts[sentence]]
         halves = [[each for each in pair if each and each.sure and each.change and " " in each.words] for pair in read]
-        both = next((pair for pair in halves if len(pair) == 2 and "lacks" not in {*pair[0].change, *pair[1].change}), None)
+        both = next(
+            (pair for pair in halves if len(pair) == 2 and "lacks" not in {*pair[0].change, *pair[1].change}), None
+        )
         whole = _news(reading, sentence, sentence, scores[sentence], names)
         found += both or ([whole] if whole else [])
     # "Not yet. I'll have it by Friday." is one piece of news.
-    return [each for each in found if each.change and "lacks" not in each.change] or sorted(found, key=lambda each: not each.change)[:1]
+    return [each for each in found if each.change and "lacks" not in each.change] or sorted(
+        found, key=lambda each: not each.change
+    )[:1]
 
 
 def _news(reading: Reading, sentence: str, words: str, scores: dict[str, float], names: list[str]) -> News | None:
@@ -69,7 +72,12 @@ def _news(reading: Reading, sentence: str, words: str, scores: dict[str, float],
     elif label == "moved":
         change = {"more_days": delay} if delay else {"lacks": "day"}
     if label == "handed":
-        named = [name for row in rows_in(words, names) for name in row.names if folded(name) not in spellings(brief.asker_name)]
+        named = [
+            name
+            for row in rows_in(words, names)
+            for name in row.names
+            if folded(name) not in spellings(brief.asker_name)
+        ]
         others = list(dict.fromkeys(name for name in named if name != ME))
         change |= {"owner": others[-1]} if others else {"lacks": "name"}
         scores[label] = scores[label] if len(others) < 2 else LIKELY

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from journeyman.mailbox.conversations import named_clients
 from journeyman import clock
 from journeyman.graph.ids import new_id
 from journeyman.graph.records.conversations import Conversation, Delivery, Outgoing, Request
@@ -13,10 +12,10 @@ from journeyman.graph.records.traces import TraceStep
 from journeyman.graph.records.values import domain_of
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
-from journeyman.mailbox.conversations import conversations, traces
+from journeyman.mailbox.conversations import conversations, named_clients, traces
 from journeyman.mailbox.inbound import holds
-from journeyman.mailbox.inbound.inbox import reply_subject
 from journeyman.mailbox.outbound import outbox
+from journeyman.mailbox.reading.subjects import reply_subject
 from journeyman.org.audit import audit
 from journeyman.org.budget import ledger
 from journeyman.org.spaces import spaces
@@ -26,7 +25,7 @@ from journeyman.policy.authority import Caller
 from journeyman.policy.sending import SENDING
 from journeyman.policy.verdict import verdict
 from journeyman.work.ability import Said
-from journeyman.work.gate import requests, steps
+from journeyman.work.gate import handing_over, requests, steps
 from journeyman.work.messages import Draft
 
 
@@ -41,7 +40,9 @@ def submit(
     if request.overheard and not drafts:  # it is kept no more than any other mail that the worker is copied on
         holds.drop(tx, [request], "only-copied")
         return None
-    earlier = [each for each in tx.find(Outgoing, request=request.id) if _stands(each)]
+    earlier = [each for each in tx.find(Outgoing, request=request.id) if _stands(each) and not each.hand_over]
+    decided = handing_over.sort_out(tx, request, drafts)
+    drafts = decided.drafts
     # The room's reply may bind the thread, so it comes first.
     fresh = sorted({draft.room: draft for draft in drafts if _says_more(draft, earlier)}.items(), reverse=True)
     messages = [_message(worker, request, draft) for _, draft in fresh]
@@ -71,6 +72,7 @@ def submit(
     if request.enclosed and any(draft.offer for draft in drafts):
         request = request.but(enclosed_clients=sorted(named_clients.in_enclosed(tx, request)))
     tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=()))
+    handing_over.carry_out(tx, worker, request, decided)
     return None
 
 

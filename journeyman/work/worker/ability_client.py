@@ -80,7 +80,7 @@ def as_words(refusal: Refused) -> Said:
     if refusal.rule in NOT_THE_ASKERS_CONCERN:
         raise refusal
     refusal = Refused(refusal.rule, translated(refusal.message), translated(refusal.instead))
-    return Said(text=refusal.without_commands, private=True, outcome="asked")
+    return Said(text=refusal.without_commands, private=True, outcome="asked", hands_over="unanswered")
 
 
 def _arguments(call: Call) -> str:

@@ -10,7 +10,9 @@ from journeyman.work.worker.ability_client import AbilityClient
 from journeyman.work.worker.recognising import COURTESY, MOST_REQUESTS, MOST_SENTENCES, REMARK, Sentence
 
 
-async def take(abilities: AbilityClient, reading: Reading, sentences: list[Sentence]) -> tuple[list[Said], list[Sentence]]:
+async def take(
+    abilities: AbilityClient, reading: Reading, sentences: list[Sentence]
+) -> tuple[list[Said], list[Sentence]]:
     """Change the actions that the sender tells of. Return what that said, and the sentences that are left."""
     brief = reading.brief
     if not brief.has_actions or any(each.label == Track.name() and each.sure for each in sentences):
@@ -25,11 +27,15 @@ async def take(abilities: AbilityClient, reading: Reading, sentences: list[Sente
     for news in found:
         in_passing = labels[news.sentence].label != UpdateAction.name()
         client = next((each.carries for each in done if each.carries), None)
-        if said := await abilities.use(brief, "asker", UpdateAction.of(news, beside, in_passing=in_passing).call(), client=client):
+        if said := await abilities.use(
+            brief, "asker", UpdateAction.of(news, beside, in_passing=in_passing).call(), client=client
+        ):
             done += [said] * (said not in done)
             sentences = [each for each in sentences if each.text != news.sentence]
     if done:  # beside such news, a statement gives its reasons
-        sentences = [e for e in sentences if _asks_for_another(e) or (e.sure and is_question(e.text) and e.label != COURTESY)]
+        sentences = [
+            e for e in sentences if _asks_for_another(e) or (e.sure and is_question(e.text) and e.label != COURTESY)
+        ]
     return done, sentences
 
 

@@ -4,11 +4,6 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from journeyman.work.worker import action_news
-from journeyman.work.worker.reading import MessageReading
-from journeyman.work.abilities.tracking import RaiseTask
-from journeyman.work.abilities.updating import UpdateAction
-from journeyman.work.worker.hints import opens_a_question
 from journeyman.graph.records.traces import TraceStep
 from journeyman.inference.chat_failures import ModelDown, ModelFailure
 from journeyman.language import locale_files
@@ -22,11 +17,15 @@ from journeyman.outcomes import Refused
 from journeyman.retry import retry_until_available
 from journeyman.work.abilities.experts import FindSomeone
 from journeyman.work.abilities.remembering import Remember
+from journeyman.work.abilities.tracking import RaiseTask
+from journeyman.work.abilities.updating import UpdateAction
 from journeyman.work.ability import Ability, Said, every_ability
 from journeyman.work.messages import Brief, Draft
-from journeyman.work.worker import reply_text
+from journeyman.work.worker import action_news, directory_questions, handed_over, reply_text, triage
 from journeyman.work.worker.ability_client import AbilityClient, PutAside, as_words
+from journeyman.work.worker.hints import opens_a_question
 from journeyman.work.worker.lookup import Answers, Lookup, questions_in
+from journeyman.work.worker.reading import MessageReading
 from journeyman.work.worker.recognising import (
     COURTESY,
     MOST_REQUESTS,
@@ -83,11 +82,35 @@ class WorkerLoop:
         words = own_words(brief.text, brief.worker_name, brief.asker_name) or brief.text
         words = words or ("" if brief.carries_on or brief.follows_up else own_subject(brief.subject))
         with speaking(language := language_to_reply_in(words, brief.language)):
-            return await self._draft(brief._replace(language=language))
+            brief = brief._replace(language=language)
+            if brief.overheard:
+                said = await action_news.overhear(self._abilities, self._reading(brief, []))
+                return reply_text.drafts(brief, [], [], said)
+            if brief.from_outsider:
+                return await self._for_an_outsider(brief)
+            if brief.handed_over and brief.may_instruct and not brief.carries_on:
+                return await self._about_a_hand_over(brief)
+            return await self._draft(brief)
+
+    async def _for_an_outsider(self, brief: Brief) -> list[Draft]:
+        """Answer, or have the gate call a person. Only thanks may go without either."""
+        judged = await triage.judge(self._models, self._credential, brief)
+        drafts = [] if judged.matter or brief.handed_over else await self._draft(brief)
+        if drafts or judged.only_thanks:
+            return drafts
+        return [Draft("everyone", "", language=brief.language, hands_over=judged.matter or "unanswered")]
+
+    async def _about_a_hand_over(self, brief: Brief) -> list[Draft]:
+        """Do what a colleague says about a thread that is with a person. What they write to its sender isn't for us."""
+        if not handed_over.is_for_the_worker(brief):
+            return []
+        if (meant := await handed_over.meant(self._models, self._credential, brief)) is None:
+            return await self._draft(brief)
+        ability, is_sure = meant
+        said = await self._abilities.use(brief, "asker", ability.call()) if is_sure else ability.offered()
+        return reply_text.drafts(brief, [], [], [said] if said else [])
 
     async def _draft(self, brief: Brief) -> list[Draft]:
-        if brief.overheard:
-            return reply_text.drafts(brief, [], [], await action_news.overhear(self._abilities, self._reading(brief, [])))
         if brief.may_be_about_else and _asks_for_something(await recognise(self._models, self._credential, brief)):
             brief = brief._replace(carries_on=False)
         if brief.carries_on or (brief.offer and yes_or_no(brief.text, brief.worker_name) is not None):
@@ -102,7 +125,7 @@ class WorkerLoop:
             return reply_text.drafts(brief, [], [], [Said(text=say("no_offer"), outcome="not-understood")])
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
-        sentences = await recognise(self._models, self._credential, brief)
+        sentences = [_within_role(brief, each) for each in await recognise(self._models, self._credential, brief)]
         # With a chat model, a message that also asks for something goes to it whole.
         if not (self._chat and _asks_for_something(sentences)):
             done, left = await action_news.take(self._abilities, self._reading(brief, sentences), sentences)
@@ -117,6 +140,7 @@ class WorkerLoop:
         return MessageReading(self._credential, self._gate, self._models, brief, sentences)
 
     async def _with_built_in_models(self, brief: Brief, sentences: list[Sentence], before: list[Said]) -> list[Draft]:
+        sentences = await directory_questions.among(self._models, self._credential, brief, sentences)
         done, rest = await self._use_abilities(brief, sentences)
         rest = [each for each in rest if each.label != COURTESY]
         if done:  # beside a request, a statement is what the request was about
@@ -148,7 +172,9 @@ class WorkerLoop:
             if not sentence.sure and any(isinstance(each, kind) for each in used):  # it only goes on about the same
                 continue
             try:
-                ability, sure = (sentence.ability, True) if sentence.ability else await kind.worked_out(reading, sentence.text)
+                ability, sure = (
+                    (sentence.ability, True) if sentence.ability else await kind.worked_out(reading, sentence.text)
+                )
             except Refused as refusal:
                 ability, sure, parts = None, True, [as_words(refusal)]
             if ability in used or (ability and any(_is_the_same_job(brief, ability, each) for each in used)):
@@ -190,10 +216,13 @@ class WorkerLoop:
         if (language := language_of(brief.text)) not in locale_files.languages():
             words = f"{say('other_language')} {ENGLISH_PLEASE.get(language, '')}".strip()
             return reply_text.drafts(brief, [], [], [reply_text.not_understood(brief, words)])
-        if brief.takes_tasks and brief.one_to_one and len(brief.text) in NEWS:  # it may tell of something that is broken
+        if (
+            brief.takes_tasks and brief.one_to_one and len(brief.text) in NEWS
+        ):  # it may tell of something that is broken
             return reply_text.drafts(brief, [], [], await self._as_a_task(brief, rest, is_all=True))
         said = [reply_text.not_understood(brief, say("nothing_asked"))]
-        if brief.one_to_one and len(news := own_words(brief.text, brief.worker_name, brief.asker_name)) in NEWS:
+        may_remember = brief.one_to_one and brief.has(Remember.name())
+        if may_remember and len(news := own_words(brief.text, brief.worker_name, brief.asker_name)) in NEWS:
             said.append(Said(text=say("shall_i_remember"), offer=Remember(text=news).call(), outcome="not-understood"))
         return reply_text.drafts(brief, [], [], said)
 
@@ -286,6 +315,14 @@ def _asks_for_something(sentences: list[Sentence]) -> bool:
         for each in sentences
         if each.label != UpdateAction.name()
     )
+
+
+def _within_role(brief: Brief, sentence: Sentence) -> Sentence:
+    """Take a request for an ability that the worker's role lacks as a question, or as an order that it can't do."""
+    kind = every_ability().get(sentence.label)
+    if kind is None or brief.has(sentence.label):
+        return sentence
+    return Sentence(sentence.text, QUESTION if kind.effect == "looks" else ORDER, sentence.sure)
 
 
 def _needs_a_chat_model(sentences: list[Sentence]) -> bool:

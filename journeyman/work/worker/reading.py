@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 class MessageReading:
     def __init__(
-        self, credential: ActorCredential, gate: "WorkerGate", models: Classifying, brief: Brief, sentences: Sequence[Sentence]
+        self,
+        credential: ActorCredential,
+        gate: "WorkerGate",
+        models: Classifying,
+        brief: Brief,
+        sentences: Sequence[Sentence],
     ) -> None:
         self.brief = brief
         self.requests: Sequence[str] = [each.text for each in sentences if each.sure and each.label in every_ability()]

@@ -8,20 +8,21 @@ from typing import NamedTuple, Protocol
 
 from pydantic import ValidationError
 
-from journeyman.language.times.deadlines import deadline_in
-from journeyman.work.worker.hints import opens_a_question
 from journeyman.inference.examples import Examples
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import flat, is_question
 from journeyman.language.questions import own_subject, own_words, said_in
 from journeyman.language.terms import as_written, terms
+from journeyman.language.times.deadlines import deadline_in
 from journeyman.language.typos import is_typo
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.retry import retry_until_available
 from journeyman.work.ability import Ability, ability_examples, every_ability
 from journeyman.work.messages import Brief
-from journeyman.work.worker.hints import ANY_PLACE, has_the_form_of_a_question, with_hints
+from journeyman.work.worker import openings
+from journeyman.work.worker.hints import ANY_PLACE, has_the_form_of_a_question, opens_a_question, with_hints
+from journeyman.work.worker.openings import ASK_PEOPLE, PASS_MESSAGE, TRACK
 
 MOST_SENTENCES, LONGEST_SENTENCE, MOST_REQUESTS = 40, 600, 5
 LIKELY, SURE, CLEAR_MARGIN = 0.33, 0.45, 0.15
@@ -33,9 +34,6 @@ OFTEN = 8
 QUESTION, ORDER, REMARK, COURTESY = "question", "order", "remark", "courtesy"
 """The labels that are no ability."""
 
-TRACK, ASK_PEOPLE = "track", "ask_people"
-LEADING_IN = (TRACK, ASK_PEOPLE, "pass_message")
-"""The abilities whose matter may follow a colon. It can be anything, so what stands before it is judged alone."""
 _QUOTATION = re.compile(r'["“„«]\s*(?:[^\s"“”„«»]+\s+){3,}[^"“”„«»]*["”“»]?')
 _QUESTION_WORD = re.compile(rf"\b{any_of('question')}")
 _POLITE = re.compile(
@@ -77,17 +75,24 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     halves = {each: _halves(each) for each in said}
     whole = " ".join(said)
     texts = [_as_judged(text, brief) for each in (*said, *subject, whole) for text in (each, *halves.get(each, ()))]
-    texts += [_as_judged(lead_in, brief) for each in said if (lead_in := _lead_in(each))]
+    texts += [_as_judged(lead_in, brief) for each in said if (lead_in := openings.lead_in(each))]
     rows = await retry_until_available(lambda: models.classify(credential.bearer, request_examples(), texts))
     scores = dict(zip(texts, rows, strict=True))
+    opened = await _by_opening(models, credential, said) if brief.may_instruct else {}
 
     def labelled(text: str) -> Sentence:
         judged = _best(text, scores[_as_judged(text, brief)], brief)
-        if (lead_in := _lead_in(text)) and _as_judged(lead_in, brief) in scores:
+        if (lead_in := openings.lead_in(text)) and _as_judged(lead_in, brief) in scores:
             led = _best(lead_in, scores[_as_judged(lead_in, brief)], brief)
-            judged = led._replace(text=text) if led.sure and led.label in LEADING_IN else judged
+            judged = led._replace(text=text) if led.sure and led.label in (TRACK, ASK_PEOPLE, PASS_MESSAGE) else judged
+        if (label := opened.get(text)) and not (
+            judged.sure and judged.label in (TRACK, "remind", "chase", "invite", "weekly_digest")
+        ):
+            judged = Sentence(text, label)
         if ability := phrased.get(text):  # "Ask Bo" reads like "Ask Pip", and only the gate knows who is a worker
-            return Sentence(text, ability.name(), ability=ability, otherwise=judged if judged.label == ASK_PEOPLE else None)
+            return Sentence(
+                text, ability.name(), ability=ability, otherwise=judged if judged.label == ASK_PEOPLE else None
+            )
         return judged
 
     found = []
@@ -109,6 +114,15 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     # Above a text, a subject may be no more than a heading.
     heading = [each for each in map(labelled, subject) if not said or _asks_by_itself(each)]
     return [*heading, *found]
+
+
+async def _by_opening(models: Classifying, credential: ActorCredential, said: list[str]) -> dict[str, str | None]:
+    starts = {each: start for each in said if (start := openings.opening_of(each)) and not opens_a_question(each)}
+    if not starts:
+        return {}
+    texts, examples = list(starts.values()), openings.opening_examples()
+    rows = await retry_until_available(lambda: models.classify(credential.bearer, examples, texts))
+    return dict(zip(starts, map(openings.decided_by, rows), strict=True))
 
 
 def _as_judged(sentence: str, brief: Brief) -> str:
@@ -169,25 +183,34 @@ def _in_the_light_of_the_rest(found: list[Sentence], whole: Sentence | None) -> 
     return found
 
 
-def _lead_in(sentence: str) -> str:
-    before, colon, _ = sentence.partition(": ")
-    return f"{before}:" if colon and " " in before else ""
-
-
 def _with_a_list(found: list[Sentence], brief: Brief) -> list[Sentence]:
-    """Give the requests of a message that has actions to track. The lines of its list are none, whatever they read like."""
-    items = [flat(line[mark.end() :]) for line in brief.text.splitlines() if (mark := re.match(r"\s*(?:[-*•|]|\d\d?[.)]) ", line))]
-    outside = [each for each in found if not any(item in each.text or each.text in item for item in items) or each.label == TRACK]
+    """Give the requests of a message that has actions to track. Its list holds none, however its lines read."""
+    items = [
+        flat(line[mark.end() :])
+        for line in brief.text.splitlines()
+        if (mark := re.match(r"\s*(?:[-*•|]|\d\d?[.)]) ", line))
+    ]
+    outside = [
+        each
+        for each in found
+        if not any(item in each.text or each.text in item for item in items) or each.label == TRACK
+    ]
     asked = max((each for each in outside if each.label == TRACK), key=lambda each: each.sure, default=None)
     others = [
         each
         for each in outside
-        if each.sure and (each.label in ("remind", "weekly_digest", "status_report") or (each.label == QUESTION and opens_a_question(each.text)))
+        if each.sure
+        and (
+            each.label in ("remind", "weekly_digest", "status_report")
+            or (each.label == QUESTION and opens_a_question(each.text))
+        )
     ]
     if asked and (asked.sure or len(items) > 1):
         return [asked._replace(sure=True), *others]
     # A list with dates, and no word of what to do with it, is offered for tracking.
-    dated = [each for each in items if deadline_in(each, brief.written.date(), brief.language) and not is_question(each)]
+    dated = [
+        each for each in items if deadline_in(each, brief.written.date(), brief.language) and not is_question(each)
+    ]
     asks = any(each.sure and each.label in every_ability() for each in found) or others
     if brief.may_instruct and len(dated) > 1 and 2 * len(dated) > len(items) and not asks:
         return [Sentence(found[0].text if found[0] in outside else "", TRACK, sure=False)]

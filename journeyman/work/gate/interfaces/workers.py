@@ -4,8 +4,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from journeyman.work.gate import surroundings
-from journeyman.work.messages import Surroundings
 from journeyman.graph.records.conversations import Call, Room
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.traces import TraceStep
@@ -16,10 +14,10 @@ from journeyman.org.auth.session import Session
 from journeyman.outcomes import Refused
 from journeyman.policy.verdict import enforce
 from journeyman.work.ability import Said, ability_for
-from journeyman.work.gate import ability_calls, agent_steps, replies, requests, tool_calls
+from journeyman.work.gate import ability_calls, agent_steps, replies, requests, surroundings, tool_calls
 from journeyman.work.gate.interfaces.base import ModelCallers
 from journeyman.work.gate.memory_reads import MemoryReads, NotFetched
-from journeyman.work.messages import AbilityUse, AgentSetup, Brief, Draft, FollowUp, RecalledStep
+from journeyman.work.messages import AbilityUse, AgentSetup, Brief, Draft, FollowUp, RecalledStep, Surroundings
 
 R = TypeVar("R")
 
