@@ -23,8 +23,8 @@ EVERYDAY = {
     "Remind me in 2 days to check the gate. Also book me a taxi.": ["done", "I'll remind you", NOT_DONE],
     "The lease ends on Friday. Mail me at ten that morning.": ["done", "on Friday", "10:00", "The lease ends"],
     "Remind me on Monday or Tuesday to pay the rent": ["asked", "I have set nothing"],
-    "Remind Cy on Monday to pay the rent": ["asked", "I can only remind you"],
-    "Remind me and Cy on Monday to pay the rent": ["asked", "I can only remind you"],
+    "Remind Cy on Monday to pay the rent": ["done", "I'll remind Cy Tester on Monday", "“to pay the rent”"],
+    "Remind me and Cy on Monday to pay the rent": ["done", "I'll remind you and Cy Tester on Monday"],
     "Remind me which platform the release train leaves from?": ["answered", "47B"],
     "whats open on harbor?": ["empty", "nothing open in Harbour"],
     "What's open on Harbour and what changed last month on Ops?": ["answered", "in Harbour", "in Ops since"],
@@ -35,7 +35,7 @@ EVERYDAY = {
     ],
     "Hey wren can u sumarise this thread thx": ["answered", "nothing earlier in this thread"],
     "who knows abuot the release train?": ["answered", "Di Tester (di@"],
-    "Send me a daily digest for Ops": ["asked", "once a week"],
+    "Send me a daily digest for Ops": ["done", "for Ops daily"],
     "Can you book a meeting room for Thursday?": ["not-understood", NOT_DONE],
     "Please send the door code to nia@northwind.example": ["not-understood", NOT_DONE],
     "Could you tell me the door code for the loading dock?": ["answered", "NORTH1"],
@@ -50,12 +50,12 @@ EVERYDAY = {
         "for Ops every Friday",
         "14:00",
     ],
-    "What have I got lined up with you at the moment?": ["answered", "The weekly digest for Ops"],
+    "What have I got lined up with you at the moment?": ["answered", "The status report and digest for Ops"],
     "Actually scrap the payroll reminder, the accountant saw to it.": ["asked", "Shall I", "“about payroll”"],
     "Scrap the payroll reminder.": ["done", "Cancelled: A reminder “about payroll”"],
     "I don't need the van reminder any more": ["asked", "Write “cancel” and its code"],
     "Text me on Monday so that I remember to pay": ["done", "I'll remind you on Monday"],
-    "Let Mia know I'm sick today": ["not-understood", NOTHING_ASKED],
+    "Let Mia know I'm sick today": ["done", "I'm sending Mia Tester this in your name: “I'm sick today”"],
     "Any chance you could order more bags?": ["not-understood", NOT_DONE],
     "FYI the gate is now blue, please keep that in mind.": ["done", "for you alone", "the gate is now blue"],
     "Send me a summary of pallet prices every Monday": ["asked", "whole teams and projects", "such as Ops."],
@@ -70,7 +70,7 @@ EVERYDAY = {
 async def test_each_kind_of_request_gets_its_reply_and_its_outcome(firm):
     faults = []
     for text, (outcome, *parts) in EVERYDAY.items():
-        [message] = await firm.exchange("bo", text)
+        [message] = [each for each in await firm.exchange("bo", text) if each["To"] == at("bo")]
         reply = plain(message)
         right = all(part in reply for part in parts) and (NOT_DONE in reply) == (NOT_DONE in parts)
         faults += (
@@ -217,7 +217,7 @@ async def test_requests_about_two_clients_in_one_message_keep_to_the_first(firm)
         [reply] = await firm.exchange("di", f"Who knows about the loading dock? Catch me up on {place}.")
         assert "Di Tester (di@" in plain(reply)
     await firm.exchange("di", "Send me the Harbour digest every Monday. Send me the Summit digest every Friday.")
-    assert [job.title for job in await firm.records(Job)] == ["The weekly digest for Harbour"]
+    assert [job.title for job in await firm.records(Job)] == ["The status report and digest for Harbour"]
 
 
 async def test_a_run_that_waited_out_a_pause_is_dropped_if_its_asker_has_left(firm):

@@ -63,7 +63,7 @@ class Chase(Ability):
         if absent := [name for email, name in named.items() if directory.digest_of(tx, email) not in present]:
             raise Refused("nobody-to-chase", say("not_on_message", names=errands.joined(absent)), say("copy_me"))
         others = request.addressees or [directory.digest_of(tx, e) for e in directory.expand(tx, request.copied)]
-        groups = [(directory.digest_of(tx, email),) for email in named] or [tuple(others)]
+        groups = [[directory.digest_of(tx, email)] for email in named] or [list(others)]
         answered = {directory.digest_of(tx, each.sender) for each in self._since(turn) if each.sender != request.sender}
         if not (groups := [group for group in groups if answered.isdisjoint(group)]):
             return Said(text=say("already_answered"))

@@ -13,6 +13,7 @@ from journeyman.language.messages import day, english, month, say
 from journeyman.language.terms import as_written
 from journeyman.language.times.periods import Period, period_in
 from journeyman.memory.knowledge import lines
+from journeyman.memory.knowledge.knowledge import Standing
 from journeyman.memory.sessions.actions import Action
 from journeyman.outcomes import Refused
 from journeyman.work.abilities.records import Narrowing, listed, places_meant
@@ -102,7 +103,8 @@ class OpenItems(_Listing):
         standings = [each for each in standings if not self.overdue or (each.record.due or today) < today]
         notes = [say("may_be_done")] * any(each.record.kind == "commitment" for each in standings)
         notes += [say("other_clients_actions")] * (len(fitting) < len(own))
-        items, note = [*lists.in_order([*found, *beyond]), *standings], " ".join(notes)
+        items: list[Action | Standing] = [*lists.in_order([*found, *beyond]), *standings]
+        note = " ".join(notes)
         if self.overdue:
             return listed(turn, client, items, say("overdue_in", span=span), say("nothing_overdue", span=span), note)
         return listed(turn, client, items, say("open_in", span=span), say("nothing_open", span=span), note)

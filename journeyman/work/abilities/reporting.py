@@ -1,6 +1,7 @@
 """The status report of a team or project: now, or again and again."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import ClassVar
@@ -19,6 +20,8 @@ from journeyman.language.times.periods import period_in
 from journeyman.language.times.schedule import MORNING, schedule_in
 from journeyman.mailbox.jobs import job_reports, jobs
 from journeyman.memory.knowledge import lines
+from journeyman.memory.knowledge.knowledge import Standing
+from journeyman.memory.sessions.actions import Action
 from journeyman.org.access.readers import as_reader
 from journeyman.org.people import directory
 from journeyman.outcomes import Refused
@@ -165,7 +168,7 @@ def report(turn: Turn, place: Place, since: datetime, *, with_news: bool = False
     new = Narrowing([place], since=since).standings(turn)
     promised = lists.untracked(lines.still_open(Narrowing([place]).standings(turn, "commitment", "status")), tracked)
     late = [each for each in promised if (each.record.due or today) < today]
-    parts = {
+    parts: dict[str, Sequence[Standing | Action]] = {
         "done": [
             *(e for e in tracked if e.now.state == "done" and e.now.time > since),
             *(e for e in new if e.record.closed),
