@@ -105,6 +105,11 @@ async def test_half_an_answer_is_drafted_and_the_rest_goes_to_a_person(desk):
     assert "14:00" in plain(*await desk.settle())
 
 
+async def test_the_notice_says_that_there_are_attachments(desk):
+    await desk.exchange(NIA, OUTAGE, attached={"log.txt": b"Scanner 4 timed out."})
+    assert "Attachments: 1" in desk.told("di")
+
+
 async def test_a_stranger_goes_to_the_master_and_only_a_verified_one_is_acknowledged(desk):
     [notice] = await desk.exchange(NIA, OUTAGE, verified=False)
     assert notice["To"] == at("mia") and "could not be verified" in plain(notice) and not notice["References"]
@@ -161,6 +166,15 @@ async def test_a_thread_is_passed_on_in_words_but_not_through_a_wall(desk):
     sent = await answer(desk, "di", notice, "Bo had better take this one.")
     assert OUTAGE in plain(*to(sent, "bo")) and "now with Bo Tester" in plain(*to(sent, "di"))
     assert len(await desk.do(transcripts.listing, 5, by="bo")) == 1 and not desk.told("cy")
+
+
+async def test_a_colleague_in_the_thread_steps_in_and_its_owner_is_told(desk):
+    acknowledgement, _ = await outage(desk)
+    await answer(desk, "cy", acknowledgement, "I'll take it.")  # Cy doesn't work for Northwind
+    [unchanged] = await answer(desk, "bo", acknowledgement, "Don't mark this as resolved, they are still offline.")
+    assert "changed nothing" in plain(unchanged) and (await threads(desk))[0].state == "waiting"
+    sent = await answer(desk, "bo", acknowledgement, "I'll handle this, as I know their set-up.")
+    assert "Bo Tester has taken" in plain(*to(sent, "di")) and (await threads(desk))[0].owner == "Bo Tester"
 
 
 async def test_only_those_responsible_act_on_a_thread_or_read_it(desk):

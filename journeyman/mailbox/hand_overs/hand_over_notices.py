@@ -61,6 +61,14 @@ def passed_on(tx: Transaction, hand_over: HandOver, by: Person) -> None:
     _tell(tx, hand_over.but(in_a_crowd=False), occasion, [hand_over.owner], heading, opening)
 
 
+def relieved(tx: Transaction, hand_over: HandOver, former: str, by: Person) -> None:
+    """Tell a thread's owner that someone else has stepped in, so that two people don't answer it."""
+    did = {"done": "closed", "handed-back": "handed back", "waiting": "passed on"}.get(hand_over.state, "taken")
+    text = f"{by.name} has {did} the thread {hand_over.code}, which was with you. You need do nothing more."
+    worker, subject = tx.need(Worker, hand_over.worker), f"No longer yours [{hand_over.code}]"
+    notices.tell(tx, (hand_over.id, "relieved", hand_over.version), worker, [former], subject, text, page=PAGE)
+
+
 def with_the_thread(tx: Transaction, notice: Outgoing) -> Outgoing:
     """Add the thread and its subject to a notice that is leaving, as far as its reader may see them now."""
     hand_over = tx.need(HandOver, notice.hand_over or "")

@@ -85,7 +85,7 @@ def hear(tx: Transaction, request: Request) -> None:
         return
     writer = reader_at(tx, request.sender).id
     reaches = tx.need(Request, found.request).sender in directory.expand(tx, request.parties)
-    if reaches and found.state in OWED and responsibility.may_tend(tx, found, writer):
+    if reaches and found.state in OWED and responsibility.is_responsible(tx, found, writer):
         called = sorted({*found.called, writer})
         tx.put(found.but(state="answered", owner=writer, called=called, due=None, check_at=None))
         audit.record(tx, writer, "thread.answered", found.id)

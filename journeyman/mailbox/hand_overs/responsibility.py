@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from journeyman.graph.ids import stable_id
-from journeyman.graph.records.conversations import Conversation
+from journeyman.graph.records.conversations import TAKES_PART, Conversation
 from journeyman.graph.records.hand_overs import HandOver
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.workers import Worker
-from journeyman.graph.store import Transaction
+from journeyman.graph.store import Link, Transaction
 from journeyman.mailbox.conversations import conversations
 from journeyman.org import places
 from journeyman.org.access.readers import as_reader
@@ -37,7 +37,15 @@ def may_own(tx: Transaction, hand_over: HandOver, person: str) -> bool:
 
 
 def may_tend(tx: Transaction, hand_over: HandOver, person: str) -> bool:
-    """Tell whether a person may take a thread, close it or pass it on. An owner who may not read it can pass it on."""
+    """Tell whether a person may take a thread, close it or pass it on: they are responsible, or take part in it."""
+    takes_part = hand_over.outside and Link(person, TAKES_PART, hand_over.conversation) in tx.neighbours(
+        [hand_over.conversation], TAKES_PART, "in"
+    )
+    return is_responsible(tx, hand_over, person) or (takes_part and may_own(tx, hand_over, person))
+
+
+def is_responsible(tx: Transaction, hand_over: HandOver, person: str) -> bool:
+    """Tell whether a person owns a thread, or answers for it and may read it."""
     conversation = tx.need(Conversation, hand_over.conversation)
     standing = _standing(tx, conversation, [hand_over.worker]) if hand_over.outside else set()
     return person == hand_over.owner or (person in {*hand_over.called, *standing} and may_own(tx, hand_over, person))

@@ -110,6 +110,8 @@ def carry_out(tx: Transaction, by: Person, found: HandOver, act: HandOverAct, to
     audit.record(tx, by.id, f"thread.{act}", found.id, owner=after.owner)
     if act == "pass-on" and owner.id != by.id:
         hand_over_notices.passed_on(tx, after, by)
+    if found.state in OWED and found.owner not in (by.id, owner.id):
+        hand_over_notices.relieved(tx, after, found.owner, by)
     return after
 
 

@@ -10,6 +10,8 @@ from journeyman.graph.store import Transaction
 from journeyman.language.messages import say, speaking
 from journeyman.mailbox.hand_overs import acknowledging, hand_overs
 from journeyman.org.access.readers import readers_at
+from journeyman.policy.autonomy import message_needs_approval
+from journeyman.policy.seeing import STRANGER
 from journeyman.work.messages import Draft
 
 NO_ANSWER: dict[Outcome, Outcome] = {"empty": "empty", "unsure": "empty", "not-understood": "not-understood"}
@@ -38,6 +40,9 @@ def sort_out(tx: Transaction, request: Request, drafts: Sequence[Draft]) -> Sort
     if not (matter or is_handed_over or (lacking and not answers)):
         return Sorted(drafts)
     matter = matter or "unanswered"
+    # A quote that is marked as unsure may help meanwhile. It isn't worth an approval, now that a person is called.
+    if not message_needs_approval(tx.need(Worker, request.worker).autonomy, [STRANGER]):
+        answers += [each for each in drafts if each.outcome == "unsure" and each.citations]
     standing = answers if matter == "unanswered" and not is_handed_over else []
     return Sorted(standing, matter, next(iter(lacking), "done"), drafts[0].language)
 

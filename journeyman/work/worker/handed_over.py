@@ -13,6 +13,7 @@ from journeyman.work.worker.recognising import CLEAR_MARGIN, LIKELY, LONGEST_SEN
 from journeyman.work.worker.slots import examples_with_slots, filling
 
 ACTS = Path(__file__).parent / "examples" / "hand_overs"
+MOST_CLAUSES = 4
 BY_WEIGHT: tuple[HandOverAct, ...] = ("hand-back", "pass-on", "close", "take")
 """Where a message says several, as "Sorted. Back to you." does, the first of these counts."""
 
@@ -28,15 +29,21 @@ async def meant(models: Classifying, credential: ActorCredential, brief: Brief) 
     said = [each[:LONGEST_SENTENCE] for each in said_in(text, brief.worker_name, brief.asker_name)[:MOST_SENTENCES]]
     if not said:
         return None
-    rows = await retry_until_available(lambda: models.classify(credential.bearer, examples_with_slots(ACTS), said))
-    found = {}
-    for sentence, row in zip(said, rows, strict=True):
-        (top, label), (second, _) = sorted(((score, label) for label, score in row.items()), reverse=True)[:2]
-        if top >= LIKELY:
-            is_sure = top >= SURE and top - second >= CLEAR_MARGIN
-            found[label, is_sure] = sentence
+    clauses = {each: each.split(", ")[:MOST_CLAUSES] for each in said}
+    texts = list(dict.fromkeys(text for each in said for text in (each, *clauses[each])))
+    rows = await retry_until_available(lambda: models.classify(credential.bearer, examples_with_slots(ACTS), texts))
+    best, found = {text: _best(row) for text, row in zip(texts, rows, strict=True)}, {}
+    for sentence in said:
+        label, is_sure = best[sentence]
+        # What else a sentence says may blur it. A clause can confirm the whole, and never overrule it.
+        found[label, is_sure or any(best[each] == (label, True) for each in clauses[sentence])] = sentence
     for is_sure in (True, False):
         for act in (each for each in BY_WEIGHT if (each, is_sure) in found):
             to = filling(found[act, is_sure], ACTS, [act]) if act == "pass-on" else ""
             return TendHandOver(act=act, to=to), is_sure
     return None
+
+
+def _best(scores: dict[str, float]) -> tuple[str | None, bool]:
+    (top, label), (second, _) = sorted(((score, label) for label, score in scores.items()), reverse=True)[:2]
+    return label if top >= LIKELY else None, top >= SURE and top - second >= CLEAR_MARGIN

@@ -98,7 +98,11 @@ class WorkerLoop:
         if not handed_over.is_for_the_worker(brief):
             return []
         if (meant := await handed_over.meant(self._models, self._credential, brief)) is None:
-            return await self._draft(brief)
+            drafts = await self._draft(brief)
+            if not any(each.outcome == "not-understood" for each in drafts):
+                return drafts
+            unchanged = Said(text=say("hand_over_unchanged"), private=True, outcome="not-understood")
+            return reply_text.drafts(brief, [], [], [unchanged])
         ability, is_sure = meant
         said = await self._abilities.use(brief, "asker", ability.call()) if is_sure else ability.offered()
         return reply_text.drafts(brief, [], [], [said] if said else [])

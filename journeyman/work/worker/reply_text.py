@@ -51,7 +51,7 @@ def draft(brief: Brief, room: Room, answers: Answers, said: Sequence[Said] = ())
         text = _nothing(brief) if answer.standing == "empty" else answer.text
         parts.append(Said(text=text, citations=tuple(answer.sources), outcome=answer.standing))
     found_nothing = bool(answers) and all(answer.outcome == "empty" for _, answer in answers)
-    if found_nothing and not brief.delegated:
+    if found_nothing and not (brief.delegated or brief.from_outsider):
         parts.append(Said(text=_what_next(brief, said), outcome="empty"))
     citations: list[Citation] = []
     first = [part for part in said if found_nothing and not part.offer]  # what was done, before what wasn't

@@ -16,6 +16,8 @@ CALM, THANKS = "calm", "thanks"
 
 LIKELY = 0.4
 """The score at which a matter counts. A missed one costs more than a needless call, so it need not be the best."""
+CLEAR_SUBJECT = 0.55
+"""A subject's few words say less than a sentence does."""
 
 
 class Judged(NamedTuple):
@@ -24,15 +26,16 @@ class Judged(NamedTuple):
 
 
 async def judge(models: Classifying, credential: ActorCredential, brief: Brief) -> Judged:
-    """Judge each sentence, and the subject of a new thread. The most pressing matter counts."""
+    """Judge each sentence, the whole, and the subject of a new thread. The most pressing matter counts."""
     said = said_in(brief.text, brief.worker_name, brief.asker_name)[:MOST_SENTENCES]
     subject = "" if brief.handed_over else own_subject(brief.subject).strip()
-    texts = [each[:LONGEST_SENTENCE] for each in (*said, *[subject] * bool(subject))]
+    # Sentences that are mild one by one may not be so together.
+    beside = [*[" ".join(said)] * (len(said) > 1), *[subject] * bool(subject)]
+    texts = [each[:LONGEST_SENTENCE] for each in (*said, *beside)]
     rows = []
     if texts:
         rows = await retry_until_available(lambda: models.classify(credential.bearer, examples_in(TONES), texts))
-    # A subject's few words say less than a sentence does.
-    least = [LIKELY] * len(said) + [SURE + 0.1] * bool(subject)
+    least = [LIKELY] * (len(texts) - bool(subject)) + [CLEAR_SUBJECT] * bool(subject)
     found = {
         best
         for row, needed in zip(rows, least, strict=True)
