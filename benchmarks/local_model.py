@@ -21,13 +21,19 @@ from journeyman.ops.evaluation.company import COMPANIES
 from journeyman.settings import ChatModel
 
 CONTEXT = 8192
+# Left to itself, so small a model copies its prompt until it is cut off, and no check would be put to the test.
+TEMPLATE = (
+    "{% for each in messages %}<|im_start|>{{ each.role }}\n{{ each.content }}"
+    "{% if loop.last %}\n\nAnswer the message in one sentence.{% endif %}<|im_end|>\n{% endfor %}"
+    "<|im_start|>assistant\n"
+)
+ONE_CITED_SENTENCE = r'root ::= [A-Za-z0-9] [^\n"\[]{1,160} " [" [1-9] "]"'
 
 
 def convert(name, target):
     """Write a SmolLM2 model from the hub in llama.cpp's format, with 8 bits for each weight."""
-    config, tokenizer, chat = (
-        json.loads(Path(hf_hub_download(name, file)).read_bytes())
-        for file in ("config.json", "tokenizer.json", "tokenizer_config.json")
+    config, tokenizer = (
+        json.loads(Path(hf_hub_download(name, file)).read_bytes()) for file in ("config.json", "tokenizer.json")
     )
     writer = gguf.GGUFWriter(part := target.with_suffix(".part"), "llama")
     writer.add_context_length(CONTEXT)
@@ -38,7 +44,7 @@ def convert(name, target):
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    _add_tokenizer(writer, config, tokenizer, chat["chat_template"])
+    _add_tokenizer(writer, config, tokenizer)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for key, tensor in safetensors.deserialize(Path(hf_hub_download(name, "model.safetensors")).read_bytes()):
@@ -56,7 +62,7 @@ def convert(name, target):
     part.rename(target)
 
 
-def _add_tokenizer(writer, config, tokenizer, template):
+def _add_tokenizer(writer, config, tokenizer):
     tokens = sorted(tokenizer["model"]["vocab"], key=tokenizer["model"]["vocab"].get)
     special = {each["content"] for each in tokenizer["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
@@ -67,7 +73,6 @@ def _add_tokenizer(writer, config, tokenizer, template):
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(template)
 
 
 @contextmanager
@@ -75,8 +80,9 @@ def served(program, file):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     words = [program, "-m", file, "--host", "127.0.0.1", "--port", str(port), "-c", str(CONTEXT), "-np", "1"]
+    words += ["--jinja", "--chat-template", TEMPLATE, "--grammar", ONE_CITED_SENTENCE]
     with file.with_suffix(".log").open("w") as log:
-        server = subprocess.Popen([*words, "--jinja", "--offline", "--no-ui"], stdout=log, stderr=log)
+        server = subprocess.Popen([*words, "--offline", "--no-ui"], stdout=log, stderr=log)
     try:
         patiently = retry(stop=stop_after_delay(120), wait=wait_fixed(0.5), reraise=True)
         patiently(lambda: httpx2.get(f"http://127.0.0.1:{port}/health", trust_env=False).raise_for_status())()
@@ -100,7 +106,7 @@ def main(llama, name, companies, verbose):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("llama", type=Path, help="the folder in which llama.cpp is installed")
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--companies", type=int, default=1)
     parser.add_argument("-v", "--verbose", action="store_true", help="show each reply that isn't right")
     given = parser.parse_args()

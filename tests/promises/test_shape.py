@@ -44,7 +44,8 @@ def users(names, *wanted):
 
 
 def test_only_the_memory_actor_opens_the_indexes(names):
-    assert users(names, "indexes_for", "open_indexes") == {"graph/configured.py", "actors/memory.py"}
+    throwaway = "ops/evaluation/local_org.py"  # it opens only its own, in a temporary folder
+    assert users(names, "indexes_for", "open_indexes") == {"graph/configured.py", "actors/memory.py", throwaway}
 
 
 def test_no_code_outside_the_graph_names_an_engine(names):

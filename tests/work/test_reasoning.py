@@ -481,3 +481,20 @@ def test_another_sources_name_and_an_uncited_claim_are_caught(reply, fault):
 )
 def test_a_date_bears_out_only_a_date(statement, invented):
     assert invented_in(statement, "Di, 9 May 2026, 14:21\nIt takes five days.", "en") == invented
+
+
+@pytest.mark.parametrize(
+    ("asked", "written", "outcome", "is_used"),
+    [
+        (TRAIN, CITED, "answered", True),
+        ("Who drives the release train?", "The release train leaves from a platform. [1]", "empty", False),
+        ("Remind me tomorrow to call the haulier.", "Sure, I will.", "done", False),
+    ],
+)
+async def test_a_model_that_calls_no_tool_is_held_to_the_built_in_models(
+    thinking, scripted, asked, written, outcome, is_used
+):
+    scripted.follow(written)
+    [reply] = await thinking.exchange("bo", asked)
+    assert (reply["Journeyman-Outcome"], written in plain(reply)) == (outcome, is_used)
+    assert len(await thinking.records(Job)) == (outcome == "done")

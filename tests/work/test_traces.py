@@ -92,7 +92,7 @@ async def test_spans_go_to_the_collector_without_content(thinking, scripted, col
     spans = SpanExporter(f"http://127.0.0.1:{collector.server_port}")
     policy = thinking.gate.workers._shared.credential
     thinking.gate = Gate(policy, thinking.store, thinking.memory, 60, thinking.chat_model, spans=spans)
-    scripted.follow("It leaves from platform Zanzibar. [1]", CITED)
+    scripted.follow("It leaves from platform Zanzibar. [1]", use("reply", text=CITED, outcome="answered"))
     await thinking.exchange("bo", TRAIN)
     spans.close()
     [(path, body)] = collector.posted

@@ -16,7 +16,7 @@ from journeyman.work.ability import Said, ability_for
 from journeyman.work.gate.interfaces.people import PeopleGate
 from journeyman.work.worker import tracing
 from journeyman.work.worker.agent import RULES, AgentRun, as_data, in_words, spec_of
-from journeyman.work.worker.citation_checks import ShownToModel
+from journeyman.work.worker.citation_checks import ShownToModel, agrees
 
 
 class DirectQuestion:
@@ -44,7 +44,8 @@ class DirectQuestion:
             if refusal.rule == "credential":
                 raise
             return quoted
-        if not reply.text:
+        language = known_language_of(self._question)
+        if not (reply.text and (self._run.called_a_tool or agrees(reply, quoted, self._question, language))):
             return quoted
         is_sure, sources = reply.outcome == "answered", list(reply.citations)
         return Answer(

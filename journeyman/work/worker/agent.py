@@ -59,6 +59,8 @@ class AgentRun:
         self._ask = ask
         self._shown = shown
         self._room = CHARACTERS_A_TOKEN * longest_prompt
+        self.called_a_tool = False
+        """If only `reply`. A model that calls none has done nothing, and hasn't said that it stands by its words."""
 
     def read(self, said: Said | None, *, is_result: bool = True) -> str:
         """Give a result's text for the model. Each may take a third of the room that is left in its context."""
@@ -89,6 +91,7 @@ class AgentRun:
         async def check(output: Reply | str) -> Reply:
             # A small model may write its reply without the tool.
             usual: Literal["answered", "done"] = "answered" if is_a_question or "[" in str(output) else "done"
+            self.called_a_tool |= isinstance(output, Reply)
             reply = output if isinstance(output, Reply) else Reply(text=output, outcome=usual)
             with tracing.step("check", "grounding") as noted:
                 fault = self._shown.fault_in(
@@ -120,6 +123,7 @@ class AgentRun:
 
     def _tool(self, spec: ToolSpec, use: Use) -> Tool[None]:
         async def function(**arguments: Any) -> str:
+            self.called_a_tool = True
             self._shown.wrote(json.dumps(arguments, ensure_ascii=False))
             try:
                 return await use(Call(ability=spec.name, arguments=arguments))

@@ -10,6 +10,7 @@ from journeyman.language.locale_files import ENGLISH
 from journeyman.language.messages import say
 from journeyman.language.passages import flat, sentences
 from journeyman.language.terms import terms
+from journeyman.memory.results import Answer
 from journeyman.work.ability import Said
 
 _MARK = re.compile(r"\[(\d{1,3})\]")
@@ -125,6 +126,16 @@ class ShownToModel:
     def _if_shown(self, found: re.Match[str]) -> str:
         link = _bare(found[0])
         return found[0] if link in self._links or _FILE.fullmatch(link) else say("link_removed") + found[0][len(link) :]
+
+
+def agrees(reply: Said, quoted: Answer, question: str, language: str) -> bool:
+    """Tell whether a model's reply gives the built-in models' sure answer, with no other name or figure."""
+    said, answer = _MARK.sub("", reply.text), _MARK.sub("", quoted.text)
+    return (
+        quoted.outcome == "answered"
+        and set(terms(answer.partition("\n\n")[0])) <= set(terms(said))
+        and not invented_in(said, f"{question}\n{answer}", language)
+    )
 
 
 def _links_in(text: str) -> set[str]:

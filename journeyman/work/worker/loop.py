@@ -21,6 +21,7 @@ from journeyman.work.ability import Ability, Said, every_ability
 from journeyman.work.messages import Brief, Draft
 from journeyman.work.worker import reply_text
 from journeyman.work.worker.ability_client import AbilityClient, PutAside, as_words
+from journeyman.work.worker.citation_checks import agrees
 from journeyman.work.worker.lookup import Answers, Lookup, questions_in
 from journeyman.work.worker.recognising import (
     COURTESY,
@@ -203,12 +204,23 @@ class WorkerLoop:
             note = Said(text=f"{failure} {say('quoted_only')}", outcome="not-understood")
             needs_a_note = brief.may_instruct and any(each.label in (QUESTION, ORDER, REMARK) for each in left)
             return await self._with_built_in_models(brief, left, [*[note] * needs_a_note, *done])
+        if not (loop.called_a_tool or await self._bears_out(brief, sentences, reply)):
+            return await self._with_built_in_models(brief, sentences, [])
         if reply.outcome in ("empty", "unsure") and len(questions) == 1 and not done:
             unsure = Answer(
                 outcome="empty", text=reply.text, sources=list(reply.citations), unsure=bool(reply.citations)
             )
             return await self._replies(brief, [(questions[0].question, unsure)], questions, None, [])
         return await self._replies(brief, [], questions, None, [reply, *done] if reply.text else done)
+
+    async def _bears_out(self, brief: Brief, sentences: list[Sentence], reply: Said) -> bool:
+        """Tell whether a model that called no tool was asked for no ability, and gave the built-in models' answer."""
+        if any(each.label in every_ability() and every_ability()[each.label].is_tool for each in sentences):
+            return False
+        if not (questions := questions_in(brief, sentences)):
+            return reply.outcome != "answered"
+        answers, _ = await self._lookup.ask_all(brief, "everyone", questions, None)
+        return all(agrees(reply, answer, brief.text, brief.language) for _, answer in answers)
 
     async def hand_in(self, brief: Brief, drafts: list[Draft], trace: Sequence[TraceStep] = ()) -> None:
         if refusal := await retry_until_available(

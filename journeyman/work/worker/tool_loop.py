@@ -50,6 +50,10 @@ class ToolLoop:
         self.for_the_asker: list[Said] = []
         """What abilities said of the asker's own affairs. The model never sees it, so it can't tell the room."""
 
+    @property
+    def called_a_tool(self) -> bool:
+        return self._run.called_a_tool
+
     async def run(self, sentences: Sequence[Sentence]) -> Said:
         """Return the model's reply. It raises a `ModelFailure`, or `Refused` where the model may not go on."""
         brief, setup = self._brief, self._setup
