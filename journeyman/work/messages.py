@@ -137,6 +137,8 @@ class Surroundings(NamedTuple):
     names: list[str]
     """The names and addresses of the colleagues, and of others on the message, that the texts may mention."""
     texts: list[Text]
+    actions: list[str]
+    """The titles of those that the sender owns or asked for."""
 
 
 class AgentSetup(NamedTuple):

@@ -68,7 +68,7 @@ class Track(Ability):
     @classmethod
     async def worked_out(cls, reading: Reading, sentence: str) -> Understood:
         """Read the message and what is attached to it. The thread is read if it is named, or if they hold nothing."""
-        names, texts = await reading.surroundings()
+        names, texts, _ = await reading.surroundings()
         lead_in, own = sentence.partition(":")[0], [each for each in texts if each.part in ("message", "attachment")]
         own[:1] = [each._replace(words=_as_a_list(each.words, sentence, names)) for each in own[:1]]
         found = await finding.actions_in(reading, own, names)

@@ -45,7 +45,9 @@ class UpdateAction(Ability):
     due: date | None = Field(default=None, description="Its new date")
     owner: str = Field(default="", max_length=254, description="Its new owner's name or address")
     more_days: SkipJsonSchema[int | None] = Field(default=None, ge=1, le=730)
-    lacks: SkipJsonSchema[Literal["day", "name"] | None] = None
+    lacks: SkipJsonSchema[Literal["day", "name", "action"] | None] = None
+    only_asks: SkipJsonSchema[bool] = False
+    """It is a question about how the action stands."""
     topic: SkipJsonSchema[str | None] = None
     """The words of `which` that aren't usual in such news, and so may say what it is about."""
     beside: SkipJsonSchema[str] = ""
@@ -80,18 +82,22 @@ class UpdateAction(Ability):
         changes = bool(self.state or self.due or self.owner or self.more_days) and not self.lacks
         if turn.request.overheard and not (meant and is_clear and self.sure and changes):
             return None
+        if self.only_asks:
+            return _listing(turn, say("how_it_stands"), meant, outcome="answered") if meant and is_clear else None
         if not meant:
             if self.in_passing:
                 return None
             raise Refused("no-such-action", say("no_such_action"), say("ask_what_is_open"))
-        meant = lists.of_one_client(meant)
-        if len(meant) > 1 and not is_clear:
-            return _listing(turn, say("which_action"), meant[:MOST_SHOWN], outcome="asked")
-        if not changes:
-            if self.in_passing and not is_clear:
-                return None
-            heading = say(f"update_lacks_{self.lacks}" if self.lacks else "still_open")
-            return _listing(turn, heading, meant, outcome="asked" if self.lacks else "done")
+        meant = lists.of_one_client(meant)[:MOST_SHOWN]
+        if not (changes or self.lacks):
+            is_known = is_clear or meant == _in_this_thread(turn, own)
+            return _listing(turn, say("still_open"), meant) if is_known or not self.in_passing else None
+        if self.lacks in ("day", "name"):
+            chosen = [each.source.id for each in meant] if len(meant) == 1 or is_clear else []
+            asking = self.model_copy(update={"chosen": chosen}).call()
+            return _listing(turn, say(f"update_lacks_{self.lacks}"), meant, offer=asking)
+        if self.lacks or (len(meant) > 1 and not is_clear):
+            return _listing(turn, say("which_action"), meant, offer=self.model_copy(update={"lacks": "action"}).call())
         if not (is_clear and self.sure):
             titles = "; ".join(each.now.title for each in meant)[:600]
             offer = self.model_copy(
@@ -103,7 +109,7 @@ class UpdateAction(Ability):
     def _candidates(self, turn: Turn) -> list[Action]:
         """List what this can be about. Only an owner's word counts in a message that wasn't for the worker."""
         own = [each for each in lists.of_asker(turn) if not turn.request.overheard or each.now.owner == turn.asker.id]
-        return [each for each in own if each.is_open or self.state == "open"][:MOST_COMPARED]
+        return [each for each in own if each.is_open or self.state == "open" or self.only_asks][:MOST_COMPARED]
 
     def _meant(self, turn: Turn, own: list[Action]) -> tuple[list[Action], bool]:
         """Find the actions that are meant, and tell whether that is clear: by the words, or else by the thread."""
@@ -184,6 +190,8 @@ def _named(turn: Turn, own: list[Action], here: list[Action], words: str, topic:
         return [], False
     rivals = [at for at in range(len(own)) if scores[at] > scores[best] - CLEAR_MARGIN]
     rivals = [at for at in rivals if own[at].now.owner == turn.asker.id] or rivals
+    if len(rivals) > 1 and not shared[best]:
+        return [], False
     # "The quote and the van are done" names each by a word that the other lacks.
     also = [
         at

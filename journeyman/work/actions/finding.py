@@ -33,7 +33,7 @@ _GAP = "\x1f"
 _BEFORE = re.compile(rf"(?:^|[-–—:;,.(\[|>→@{_GAP}])\s*(?:{any_of('owner')}\s*:?\s*@?)?$")
 _AFTER = re.compile(rf"\s*(?:$|[-–—:;,.()\[\]|{_GAP}])")
 _WILL = re.compile(rf"[\s,]*(?:{any_of('will')}\s*)+")
-_LEAD_IN = re.compile(rf"(?:[\W{_GAP}]*(?:{any_of('will')}|{any_of('to')})\s)*[-–—:;,.>→|)\s{_GAP}]*")
+_LEAD_IN = re.compile(rf"(?:[\W{_GAP}]*(?:{any_of('will')}|{any_of('to')}|{any_of('is')})\s)*[-–—:;,.>→|)\s{_GAP}]*")
 
 
 class Found(NamedTuple):

@@ -16,7 +16,9 @@ from journeyman.language.times.deadlines import deadline_in, delay_in
 from journeyman.language.times.words import words_of
 from journeyman.work.ability import Reading
 
-LIKELY, SURE = 0.4, 0.55
+LIKELY, SURE = 0.35, 0.5
+LONGEST_DELAY = 730
+ANY_ACTION = "task"
 _STATES = {"done": "done", "dropped": "dropped", "reopened": "open"}
 _JOINT = re.compile(rf"(?:,? {any_of('but')},?|;|, {any_of('and')}|,| {any_of('and')}) ")
 
@@ -35,26 +37,52 @@ class News(NamedTuple):
     def sure(self) -> bool:
         return self.score >= SURE
 
+    @property
+    def reopens(self) -> bool:
+        """Such news reads much like a complaint about an answer."""
+        return self.change.get("state") == "open"
+
+    @property
+    def is_whole(self) -> bool:
+        """It names a change, with all that the change needs."""
+        return bool(self.change) and self.change.keys().isdisjoint({"lacks", "only_asks"})
+
 
 async def news_in(reading: Reading, said: Sequence[str]) -> list[News]:
     """Read each sentence. One may tell of two actions, as "The quote is out, but the van is put off" does."""
-    names = (await reading.surroundings()).names
+    names, _, titles = await reading.surroundings()
     cuts = {each: [(each[: cut.start()], each[cut.end() :]) for cut in _JOINT.finditer(each)][:3] for each in said}
     texts = list(dict.fromkeys(text for each in said for text in (each, *(half for cut in cuts[each] for half in cut))))
-    scores = dict(zip(texts, await reading.classify(news_examples(), [each[:600] for each in texts]), strict=True))
-    found = []
+    rows = await reading.classify(news_examples(), [_as_judged(each[:600], names, titles) for each in texts])
+    scores, found = dict(zip(texts, rows, strict=True)), []
     for sentence in said:
         read = [[_news(reading, sentence, half, scores[half], names) for half in cut] for cut in cuts[sentence]]
-        halves = [[each for each in pair if each and each.sure and each.change and " " in each.words] for pair in read]
-        both = next(
-            (pair for pair in halves if len(pair) == 2 and "lacks" not in {*pair[0].change, *pair[1].change}), None
+        pairs = [[each for each in pair if each and each.is_whole and _titles_in(each.words, titles)] for pair in read]
+        apart = (
+            pair
+            for pair in pairs
+            if len(pair) == 2 and _titles_in(pair[0].words, titles).isdisjoint(_titles_in(pair[1].words, titles))
         )
         whole = _news(reading, sentence, sentence, scores[sentence], names)
-        found += both or ([whole] if whole else [])
+        # In "I can't do the quote, Cy will take it", the second half says what the first leaves open.
+        last = next((each for _, each in read if each and each.is_whole and each.sure), None)
+        if last and not (whole and whole.is_whole):
+            whole = last._replace(words=sentence, topic=_topic(sentence, names, reading.brief.language))
+        found += next(apart, [whole] if whole else [])
     # "Not yet. I'll have it by Friday." is one piece of news.
-    return [each for each in found if each.change and "lacks" not in each.change] or sorted(
-        found, key=lambda each: not each.change
-    )[:1]
+    return [each for each in found if each.is_whole] or sorted(found, key=lambda each: not each.change)[:1]
+
+
+def _titles_in(words: str, titles: list[str]) -> set[str]:
+    return {title for title in titles if set(terms(words)) & set(terms(title)) - _usual_terms()}
+
+
+def _as_judged(words: str, names: list[str], titles: list[str]) -> str:
+    """Put a stand-in for each name and for the words of an action, which would otherwise be read for their meaning."""
+    for row in reversed([each for each in rows_in(words, names) if each.others]):
+        words = f"{words[: row.start]}Tom{words[row.end :]}"
+    masked = re.sub(r"[^\W_]+", lambda word: ANY_ACTION if _titles_in(word[0], titles) else word[0], words)
+    return re.sub(rf"{ANY_ACTION}(?:[ -]{ANY_ACTION})+", ANY_ACTION, masked)
 
 
 def _news(reading: Reading, sentence: str, words: str, scores: dict[str, float], names: list[str]) -> News | None:
@@ -64,25 +92,27 @@ def _news(reading: Reading, sentence: str, words: str, scores: dict[str, float],
     if deadline and scores["moved"] > LIKELY / 2:  # work that goes on until a day is moved to that day
         scores["moved"] += max(scores.pop("going"), 0)
     label = max(scores, key=scores.__getitem__)
-    if label == "other" or scores[label] < LIKELY or (is_question(words) and label in ("going", "reopened")):
+    is_no_news = label != "asked" and (
+        re.match(rf"¿?{any_of('question')}.*\?", words) or (is_question(words) and label == "going")
+    )
+    if label == "other" or scores[label] < (SURE if label == "asked" else LIKELY) or is_no_news:
         return None
     change: dict[str, Any] = {"state": _STATES[label]} if label in _STATES else {}
     if label in ("moved", "handed", "reopened") and deadline and deadline.day:
         change["due"] = deadline.day
     elif label == "moved":
-        change = {"more_days": delay} if delay else {"lacks": "day"}
+        change = {"more_days": min(delay, LONGEST_DELAY)} if delay else {"lacks": "day"}
     if label == "handed":
-        named = [
-            name
-            for row in rows_in(words, names)
-            for name in row.names
-            if folded(name) not in spellings(brief.asker_name)
-        ]
-        others = list(dict.fromkeys(name for name in named if name != ME))
+        others = others_in(words, names, brief.asker_name)
         change |= {"owner": others[-1]} if others else {"lacks": "name"}
         scores[label] = scores[label] if len(others) < 2 else LIKELY
-    change |= {"owner": ME} if label == "taken" else {}
+    change |= {"owner": ME} if label == "taken" else {"only_asks": True} if label == "asked" else {}
     return News(sentence, words, change, scores[label], _topic(words, names, brief.language))
+
+
+def others_in(words: str, names: list[str], writer: str) -> list[str]:
+    named = (name for row in rows_in(words, names) for name in row.others if folded(name) not in spellings(writer))
+    return list(dict.fromkeys(named))
 
 
 def _topic(words: str, names: list[str], language: str) -> str:
@@ -95,7 +125,7 @@ def _topic(words: str, names: list[str], language: str) -> str:
 @cache
 def _usual_terms() -> frozenset[str]:
     """List the words of the examples, without those that stand between « and » for what an action is about."""
-    said = (each for label, some in _marked().items() if label != "other" for each in some)
+    said = (each for label, some in _marked().items() if label not in ("other", "asked") for each in some)
     return frozenset(term for each in said for term in terms(re.sub("«.*?»", "", each)))
 
 
@@ -106,4 +136,10 @@ def _marked() -> dict[str, list[str]]:
 
 @cache
 def news_examples() -> Examples:
-    return Examples({label: [re.sub("[«»]", "", each) for each in some] for label, some in _marked().items()})
+    """Give each example as it is, and with the stand-in for its action."""
+
+    def forms(example: str) -> list[str]:
+        masked = re.sub(r"«(\w{2,3} |[lL]')?.*?»", rf"\1{ANY_ACTION}", example)
+        return list(dict.fromkeys([re.sub("[«»]", "", example), masked]))
+
+    return Examples({label: [form for each in some for form in forms(each)] for label, some in _marked().items()})

@@ -8,6 +8,7 @@ from journeyman.graph.records.org import Person
 from journeyman.graph.store import Transaction
 from journeyman.language.locale_files import folded
 from journeyman.mailbox.conversations import conversations
+from journeyman.memory.sessions import actions
 from journeyman.org.people import directory
 from journeyman.policy.authority import Caller
 from journeyman.work.gate import ability_calls, thread_history
@@ -19,7 +20,7 @@ def of_request(tx: Transaction, caller: Caller, lease: Lease) -> Surroundings:
     turn = ability_calls.turn_for(tx, caller, lease, alone=False)
     request = turn.request
     if not request.may_instruct or request.parent:
-        return Surroundings([], [])
+        return Surroundings([], [], [])
     texts = [Text("message", request.text, turn.written, turn.asker.name)]
     texts += [Text("quoted" if e.name == QUOTED else "attachment", e.text, turn.written) for e in request.enclosed]
     if turn.may_hear(conversations.client_of(tx, turn.conversation)):
@@ -32,7 +33,10 @@ def of_request(tx: Transaction, caller: Caller, lease: Lease) -> Surroundings:
     people = [each for each in tx.find(Person, left=None) if words & {*_words(each.name), *_words(each.email)[:1]}]
     others = [email for email in request.copied if not isinstance(directory.holder_of(tx, email), Person)]
     names = [name for each in people for name in (each.name, each.email)]
-    return Surroundings([*names, *others, *map(directory.name_from, others)], texts)
+    own = actions.seen(
+        ability_calls.turn_for(tx, caller, lease, alone=True).known, actions.concerning(tx, turn.asker.id)
+    )
+    return Surroundings([*names, *others, *map(directory.name_from, others)], texts, [each.now.title for each in own])
 
 
 def _words(text: str) -> list[str]:

@@ -31,7 +31,7 @@ def with_hints(scores: dict[str, float], sentence: str, brief: Brief) -> dict[st
             continue
         plausible, fields = scores[name] >= PLAUSIBLE, kind.model_fields
         scores[name] += HINT / 2 * (asks and kind.effect == "looks")
-        scores[name] += HINT * (plausible and "when" in fields and timed and not opens)
+        scores[name] += HINT * (plausible and ("when" in fields or name == "chase") and timed and not opens)
         scores[name] += HINT * (plausible and "place" in fields and ANY_PLACE in sentence)
         scores[name] += AS_TAUGHT * bool(kind.example and _as_taught(kind.example).fullmatch(sentence))
     if "remind" in scores and not timed:

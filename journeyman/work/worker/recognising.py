@@ -89,10 +89,11 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
             judged.sure and judged.label in (TRACK, "remind", "chase", "invite", "weekly_digest")
         ):
             judged = Sentence(text, label)
-        if ability := phrased.get(text):  # "Ask Bo" reads like "Ask Pip", and only the gate knows who is a worker
-            return Sentence(
-                text, ability.name(), ability=ability, otherwise=judged if judged.label == ASK_PEOPLE else None
-            )
+        if ability := phrased.get(text):
+            # "Ask Bo" reads like "Ask Pip", and only the gate knows who is a worker.
+            is_asking = ability.name() == "ask_worker" and brief.may_instruct and brief.has(ASK_PEOPLE)
+            other = judged if judged.sure and judged.label == "chase" else Sentence(text, ASK_PEOPLE)
+            return Sentence(text, ability.name(), ability=ability, otherwise=other if is_asking else None)
         return judged
 
     found = []
