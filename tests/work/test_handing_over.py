@@ -251,6 +251,14 @@ async def test_a_paused_support_desk_hands_over_at_once_and_takes_the_message_ba
     assert "14:00" in plain(*await desk.settle())
 
 
+async def test_a_support_desk_takes_mail_to_a_shared_address_but_not_mail_to_a_person(desk):
+    assert await desk.exchange(NIA, OUTAGE, to="support", Delivered_To=at("wren")) == []
+    await desk.do(terms.amend, "wren", terms.Change(role="support-desk"))
+    assert await desk.exchange(NIA, OUTAGE, To=f"{at('support')}, {at('bo')}", Cc=at("wren")) == []
+    assert await desk.exchange("bo", OUTAGE, to="support", Cc=at("wren")) == []
+    assert PASSED in plain(*to(await desk.exchange(NIA, OUTAGE, to="support", Delivered_To=at("wren")), NIA))
+
+
 async def test_a_stop_on_a_client_keeps_its_words_out_of_notices(desk):
     await desk.do(terms.amend, "wren", terms.Change(role="support-desk"))
     await desk.do(kill_switch.stop, "Northwind", "")

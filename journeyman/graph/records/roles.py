@@ -59,6 +59,9 @@ class RoleSpec(Value):
     abilities: tuple[Name, ...] | None = Field(
         default=None, max_length=100, description="Besides those that every worker has. Left out, it has all"
     )
+    answers_shared_addresses: bool = Field(
+        default=False, description="It takes an outsider's mail to an address such as support@ as written to it"
+    )
     calls: tuple[CallRule, ...] = Field(default=(), max_length=30)
     schedules: tuple[RoleSchedule, ...] = Field(default=(), max_length=10)
 

@@ -24,6 +24,7 @@ from journeyman.org import places
 from journeyman.org.access.readers import ClientDomains, reader_at, readers_at
 from journeyman.org.audit import audit
 from journeyman.org.people import directory
+from journeyman.org.roles import roles
 from journeyman.org.workers import worker_state
 from journeyman.org.workers.workers import display_name
 from journeyman.outcomes import Refused
@@ -111,6 +112,7 @@ def accept(tx: Transaction, worker: Worker, incoming: Incoming, per_minute: int)
 
 def _arrival(tx: Transaction, worker: Worker, incoming: Incoming, sender: Reader) -> Arrival:
     letter = incoming.letter
+    is_in_to = not letter.via_list and worker.email in (party.email for party in letter.to)
     return Arrival(
         kind=letter.kind if letter.sender.email else "bounce",
         from_self=letter.sender.email in (worker.email, tx.need(Org, ORG).system_address),
@@ -118,9 +120,19 @@ def _arrival(tx: Transaction, worker: Worker, incoming: Incoming, sender: Reader
         from_colleague=sender.is_colleague,
         before_spawn=_came_before(incoming, worker.listening_since),
         worker_retired=worker.state == "retired",
-        written_to=not letter.via_list and worker.email in (party.email for party in letter.to),
+        written_to=is_in_to or (not sender.is_colleague and _is_to_its_desk(tx, worker, letter)),
         spoken_to=addresses(incoming.own_words, worker.name, worker.email),
     )
+
+
+def _is_to_its_desk(tx: Transaction, worker: Worker, letter: Letter) -> bool:
+    """Tell whether a mail is to a shared address of the org's and to no person there, for a role that answers those."""
+    role = roles.of(tx, worker)
+    if not (role and role.answers_shared_addresses):
+        return False
+    domains = {tx.need(Org, ORG).domain, domain_of(worker.email)}
+    holders = [directory.holder_of(tx, party.email) for party in letter.to if domain_of(party.email) in domains]
+    return bool(holders) and not any(isinstance(each, Person | Worker) for each in holders)
 
 
 def _came_before(incoming: Incoming, moment: datetime) -> bool:

@@ -26,7 +26,10 @@ def written(role: Mapping[str, Any]) -> str:
 
 
 class _InBlocks(yaml.SafeDumper):
-    """A dumper that writes a text of several lines as it reads."""
+    """A dumper that writes a text of several lines as it reads, and indents lists as the manual does."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
 
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)

@@ -5,6 +5,7 @@ instructions: |
   Promise nothing: no date, no refund, no discount and no change to a contract.
   If the sources don't answer, or the sender needs something to be done, get a person.
 abilities: [summarise, remember, share, find_note, keep_lesson, look_up_person, who_knows]
+answers_shared_addresses: true
 calls:
   - {when: urgent, who: leads, within_hours: 1}
   - {when: [cancelling, complaint], who: leads, within_hours: 4}
