@@ -26,6 +26,11 @@ def next_time(rule: str, start: datetime, after: datetime) -> datetime:
     return found
 
 
+def without_days(rule: str) -> str:
+    """Let a rule follow its first time, whichever day that is. One for every weekday stays."""
+    return rule if name_of(rule) == "weekdays" else re.sub(r";BY\w+=[^;]+", "", rule)
+
+
 def name_of(rule: str) -> Repeats:
     if rule == "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR":
         return "weekdays"

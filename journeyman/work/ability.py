@@ -144,6 +144,9 @@ class Ability(Value):
         """A run of a job that it set. It is repeated if its message has to be drafted again."""
         raise NotImplementedError
 
+    def when_cancelled(self, turn: "Turn", job: Job) -> None:
+        """Its asker has told the worker to call off a job that it set."""
+
     def when_answered(self, turn: "Turn", job: Job, message: FollowUp) -> Said:
         """The person whom its job awaits has written."""
         raise NotImplementedError

@@ -54,6 +54,8 @@ class Brief(NamedTuple):
     """The language of the job or the thread, until the worker has told the message's own."""
     has_actions: bool = False
     """The sender owns an action, or has asked for one, that they may be writing about."""
+    time_set: datetime | None = None
+    """The time of the sender's job that the worker last confirmed here."""
     overheard: bool = False
     """The worker was only copied."""
     in_tracked_thread: bool = False

@@ -32,6 +32,8 @@ from journeyman.work.ability import Ability
 from journeyman.work.gate.memory_reads import MemoryReads
 
 MOST_OPEN_JOBS = 50
+UNTIMED = ("follow_actions", "ask_people")
+"""The jobs whose time follows from what others do."""
 LATE = timedelta(hours=1)
 
 
@@ -85,6 +87,13 @@ class Turn:
     @property
     def last_word(self) -> Outgoing | None:
         return conversations.last_word(self.tx, self.request)
+
+    @cached_property
+    def job_confirmed(self) -> Job | None:
+        """The asker's job that the worker's last message here was about, if it waits for a time that they gave."""
+        job = self.tx.get(Job, self.last_word.about or "") if self.request.may_instruct and self.last_word else None
+        is_timed = job and job.state == "waiting" and job.due and not (job.awaits or job.call.ability in UNTIMED)
+        return job if job and is_timed and job.asker == self.asker.id else None
 
     def place(self, name: str) -> Place | None:
         """Among those that every reader is in, and that this thread may be about."""

@@ -69,6 +69,9 @@ class Event(Value):
     title: str
     start: datetime
     end: datetime
+    sequence: int = 0
+    """Goes up with each change, so that a calendar replaces its entry."""
+    is_cancelled: bool = False
 
 
 class Request(Leased):

@@ -23,6 +23,8 @@ class Deadline(NamedTuple):
     """None where its words could mean more than one day."""
     start: int
     end: int
+    is_a_weekday: bool = False
+    """Only a weekday is named, so the week is a guess."""
 
 
 def deadline_in(text: str, today: date, language: str) -> Deadline | None:
@@ -34,7 +36,7 @@ def deadline_in(text: str, today: date, language: str) -> Deadline | None:
     for clause in reversed(list(re.finditer(r"[^,;–—]+?(?= - |[,;–—]|$)", text))):
         with suppress(Unclear):
             if found := _deadline(clause[0], today, language):
-                return Deadline(found.day, clause.start() + found.start, clause.start() + found.end)
+                return found._replace(start=clause.start() + found.start, end=clause.start() + found.end)
     return Deadline(None, len(text), len(text))
 
 
@@ -54,7 +56,7 @@ def delay_in(text: str, language: str) -> int | None:
 
 def _deadline(text: str, today: date, language: str) -> Deadline | None:
     words = words_of(text, language)
-    runs = [each for each in runs_in(text, words, phrases_in(words)) if _sets_a_day(words, each)]
+    runs = [each for each in runs_in(text, words, _phrases(words)) if _sets_a_day(words, each)]
     if not runs:
         return None
     run = max(
@@ -70,7 +72,22 @@ def _deadline(text: str, today: date, language: str) -> Deadline | None:
     start, end = words[_start(words, run)].start, words[run.after - 1].end
     if day and day - today > LONG_AHEAD and "span" not in fields and not re.search(r"\d{4}", text[start:end]):
         day -= relativedelta(years=1)
-    return Deadline(day, start, end)
+    return Deadline(day, start, end, DAY_FIELDS & fields.keys() == {"weekday"} and "which" not in fields)
+
+
+def _phrases(words: Sequence[Word]) -> list[Phrase]:
+    """Add "by 8th", which is a date only after a word such as "by"."""
+    phrases = phrases_in(words)
+    taken = {at for each in phrases for at in range(each.first, each.after)}
+    bare = [
+        Phrase(at, at + 2, {"date": (None, None, words[at].kinds["number"]), "weak": True})
+        for at in range(1, len(words) - 1)
+        if words[at - 1].is_a("deadline")
+        and words[at].is_a("digits")
+        and words[at + 1].is_a("suffix")
+        and at not in taken
+    ]
+    return sorted([*phrases, *bare], key=lambda each: each.first)
 
 
 def _start(words: Sequence[Word], run: Phrase) -> int:

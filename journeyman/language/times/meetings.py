@@ -16,7 +16,7 @@ _RANGE = re.compile(rf"(?<![\d/.:-])(?:(?:from|von|de) )?{_HOUR} ?(?:[-–]|to|u
 _MINUTES_IN = {"minutes": 1, "hours": 60}
 
 
-class Meeting(NamedTuple):
+class MeetingTime(NamedTuple):
     start: datetime
     minutes: int | None
     text: str
@@ -24,7 +24,7 @@ class Meeting(NamedTuple):
     """Where the text gives its time and its length."""
 
 
-def meeting_in(text: str, written: datetime, language: str) -> Meeting | None:
+def meeting_in(text: str, written: datetime, language: str) -> MeetingTime | None:
     """Return None if the text gives no day and hour, and refuse a time that is unclear or that repeats."""
     spans, minutes, hour = [], None, ""
     found = _RANGE.search(text)
@@ -47,7 +47,7 @@ def meeting_in(text: str, written: datetime, language: str) -> Meeting | None:
         return None
     said = " ".join(text[start:end] for start, end in spans[len(spans) - len(phrases) :])
     schedule = schedule_in(f"{said} {hour}".strip(), written, language)
-    return Meeting(schedule.due, minutes and min(max(minutes, 5), 24 * 60), text, spans) if schedule else None
+    return MeetingTime(schedule.due, minutes and min(max(minutes, 5), 24 * 60), text, spans) if schedule else None
 
 
 def _length(text: str, language: str) -> tuple[int, tuple[int, int]] | None:

@@ -64,7 +64,7 @@ def write_to(
     """Start a run that writes to someone first: in a new mail thread, or in their own chat with the worker."""
     to = {"sender": email, "parties": [email], "copied": (), "conversation": conversation.id, "venue": venue}
     request = _request_for(job, tx.need(Request, job.request), clock.now())
-    request = request.but(for_colleagues=reader_at(tx, email).is_colleague)
+    request = request.but(for_colleagues=directory.holder_of(tx, email) is not None)
     tx.put(request.but(**to, id=stable_id("rq", job.id, email), ref="", parents=(), subject=subject))
 
 

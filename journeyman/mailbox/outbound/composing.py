@@ -25,7 +25,9 @@ def compose(permit: Permit) -> bytes:
         mail.set_content(_plain(permit), cte="quoted-printable")
         mail.add_alternative(_html(permit), subtype="html", cte="quoted-printable")
     if message.event:
-        mail.add_alternative(_invitation(permit, message.event), subtype="calendar", params={"method": "REQUEST"})
+        mail.add_alternative(
+            _invitation(permit, message.event), subtype="calendar", params={"method": _method(message.event)}
+        )
     mail["From"] = _address(sender.email, sender.name)
     mail["To"] = _address(message.recipients[0])
     if copied := message.recipients[1:]:
@@ -59,7 +61,8 @@ def _invitation(permit: Permit, event: Event) -> str:
     """Write an iTIP request. The worker is its organiser, so that it lands in the asker's calendar too."""
     entry = icalendar.Event()
     entry.add("uid", event.uid)
-    entry.add("sequence", 0)
+    entry.add("sequence", event.sequence)
+    entry.add("status", "CANCELLED" if event.is_cancelled else "CONFIRMED")
     entry.add("summary", event.title)
     entry.add("description", f"{permit.message.text}\n\n{permit.badge}")
     for name, moment in (("dtstamp", permit.message.made), ("dtstart", event.start), ("dtend", event.end)):
@@ -68,10 +71,14 @@ def _invitation(permit: Permit, event: Event) -> str:
     for recipient in permit.message.recipients:
         entry.add("attendee", f"mailto:{recipient}", {"PARTSTAT": "NEEDS-ACTION", "RSVP": "FALSE"})
     calendar = icalendar.Calendar()
-    for name, value in (("prodid", "-//Journeyman//EN"), ("version", "2.0"), ("method", "REQUEST")):
+    for name, value in (("prodid", "-//Journeyman//EN"), ("version", "2.0"), ("method", _method(event))):
         calendar.add(name, value)
     calendar.add_component(entry)
     return str(calendar.to_ical().decode())
+
+
+def _method(event: Event) -> str:
+    return "CANCEL" if event.is_cancelled else "REQUEST"
 
 
 def _address(email: str, name: str = "") -> Address:

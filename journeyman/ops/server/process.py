@@ -14,7 +14,7 @@ from journeyman.memory.answering import signals
 from journeyman.memory.extraction import statements
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
-from journeyman.work.actions import finding, progress
+from journeyman.work.actions import finding, lists, progress
 from journeyman.work.worker import directory_questions, handed_over, openings, triage
 from journeyman.work.worker.recognising import request_examples
 from journeyman.work.worker.slots import examples_with_slots
@@ -73,7 +73,7 @@ def learn_examples(located: LocatedModels) -> None:
 
 def _unlearned(located: LocatedModels) -> list[Examples]:
     every = [request_examples(), *map(examples_in, (statements.KINDS, statements.CHANGES, signals.WANTED))]
-    every += [examples_in(finding.LINES), progress.news_examples(), openings.opening_examples()]
+    every += [*map(examples_in, (finding.LINES, lists.KINDS)), progress.news_examples(), openings.opening_examples()]
     every += [examples_in(triage.TONES), *map(examples_with_slots, (handed_over.ACTS, directory_questions.DETAILS))]
     return [each for each in every if not is_learned(located, each)]
 

@@ -19,6 +19,7 @@ from journeyman.language.times.schedule import END_OF_DAY, schedule_in
 from journeyman.org.people import directory
 from journeyman.outcomes import Refused
 from journeyman.work import errands, recipients
+from journeyman.work.abilities.reminding import Remind
 from journeyman.work.abilities.tracking import Track
 from journeyman.work.ability import Ability, Reading, Said, Understood
 from journeyman.work.actions.finding import Found
@@ -39,10 +40,16 @@ class Chase(Ability):
 
     @classmethod
     async def worked_out(cls, reading: Reading, sentence: str) -> Understood:
-        """Chasing someone who isn't on the message, about a matter, is tracking an action of theirs."""
+        """Chasing someone who isn't on the message, about a matter, is a reminder now, or an action with a date."""
         brief, rows = reading.brief, rows_in(sentence, (await reading.surroundings()).names)
         who = list(dict.fromkeys(name for row in rows for name in row.others if name != brief.worker_name))
         deadline = deadline_in(sentence, brief.written.date(), brief.language)
+        if (
+            who
+            and not (deadline or brief.others_read)
+            and (matter := re.search(rf"\b{any_of('about')} [^.?!]+", sentence))
+        ):
+            return Understood(Remind(when="", what=matter[0][:600], who=who[:25]))
         if who and deadline and deadline.day and not brief.others_read and brief.has(Track.name()):
             rest = f"{sentence[: deadline.start]},{sentence[deadline.end :]}"
             if matter := re.search(rf"\b{any_of('about')} ([^,.?!]+?)(?= {any_of('if')}|\s*[,.?!]|$)", rest):

@@ -8,19 +8,21 @@ from typing import ClassVar
 from pydantic import Field
 
 from journeyman.graph.ids import stable_id
-from journeyman.graph.records.conversations import Event
+from journeyman.graph.records.conversations import Event, Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.values import domain_of
+from journeyman.graph.store import OneOf
 from journeyman.language.locale_files import any_of, languages
 from journeyman.language.messages import day_and_time, english, reply_language, say
 from journeyman.language.names import EVERYONE
 from journeyman.language.passages import flat, sentences
 from journeyman.language.questions import said_in
 from journeyman.language.recurrence import Schedule
-from journeyman.language.times.meetings import Meeting, meeting_in
+from journeyman.language.times.meetings import MeetingTime, meeting_in
 from journeyman.mailbox.jobs import job_reports
 from journeyman.mailbox.reading import subjects
+from journeyman.org.people import directory
 from journeyman.outcomes import Refused
 from journeyman.work import errands, recipients
 from journeyman.work.ability import Ability, Reading, Said, Understood
@@ -89,13 +91,58 @@ class Invite(Ability):
         client, start = errands.client_for(turn, to, title), turn.time_meant.due.astimezone(turn.zone)
         uid = f"{stable_id('ev', turn.request.id, self.call().model_dump())}@{domain_of(turn.worker.email)}"
         event = Event(uid=uid, title=title, start=start, end=start + timedelta(minutes=self.minutes))
-        errand = SendInvitation(event=event, names=errands.joined(to.values()), when=day_and_time(start))
+        meeting = Meeting(event=event, guests=[directory.digest_of(turn.tx, each) for each in to])
+        job = turn.set_job(meeting, say("subject_invitation", title=title), start, client)
+        return meeting.announce(turn, job, to)
+
+
+class Meeting(Ability):
+    """The job that stands for a meeting until it begins, so that its asker can move it or call it off."""
+
+    open_to: ClassVar = "a yes"
+
+    event: Event
+    guests: list[str]
+    """By digest."""
+
+    def when_due(self, turn: Turn, job: Job) -> None:
+        turn.finish(job)
+
+    def when_cancelled(self, turn: Turn, job: Job) -> None:
+        self._revised(is_cancelled=True).announce(turn, job, self._invited(turn, job))
+
+    def moved(self, turn: Turn, job: Job, to: Schedule) -> Said:
+        if to.rule:
+            raise Refused("unclear-time", say("invite_once"), say("time_again"))
+        start = to.due.astimezone(turn.zone)
+        meeting = self._revised(start=start, end=start + (self.event.end - self.event.start))
+        return meeting.announce(turn, turn.change(job, call=meeting.call(), due=start), self._invited(turn, job))
+
+    def announce(self, turn: Turn, job: Job, to: dict[str, str]) -> Said:
+        event, names = self.event, errands.joined(to.values())
+        errand = SendInvitation(event=event, names=names, when=day_and_time(event.start.astimezone(turn.zone)))
+        subject = say("subject_called_off" if event.is_cancelled else "subject_invitation", title=event.title)
         for email in to:
-            errands.send(
-                turn, errand, email, say("subject_invitation", title=title), client, made_of=turn.request, by_mail=True
-            )
-        text = say("inviting", names=errand.names, title=title, when=errand.when, count=self.minutes)
-        return Said(text=text, carries=client)
+            errands.send(turn, errand, email, subject, job.client, made_of=job, by_mail=True)
+        minutes = (event.end - event.start) // timedelta(minutes=1)
+        text = say(
+            "inviting_again" if event.sequence else "inviting",
+            names=names,
+            title=event.title,
+            when=errand.when,
+            count=minutes,
+        )
+        return Said(text=text, carries=job.client, about=job.id)
+
+    def _revised(self, **changes: object) -> "Meeting":
+        event = self.event.model_copy(update=changes | {"sequence": self.event.sequence + 1})
+        return self.model_copy(update={"event": event})
+
+    def _invited(self, turn: Turn, job: Job) -> dict[str, str]:
+        """Find the guests' addresses in their first invitations."""
+        runs = turn.tx.find(Request, job=OneOf([each.id for each in turn.tx.find(Job, request=job.request)]))
+        found = {each.sender for each in runs if directory.digest_of(turn.tx, each.sender) in self.guests}
+        return {email: errands.name_at(turn, email) for email in sorted(found)}
 
 
 class SendInvitation(Ability):
@@ -115,12 +162,14 @@ class SendInvitation(Ability):
         text = say(
             "invitation", name=asker.name, email=asker.email, title=self.event.title, when=self.when, names=self.names
         )
-        if turn.request.sender == asker.email:
+        if self.event.is_cancelled:
+            text = say("called_off", name=asker.name, title=self.event.title, when=self.when)
+        elif turn.request.sender == asker.email:
             text = say("own_invitation", title=self.event.title, when=self.when)
         return errands.delivered(turn, job, text, event=self.event)
 
 
-def _title(sentence: str, names: list[tuple[int, int]], meeting: Meeting | None, subject: str) -> str:
+def _title(sentence: str, names: list[tuple[int, int]], meeting: MeetingTime | None, subject: str) -> str:
     """Take words in quotes, or those after "for" or "about" that are no name and no time, or else the subject."""
     if quoted := re.search(r'["“„«]\s*(.{3,}?)\s*["”“»]', sentence):
         return quoted[1]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
+from journeyman.inference.examples import examples_in
 from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.messages import day, english, month, say
@@ -17,7 +18,7 @@ from journeyman.memory.knowledge.knowledge import Standing
 from journeyman.memory.sessions.actions import Action
 from journeyman.outcomes import Refused
 from journeyman.work.abilities.records import Narrowing, listed, places_meant
-from journeyman.work.ability import Ability, Said
+from journeyman.work.ability import Ability, Reading, Said, Understood
 from journeyman.work.actions import lists
 from journeyman.work.messages import Brief
 from journeyman.work.topics import topic_in
@@ -44,6 +45,12 @@ class _Listing(Ability):
         period = period_in(sentence, brief.written, language) or period_in(beside, brief.written, language) or Period()
         place, written = next(iter(as_written(brief.places, sentence).items()), ("", ""))
         about = topic_in(sentence.replace(written, ""), OpenItems, Decisions, Changes, introduced=True)
+        if cls is OpenItems:  # "on my plate" names no topic
+            about = " ".join(
+                each
+                for each in about.split()
+                if not re.search(rf"\b{any_of('my')} {re.escape(each)}\W*$", sentence) or each.istitle()
+            )
         if cls is OpenItems and not about and re.search(rf"\b(?:{any_of('myself')}|{any_of('my')})", sentence):
             about = brief.asker_name
         elif not about and re.search(r"\b(?:s?he|his|her)\b", sentence):  # another sentence names the person
@@ -79,8 +86,9 @@ class OpenItems(_Listing):
     overdue: bool = False
 
     @classmethod
-    def guessed(cls, brief: Brief, sentence: str) -> Self:
-        return cls(**cls._limits(brief, sentence), overdue=bool(re.search(rf"\b{any_of('overdue')}", sentence)))
+    async def worked_out(cls, reading: Reading, sentence: str) -> Understood:
+        [scores] = await reading.classify(examples_in(lists.KINDS), [sentence[:600]])
+        return Understood(cls(**cls._limits(reading.brief, sentence), overdue=scores["late"] > scores["open"]))
 
     def do(self, turn: Turn) -> Said:
         today = turn.now.date()

@@ -10,7 +10,7 @@ from journeyman.language.messages import day_and_time, english, say
 from journeyman.language.terms import terms
 from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.jobs.job_reports import code_of, in_own_words
-from journeyman.work.ability import Ability, Said
+from journeyman.work.ability import Ability, Said, ability_for
 from journeyman.work.messages import Brief
 from journeyman.work.topics import topic_in
 from journeyman.work.turn import Turn
@@ -65,6 +65,7 @@ class Cancel(Ability):
             return listing.model_copy(update={"outcome": "asked"})
         for job in chosen:
             jobs.end(turn.tx, job, "cancelled", turn.asker.id, turn.request.id)
+            ability_for(job.call).when_cancelled(turn, job)
         return Said(text="\n".join(say("cancelled", title=_title(turn, job)) for job in chosen))
 
     def _meant(self, turn: Turn) -> list[Job]:

@@ -183,6 +183,7 @@ def _words_for(
     # German puts the verb of such a clause last, so it can't stand alone.
     clause = re.match(rf"(?: know)?,? (?:de )?{any_of('that')} | know,? (?!{any_of('about')})", rest)
     words = rest[clause.end() :] if clause and reading.brief.language != "de" else sentence
+    words = words if words == sentence else re.sub(r"\?$", ".", words)  # which belongs to "Could you …"
     return " ".join([words[:1].upper() + words[1:], *after])[:LONGEST], not after
 
 

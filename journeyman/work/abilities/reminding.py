@@ -57,7 +57,9 @@ class Remind(Ability):
         between = (
             sentence[min(row.end, verb.end) : max(row.start, verb.start)].split() if row and verb else ["", "", ""]
         )
-        if not (row and row.others and (is_for_others or (row.start and len(between) == 1 and ":" not in between[0]))):
+        if not (
+            row and row.others and (is_for_others or (row.start and len(between) in (1, 2) and ":" not in between[0]))
+        ):
             return Understood(cls.guessed(brief, sentence))
         start = row.start - len(found[0]) if (found := re.search(r"\b[aà] $", sentence[: row.start])) else row.start
         as_own = f"{sentence[:start]}{load(brief.language, 'requests')['me'].split()[0]}{sentence[row.end :]}"
@@ -65,6 +67,11 @@ class Remind(Ability):
             as_own if each == sentence else each for each in said_in(brief.text, brief.worker_name, brief.asker_name)
         )
         remind = cls.guessed(brief._replace(text=text), as_own, for_others=True)
+        if not (own and own.fields) and (
+            matter := re.search(rf"\b(?:{any_of('about')}|{any_of('to')}|{any_of('that')}) .+", sentence[row.end :])
+        ):
+            # Other sentences are the asker's reasons, which aren't for the one who is reminded.
+            remind = remind.model_copy(update={"what": matter[0].rstrip(".?! ")[:LONGEST]})
         return Understood(
             remind.model_copy(update={"who": row.names[:25]}), is_for_others or bool(verb and row.end <= verb.start)
         )
@@ -108,6 +115,8 @@ class Remind(Ability):
         return schedule_in(self.when, written) or schedule_in(f"{self.when} {self.what}", written)
 
     def do(self, turn: Turn) -> Said:
+        if turn.time_meant is None and self.who and ME not in self.who and self.what:
+            return self._now(turn, recipients.look_up(turn, self.who))
         if turn.time_meant is None:
             offer = self.model_copy(update={"when": "tomorrow"}).call()
             text = say("remind_when")
@@ -130,6 +139,12 @@ class Remind(Ability):
             )
             return Said(text=say("cancel_any_time", text=text), about=job.id)
         return Said(text=say("reminder_set", when=when, matter=self._matter), about=job.id)
+
+    def _now(self, turn: Turn, to: dict[str, str]) -> Said:
+        client, subject = errands.client_for(turn, to, self.what), say("subject_reminder", name=turn.asker.name)
+        for email in to:
+            errands.send(turn, RemindOthers(what=self.what), email, subject, client, made_of=turn.request)
+        return Said(text=say("reminding_now", names=errands.joined(to.values()), matter=self._matter), carries=client)
 
     def _for_others(self, turn: Turn, to: dict[str, str], schedule: Schedule, zone: str | None) -> Said:
         if not self.what:

@@ -16,8 +16,10 @@ from journeyman.language.messages import day, day_and_time, english, say
 from journeyman.language.names import ME
 from journeyman.language.recurrence import Schedule
 from journeyman.language.terms import as_written
+from journeyman.language.times.grammar import phrases_in
 from journeyman.language.times.periods import period_in
 from journeyman.language.times.schedule import MORNING, schedule_in
+from journeyman.language.times.words import words_of
 from journeyman.mailbox.jobs import job_reports, jobs
 from journeyman.memory.knowledge import lines
 from journeyman.memory.knowledge.knowledge import Standing
@@ -92,12 +94,13 @@ class WeeklyDigest(Ability):
         if asked and (asked.rule or not often):
             return Schedule(asked.due, asked.rule or WEEKLY)
         if often and often.rule:
-            return Schedule(asked.due, _without_days(often.rule)) if asked else often
+            return Schedule(asked.due, recurrence.without_days(often.rule)) if asked else often
         monday = datetime.combine(written.date() - timedelta(days=written.weekday()), MORNING, written.tzinfo)
         return Schedule(recurrence.next_time(WEEKLY, monday, written), WEEKLY)
 
     def do(self, turn: Turn) -> Said:
-        [place, *_], unknown = places_meant(turn, self.place)
+        reported = turn.tx.get(Place, (turn.last_word and turn.last_word.about) or "")
+        [place, *_], unknown = places_meant(turn, self.place or (reported.name if reported else ""))
         if unknown or turn.time_meant is None:
             message = say("digest_unknown_place", place=self.place)
             raise Refused("unknown-place", message, name_one(turn.shared_places))
@@ -188,16 +191,20 @@ def report(turn: Turn, place: Place, since: datetime, *, with_news: bool = False
     )
     note = say("may_be_done") * any(each.record.kind == "commitment" for each in promised)
     text = "\n\n".join(filter(None, [say("report", place=place.name, day=day(since)), said.text, note]))
-    return Said(text=text, citations=said.citations, carries=place.client, outcome=None if said.citations else "empty")
+    return Said(
+        text=text,
+        citations=said.citations,
+        carries=place.client,
+        about=place.id,
+        outcome=None if said.citations else "empty",
+    )
 
 
 def _place_in(brief: Brief, sentence: str, kind: type[Ability]) -> str:
-    return next(iter(as_written(brief.places, sentence)), topic_in(sentence, kind, StatusReport))[:120]
-
-
-def _without_days(rule: str) -> str:
-    """Let a rule follow its first time, whichever day that is."""
-    return re.sub(r";BY\w+=[^;]+", "", rule) if "MO,TU" not in rule else rule
+    words = words_of(sentence, brief.language)
+    timed = {at for each in phrases_in(words) for at in range(words[each.first].start, words[each.after - 1].end)}
+    rest = "".join(each for at, each in enumerate(sentence.partition(",")[0]) if at not in timed)
+    return next(iter(as_written(brief.places, sentence)), topic_in(rest, kind, StatusReport))[:120]
 
 
 def _repeating_in(words: str, written: datetime) -> Schedule | None:

@@ -35,6 +35,7 @@ from journeyman.redacting import without_secrets
 from journeyman.work import errands, recipients
 from journeyman.work.abilities import following_up
 from journeyman.work.abilities.following_up import FollowActions
+from journeyman.work.abilities.updating import UpdateAction
 from journeyman.work.ability import Ability, Reading, Said, Understood
 from journeyman.work.actions import finding, lists
 from journeyman.work.actions.finding import LONGEST_TITLE, Found
@@ -117,7 +118,9 @@ class Track(Ability):
             turn.tx.link([Link(keeper.job_id, FOLLOWS, turn.origin.conversation or "")])
         keeper.finish()
         others = any(each.editions[0].owner != turn.asker.id for each in keeper.made)
-        can_offer = place and keeper.made and not is_shared and keeper.may_share_with(place)
+        # A reply can take up one offer, and an owner and a date matter more than who sees the action.
+        asking = keeper.lacking[0] if len(keeper.lacking) == 1 else None
+        can_offer = place and not asking and keeper.made and not is_shared and keeper.may_share_with(place)
         parts = [
             say("tracking") if lines else say("no_actions_yet"),
             "\n".join(f"- {line}" for line in lines),
@@ -136,8 +139,8 @@ class Track(Ability):
         return Said(
             text="\n\n".join(filter(None, parts)),
             basis=(*made, *keeper.known_before),
-            carries=keeper.client,
-            offer=ShareActions(items=made, place=place.id).call() if place and can_offer else None,
+            carries=place.client if place and can_offer else keeper.client,
+            offer=ShareActions(items=made, place=place.id).call() if place and can_offer else asking and asking.call(),
             about=keeper.job_id if made or self.watch_thread else None,
             outcome="done",
         )
@@ -209,11 +212,14 @@ class _Keeper:
         )
         self.made: list[Memo] = []
         self.known_before: list[str] = []
+        self.lacking: list[UpdateAction] = []
 
     def place_for(self, name: str) -> Place | None:
         """Find the place that the actions count for: the one that is named, or else the only one that fits."""
         turn = self._turn
         fitting = {each.name: each for each in turn.shared_places if each.client == self.client}
+        if not fitting and self.client is None:  # a client's project has actions that don't name the client
+            fitting = {each.name: each for each in turn.shared_places}
         named = (found for text in (name, turn.origin.subject) for found in as_written(fitting, text))
         if name and not turn.place(name):
             raise Refused("unknown-place", say("which_place"), say("name_the_place"))
@@ -250,6 +256,8 @@ class _Keeper:
         self.made.append(tx.put(memo.but(following=Following(job=self.job_id))))
         tx.link([Link(self.job_id, FOLLOWS, memo.id), *([Link(memo.id, COUNTS_FOR, place.id)] if place else [])])
         tx.link(Link(id, DERIVED_FROM, each) for each in turn.known.sources(filter(None, [item.drawn_from])))
+        if why or not item.due:
+            self.lacking.append(UpdateAction(chosen=[id], lacks="name" if why else "day"))
         notes = [why, "" if item.due else say("day_unclear" if item.has_unclear_day else "not_chased")]
         return ". ".join(
             [

@@ -45,6 +45,8 @@ class UpdateAction(Ability):
     due: date | None = Field(default=None, description="Its new date")
     owner: str = Field(default="", max_length=254, description="Its new owner's name or address")
     more_days: SkipJsonSchema[int | None] = Field(default=None, ge=1, le=730)
+    week: SkipJsonSchema[Literal["same", "guessed"] | None] = None
+    """Where `due` was given as a weekday: it lies in the week of the old date, or else it is the next such day."""
     lacks: SkipJsonSchema[Literal["day", "name", "action"] | None] = None
     only_asks: SkipJsonSchema[bool] = False
     """It is a question about how the action stands."""
@@ -98,7 +100,11 @@ class UpdateAction(Ability):
             return _listing(turn, say(f"update_lacks_{self.lacks}"), meant, offer=asking)
         if self.lacks or (len(meant) > 1 and not is_clear):
             return _listing(turn, say("which_action"), meant, offer=self.model_copy(update={"lacks": "action"}).call())
-        if not (is_clear and self.sure):
+        # Of an action that is due in three weeks, "make it Friday" may mean this Friday or that one.
+        comes_forward = self.week == "guessed" and any(self.due and self.due < (e.now.due or self.due) for e in meant)
+        if turn.request.overheard and comes_forward:
+            return None
+        if not (is_clear and self.sure) or (comes_forward and not self.chosen):
             titles = "; ".join(each.now.title for each in meant)[:600]
             offer = self.model_copy(
                 update={"which": titles, "chosen": [each.source.id for each in meant], "sure": True}
@@ -128,7 +134,7 @@ class UpdateAction(Ability):
         is_bare = not terms(topic) and not (self.in_passing and (turn.request.parents or self.beside != self.which))
         return ([each for each in own if each.now.owner == turn.asker.id] or own if is_bare else []), False
 
-    def _change(self, turn: Turn, meant: list[Action]) -> Said:
+    def _change(self, turn: Turn, meant: list[Action]) -> Said | None:
         tx, owner = turn.tx, recipients.colleague(turn, self.owner) if self.owner else None
         if self.due and self.due < turn.now.date():
             raise Refused("unclear-time", say("time_passed"), say("ask_with_a_day"))
@@ -140,6 +146,8 @@ class UpdateAction(Ability):
             for each, new in editions
             if (new.state, new.due, new.owner) != (each.now.state, each.now.due, each.now.owner)
         ]
+        if self.in_passing and not changed and self.owner:  # it only speaks of the owner
+            return None
         followers = {each.following.job for each in changed if each.following}
         following_up.after_change(turn, changed, followers, self._note(turn, meant))
         after = [each._replace(memo=tx.need(type(each.memo), each.memo.id)) for each in meant]
@@ -147,6 +155,8 @@ class UpdateAction(Ability):
 
     def _edition(self, turn: Turn, last: Edition, owner: Person | None) -> Edition:
         due = self.due or last.due
+        if self.week == "same" and self.due and last.due:
+            due = last.due + timedelta(days=self.due.weekday() - last.due.weekday())
         if self.more_days:
             due = max(last.due or turn.now.date(), turn.now.date()) + timedelta(days=self.more_days)
         made = {"number": last.number + 1, "by": turn.asker.id, "run": turn.request.id, "app": turn.request.app}
@@ -202,7 +212,7 @@ def _named(turn: Turn, own: list[Action], here: list[Action], words: str, topic:
         return [own[at] for at in sorted([best, *also])], all(own[at] in here for at in (best, *also))
     best = max(rivals, key=scores.__getitem__)
     unexplained = set(terms(topic)) - titles[best]
-    is_clear = near[best] >= VERY_CLOSE and not unexplained
+    is_clear = (near[best] >= VERY_CLOSE and not unexplained) or (near[best] >= CLOSE and own[best] in here)
     is_clear |= bool(shared[best]) and (
         own[best] in here or not unexplained or len(shared[best]) > max(len(unexplained) - 1, 1)
     )

@@ -88,16 +88,16 @@ def _parts(text: Text, names: list[str], language: str) -> Iterator[_Line | Foun
         elif words.endswith(":") or words.startswith("#") or re.fullmatch(any_of("actions"), bare):
             is_listed, owners = bool(re.search(rf"\b{any_of('actions')}(?: \w+)?$", bare)), []
         elif label := _LABEL.match(words):
-            yield from (_Line(each, "listed", text) for each in _clauses(words[label.end() :], names))
+            yield from (_Line(each, "listed", text) for each in _clauses(words[label.end() :], names, text, language))
         elif bullet:
             form: Form = "listed" if is_listed else "item"
-            yield from (_Line(each, form, text, owners) for each in _clauses(words, names))
+            yield from (_Line(each, form, text, owners) for each in _clauses(words, names, text, language))
         else:
             said = [words[start:end] for start, end in sentences(words)]
             form = "item" if is_listed and len(said) == 1 else "prose"
             for sentence in said:
                 label = _LABEL.match(sentence)
-                clauses = _clauses(sentence[label.end() if label else 0 :], names)
+                clauses = _clauses(sentence[label.end() if label else 0 :], names, text, language)
                 yield from (_Line(each, "listed" if label else form, text) for each in clauses)
 
 
@@ -117,13 +117,14 @@ def _unwrapped(text: str, names: list[str]) -> list[str]:
     return [each for each in lines if each.strip()]
 
 
-def _clauses(words: str, names: list[str]) -> list[str]:
+def _clauses(words: str, names: list[str], text: Text, language: str) -> list[str]:
     """Cut a line where a second owner's action begins, as in "Bo will book it, and Cy will pay"."""
     cuts = [0]
     for row in rows_in(words, names):
         joint = re.search(rf"(?:[,;.]\s*(?:{any_of('and')})?|\s{any_of('and')})\s+$", words[: row.start])
         rest = words[row.end :]
         goes_on = _WILL.match(rest) or re.match(rf":| {any_of('to')}", rest) or (joint and joint[0][0] in ";.")
+        goes_on = goes_on or (joint and all(_deadline(e, text, language) for e in (words[cuts[-1] : row.start], rest)))
         if (
             joint
             and goes_on
@@ -158,7 +159,11 @@ def _owners(words: str, names: list[str]) -> tuple[list[str], str]:
     for row in sorted(rows, key=lambda each: each.start):
         before, after = words[: row.start], words[row.end :]
         opens = not re.search(r"\w", before)
-        if (opens and row.others) or (_WILL.match(after) and not _AFTER.match(after)):
+        if opens and (will := re.match(rf"(?: \w+){{1,2}}?\s*{any_of('will')}", after)) and row.others:
+            return row.names, after[will.end() :]  # "Bo says he will"
+        if (opens and (row.others or re.fullmatch(any_of("myself"), words[row.start : row.end]))) or (
+            _WILL.match(after) and not _AFTER.match(after)
+        ):
             return row.names, after if terms(after) else words
         if (apart := _BEFORE.search(before)) and _AFTER.match(after):
             return row.names, f"{before[: apart.start() + 1] if apart.start() else ''}{_GAP}{after}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.store import Transaction
@@ -11,6 +12,8 @@ from journeyman.memory.knowledge.knowledge import Knowledge, Standing
 from journeyman.memory.sessions import actions
 from journeyman.memory.sessions.actions import Action
 from journeyman.work.turn import Turn
+
+KINDS = Path(__file__).parent / "examples/lists"
 
 
 def in_places(turn: Turn, places: Sequence[Place]) -> list[Action]:

@@ -17,6 +17,8 @@ from journeyman.language.times.words import words_of
 from journeyman.work.ability import Reading
 
 LIKELY, SURE = 0.35, 0.5
+HINT = 0.1
+"""What a colleague's name adds to the score for handing on."""
 LONGEST_DELAY = 730
 ANY_ACTION = "task"
 _STATES = {"done": "done", "dropped": "dropped", "reopened": "open"}
@@ -91,6 +93,7 @@ def _news(reading: Reading, sentence: str, words: str, scores: dict[str, float],
     delay = None if deadline else delay_in(words, brief.language)
     if deadline and scores["moved"] > LIKELY / 2:  # work that goes on until a day is moved to that day
         scores["moved"] += max(scores.pop("going"), 0)
+    scores["handed"] += HINT * bool(others_in(words, names, brief.asker_name))
     label = max(scores, key=scores.__getitem__)
     is_no_news = label != "asked" and (
         re.match(rf"¿?{any_of('question')}.*\?", words) or (is_question(words) and label == "going")
@@ -100,6 +103,8 @@ def _news(reading: Reading, sentence: str, words: str, scores: dict[str, float],
     change: dict[str, Any] = {"state": _STATES[label]} if label in _STATES else {}
     if label in ("moved", "handed", "reopened") and deadline and deadline.day:
         change["due"] = deadline.day
+        if deadline.is_a_weekday:
+            change["week"] = "same" if re.search(any_of("same_week"), words) else "guessed"
     elif label == "moved":
         change = {"more_days": min(delay, LONGEST_DELAY)} if delay else {"lacks": "day"}
     if label == "handed":
@@ -112,7 +117,8 @@ def _news(reading: Reading, sentence: str, words: str, scores: dict[str, float],
 
 def others_in(words: str, names: list[str], writer: str) -> list[str]:
     named = (name for row in rows_in(words, names) for name in row.others if folded(name) not in spellings(writer))
-    return list(dict.fromkeys(named))
+    bare = re.sub(r"['’]s\b", "", words)  # "Cy's taking it" and "it is Cy's job" name Cy too
+    return list(dict.fromkeys(named)) or (others_in(bare, names, writer) if bare != words else [])
 
 
 def _topic(words: str, names: list[str], language: str) -> str:

@@ -24,7 +24,12 @@ async def take(
     brief = reading.brief
     if not brief.has_actions or any(each.label == Track.name() and each.sure for each in sentences):
         return [], sentences
-    if (whole := await _completed(reading)) and (said := await abilities.use(brief, "asker", whole.call())):
+    may_complete = not any(map(_asks_for_another, sentences))
+    if (
+        may_complete
+        and (whole := await _completed(reading))
+        and (said := await abilities.use(brief, "asker", whole.call()))
+    ):
         return [said], []
     # "Done, thanks" and "Will do" pass for courtesies, and so aren't among the sentences.
     labels = {each.text: each for each in sentences} or {brief.text: Sentence(brief.text, COURTESY)}
@@ -71,12 +76,12 @@ async def _completed(reading: Reading) -> UpdateAction | None:
     if not (isinstance(asked, UpdateAction) and asked.lacks and 0 < len(words.split()) <= SHORT):
         return None
     missing: dict[str, object] = {}
-    if asked.lacks == "day" and (deadline := deadline_in(words, brief.written.date(), brief.language)) and deadline.day:
-        missing = {"due": deadline.day}
-    elif asked.lacks == "name":
+    if asked.lacks != "action":
+        deadline = deadline_in(words, brief.written.date(), brief.language)
         named = progress.others_in(words, (await reading.surroundings()).names, brief.asker_name)
-        missing = {"owner": named[0]} if len(named) == 1 else {}
-    elif asked.lacks == "action" and not (is_question(words) or await progress.news_in(reading, [words])):
+        missing = {"due": deadline.day} if deadline and deadline.day else {}
+        missing |= {"owner": named[0]} if len(named) == 1 and asked.lacks == "name" else {}
+    elif not (is_question(words) or await progress.news_in(reading, [words])):
         missing = {"which": words, "topic": re.sub(rf"\b{any_of('both')}.*", "", words), "beside": words}
     return asked.model_copy(update=missing | {"lacks": None, "sure": True}) if missing else None
 

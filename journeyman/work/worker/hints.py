@@ -10,6 +10,7 @@ from journeyman.language.passages import is_question
 from journeyman.language.times.choosing import Unclear, choose
 from journeyman.work.ability import every_ability
 from journeyman.work.messages import Brief
+from journeyman.work.worker.openings import opening_of
 
 HINT, AS_TAUGHT = 0.12, 0.35
 PLAUSIBLE = 0.25
@@ -34,7 +35,8 @@ def with_hints(scores: dict[str, float], sentence: str, brief: Brief) -> dict[st
         scores[name] += HINT * (plausible and ("when" in fields or name == "chase") and timed and not opens)
         scores[name] += HINT * (plausible and "place" in fields and ANY_PLACE in sentence)
         scores[name] += AS_TAUGHT * bool(kind.example and _as_taught(kind.example).fullmatch(sentence))
-    if "remind" in scores and not timed:
+    is_for_another = opening_of(sentence) and not (opens or re.search(rf"\b{any_of('me')}", sentence))
+    if "remind" in scores and not (timed or is_for_another):  # someone else can be reminded at once
         scores["remind"] = 0 if opens else scores["remind"] - HINT * (not _has_a_time(brief.text, brief))
     return scores
 

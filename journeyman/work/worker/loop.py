@@ -21,7 +21,7 @@ from journeyman.work.abilities.tracking import RaiseTask
 from journeyman.work.abilities.updating import UpdateAction
 from journeyman.work.ability import Ability, Said, every_ability
 from journeyman.work.messages import Brief, Draft
-from journeyman.work.worker import action_news, directory_questions, handed_over, reply_text, triage
+from journeyman.work.worker import action_news, directory_questions, handed_over, new_times, reply_text, triage
 from journeyman.work.worker.ability_client import AbilityClient, PutAside, as_words
 from journeyman.work.worker.citation_checks import agrees
 from journeyman.work.worker.hints import opens_a_question
@@ -131,6 +131,7 @@ class WorkerLoop:
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
         sentences = [_within_role(brief, each) for each in await recognise(self._models, self._credential, brief)]
+        sentences = await new_times.among(self._reading(brief, sentences), sentences)
         # With a chat model, a message that also asks for something goes to it whole.
         if not (self._chat and _asks_for_something(sentences)):
             done, left = await action_news.take(self._abilities, self._reading(brief, sentences), sentences)
