@@ -59,16 +59,21 @@ def follows_from(statement: str, quote: str, context: str) -> bool:
     )
 
 
-def _is_opposite(statement: str, sentence: str, is_close: bool) -> bool:
+def has_opposites(statement: str, sentence: str) -> bool:
+    """Tell whether one text has a word where the other has its opposite."""
     said, quoted = (set(terms(each)) for each in (statement, sentence))
-    swapped = any(
+    return any(
         one & said and not one & quoted and other & quoted and not other & said
         for pair in _opposites()
         for one, other in (pair, pair[::-1])
     )
+
+
+def _is_opposite(statement: str, sentence: str, is_close: bool) -> bool:
+    said, quoted = (set(terms(each)) for each in (statement, sentence))
     # A "not" counts only in the clause that the statement is about, as in "Use limewood, not card".
     turned = is_close and _is_denied(statement, quoted) != _is_denied(sentence, said)
-    return swapped != turned
+    return has_opposites(statement, sentence) != turned
 
 
 def _is_denied(text: str, about: set[str]) -> bool:

@@ -1,0 +1,98 @@
+"""Finds the verified answer to a question, and words it."""
+
+from collections.abc import Callable, Sequence
+
+from journeyman.graph.records.answers import VerifiedAnswer
+from journeyman.graph.records.conversations import Citation
+from journeyman.graph.records.memory import Source
+from journeyman.graph.records.org import Person, Place
+from journeyman.graph.records.spaces import Space
+from journeyman.graph.store import Transaction
+from journeyman.inference.models import Models
+from journeyman.language.messages import day, say
+from journeyman.language.passages import Span
+from journeyman.memory.answering import paraphrases
+from journeyman.memory.answering.citing import as_shown
+from journeyman.memory.knowledge import verified
+from journeyman.memory.knowledge.knowledge import Knowledge
+from journeyman.memory.knowledge.verified import Verified
+from journeyman.memory.results import Answer, ClientName, citation
+from journeyman.org.spaces.spaces import linked_places
+from journeyman.policy.seeing import Audience
+
+MOST_COMPARED = 5
+
+Wording = Callable[[str, str | None], str]
+"""Gives a question as it is compared with those of one client, which takes that client's name out of it."""
+
+
+def fitting(
+    models: Models, among: Sequence[Verified], question: str, wording: Wording, answering: Sequence[tuple[str, Span]]
+) -> list[Verified]:
+    """List the verified answers to a question, best first. `answering` are the passages that seem to answer it.
+
+    A looser paraphrase will do where such a passage is the verified answer itself, or what it has overruled.
+    """
+    pairs = [(each, wording(question, each.client), wording(each.question, each.client)) for each in among]
+    pairs.sort(key=lambda pair: -paraphrases.closeness(models, *pair[1:]))
+    found = []
+    for rank, (each, asked, own) in enumerate(pairs):
+        is_backed = any(id == each.source.id or each.overrules(id, span) for id, span in answering)
+        if rank < MOST_COMPARED or is_backed or not models.embedder:
+            chance = paraphrases.chance_of_same(models, asked, own)
+            found += [(chance, each)] * (chance >= (paraphrases.NEAR if is_backed else paraphrases.SAME))
+    # Between two that fit about as well, the newer word holds.
+    return [each for _, each in sorted(found, key=lambda pair: (round(pair[0], 1), pair[1].answer.made), reverse=True)]
+
+
+def is_withdrawn(tx: Transaction, models: Models, question: str, source: Source, span: Span) -> bool:
+    """Tell whether a passage is no answer for anyone, even for those who may not see what has taken its place.
+
+    That holds for a verified answer that was replaced, and where a lead of the passage's own place has overruled it.
+    """
+    if tx.find(VerifiedAnswer, source=source.id, state="replaced"):
+        return True
+    overruling = verified.overruling(tx, Knowledge(tx, lambda _, __: True), [source.id])
+    return any(
+        each.overrules(source.id, span)
+        and each.answer.place in linked_places(tx.need(Space, source.space))
+        and paraphrases.chance_of_same(models, question, each.question) >= paraphrases.NEAR
+        for each in overruling
+    )
+
+
+def worded(tx: Transaction, known: Knowledge, audience: Audience, found: Verified) -> Answer:
+    answer, sources = found.answer, [cited(tx, audience, found)]
+    lead = tx.need(Person, answer.verifier or answer.author)
+    lines = [f"“{found.text}” [1]", say("verified_by", name=lead.name, day=day(answer.made), question=found.question)]
+    for newer, words in doubts(known, found):
+        sources.append(citation(tx, audience, newer, words))
+        lines.append(say("may_change", day=day(newer.time), quote=f"“{as_shown(words)}” [2]"))
+    clients = known.clients(each.id for each in sources)
+    names = [ClientName(id=id, name=place.name) for id, place in tx.get_many(Place, clients).items()]
+    return Answer(outcome="answered", text="\n".join(lines), sources=sources, clients=names)
+
+
+def cited(tx: Transaction, audience: Audience, found: Verified) -> Citation:
+    return citation(tx, audience, found.source, found.text).model_copy(update={"verified": True})
+
+
+def doubts(known: Knowledge, found: Verified) -> list[tuple[Source, str]]:
+    """Give the newer source that disagrees, with its words, if the audience may see it."""
+    doubt = found.answer.doubted_by
+    seen = known.sources([doubt.source]).values() if doubt else ()
+    return [(newer, (newer.text or "")[slice(*doubt.span)]) for newer, _ in seen if doubt]
+
+
+def with_overrulings(
+    tx: Transaction, known: Knowledge, audience: Audience, found: Answer, quoted: Sequence[tuple[str, Span]]
+) -> Answer:
+    """Add what has overruled the quotes of an answer to another question, which may be a looser wording of the same."""
+    shown, lines, sources = {each.id for each in found.sources}, [found.text], list(found.sources)
+    clients = known.clients(shown)
+    for each in verified.overruling(tx, known, shown):
+        is_hit = any(id in shown and each.overrules(id, span) for id, span in quoted)
+        if is_hit and each.source.id not in shown and each.client in {None, *clients}:
+            sources.append(citation(tx, audience, each.source, each.text))
+            lines.append(say("overruled_by", question=each.question, answer=f"“{each.text}” [{len(sources)}]"))
+    return found.model_copy(update={"text": "\n\n".join(lines), "sources": sources})

@@ -1,0 +1,1 @@
+"""What people do with verified answers and gaps. Start with `setting.py`."""
