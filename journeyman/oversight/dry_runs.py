@@ -2,13 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints, TypeAdapter
+from pydantic import Field, StringConstraints
 
 from journeyman import clock
 from journeyman.graph.ids import new_id
 from journeyman.graph.records.conversations import Citation, Outcome, Request
 from journeyman.graph.records.org import Person
-from journeyman.graph.records.traces import ShownStep, TraceStep
+from journeyman.graph.records.traces import ShownStep
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
@@ -101,12 +101,14 @@ def reply_to(tx: Transaction, request: Request) -> Said | None:
 def view(tx: Transaction, reader: Reader, request: Request) -> DryRun:
     """Show a dry run. Its reply and trace are left out if the reader may not see all that they were made from."""
     state = {"waiting": "waiting", "done": "done"}.get(request.state, "failed")
-    run, said = DryRun.model_validate({"id": request.id, "state": state, "question": request.text}), reply_to(tx, request)
+    run, said = (
+        DryRun.model_validate({"id": request.id, "state": state, "question": request.text}),
+        reply_to(tx, request),
+    )
     if said is None:
         return run
     is_open = materials.sees_all(tx, reader, said.sources) and may_hear_tools([reader], said.tool_places)
     if not (is_open and said.carries in {None, *reader.clients}):
         return run.model_copy(update={"outcome": said.outcome, "text": "You may not see what this was made from."})
-    trace = TypeAdapter(list[TraceStep]).validate_json(steps.recall(tx, steps.id_for(request, "trace")) or "[]")
-    shown = {"text": said.text, "sources": list(said.citations), "trace": traces.as_shown(tx, reader, trace)}
+    shown = {"text": said.text, "sources": list(said.citations), "trace": traces.of_reply(tx, reader, request)}
     return run.model_copy(update={"outcome": said.outcome, **shown})

@@ -18,7 +18,7 @@ from journeyman.org.audit import audit
 from journeyman.org.budget import ledger
 from journeyman.org.workers import worker_state
 from journeyman.org.workers.workers import display_name
-from journeyman.oversight import kill_switch, role_schedules
+from journeyman.oversight import kill_switch, request_outcomes, role_schedules
 from journeyman.policy.running import GRACE, RUNNING, Tenure
 from journeyman.policy.verdict import verdict
 
@@ -99,6 +99,8 @@ class _Round:
     def about_dates(self) -> None:
         tenure, name = self.tenure, self.name
         due, how = tenure.review_due, "In the console, read and decide it on its Review tab."
+        if _warning_for(due, tenure.now):
+            how = f"{request_outcomes.in_words(self.tx, self.worker)}\n\n{how}"
         if tenure.now >= due:
             text = f"{name}'s review was due on {day(due)}. Without it, {name} is paused on {day(due + GRACE)}."
             self.tell(

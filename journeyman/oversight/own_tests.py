@@ -100,7 +100,9 @@ def _changed(tx: Transaction, server: ChatModel | None) -> list[tuple[OwnTests, 
 
 def _finished(tx: Transaction) -> list[OwnTests]:
     running = tx.find(OwnTests, running=True)
-    waiting = {id for each in running for id, run in tx.get_many(Request, each.runs.values()).items() if run.state == "waiting"}
+    waiting = {
+        id for each in running for id, run in tx.get_many(Request, each.runs.values()).items() if run.state == "waiting"
+    }
     return [each for each in running if waiting.isdisjoint(each.runs.values())]
 
 
@@ -111,7 +113,11 @@ def _start(tx: Transaction, last: OwnTests, worker: Worker, by: str) -> None:
     runs = {}
     for answer in _of(tx, worker)[:MOST_RUN]:
         source, people = tx.need(Source, answer.source or ""), answer_notices.responsible(tx, answer)
-        seeing = [each for each in tx.get_many(Person, people).values() if materials.sees_all(tx, as_reader(tx, each), [source.id])]
+        seeing = [
+            each
+            for each in tx.get_many(Person, people).values()
+            if materials.sees_all(tx, as_reader(tx, each), [source.id])
+        ]
         for asker in sorted(seeing, key=lambda each: each.id != answer.verifier)[:1]:
             request = dry_runs.queue(tx, worker, asker, source.subject, tx.need(Place, answer.place).client)
             tx.link([Link(request.id, DERIVED_FROM, source.id)])

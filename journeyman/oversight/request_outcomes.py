@@ -8,13 +8,14 @@ from typing import Literal, NamedTuple, get_args
 
 from pydantic import Field
 
+from journeyman.clock import day, duration
 from journeyman.graph.records.answers import VerifiedAnswer
 from journeyman.graph.records.audit import AuditEntry
 from journeyman.graph.records.conversations import Outcome, Outgoing, Request
 from journeyman.graph.records.values import Value
-from journeyman.graph.records.workers import Worker
+from journeyman.graph.records.workers import Review, Worker
 from journeyman.graph.store import Between, Transaction
-from journeyman.clock import duration
+from journeyman.mailbox.feedback import complaints
 from journeyman.oversight import dry_runs
 
 Ending = Literal[
@@ -52,6 +53,11 @@ class Tally(Value):
     first_reply_seconds: float | None = Field(description="The median")
 
 
+def last_review(tx: Transaction, worker: Worker) -> datetime:
+    """Return when a worker was last reviewed, or else when it was spawned."""
+    return next((each.time for each in tx.find(Review, worker=worker.id, order="-time", limit=1)), worker.spawned)
+
+
 def of(tx: Transaction, worker: Worker, period: Between) -> list[Ended]:
     """List the requests of a period. A job's run, a dry run and mail that asked the worker nothing are none."""
     arrived = tx.find(Request, worker=worker.id, stored=period)
@@ -70,7 +76,9 @@ def of(tx: Transaction, worker: Worker, period: Between) -> list[Ended]:
         ending = "handed over" if request.hand_over or request.id in passed_on else _ending(tx, request, own)
         first = min((left[each.id] for each in own if each.reached_anyone and each.id in left), default=None)
         seconds = max((first - request.stored).total_seconds(), 0) if first else None
-        found.append(Ended(request, "called wrong" if ending == "answered" and request.id in corrected else ending, seconds))
+        found.append(
+            Ended(request, "called wrong" if ending == "answered" and request.id in corrected else ending, seconds)
+        )
     return found
 
 
@@ -92,13 +100,21 @@ def by_ending(ended: Sequence[Ended]) -> dict[Ending, int]:
     return {each: counts[each] for each in get_args(Ending) if counts[each]}
 
 
-def in_words(counted: Tally) -> str:
-    """Put a tally into a sentence that holds nothing but figures."""
-    wait = f" The first reply usually took {duration(seconds)}." if (seconds := counted.first_reply_seconds) is not None else ""
-    return (
-        f"{counted.requests} {'request' if counted.requests == 1 else 'requests'}: {counted.resolved} resolved without a "
-        f"person, {counted.handed_over} handed over, {counted.unanswered} left unanswered and {counted.other} other.{wait}"
-    )
+def in_words(tx: Transaction, worker: Worker) -> str:
+    """Sum up the time since a worker's last review, in sentences that hold nothing but figures."""
+    since = last_review(tx, worker)
+    counted, rated = tally(of(tx, worker, Between(after=since))), complaints.rated_since(tx, worker, since)
+    lines = [
+        f"Requests since {day(since)}: {counted.requests}",
+        f"- Resolved without a person: {counted.resolved}",
+        f"- Handed over: {counted.handed_over}",
+        f"- Left unanswered: {counted.unanswered}",
+        f"- Asked back, waiting, or in need of no reply: {counted.other}",
+        f"Complaints: {sum(not each.rating.good for each in rated if each.rating)}",
+    ]
+    if counted.first_reply_seconds is not None:
+        lines.append(f"Usual time to a first reply: {duration(counted.first_reply_seconds)}")
+    return "\n".join(lines)
 
 
 def _ending(tx: Transaction, request: Request, replies: list[Outgoing]) -> Ending:

@@ -1,11 +1,11 @@
 import pytest
 
-from harness.office import DOCK, NIA, ZED, at, refused
+from harness.office import DOCK, NIA, ZED, at, plain, refused
 from harness.server import TRAIN
 from journeyman.mailbox.conversations import ratings
 from journeyman.ops.cli.oversight import _pack
 from journeyman.org import places
-from journeyman.oversight import review_pack, reviews
+from journeyman.oversight import kill_switch, review_pack, reviews, terms
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ async def test_the_pack_counts_all_the_work_and_shows_only_what_the_reviewer_may
     assert (pack.refusals, pack.unused_places) == ({"automatic-mail": 1}, ["Summit"])
     assert ([sample.question for sample in pack.samples], pack.other_replies) == (["Do you hire?"], 4)
     assert not any(secret in pack.model_dump_json() for secret in ("NORTH1", "47B", NIA, "loading dock"))
-    assert "5 requests from 4 people: 3 answered" in _pack(pack.model_dump(mode="json"))
+    assert "5 requests from 4 people: 3 resolved without a person, 2 handed over" in _pack(pack.model_dump(mode="json"))
     with refused("not-yours"):
         await busy.do(review_pack.pack, "wren", by="di")
 
@@ -52,3 +52,44 @@ async def test_a_rating_shares_an_answer_for_review_but_opens_no_wall(busy):
 async def test_the_next_pack_starts_at_the_last_review(busy):
     await busy.do(reviews.decide, "wren", reviews.Decision(decision="renew"), by="mia")
     assert (await busy.do(review_pack.pack, "wren", by="mia")).requests == 0
+
+
+async def test_each_request_has_one_outcome_whether_or_not_its_draft_went_out(firm):
+    await firm.do(places.add_member, "Ops", at("mia"), "member")
+    [wrong] = await firm.exchange("cy", TRAIN)
+    await firm.do(ratings.rate, wrong["Message-ID"], False, "", by="cy")
+    [answer] = [each for each in await firm.exchange("bo", TRAIN) if each["To"] == at("bo")]
+    await firm.exchange("bo", "Thanks!", In_Reply_To=answer["Message-ID"], Subject="Re: Question")
+    for text in ("Who waters the plants?", "Remind me tomorrow at 9:00 to call the haulier.", "Get me a person."):
+        await firm.exchange("bo", text)
+    await firm.do(terms.amend, "wren", terms.Change(autonomy="drafts-only"), by="mia")
+    for text in ("Paint the fence green.", TRAIN):
+        await firm.exchange("bo", text)
+    await firm.do(kill_switch.pause, "wren", "", by="mia")
+    await firm.exchange("cy", TRAIN)
+    await firm.do(kill_switch.resume, "wren", drop_held=True, by="mia")
+    await firm.mail("cy", "wren", DOCK)
+
+    pack = await firm.do(review_pack.pack, "wren", by="mia")
+    endings = ["answered", "done", "handed over", "called wrong", "found nothing", "not understood", "not sent"]
+    assert pack.outcomes == dict.fromkeys([*endings, "dropped", "needed no reply", "waiting"], 1)
+    assert (pack.requests, pack.resolved, pack.handed_over, pack.unanswered, pack.other) == (10, 2, 1, 5, 2)
+    assert [(week.resolved, week.unanswered) for week in pack.weeks] == [
+        (2, 5)
+    ] and pack.first_reply_seconds is not None
+    assert [sample.rating.good for sample in pack.samples] == [False]
+    [notice] = [each for each in await firm.on_day(80) if "review is due" in each["Subject"]]
+    assert "Resolved without a person: " in plain(notice) and "Complaints: 1" in plain(notice)
+
+
+async def test_a_complaint_counts_by_its_own_date_and_comes_first(busy):
+    await busy.on_day(5)
+    await busy.do(reviews.decide, "wren", reviews.Decision(decision="renew"), by="mia")
+    await busy.on_day(11)
+    for text in (TRAIN, "Remind me tomorrow at 9:00 to call the haulier."):
+        await busy.exchange("mia", text)
+    [old] = [each for each in busy.replies if each["To"] == at("cy")]
+    await busy.do(ratings.rate, old["Message-ID"], False, "It has moved", by="cy")
+    pack = await busy.do(review_pack.pack, "wren", by="mia")
+    assert [(each.asker, each.question) for each in pack.samples] == [(at("cy"), TRAIN), (at("mia"), TRAIN)]
+    assert (pack.bad_ratings, pack.requests, pack.before.requests, pack.before.resolved) == (1, 2, 5, 2)

@@ -18,7 +18,7 @@ class Excerpt(Value):
 class VerifiedAnswer(Node):
     """A place's answer to one question. Once a lead has verified it, its words are in a source, and only there."""
 
-    indexed = ("state", "place", "author", "source", "unchecked", "due")
+    indexed = ("state", "place", "author", "source", "corrects", "unchecked", "due")
 
     state: Literal["proposed", "verified", "replaced"]
     place: str
@@ -37,6 +37,7 @@ class VerifiedAnswer(Node):
     """Those that got its question wrong, or had no answer. It is one of their own tests."""
     corrects: str | None = None
     """The request whose reply it puts right."""
+    replaces: str | None = None
     gap: str | None = None
     """The gap that it answers."""
     overrules: tuple[Excerpt, ...] = ()
@@ -75,8 +76,12 @@ class OwnTests(Node):
     indexed = ("running",)
 
     worker: str
-    setup: str
+    setup: str = ""
     """A digest of the chat models and the instructions that it was for."""
     runs: dict[str, str] = {}
     """For each verified answer, the dry run that asked its question."""
     running: bool = False
+
+    @staticmethod
+    def id_for(worker: str) -> str:
+        return f"ot_{worker}"

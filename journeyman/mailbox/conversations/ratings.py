@@ -5,6 +5,7 @@ from journeyman.graph.records.conversations import Outgoing, Rating, Request
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.conversations import named_clients
 from journeyman.mailbox.conversations.transcripts import was_asked_by
+from journeyman.mailbox.feedback import complaints
 from journeyman.org.access.readers import reader_for
 from journeyman.org.audit import audit
 from journeyman.outcomes import Refused
@@ -22,6 +23,8 @@ def rate(tx: Transaction, caller: Caller, reply: str, good: bool, comment: str) 
         raise Refused("unknown-reply", f"{reply} is no reply to a question of yours.", "Give its Message-ID.")
     tx.put(message.but(rating=Rating(good=good, comment=without_secrets(comment), time=clock.now())))
     audit.record(tx, caller.id, "reply.rate", message.id)
+    if not good:
+        complaints.tell_master(tx, message)
 
 
 def opens_to(tx: Transaction, reader: Reader, reply: Outgoing) -> bool:

@@ -38,7 +38,7 @@ def may_read_question(tx: Transaction, reader: Reader, unanswered: Unanswered, r
         return reader.id in {unanswered.passed_to, asker.id, worker.master, worker.backup, *leads}
     replies = tx.find(Outgoing, request=request.id)
     is_rated = any(each.rating and may_read_reply(tx, reader, each) for each in replies)
-    return is_rated or transcripts.shows_request(tx, reader, conversation, request)
+    return is_rated or transcripts.shows_request(tx, reader, request)
 
 
 def looks_after(tx: Transaction, reader: Reader, worker: Worker) -> bool:

@@ -59,16 +59,16 @@ def replied_to(tx: Transaction, request: Request) -> Outgoing | None:
 
 
 def _ask(tx: Transaction, why: object, answer: VerifiedAnswer, people: Iterable[str], subject: str, text: str) -> None:
-    occasion, worker = (why, answer.id), _worker_of(tx, answer)
+    occasion, worker = (why, answer.id), worker_for(tx, answer)
     if worker is None:
         for person in (each for each in tx.get_many(Person, people).values() if not each.left):
             system_mail.send(tx, occasion, person, subject, text, page=PAGE, shows=answer.id)
         return
     offer = Call(ability="verify_answer", arguments={"answer": answer.id})
-    notices.tell(tx, occasion, worker, people, subject, text, page=PAGE, shows=answer.id, about=worker.id, offer=offer)
+    notices.tell(tx, occasion, worker, people, subject, text, page=PAGE, shows=answer.id, offer=offer)
 
 
-def _worker_of(tx: Transaction, answer: VerifiedAnswer) -> Worker | None:
+def worker_for(tx: Transaction, answer: VerifiedAnswer) -> Worker | None:
     """Find a worker that can take a reply about an answer: one that it is a test of, or one of its place."""
     client = tx.need(Place, answer.place).client
     ids = [*answer.workers, *sorted(places.holding(tx, [answer.place], "member"))]

@@ -66,6 +66,7 @@ def passed_on(tx: Transaction, conversation: str, question: str, person: str) ->
     for each in tx.find(Unanswered, request=OneOf(asked)):
         if words_of(each, asked[each.request]).endswith(question):
             tx.put(each.but(passed_to=person))
+            audit.record(tx, each.worker, "question.pass", each.request, to=person)
 
 
 def close_passed_on(tx: Transaction, person: str, question: str) -> None:

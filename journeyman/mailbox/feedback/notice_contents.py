@@ -8,16 +8,18 @@ from typing import NamedTuple
 from journeyman.clock import day
 from journeyman.graph.records.answers import VerifiedAnswer
 from journeyman.graph.records.conversations import Outgoing, Request
+from journeyman.graph.records.limits import EVERYTHING
 from journeyman.graph.records.memory import Source
 from journeyman.graph.records.org import Person, Place
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.language.passages import flat
-from journeyman.mailbox.feedback import access, gaps
+from journeyman.mailbox.feedback import access, answer_notices, gaps
 from journeyman.org import places
 from journeyman.org.access import materials
 from journeyman.org.access.readers import reader_at
 from journeyman.org.people import directory
+from journeyman.org.workers import worker_state
 from journeyman.policy.seeing import Reader
 
 MOST_GAPS, LONGEST = 15, 1500
@@ -32,6 +34,8 @@ class Contents(NamedTuple):
 
 def of(tx: Transaction, notice: Outgoing) -> Contents:
     reader, id = reader_at(tx, notice.recipients[0]), notice.shows or ""
+    if worker_state.stop_on(tx, EVERYTHING) or any(worker_state.stop_on(tx, each) for each in reader.clients):
+        return Contents("While work is stopped, the rest can be read only in the console.")
     if reply := tx.get(Outgoing, id):
         return _complaint(tx, reader, reply)
     if worker := tx.get(Worker, id):
@@ -76,7 +80,11 @@ def _gaps(tx: Transaction, reader: Reader, worker: Worker) -> Contents:
 def _proposal(tx: Transaction, reader: Reader, answer: VerifiedAnswer, notice: Outgoing) -> Contents:
     if reader.id not in places.leads_of(tx, [answer.place]):
         return Contents()
-    author, place, reply_to = tx.need(Person, answer.author), tx.need(Place, answer.place), _reader_of(tx, notice)
+    author, place, reply_to = (
+        tx.need(Person, answer.author),
+        tx.need(Place, answer.place),
+        _reader_of(tx, answer, notice),
+    )
     parts = [
         f"{author.name} proposes this for {place.name}.",
         f"The question:\n{_quoted(answer.question)}",
@@ -89,7 +97,7 @@ def _proposal(tx: Transaction, reader: Reader, answer: VerifiedAnswer, notice: O
 def _to_check(tx: Transaction, reader: Reader, answer: VerifiedAnswer, notice: Outgoing) -> Contents:
     if not (answer.source and materials.sees_all(tx, reader, [answer.source])):
         return Contents()
-    source, reply_to = tx.need(Source, answer.source), _reader_of(tx, notice)
+    source, reply_to = tx.need(Source, answer.source), _reader_of(tx, answer, notice)
     parts, shown = [f"The question:\n{_quoted(source.subject)}", f"The answer:\n{_quoted(source.body)}"], [source.id]
     if (doubt := answer.doubted_by) and materials.sees_all(tx, reader, [doubt.source]):
         newer = tx.need(Source, doubt.source)
@@ -100,8 +108,8 @@ def _to_check(tx: Transaction, reader: Reader, answer: VerifiedAnswer, notice: O
     return Contents("\n\n".join(parts), tuple(shown), reply_to)
 
 
-def _reader_of(tx: Transaction, notice: Outgoing) -> str:
-    worker = None if notice.chat else tx.get(Worker, notice.about or "")
+def _reader_of(tx: Transaction, answer: VerifiedAnswer, notice: Outgoing) -> str:
+    worker = answer_notices.worker_for(tx, answer) if notice.offer and not notice.chat else None
     return worker.email if worker else ""
 
 

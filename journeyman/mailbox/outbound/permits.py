@@ -15,6 +15,7 @@ from journeyman.graph.store import Transaction
 from journeyman.language.messages import say, speaking
 from journeyman.mailbox.approvals import proposals
 from journeyman.mailbox.approvals.proposals import Proposal
+from journeyman.mailbox.feedback import notice_contents
 from journeyman.mailbox.hand_overs import hand_over_notices
 from journeyman.mailbox.letter import Party
 from journeyman.mailbox.outbound import console_urls
@@ -53,6 +54,10 @@ def issue(tx: Transaction, caller: Caller, message: Outgoing, worker: Worker | N
     if message.hand_over and not worker and message.text:
         message = hand_over_notices.with_the_thread(tx, message)
         reply_to = tx.need(Worker, tx.need(HandOver, message.hand_over or "").worker).email
+    if message.shows and message.text:
+        contents = notice_contents.of(tx, message)
+        message = message.but(text=f"{message.text}\n\n{contents.text}".strip(), basis=contents.sources)
+        reply_to = contents.reply_to
     recipients = [each.recipient for each in message.deliveries if each.state == "waiting"]
     readers = {email: _id_at(tx, email) for email in directory.expand(tx, recipients)}
     to, behind = list(readers.values()), [id for email, id in readers.items() if email not in recipients]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from journeyman import clock
 from journeyman.graph.ids import stable_id
 from journeyman.graph.index import Index
-from journeyman.graph.records.answers import OVERRULES, Excerpt, Unanswered, VerifiedAnswer
+from journeyman.graph.records.answers import OVERRULES, Excerpt, OwnTests, Unanswered, VerifiedAnswer
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.memory import DERIVED_FROM, Source
-from journeyman.graph.records.org import Org, ORG, Person
+from journeyman.graph.records.org import ORG, Org, Person
 from journeyman.graph.records.values import domain_of
 from journeyman.graph.store import Link, Transaction
 from journeyman.inference.models import Models
@@ -19,8 +19,8 @@ from journeyman.language.grounding import reverses
 from journeyman.language.passages import located
 from journeyman.language.terms import counted, terms
 from journeyman.mailbox.feedback import answer_notices, gaps
-from journeyman.memory.answering import paraphrases
-from journeyman.memory.answering.answers import RIVAL, wording_in
+from journeyman.memory.answering import paraphrases, verified_answers
+from journeyman.memory.answering.answers import RIVAL
 from journeyman.memory.answering.evidence import CONSIDERED, SURE, Evidence, in_memory
 from journeyman.memory.knowledge import verified
 from journeyman.memory.knowledge.knowledge import Knowledge
@@ -35,6 +35,8 @@ AT_ONCE, QUESTIONS_AT_ONCE = 3, 50
 LEADING = 5
 """A new source is read only if it is among this many hits for the question."""
 MOST_COMPARED = 5
+ONE_GAP = 0.65
+"""The probability at which two unanswered questions are counted together."""
 
 
 class Compared(NamedTuple):
@@ -109,6 +111,8 @@ def store(tx: Transaction, found: Compared) -> None:
     tx.put_many([after, *(each.but(state="replaced", due=None, unchecked=False) for each in older)])
     tx.link(Link(answer.id, OVERRULES, id) for id in there)
     tx.delete(found.closes)
+    wanted = {OwnTests.id_for(id): id for id in after.workers}
+    tx.put_many([OwnTests(id=id, worker=wanted[id]) for id in wanted.keys() - tx.get_many(OwnTests, wanted).keys()])
     if after.doubted_by and not answer.doubted_by:
         audit.record(tx, audit.SYSTEM, "answer.doubt", answer.id, sources=[after.doubted_by.source])
         answer_notices.doubted(tx, after)
@@ -128,7 +132,7 @@ def group(tx: Transaction, models: Models) -> dict[str, str]:
         words = gaps.words_of(each, requests[each.request])
         near = _nearest(models, words, (other for client, other in known if client == each.client))
         chance, best = max(((paraphrases.chance_of_same(models, words, one), one) for one in near), default=(0, ""))
-        gap = known[each.client, best] if chance >= paraphrases.SAME else stable_id("gp", each.id)
+        gap = known[each.client, best] if chance >= ONE_GAP else stable_id("gp", each.id)
         chosen[each.id] = known[each.client, words] = gap
     return chosen
 
@@ -137,9 +141,9 @@ def store_groups(tx: Transaction, chosen: dict[str, str]) -> None:
     tx.put_many([each.but(gap=chosen[id]) for id, each in tx.get_many(Unanswered, chosen).items() if not each.gap])
 
 
-def _nearest(models: Models, words: str, others: Iterable[str]) -> list[str]:
+def _nearest(models: Models, words: str, others: Iterable[str], most: int = MOST_COMPARED) -> list[str]:
     ranked = sorted(others, key=lambda other: -paraphrases.closeness(models, words, other))
-    return ranked[:MOST_COMPARED] if models.embedder else ranked
+    return ranked[:most] if models.embedder else ranked
 
 
 def _disagrees(evidence: Evidence, text: str) -> bool:
@@ -159,24 +163,24 @@ def _is_a_colleagues(tx: Transaction, source: Source) -> bool:
 
 
 def _wording(tx: Transaction, own: Verified, question: str) -> str:
-    return wording_in(tx)(question, own.client)
+    return verified_answers.plain(tx, question, own.client)
 
 
 def _asks_the_same(
     tx: Transaction, models: Models, own: Verified, question: str, least: float = paraphrases.SAME
 ) -> bool:
-    return paraphrases.chance_of_same(models, _wording(tx, own, own.question), _wording(tx, own, question)) >= least
+    both = (_wording(tx, own, own.question), _wording(tx, own, question))
+    return paraphrases.chance_of_same(models, *both, own.text) >= least
 
 
 def _closed_by(tx: Transaction, models: Models, own: Verified) -> list[Unanswered]:
     """List the unanswered questions to which this is the answer, where their workers may give it."""
     open = [each for each in gaps.recent(tx) if each.client == own.client]
     requests = tx.get_many(Request, (each.request for each in open))
-    same = {
-        each.gap or each.id
-        for each in open
-        if _asks_the_same(tx, models, own, gaps.words_of(each, requests[each.request]))
-    }
+    words = {each.id: gaps.words_of(each, requests[each.request]) for each in open}
+    near = _nearest(models, own.question, set(words.values()), 4 * MOST_COMPARED)
+    answered = {each for each in near if _asks_the_same(tx, models, own, each)}
+    same = {each.gap or each.id for each in open if words[each.id] in answered}
     meant = [each for each in open if (each.gap or each.id) in {*same, own.answer.gap}]
     return [each for each in meant if verified.reaches(tx, own.source, requests[each.request])]
 

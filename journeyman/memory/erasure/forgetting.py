@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from journeyman.graph.ids import new_id, stable_id
+from journeyman.graph.records.answers import Unanswered, VerifiedAnswer
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
 from journeyman.graph.records.erasure import Sweep, Tombstone
@@ -113,6 +114,9 @@ def forget_derived(tx: Transaction, sources: Collection[str]) -> Counter[str]:
     for reply in replies.values():
         blank_reply(tx, reply)
     approvals.call_off(tx, tx.get_many(Approval, derived).values())
+    tx.delete(tx.get_many(VerifiedAnswer, derived))
+    for own_test in [each for each in tx.get_many(Request, derived).values() if each.dry_run]:
+        blank_request(tx, own_test)
     for job in tx.get_many(Job, derived).values():
         jobs.erase(tx, job, "Something that it was made from was changed or erased.")
     tx.put_many([step.but(result="") for step in tx.get_many(Step, derived).values()])
@@ -165,7 +169,11 @@ def blank_request(tx: Transaction, request: Request) -> None:
         legal_holds.seal(tx, request)
     if request.state in ("waiting", "held"):
         holds.drop(tx, [request], "erased")
-    tx.put(tx.need(Request, request.id).but(subject="", text="", sender_name="", enclosed=(), erased=True))
+    tx.put(
+        tx.need(Request, request.id).but(subject="", text="", sender_name="", enclosed=(), questions=(), erased=True)
+    )
+    tx.delete(each.id for each in tx.find(Unanswered, request=request.id))
+    tx.delete(each.id for each in tx.find(VerifiedAnswer, state="proposed", corrects=request.id))
     jobs.erase_for(tx, request)
     approvals.call_off_tools(tx, [request.id])
     tx.delete(step.id for step in tx.find(Step, request=request.id))

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from journeyman.graph.records.answers import OVERRULES, VerifiedAnswer
+from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Source
+from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.language.passages import Span, overlap
-from journeyman.memory.knowledge.knowledge import Knowledge
-from journeyman.graph.records.conversations import Request
-from journeyman.graph.records.workers import Worker
 from journeyman.language.terms import counted, terms
+from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.org.access import materials
 from journeyman.org.access.readers import as_reader, reader_at
 from journeyman.policy.seeing import STRANGER
@@ -31,6 +31,12 @@ class Verified(NamedTuple):
 
     def overrules(self, source: str, span: Span) -> bool:
         return any(each.source == source and overlap(each.span, span) for each in self.answer.overrules)
+
+    def concerns(self, source: str, span: Span) -> bool:
+        """Tell whether a passage is this answer, one that it has overruled, or the one that has put it in doubt."""
+        doubt = self.answer.doubted_by
+        is_doubt = doubt is not None and doubt.source == source and overlap(doubt.span, span)
+        return source == self.source.id or is_doubt or self.overrules(source, span)
 
 
 def in_force(tx: Transaction, known: Knowledge) -> list[Verified]:
@@ -61,4 +67,5 @@ def after_new(tx: Transaction, sources: Collection[Source]) -> None:
         words = {term for each in sources for term in counted(f"{each.subject} {each.text}")}
         own = tx.get_many(Source, (each.source or "" for each in standing))
         near = {id for id, each in own.items() if words.intersection(terms(f"{each.subject} {each.body}"))}
+        near -= {each.source for each in standing if each.unchecked and not each.compared}
         tx.put_many([each.but(unchecked=True) for each in standing if each.source in near])

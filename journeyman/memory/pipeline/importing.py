@@ -106,7 +106,7 @@ def backlog(tx: Transaction, caller: Caller, name: str) -> Backlog:
 
 def _place_for(tx: Transaction, caller: Caller, name: str) -> Place:
     place = places.named(tx, caller, name)
-    writers = set() if place.id == EVERYONE else places.holding(tx, [place.id], "member", "lead")
+    writers = {caller.id} if place.id == EVERYONE else places.holding(tx, [place.id], "member", "lead")
     enforce(is_admin_or(caller, writers, f"a member of {place.name}"))
     return place
 

@@ -8,6 +8,7 @@ from journeyman.graph.index import Entry
 from journeyman.graph.records.memory import Chore, IndexStamp, Source
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.store import Between, Transaction
+from journeyman.memory.knowledge import verified
 from journeyman.memory.pipeline.extractor import Extract
 from journeyman.memory.queues import to_extract, to_index
 from journeyman.memory.retrieval import tags
@@ -68,6 +69,7 @@ def mark_indexed(tx: Transaction, read: Sequence[SplitSource], quiet: timedelta)
     )
     tx.delete(to_index.id_for(each.source.id) for each in same)
     unread = [each.source for each in same if each.source.noted_by is None]
+    verified.after_new(tx, [each.source.but(text=each.text) for each in same if each.source.text is None])
     to_extract.queue(tx, (source.thread for source in unread if not source.kept_as), quiet)
     to_extract.queue(tx, (source.thread for source in unread if source.kept_as))
 

@@ -9,14 +9,16 @@ from journeyman import clock
 from journeyman.graph.records.answers import Excerpt, VerifiedAnswer
 from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.memory import Source
-from journeyman.graph.records.org import Person, Place
+from journeyman.graph.records.org import WORKS_ON, Person, Place
 from journeyman.graph.records.values import Value
+from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, OneOf, Transaction
 from journeyman.memory.knowledge.cards import known_to
 from journeyman.memory.results import citation
 from journeyman.memory.verifying import setting
 from journeyman.org import places
-from journeyman.org.access.readers import reader_for
+from journeyman.org.access import materials
+from journeyman.org.access.readers import as_reader, reader_for
 from journeyman.policy.authority import Caller, is_a
 from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import enforce
@@ -40,6 +42,7 @@ class AnswerView(Value):
     overrules: list[Citation]
     doubted_by: Citation | None
     untold: int = Field(description="For a lead: the requests that got a wrong answer or none, and can be told")
+    workers: list[str] = Field(description="The workers that may give it")
     yours: bool = Field(description="The caller leads its place")
 
     @property
@@ -87,5 +90,12 @@ def view(tx: Transaction, caller: Caller, answer: VerifiedAnswer) -> AnswerView:
         overrules=list({each.id: each for each in quoted(answer.overrules)}.values()),
         doubted_by=doubt,
         untold=len(answer.owed) * bool(is_lead and source),
+        workers=_given_by(tx, answer),
         yours=is_lead,
     )
+
+
+def _given_by(tx: Transaction, answer: VerifiedAnswer) -> list[str]:
+    near = {answer.place, *tx.reach([answer.place], [WORKS_ON], "in")}
+    members = tx.get_many(Worker, {*answer.workers, *places.holding(tx, near, "member")}).values()
+    return sorted(each.name for each in members if materials.sees_all(tx, as_reader(tx, each), [answer.source or ""]))

@@ -44,6 +44,7 @@ class NewAnswer(Value):
     share_with: Name | None = Field(default=None, description="A client whose contacts get it too, or `public`")
     reply: Name | None = Field(default=None, description="The ID of the reply that it puts right")
     gap: Name | None = Field(default=None, description="The ID of the gap that it answers")
+    instead_of: Name | None = Field(default=None, description="The ID of the answer or proposal that it replaces")
 
 
 def give(tx: Transaction, caller: Caller, new: NewAnswer) -> VerifiedAnswer:
@@ -71,6 +72,8 @@ def give(tx: Transaction, caller: Caller, new: NewAnswer) -> VerifiedAnswer:
         group = gaps.show(tx, caller, new.gap)[1]
         _check_client(place, {each.client for each in group})
         answer = answer.but(gap=new.gap, workers=sorted({*answer.workers, *(each.worker for each in group)}))
+    if new.instead_of:
+        answer = _in_place_of(tx, caller, answer, named(tx, caller, new.instead_of))
     if is_lead:
         return _verify(tx, caller, answer, new.share_with)
     if new.share_with:
@@ -186,9 +189,25 @@ def _correcting(tx: Transaction, caller: Caller, answer: VerifiedAnswer, place: 
     )
 
 
+def _in_place_of(tx: Transaction, caller: Caller, answer: VerifiedAnswer, earlier: VerifiedAnswer) -> VerifiedAnswer:
+    """Carry over what an earlier answer was tied to. A proposal goes if the caller may remove it."""
+    _check_client(tx.need(Place, answer.place), {tx.need(Place, earlier.place).client})
+    if earlier.state == "proposed":
+        remove(tx, caller, earlier.id)
+    kept = {name: getattr(earlier, name) for name in ("corrects", "gap", "workers", "overrules", "owed")}
+    return answer.but(**kept, replaces=earlier.id if earlier.source and earlier.place == answer.place else None)
+
+
 def _verify(tx: Transaction, caller: Caller, answer: VerifiedAnswer, share_with: str | None) -> VerifiedAnswer:
     """Move an answer's words into a source of its place, where the walls, erasure and retention find them."""
-    space = _space_for(tx, caller, tx.need(Place, answer.place), share_with)
+    earlier = tx.get(VerifiedAnswer, answer.replaces or "")
+    before = tx.get(Source, earlier.source or "") if earlier else None
+    place = tx.need(Place, answer.place)
+    space = tx.need(Space, before.space) if before and not share_with else _space_for(tx, caller, place, share_with)
+    if earlier and before:
+        tx.put(earlier.but(state="replaced", due=None, unchecked=False))
+        whole = [Excerpt(source=before.id, span=(0, len(before.body)))] * (before.body != answer.text)
+        answer = answer.but(overrules=(*answer.overrules, *whole))
     source = teaching.answer(tx, space, tx.need(Person, answer.author), answer.question, answer.text, answer.id)
     for worker in tx.get_many(Worker, answer.workers).values():
         source = teaching.open_to_its_worker(tx, source, worker, caller.id)

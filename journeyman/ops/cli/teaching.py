@@ -116,7 +116,9 @@ def test_worker(
     """Ask a worker the questions that it was corrected on, as dry runs."""
     path = f"/workers/{step(name)}/tests"
     found = cli.api.get(path) if last else cli.api.post(path)
-    while not last and "running" in [*found["others"], *(e["result"] for e in found["tests"])] and _is_at_work(cli, name):
+    while (
+        not last and "running" in [*found["others"], *(e["result"] for e in found["tests"])] and _is_at_work(cli, name)
+    ):
         found = cli.api.get(path)
     table = display.table(found["tests"], ["result", "time", "question"], "It has no tests that you may see.")
     others = ", ".join(f"{count} {result}" for result, count in found["others"].items())
@@ -139,9 +141,12 @@ def _answer(found: dict[str, Any]) -> str:
     if found["state"] == "proposed":
         lines.append("Nobody is given it until a lead runs `journeyman answer verify`.")
     elif not found["workers"]:
-        lines.append(f"No worker gives it yet. An admin can run `journeyman worker set NAME --add-place {shlex.quote(found['place'])}`.")
+        remedy = f"journeyman worker set NAME --add-place {shlex.quote(found['place'])}"
+        lines.append(f"No worker gives it yet. An admin can run `{remedy}`.")
     if found["untold"]:
-        lines.append(f"{counted(found['untold'], 'request')} got a wrong answer or none: journeyman answer tell {found['id']}")
+        lines.append(
+            f"{counted(found['untold'], 'request')} got a wrong answer or none: journeyman answer tell {found['id']}"
+        )
     return "\n".join(lines)
 
 

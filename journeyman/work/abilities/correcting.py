@@ -146,7 +146,10 @@ class ShowMaster(Ability):
         reader = as_reader(tx, master)
         sees = materials.sees_all(tx, reader, reply.sources) and may_hear_tools([reader], reply.tool_places)
         # It says no more, since whether they can read it may depend on a client that the asker doesn't know of.
-        told = say("told_master" if sees and reply.client in {None, *reader.clients} else "told_master_walled", name=master.name)
+        told = say(
+            "told_master" if sees and reply.client in {None, *reader.clients} else "told_master_walled",
+            name=master.name,
+        )
         if self.proposed is None:
             return Said(text=told)
         said = self.proposed.do(turn)

@@ -6,6 +6,7 @@ from journeyman.graph.records.org import Person, Place
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.language.locale_files import ENGLISH
 from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.feedback import answer_notices
 from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.memory.results import ClientName
 from journeyman.org.people import directory
@@ -47,12 +48,18 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
         places=[place.name for place in turn.shared_places],
         carries_on=carries_on,
         offer=offer,
+        awaits_the_answer=_awaits_the_answer(tx, request, offer),
         language=_language(tx, request),
         abilities=abilities_of(roles.of(tx, worker)),
         from_outsider=from_outsider,
         handed_over=handed_over is not None and not (request.job or request.parent),
         outsider_reads=handing_over.outsider_reads(tx, request),
     )
+
+
+def _awaits_the_answer(tx: Transaction, request: Request, offer: Call | None) -> bool:
+    is_asked_for = offer is not None and offer.ability in ("show_master", "set_answer")
+    return is_asked_for or answer_notices.replied_to(tx, request) is not None
 
 
 def _language(tx: Transaction, request: Request) -> str:

@@ -50,6 +50,10 @@ class MemoryReads:
     def closeness(self, topic: str, texts: list[str]) -> list[float]:
         return self._result(("close", topic, *texts), lambda memory, gate, _: memory.closeness(gate, topic, texts))
 
+    def compare(self, answer: str) -> None:
+        """Have a verified answer compared with memory, if the upkeep hasn't got to it yet."""
+        self._result(("compare", answer), lambda memory, gate, org: memory.compare(gate, org, answer))
+
     def add(self, key: Hashable, result: object) -> None:
         self._results[key] = result
 

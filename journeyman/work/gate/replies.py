@@ -1,17 +1,20 @@
 """Handing in a request's replies. The sending rules are run on each before it is stored."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from journeyman import clock
 from journeyman.graph.ids import new_id
-from journeyman.graph.records.conversations import Conversation, Delivery, Outgoing, Request
+from journeyman.graph.records.conversations import QUOTED, Conversation, Delivery, Outgoing, Request
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import DERIVED_FROM, Origin
 from journeyman.graph.records.spaces import Space
+from journeyman.graph.records.traces import TraceStep
 from journeyman.graph.records.values import domain_of
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
-from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.conversations import conversations, traces
+from journeyman.mailbox.feedback import gaps
 from journeyman.mailbox.inbound import holds
 from journeyman.mailbox.outbound import outbox
 from journeyman.mailbox.reading.subjects import reply_subject
@@ -28,12 +31,18 @@ from journeyman.work.gate import handing_over, requests, steps
 from journeyman.work.messages import Draft
 
 
-def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft]) -> Refused | None:
+def submit(
+    tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft], trace: Sequence[TraceStep] = ()
+) -> Refused | None:
     """Store the replies. If the audience has changed so that one can't go, none is stored, and the work is redone."""
     worker, request = requests.claimed(tx, caller, lease)
-    if request.parent:
+    if request.parent or request.dry_run:
         _hand_back(tx, request, drafts)
+        if not request.parent:
+            traces.keep_for_dry_run(tx, request, trace)
         return None
+    questions = [each for draft in drafts for each in draft.questions]
+    is_about_a_file = any(each.name != QUOTED for each in request.enclosed)
     earlier = [each for each in tx.find(Outgoing, request=request.id) if _stands(each) and not each.hand_over]
     decided = handing_over.sort_out(tx, request, drafts)
     drafts = decided.drafts
@@ -61,14 +70,31 @@ def submit(tx: Transaction, caller: Caller, lease: Lease, drafts: Sequence[Draft
     reserved = ledger.reservation_for(tx, request.id)
     for message, send in list(zip(messages, sends, strict=True))[: reserved.calls if reserved else 0]:
         request = _store(tx, worker, request, message, min(send.clients, default=send.bound_to))
+        traces.keep(tx, request, message, trace)
     ledger.settle(tx, request.id, min(len(messages), reserved.calls if reserved else 0), client=client or bound_to)
-    tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=()))
+    request = tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=(), questions=questions))
+    if not is_about_a_file:
+        gaps.note(tx, request, bound_to)
     handing_over.carry_out(tx, worker, request, decided)
     return None
 
 
+def add_later(tx: Transaction, worker: Worker, request: Request, draft: Draft) -> Outgoing | None:
+    """Store a further reply to a request that is over, unless the sending rules or a limit forbid it."""
+    request = request.but(read=(), carries=None, tool_places=())
+    message = _message(worker, request, draft).but(unasked=True)
+    # A paused worker's message waits in the outbox.
+    send = replace(outbox.facts_of(tx, message, worker), worker_state="active")
+    client = min(send.clients, default=send.bound_to)
+    if verdict(SENDING, send) or ledger.reserve(tx, worker.id, message.id, client, 1):
+        return None
+    ledger.settle(tx, message.id, 1, client=client)
+    _store(tx, worker, request, message, client)
+    return message
+
+
 def _hand_back(tx: Transaction, request: Request, drafts: Sequence[Draft]) -> None:
-    """Pass a delegated request's reply to its parent, which checks it again for its own audience."""
+    """Keep the reply of a dry run, or of a delegated request, whose parent checks it again for its own audience."""
     for draft in drafts[:1]:
         basis, carries = (*draft.basis, *request.read), draft.carries or request.carries
         said = Said(

@@ -11,7 +11,6 @@ from journeyman.memory.results import citation
 from journeyman.memory.verifying import setting
 from journeyman.org import places
 from journeyman.org.audit import audit
-from journeyman.org.budget import ledger
 from journeyman.policy.authority import Caller, is_one_of
 from journeyman.policy.verdict import enforce
 from journeyman.work.gate import replies, requests
@@ -48,7 +47,7 @@ def _write(tx: Transaction, answer: VerifiedAnswer, request: Request) -> Outgoin
     """Write to all who got the first reply if they may all see the answer, and otherwise to its asker alone."""
     worker, source = tx.need(Worker, request.worker), tx.need(Source, answer.source or "")
     first = next(iter(tx.find(Outgoing, request=request.id, order="made")), None)
-    if first is None or ledger.refusal_for(tx, worker.id):
+    if first is None:
         return None
     rooms: list[Room] = ["everyone", "asker"] if request.copied and first.outcome == "answered" else []
     for room in rooms or ["asker" if request.copied else "everyone"]:

@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
-from journeyman.graph.records.conversations import Room
+from journeyman.graph.records.conversations import AskedQuestion, Outcome, Room
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import is_question
-from journeyman.language.questions import completed, leans_back, own_subject, parts_of, said_in, speaks_of_someone
+from journeyman.language.questions import (
+    completed,
+    leans_back,
+    own_subject,
+    parts_of,
+    said_in,
+    speaks_of_someone,
+    standing_alone,
+)
 from journeyman.language.terms import as_written, terms
 from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.retry import retry_until_available
 from journeyman.work.messages import Brief
+from journeyman.work.worker import tracing
 from journeyman.work.worker.recognising import QUESTION, REMARK, Sentence
 
 if TYPE_CHECKING:
@@ -54,6 +63,17 @@ def questions_in(brief: Brief, sentences: Sequence[Sentence]) -> list[Asked]:
     return [each._replace(one_of_several=len(found) > 1) for each in found[:MOST_QUESTIONS]]
 
 
+def as_fared(questions: Sequence[Asked], answers: Answers, otherwise: Outcome) -> list[AskedQuestion]:
+    """Give each question in words that stand alone, with its best answer's outcome, or else the whole reply's."""
+    found = []
+    for asked in questions:
+        outcomes = [answer.standing for question, answer in answers if question == asked.question]
+        around = " ".join(each if each[-1] in ".!?" else f"{each}." for each in (asked.subject, *asked.beside) if each)
+        outcome = min(outcomes, key=get_args(Outcome).index, default="empty" if answers else otherwise)
+        found.append(AskedQuestion(text=standing_alone(asked.question, around)[-LONGEST_QUESTION:], outcome=outcome))
+    return found
+
+
 def _without_aside(sentence: Sentence, brief: Brief) -> list[Sentence]:
     """Part a question from a remark that leads up to it, as in "I am off to Oslo - who has the van?"."""
     found = _ASIDE.fullmatch(sentence.text) if sentence.label == QUESTION else None
@@ -85,6 +105,9 @@ class Lookup:
 
     async def _ask(self, brief: Brief, room: Room, asked: Asked, client: str | None) -> Answer:
         gate, credential, asked = self._gate, self._credential, asked._replace(language=brief.language)
-        return await retry_until_available(
-            lambda: gate.ask_for_request(credential.bearer, brief.lease, room, asked, client)
-        )
+        with tracing.step("search", asked=asked.question, private=room == "asker") as noted:
+            answer = await retry_until_available(
+                lambda: gate.ask_for_request(credential.bearer, brief.lease, room, asked, client)
+            )
+            noted |= {"verdict": answer.standing, "sources": [each.id for each in answer.sources]}
+        return answer

@@ -1,11 +1,15 @@
 """Runs a worker: it takes requests from the gate, and hands back drafts."""
 
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from journeyman.graph.records.conversations import Citation
+from journeyman.graph.records.traces import TraceStep
 from journeyman.inference.chat_failures import ModelDown, ModelFailure
 from journeyman.language import locale_files
 from journeyman.language.detection import ENGLISH_PLEASE, language_of, language_to_reply_in
+from journeyman.language.figures import figures_in
 from journeyman.language.messages import say, speaking
 from journeyman.language.questions import addressed_part, choice_in, own_subject, own_words, yes_or_no
 from journeyman.memory.metering import MeteredChat
@@ -17,9 +21,9 @@ from journeyman.work.abilities.experts import FindSomeone
 from journeyman.work.abilities.remembering import Remember
 from journeyman.work.ability import Ability, Said, every_ability
 from journeyman.work.messages import Brief, Draft
-from journeyman.work.worker import directory_questions, handed_over, reply_text, triage
+from journeyman.work.worker import directory_questions, handed_over, reply_text, teaching, triage
 from journeyman.work.worker.ability_client import AbilityClient, PutAside, as_words
-from journeyman.work.worker.lookup import Answers, Lookup, questions_in
+from journeyman.work.worker.lookup import Answers, Lookup, as_fared, questions_in
 from journeyman.work.worker.recognising import (
     COURTESY,
     MOST_REQUESTS,
@@ -30,6 +34,7 @@ from journeyman.work.worker.recognising import (
     Sentence,
     recognise,
 )
+from journeyman.work.worker.tracing import traced
 
 if TYPE_CHECKING:  # a worker's process stays small by not loading the gate's own code
     from journeyman.work.gate.interfaces.workers import WorkerGate
@@ -59,7 +64,9 @@ class WorkerLoop:
         """Returns once there has been nothing to do for `idle` seconds."""
         while brief := await retry_until_available(lambda: self._gate.claim_request(self._credential.bearer, idle)):
             try:
-                await self.hand_in(brief, await self.draft(brief))
+                with traced() as trace:
+                    drafts = await self.draft(brief)
+                await self.hand_in(brief, drafts, trace)
             except PutAside:
                 log.info("Request %s waits for someone else.", brief.lease.work)
             except Refused as refusal:
@@ -112,6 +119,8 @@ class WorkerLoop:
         if brief.others_read:
             brief = brief._replace(text=addressed_part(brief.text, brief.worker_name))
         sentences = [_within_role(brief, each) for each in await recognise(self._models, self._credential, brief)]
+        if correction := await teaching.correction_in(self._models, self._credential, brief, sentences):
+            return reply_text.drafts(brief, [], [], await self._do(brief, correction, None))
         # An ability's exact phrase is a command, and thanks need no reply.
         if self._chat and not all(each.ability or (each.label == COURTESY and each.sure) for each in sentences):
             return await self._reason(self._chat, brief, sentences)
@@ -150,6 +159,7 @@ class WorkerLoop:
                 continue
             try:
                 ability = sentence.ability or kind.guessed(brief, sentence.text)
+                ability = ability and await teaching.completed(self._models, self._credential, brief, ability)
             except Refused as refusal:
                 ability, parts = None, [as_words(refusal)]
             if ability in used or (ability and any(_is_the_same_job(brief, ability, each) for each in used)):
@@ -223,6 +233,8 @@ class WorkerLoop:
             note = Said(text=f"{failure} {say('quoted_only')}", outcome="not-understood")
             needs_a_note = brief.may_instruct and any(each.label in (QUESTION, ORDER, REMARK) for each in left)
             return await self._with_built_in_models(brief, left, [*[note] * needs_a_note, *done])
+        if not all(_gives(reply, each) for each in loop.verified):
+            return await self._answer(brief, questions, None, done)
         if reply.outcome in ("empty", "unsure") and len(questions) == 1 and not done:
             unsure = Answer(
                 outcome="empty", text=reply.text, sources=list(reply.citations), unsure=bool(reply.citations)
@@ -230,9 +242,9 @@ class WorkerLoop:
             return await self._replies(brief, [(questions[0].question, unsure)], questions, None, [])
         return await self._replies(brief, [], questions, None, [reply, *done] if reply.text else done)
 
-    async def hand_in(self, brief: Brief, drafts: list[Draft]) -> None:
+    async def hand_in(self, brief: Brief, drafts: list[Draft], trace: Sequence[TraceStep] = ()) -> None:
         if refusal := await retry_until_available(
-            lambda: self._gate.submit(self._credential.bearer, brief.lease, drafts)
+            lambda: self._gate.submit(self._credential.bearer, brief.lease, drafts, trace)
         ):
             log.info("Request %s will be drafted again (%s).", brief.lease.work, refusal.rule)
 
@@ -262,7 +274,9 @@ class WorkerLoop:
             for question in [question for question, answer in shared if answer.outcome == "empty"][:1]:
                 offer = await self._abilities.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
-        return reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
+        drafts = reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
+        asked = as_fared(questions, [*shared, *private], next((each.outcome for each in drafts), "done"))
+        return [each._replace(questions=asked) for each in drafts[:1]] + drafts[1:]
 
 
 def _within_role(brief: Brief, sentence: Sentence) -> Sentence:
@@ -271,6 +285,12 @@ def _within_role(brief: Brief, sentence: Sentence) -> Sentence:
     if kind is None or brief.has(sentence.label):
         return sentence
     return Sentence(sentence.text, QUESTION if kind.effect == "looks" else ORDER, sentence.sure)
+
+
+def _gives(reply: Said, verified: Citation) -> bool:
+    """Tell whether a chat model's reply stands by a verified answer, and has its figures."""
+    is_cited = reply.outcome == "answered" and any(each.id == verified.id for each in reply.citations)
+    return is_cited and figures_in(verified.quote).keys() <= figures_in(reply.text).keys()
 
 
 def _needs_a_chat_model(sentences: list[Sentence]) -> bool:

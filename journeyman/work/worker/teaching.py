@@ -1,6 +1,7 @@
 """Parts what a colleague says is true from the words around it, in a correction or in a note."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from journeyman.work.abilities.correcting import Wrong
 from journeyman.work.abilities.remembering import Remember
 from journeyman.work.ability import Ability
 from journeyman.work.messages import Brief
-from journeyman.work.worker.recognising import MOST_SENTENCES, Classifying
+from journeyman.work.worker.recognising import COURTESY, MOST_SENTENCES, ORDER, REMARK, Classifying, Sentence
 
 PARTS = Path(__file__).with_name("examples") / "teaching"
 STATEMENT, FOR_EVERYONE = "statement", "for_everyone"
@@ -66,6 +67,18 @@ async def read(models: Classifying, credential: ActorCredential, brief: Brief) -
     return Taught("" if is_question(said) else said, text[:start], is_shared)
 
 
+async def correction_in(
+    models: Classifying, credential: ActorCredential, brief: Brief, sentences: Sequence[Sentence]
+) -> Wrong | None:
+    """Take a message as the right answer where the worker has asked for that, unless it clearly asks for more."""
+    own = (Wrong.name(), Remember.name(), REMARK, COURTESY, ORDER)
+    asks_more = any(each.sure and each.label not in own and (each.ability or "?" in each.text) for each in sentences)
+    if not brief.awaits_the_answer or asks_more:
+        return None
+    statement = (await read(models, credential, brief)).statement
+    return Wrong(comment=brief.text[:1000], right=statement[:LONGEST]) if statement else None
+
+
 async def completed(models: Classifying, credential: ActorCredential, brief: Brief, ability: Ability) -> Ability:
     """Fill in the right answer that a complaint gives, or whom a note is for."""
     if not (isinstance(ability, Wrong | Remember) and brief.may_instruct):
@@ -74,7 +87,9 @@ async def completed(models: Classifying, credential: ActorCredential, brief: Bri
     if isinstance(ability, Wrong):
         return ability.model_copy(update={"right": taught.statement[:LONGEST]})
     if taught.for_everyone and taught.statement:  # "for everyone in Ops" is for Ops
-        return Remember(text=taught.statement, share_with=next(iter(as_written(brief.places, taught.lead_in)), EVERYONE))
+        return Remember(
+            text=taught.statement, share_with=next(iter(as_written(brief.places, taught.lead_in)), EVERYONE)
+        )
     return ability
 
 

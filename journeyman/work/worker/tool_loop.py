@@ -3,19 +3,21 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import ModelRequestParameters
 
-from journeyman.graph.records.conversations import Call
+from journeyman.graph.records.conversations import Call, Citation
 from journeyman.memory.metering import MeteredChat
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.retry import retry_until_available
 from journeyman.work.abilities.reading import Open, Search
 from journeyman.work.ability import Said, ability_for, every_ability
 from journeyman.work.messages import AgentSetup, Brief
+from journeyman.work.worker import tracing
 from journeyman.work.worker.ability_client import AbilityClient
 from journeyman.work.worker.agent import RULES, AgentRun, as_data, in_words, spec_of
 from journeyman.work.worker.citation_checks import ShownToModel
@@ -45,6 +47,8 @@ class ToolLoop:
         given += [brief.worker_name.title(), in_words(brief.written), *brief.places]
         self._run = AgentRun(self._respond, ShownToModel("\n".join(given), brief.language), chat.longest_prompt)
         self._steps = 0
+        self.verified: list[Citation] = []
+        """The verified answers to the message's questions, which the reply must give."""
         self.for_the_asker: list[Said] = []
         """What abilities said of the asker's own affairs. The model never sees it, so it can't tell the room."""
 
@@ -80,8 +84,9 @@ class ToolLoop:
             thread = await self._abilities.use_for_model(brief, Open(item="thread").call())
             found["thread_so_far"] = self._run.read(thread)
         for number, each in enumerate(asked):
-            query = " ".join(filter(None, [each.subject, *each.beside, each.question]))[-1000:]
+            query = "\n\n".join(filter(None, [each.subject, *each.beside, each.question]))[-1000:]
             passages = await self._abilities.use_for_model(brief, Search(query=query).call())
+            self.verified += [source for source in (passages.citations if passages else ()) if source.verified]
             found["passages" + f"_{number + 1}" * bool(number)] = self._run.read(passages, is_result=False)
         return found
 
@@ -89,13 +94,17 @@ class ToolLoop:
         self._steps += 1
         gate, credential, prompt = self._gate, self._credential, _written_out(messages, parameters)
         step = (self._brief.lease, self._steps, hashlib.sha256(prompt.encode()).hexdigest())
-        kept, client = await retry_until_available(lambda: gate.recall_step(credential.bearer, *step))
-        if kept:
-            return _RESPONSE.validate_json(kept)
-        response = (await self._chat.respond(messages, parameters, client)).response
-        await retry_until_available(
-            lambda: gate.record_step(credential.bearer, *step, _RESPONSE.dump_json(response).decode())
-        )
+        with tracing.step("model", self._chat.name) as noted:
+            kept, client = await retry_until_available(lambda: gate.recall_step(credential.bearer, *step))
+            if kept:
+                response = _RESPONSE.validate_json(kept)
+            else:  # its cost is kept with it, so that the trace is whole after a restart
+                reply = await self._chat.respond(messages, parameters, client)
+                response = replace(reply.response, metadata=tracing.usage_of(reply))
+                await retry_until_available(
+                    lambda: gate.record_step(credential.bearer, *step, _RESPONSE.dump_json(response).decode())
+                )
+            noted |= response.metadata or {}
         return response
 
     async def _use_ability(self, call: Call) -> str:

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from journeyman.clock import day
+from journeyman.memory.knowledge import organizational
 from journeyman.ops.api import oversight as api
 from journeyman.ops.console.pages.fleet import doubts
 from journeyman.ops.console.visit import Visiting
@@ -16,7 +17,8 @@ router = APIRouter(prefix="/workers/{id}/review")
 @router.get("")
 async def show_review(visit: Visiting, id: str) -> Response:
     pack = await api.show_review(visit.service, visit.session, id)
-    return visit.page("review", pack=pack, worker=pack.worker, people=await visit.session.read(people.to_pick_from))
+    others, places = await visit.session.read(people.to_pick_from), await visit.session.read(organizational.own_places)
+    return visit.page("review", pack=pack, worker=pack.worker, people=others, places=places)
 
 
 @router.post("")

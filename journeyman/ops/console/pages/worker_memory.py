@@ -22,7 +22,7 @@ async def list_lessons(visit: Visiting, id: str, q: Filter = "", page: Number = 
 @router.post("/lessons/{id}/correct")
 async def correct_lesson(visit: Visiting, id: str) -> Response:
     await api.correct_lesson(visit.session, id, visit.typed.into(api.Correction))
-    return visit.done("The lesson is corrected.")
+    return visit.done("The lesson is reworded. To change what askers are told, set a verified answer.")
 
 
 @router.post("/lessons/{id}/remove")

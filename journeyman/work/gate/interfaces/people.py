@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from journeyman.graph.records.traces import TraceStep
 from journeyman.graph.store import Transaction
 from journeyman.memory.results import Answer, Asked, Experts, Hits, Passages, Wanted
 from journeyman.org import places
@@ -43,9 +44,20 @@ class PeopleGate(ModelCallers):
         self._shared.audit.note(bearer.org, reader, "read.ask", "memory", sources=[each.id for each in found.sources])
         return found
 
+    async def export_trace(self, bearer: Bearer, trace: Sequence[TraceStep]) -> None:
+        enforce(counts_as_a_person(await self._session(bearer).caller()))
+        if self._shared.spans:
+            self._shared.spans.export(bearer.org, "direct", trace)
+
     async def index_now(self, bearer: Bearer, sources: Sequence[str]) -> None:
         enforce(counts_as_a_person(await self._session(bearer).caller()))
         await self._shared.memory.index_now(self._shared.credential.bearer, bearer.org, sources)
+        self._wakeups.announce(bearer.org)
+
+    async def compare(self, bearer: Bearer, answer: str | None = None) -> None:
+        """Have memory compare a verified answer with its sources now, or else group the new unanswered questions."""
+        enforce(counts_as_a_person(await self._session(bearer).caller()))
+        await self._shared.memory.compare(self._shared.credential.bearer, bearer.org, answer)
         self._wakeups.announce(bearer.org)
 
     async def reindex(self, bearer: Bearer, index: str | None = None) -> None:
