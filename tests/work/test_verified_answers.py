@@ -156,7 +156,10 @@ async def test_a_complaint_reaches_the_master_whose_reply_goes_to_a_lead_and_the
 async def test_a_lead_corrects_an_answer_in_its_thread(firm, words, kept):
     [offer] = await reply(firm, "di", words, await told(firm, "di"))
     await reply(firm, "di", "yes", offer)
-    assert f"“{kept}”" in plain(await told(firm, "bo"))
+    await firm.extract()
+    await firm.memory.do_upkeep()
+    assert f"“{kept}”" in plain(await told(firm, "bo")), plain(offer)
+    assert "45p" not in plain(await told(firm, "bo", "What is the overtime rate?"))
 
 
 async def test_an_asker_gives_the_right_answer_after_the_apology(firm):

@@ -16,7 +16,7 @@ from journeyman.graph.records.values import domain_of
 from journeyman.graph.store import Link, Transaction
 from journeyman.inference.models import Models
 from journeyman.language.grounding import reverses
-from journeyman.language.passages import located
+from journeyman.language.passages import located, overlap
 from journeyman.language.terms import counted, terms
 from journeyman.mailbox.feedback import answer_notices, gaps
 from journeyman.memory.answering import paraphrases, verified_answers
@@ -97,7 +97,15 @@ def store(tx: Transaction, found: Compared) -> None:
     if answer is None or answer.version != found.answer.version:
         return
     there = tx.get_many(Source, (each.source for each in (*answer.overrules, *found.overrules)))
-    overrules = [each for each in dict.fromkeys([*answer.overrules, *found.overrules]) if each.source in there]
+    # A corrected reply may have quoted more than the sentence that answers.
+    narrowed = [
+        old
+        for old in answer.overrules
+        for new in found.overrules
+        if old.source == new.source and overlap(old.span, new.span)
+    ]
+    overrules = [*(each for each in answer.overrules if each not in narrowed), *found.overrules]
+    overrules = [each for each in dict.fromkeys(overrules) if each.source in there]
     requests, older = tx.get_many(Request, found.owed), tx.get_many(VerifiedAnswer, found.replaces).values()
     tested = [*answer.workers, *(each.worker for each in requests.values()), *(id for e in older for id in e.workers)]
     after = answer.but(
