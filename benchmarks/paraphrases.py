@@ -16,7 +16,7 @@ def groups():
     """Give each line's cases: a stored question, another, the first one's answer, and whether they ask the same."""
     for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines()[1:]:
         same, [answer], others = (part.split(" | ") for part in line.split(" || "))
-        yield [(one, other, answer, other in same) for one in same[:2] for other in (*same, *others) if other != one]
+        yield [(one, other, answer, other in same) for one in same[:3] for other in (*same, *others) if other != one]
 
 
 def report(rows, labels):

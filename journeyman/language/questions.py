@@ -132,7 +132,8 @@ def without_places(question: str, names: Iterable[str]) -> str:
 
 def standing_alone(question: str, context: str) -> str:
     """Put what was written around a question before it, if it means nothing without that."""
-    return f"{context} {question}".strip() if leans_back(question) or len(terms(question)) < 2 else question
+    words = len(terms(question))
+    return f"{context} {question}".strip() if words < 2 or (words == 2 and leans_back(question)) else question
 
 
 def own_subject(subject: str) -> str:

@@ -148,7 +148,7 @@ def _samples(tx: Transaction, reader: Reader, rated: list[Outgoing], others: lis
 
 def _answers_a_question(reply: Outgoing, request: Request) -> bool:
     """Leave out what was written for a job, a yes, a thank-you or an order that was carried out."""
-    is_unasked = reply.unasked or reply.hand_over or request.job
+    is_unasked = reply.unasked or request.job
     return not is_unasked and bool(request.questions or reply.outcome in (None, "answered", "not-understood"))
 
 

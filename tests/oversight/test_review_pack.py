@@ -20,7 +20,7 @@ async def busy(firm):
 
 async def test_the_pack_counts_all_the_work_and_shows_only_what_the_reviewer_may_see(busy):
     pack = await busy.do(review_pack.pack, "wren", by="mia")
-    assert (pack.requests, pack.askers, pack.answered, pack.found_nothing) == (5, 4, 3, 2)
+    assert (pack.requests, pack.askers, pack.answered, pack.handed_over) == (5, 4, 3, 2)
     assert [(week.requests, week.calls) for week in pack.weeks] == [(5, 5)]
     assert (pack.outsiders, pack.unnamed_outsiders) == ({ZED: 1}, 1)
     assert (pack.refusals, pack.unused_places) == ({"automatic-mail": 1}, ["Summit"])
@@ -63,7 +63,7 @@ async def test_each_request_has_one_outcome_whether_or_not_its_draft_went_out(fi
     for text in ("Who waters the plants?", "Remind me tomorrow at 9:00 to call the haulier.", "Get me a person."):
         await firm.exchange("bo", text)
     await firm.do(terms.amend, "wren", terms.Change(autonomy="drafts-only"), by="mia")
-    for text in ("Paint the fence green.", TRAIN):
+    for text in ("The plants in the hall look rather dry today.", TRAIN):
         await firm.exchange("bo", text)
     await firm.do(kill_switch.pause, "wren", "", by="mia")
     await firm.exchange("cy", TRAIN)

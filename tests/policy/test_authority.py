@@ -61,7 +61,11 @@ OPEN_TO = {
         org.people.people.listing org.people.people.to_pick_from org.people.listings.of_people
         org.people.listings.person org.auth.sign_ins.sign_out mailbox.approvals.deciding.listing
         mailbox.approvals.deciding.show oversight.held_threads.listing oversight.own_jobs.listing
-        oversight.own_jobs.cancel mailbox.conversations.ratings.rate oversight.reviews.due""",
+        oversight.own_jobs.cancel mailbox.conversations.ratings.rate oversight.reviews.due
+        mailbox.feedback.gaps.listing mailbox.feedback.gaps.show mailbox.feedback.gaps.dismiss
+        memory.verifying.setting.give memory.verifying.setting.verify memory.verifying.setting.remove
+        memory.verifying.listing.listing memory.verifying.listing.show work.gate.telling.tell
+        oversight.dry_runs.start oversight.dry_runs.show oversight.own_tests.listing oversight.own_tests.run_now""",
     (*PEOPLE, "agent", "person's bot"): """
         memory.knowledge.cards.known_to memory.sessions.reach.AppReach""",
     (*PEOPLE, *WORKERS, "agent"): "org.workers.bots.launch",

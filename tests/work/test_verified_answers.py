@@ -104,9 +104,7 @@ async def test_anyone_elses_answer_counts_only_once_a_lead_says_yes(firm):
     assert proposal.state == "proposed" and await firm.do(listing.listing, by="cy") == []
     notice = to("di", await firm.settle())
     assert "45p" in plain(notice) and notice["Reply-To"] == at("wren")
-    assert [
-        await firm.ask(each, MILEAGE) for each in ("bo", "di") if "45p" in (await firm.ask(each, MILEAGE)).text
-    ] == []
+    assert ["45p" in (await firm.ask(each, MILEAGE)).text for each in ("bo", "di")] == [False, False]
     with refused("not-yours"):
         await firm.do(setting.verify, proposal.id, by="bo")
     with refused("not-yours"):
@@ -162,6 +160,22 @@ async def test_a_lead_corrects_an_answer_in_its_thread(firm, words, kept):
     assert "45p" not in plain(await told(firm, "bo", "What is the overtime rate?"))
 
 
+async def test_a_colleague_corrects_anothers_answer_only_if_they_have_seen_its_question(firm):
+    wrong, words = await told(firm, "bo"), "That's wrong, it is 45p a mile."
+    assert MILEAGE not in plain(*await reply(firm, "di", words, wrong))
+    [offer] = await reply(firm, "di", f"{words}\n\nOn 4 May 2026 at 10:02, Bo wrote:\n> {MILEAGE}", wrong)
+    await reply(firm, "di", "yes", offer)
+    assert "45p" in plain(await told(firm, "cy"))
+
+
+async def test_a_value_that_was_corrected_is_not_given_for_a_question_in_quite_other_words(firm):
+    await firm.note("travel", "Ops", "Hotels are capped at £160 a night in London and £110 elsewhere.")
+    await set_answer(firm, "What are hotels capped at in London?", "£185 a night.")
+    assert (
+        "£185" in (words := (await firm.ask("bo", "How much may a night in London cost?")).text) and "£160" not in words
+    )
+
+
 async def test_an_asker_gives_the_right_answer_after_the_apology(firm):
     [apology] = await reply(firm, "bo", "That's not right.", await told(firm, "bo"))
     [offer] = await reply(firm, "bo", "It's 45p a mile.", apology)
@@ -187,7 +201,7 @@ async def test_a_newer_source_that_disagrees_sends_it_back_and_both_are_shown(fi
     await firm.memory.do_upkeep()
     notice = to("di", await firm.settle())
     assert "52p" in plain(notice) and (await firm.do(listing.show, answer.id, by="di")).state == "doubted"
-    assert all(each in (await firm.ask("bo", MILEAGE)).text for each in ("45p", "52p"))
+    assert "45p" in (both := (await firm.ask("bo", MILEAGE)).text) and "52p" in both
     [offer] = await reply(firm, "di", "It is 52p a mile.", notice)
     await reply(firm, "di", "yes", offer)
     assert "52p" in (words := (await firm.ask("bo", MILEAGE)).text) and "45p" not in words

@@ -64,7 +64,7 @@ def passed_on(tx: Transaction, conversation: str, question: str, person: str) ->
     """Record that an asker has agreed to have a question of this conversation passed on."""
     asked = {each.id: each for each in tx.find(Request, conversation=conversation, order="-stored", limit=10)}
     for each in tx.find(Unanswered, request=OneOf(asked)):
-        if words_of(each, asked[each.request]).endswith(question):
+        if words_of(each, asked[each.request]) == question:
             tx.put(each.but(passed_to=person))
             audit.record(tx, each.worker, "question.pass", each.request, to=person)
 
@@ -73,7 +73,7 @@ def close_passed_on(tx: Transaction, person: str, question: str) -> None:
     """Close the gaps of a question that was passed on to this person, who has now shared an answer."""
     theirs = [each for each in recent(tx) if each.passed_to == person]
     for each in theirs:
-        if words_of(each, tx.need(Request, each.request)).endswith(question):
+        if words_of(each, tx.need(Request, each.request)) == question:
             tx.delete([each.id, *(other.id for other in members(tx, each.gap))])
 
 
@@ -134,7 +134,7 @@ def show(tx: Transaction, caller: Caller, id: str) -> tuple[Gap, list[Unanswered
 
 
 def dismiss(tx: Transaction, caller: Caller, id: str) -> None:
-    tx.delete(each.id for each in show(tx, caller, id)[1])
+    tx.delete([each.id for each in show(tx, caller, id)[1]])
     audit.record(tx, caller.id, "gap.dismiss", id)
 
 

@@ -88,8 +88,23 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
 
 
 def _verified(tx: Transaction, known: Knowledge, models: Models, question: str, read: list[Weighed]) -> list[Fitting]:
-    among = verified.in_force(tx, known)
-    return verified_answers.fitting(tx, models, among, question, _passages(read, SURE - RIVAL)[:1]) if among else []
+    """List the verified answers that fit. One also does if the answer would be the value that it corrects."""
+    if not (among := verified.in_force(tx, known)):
+        return []
+    fitting = verified_answers.fitting(tx, models, among, question, _passages(read, SURE - RIVAL)[:1])
+    for found, best in (pair for pair in read[:1] if pair[1].chance >= POSSIBLE):
+        value = best.reading.answer or _only_value(best)
+        own = [
+            Fitting(each, 0, best.chance >= SURE) for each in among if value and each.corrects(found.source.id, value)
+        ]
+        fitting = [*(each for each in fitting if each.is_sure), *own, *fitting]
+    return fitting
+
+
+def _only_value(evidence: Evidence) -> Span | None:
+    """Across languages no words are picked out, so a sentence stands for its value if it has no other."""
+    start, end = evidence.reading.sentence
+    return (start, end) if len(re.findall(r"\d[\d.,:]*", evidence.passage.text[start:end])) < 2 else None
 
 
 def _passages(read: list[Weighed], least: float) -> list[tuple[str, Span]]:

@@ -16,7 +16,7 @@ from journeyman.graph.records.values import domain_of
 from journeyman.graph.store import Link, Transaction
 from journeyman.inference.models import Models
 from journeyman.language.grounding import reverses
-from journeyman.language.passages import located, overlap
+from journeyman.language.passages import Span, located, overlap
 from journeyman.language.terms import counted, terms
 from journeyman.mailbox.feedback import answer_notices, gaps
 from journeyman.memory.answering import paraphrases, verified_answers
@@ -35,7 +35,9 @@ AT_ONCE, QUESTIONS_AT_ONCE = 3, 50
 LEADING = 5
 """A new source is read only if it is among this many hits for the question."""
 MOST_COMPARED = 5
-ONE_GAP = 0.65
+SAME_MATTER = 0.7
+"""How closely a sentence must match the words of a question."""
+ONE_GAP = 0.6
 """The probability at which two unanswered questions are counted together."""
 
 
@@ -72,7 +74,7 @@ def compare(tx: Transaction, index: Index, models: Models, id: str) -> Compared 
             return Compared(answer)
     others = {each.source.id for each in everything}
     against = [
-        (each.found.source, Excerpt(source=each.found.source.id, span=each.reading.sentence))
+        (each.found.source, Excerpt(source=each.found.source.id, span=each.reading.sentence, value=_value(each)))
         for each in in_memory(models, find, question, "")
         if each.found and each.found.source.id not in others and each.chance >= SURE - RIVAL
         if _disagrees(each, own.text)
@@ -162,6 +164,13 @@ def _disagrees(evidence: Evidence, text: str) -> bool:
     if figures := {term for term in said if re.search(r"\d", term)}:
         return not figures <= held if evidence.short_answer else figures.isdisjoint(held)
     return bool(evidence.short_answer and said - set(terms(evidence.question.text))) and said.isdisjoint(held)
+
+
+def _value(evidence: Evidence) -> Span | None:
+    """A sentence that was only taken for an answer, such as another country's row, says nothing wrong."""
+    measured = evidence.reading.signals
+    is_the_matter = measured.get("sentence_fit", 0) >= SAME_MATTER and not measured["names_missing"]
+    return evidence.reading.answer if is_the_matter and evidence.chance >= SURE else None
 
 
 def _is_a_colleagues(tx: Transaction, source: Source) -> bool:

@@ -115,7 +115,10 @@ def _has_a_strange_name(models: Models, own: str, other: str) -> bool:
 def _fit(own: _Words, other: _Words) -> Vectors:
     """Measure how closely each telling word of one question is matched in the other."""
     held = counted(" ".join(other.telling)).keys()
-    same = np.array([held >= set(terms(word)) for word in own.telling], dtype=np.float32)
+    same = np.array(
+        [any(held >= set(terms(each)) for each in (word, word.replace("-", ""))) for word in own.telling],
+        dtype=np.float32,
+    )
     fit: Vectors = np.maximum(same, (own.vectors @ other.every.T).max(axis=1, initial=0).clip(0, 0.99))
     return fit
 

@@ -32,6 +32,12 @@ class Verified(NamedTuple):
     def overrules(self, source: str, span: Span) -> bool:
         return any(each.source == source and overlap(each.span, span) for each in self.answer.overrules)
 
+    def corrects(self, source: str, value: Span) -> bool:
+        """Tell whether it gives another value in place of these very words."""
+        return any(
+            each.source == source and each.value and overlap(each.value, value) for each in self.answer.overrules
+        )
+
     def concerns(self, source: str, span: Span) -> bool:
         """Tell whether a passage is this answer, one that it has overruled, or the one that has put it in doubt."""
         doubt = self.answer.doubted_by

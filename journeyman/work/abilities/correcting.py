@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple, Self
 from pydantic import Field
 
 from journeyman.graph.records.answers import VerifiedAnswer
-from journeyman.graph.records.conversations import Outgoing, Request
+from journeyman.graph.records.conversations import QUOTED, Outgoing, Request
 from journeyman.graph.records.org import EVERYONE, Place
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.language.messages import day, english, say
@@ -33,6 +33,8 @@ class Mistake(NamedTuple):
     question: str
     reply: Outgoing | None = None
     earlier: VerifiedAnswer | None = None
+    is_own: bool = False
+    """The sender asked it, and so can rate the reply."""
 
 
 class Wrong(Ability):
@@ -54,9 +56,9 @@ class Wrong(Ability):
         notice = answer_notices.replied_to(turn.tx, turn.request)
         mistake = _in_the_notice(turn, notice) if notice else _in_this_thread(turn)
         # What was read can't come back as the sender's word, and so without its sources.
-        is_own = not turn.request.read or located(turn.request.text.casefold(), self.right.casefold().rstrip("."))
-        place = _place_for(turn, mistake, self.right) if self.right and is_own and mistake.question else None
-        if place is None and notice:
+        is_theirs = not turn.request.read or located(turn.request.text.casefold(), self.right.casefold().rstrip("."))
+        place = _place_for(turn, mistake, self.right) if self.right and is_theirs and mistake.question else None
+        if place is None and not mistake.is_own:
             return Said(text=say("no_place_for_answer" if self.right else "give_the_right_answer"), outcome="asked")
         proposed = place and SetAnswer(
             question=mistake.question[:1000],
@@ -66,7 +68,11 @@ class Wrong(Ability):
             instead_of=mistake.earlier and mistake.earlier.id,
         )
         words = {"question": mistake.question, "answer": self.right, "place": place and place.name}
-        if place and proposed and ((is_lead := turn.asker.id in places.leads_of(turn.tx, [place.id])) or notice):
+        if (
+            place
+            and proposed
+            and ((is_lead := turn.asker.id in places.leads_of(turn.tx, [place.id])) or not mistake.is_own)
+        ):
             text = say("offer_verify" if is_lead else "offer_propose", **words)
             return Said(text=text, offer=proposed.call(), carries=place.client)
         master = worker_state.answering_for(turn.tx, turn.worker)
@@ -172,27 +178,23 @@ def _sender(turn: Turn) -> Caller:
 
 
 def _in_this_thread(turn: Turn) -> Mistake:
-    """Find the worker's last answer to the sender, passing over what it has said about that since."""
+    """Find the worker's last answer here, passing over what it has said since about a complaint."""
     tx, reader = turn.tx, as_reader(turn.tx, turn.asker)
-    said = tx.find(Outgoing, conversation=turn.conversation.id, worker=turn.worker.id, order="-made", limit=10)
+    said = tx.find(Outgoing, conversation=turn.conversation.id, worker=turn.worker.id, order="-made", limit=20)
     said = [each for each in said if each.request != turn.request.id and each.state not in ("withheld", "awaiting")]
-    about_it = (ShowMaster.name(), SetAnswer.name())
-    reply = next((each for each in said if not (each.offer and each.offer.ability in about_it)), None)
-    if reply and (asked_about := _answer_before(turn, reply, said)):
-        reply = asked_about
-    if reply is None or not transcripts.was_asked_by(tx, reader, reply):
-        raise Refused("no-answer-here", say("no_answer_here"), say("wrong_in_its_thread"))
-    return _of_reply(turn, reply)
-
-
-def _answer_before(turn: Turn, last: Outgoing, said: list[Outgoing]) -> Outgoing | None:
-    """Give the answer that was complained of, where the worker's last word only confirmed that complaint."""
-    if last.outcome != "done":
-        return None
-    before = [each for each in said if each.made <= last.made and each.id != last.id]
-    offer = before[0].offer if before else None
-    is_complaint = offer is not None and offer.ability == ShowMaster.name()
-    return turn.tx.get(Outgoing, str(offer.arguments["reply"])) if offer and is_complaint else None
+    asked = tx.get_many(Request, (each.request or "" for each in said))
+    answers = [each for each in said if each.request and asked[each.request].questions]
+    named = [each for each in answers if turn.request.parents[-1:] == (each.ref,)]
+    for reply in [*named, *answers, *said][:1]:
+        if transcripts.was_asked_by(tx, reader, reply):
+            return _of_reply(turn, reply)._replace(is_own=True)
+        if access.may_read_reply(tx, reader, reply):
+            return _of_reply(turn, reply)
+        # A colleague who was brought in later may correct it, where their mail shows that they have the question.
+        quoted = flat(" ".join(each.text for each in turn.request.enclosed if each.name == QUOTED)).casefold()
+        if (question := _of_reply(turn, reply).question) and question.casefold().rstrip("?.") in quoted:
+            return Mistake(question)
+    raise Refused("no-answer-here", say("no_answer_here"), say("wrong_in_its_thread"))
 
 
 def _in_the_notice(turn: Turn, notice: Outgoing) -> Mistake:

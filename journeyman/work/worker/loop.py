@@ -41,6 +41,7 @@ if TYPE_CHECKING:  # a worker's process stays small by not loading the gate's ow
     from journeyman.work.gate.interfaces.workers import WorkerGate
 
 log = logging.getLogger(__name__)
+NO_ANSWER = ("empty", "unsure")
 NEWS = range(25, 1000)
 """The lengths of a statement that is worth offering to remember."""
 
@@ -283,7 +284,9 @@ class WorkerLoop:
         if brief.others_read:
             private, _ = await self._lookup.ask_all(brief, "asker", questions, client)
         elif brief.one_to_one and not any(each.offer for each in done):
-            for question in [question for question, answer in shared if answer.outcome == "empty"][:1]:
+            for question in [each.text for each in as_fared(questions, shared, "done") if each.outcome in NO_ANSWER][
+                :1
+            ]:
                 offer = await self._abilities.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
         drafts = reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)

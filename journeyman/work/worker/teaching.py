@@ -16,10 +16,10 @@ from journeyman.work.abilities.correcting import Wrong
 from journeyman.work.abilities.remembering import Remember
 from journeyman.work.ability import Ability
 from journeyman.work.messages import Brief
-from journeyman.work.worker.recognising import COURTESY, MOST_SENTENCES, ORDER, REMARK, Classifying, Sentence
+from journeyman.work.worker.recognising import COURTESY, MOST_SENTENCES, ORDER, QUESTION, REMARK, Classifying, Sentence
 
 PARTS = Path(__file__).with_name("examples") / "teaching"
-STATEMENT, FOR_EVERYONE = "statement", "for_everyone"
+STATEMENT, COMPLAINT, FOR_EVERYONE = "statement", "complaint", "for_everyone"
 SURE = 0.6
 """The score at which the start of a sentence is cut off, and at which a note is shared without asking."""
 LONGEST = 4000
@@ -32,6 +32,7 @@ class Taught(NamedTuple):
     """Empty where the message only complains."""
     lead_in: str = ""
     for_everyone: bool = False
+    complains: bool = False
 
 
 async def read(models: Classifying, credential: ActorCredential, brief: Brief) -> Taught:
@@ -45,8 +46,8 @@ async def read(models: Classifying, credential: ActorCredential, brief: Brief) -
 
     def is_around(span: Span, least: float = 0) -> bool:
         own = scores.get(span, {STATEMENT: 1})
-        label = max(own, key=own.__getitem__)
-        return label != STATEMENT and own[label] >= least
+        others = sum(own.values()) - own[STATEMENT]
+        return others > own[STATEMENT] and others >= least
 
     start = len(text)
     for sentence in spans:
@@ -63,20 +64,28 @@ async def read(models: Classifying, credential: ActorCredential, brief: Brief) -
         left_out.append(rest.pop())
     said = text[start : rest[-1][1]] if rest else ""
     said = said[0].upper() + said[1:] if " " in said and said.split()[0].isalpha() and said[0].islower() else said
-    is_shared = any(scores[each].get(FOR_EVERYONE, 0) >= SURE for each in left_out if each in scores)
-    return Taught("" if is_question(said) else said, text[:start], is_shared)
+    is_shared, complains = (
+        any(scores[each][label] >= SURE for each in left_out) for label in (FOR_EVERYONE, COMPLAINT)
+    )
+    return Taught("" if is_question(said) else said, text[:start], is_shared, complains)
 
 
 async def correction_in(
     models: Classifying, credential: ActorCredential, brief: Brief, sentences: Sequence[Sentence]
 ) -> Wrong | None:
-    """Take a message as the right answer where the worker has asked for that, unless it clearly asks for more."""
+    """Take a message as the right answer if the worker has asked for that, or if it complains of the last one."""
     own = (Wrong.name(), Remember.name(), REMARK, COURTESY, ORDER)
-    asks_more = any(each.sure and each.label not in own and (each.ability or "?" in each.text) for each in sentences)
-    if not brief.awaits_the_answer or asks_more:
+    asks_more = any(
+        each.sure and each.label not in own and (each.label != QUESTION or "?" in each.text) for each in sentences
+    )
+    is_a_reply = (
+        brief.may_instruct and brief.introduced and not brief.delegated and not any(each.ability for each in sentences)
+    )
+    if asks_more or not (brief.awaits_the_answer or (is_a_reply and not brief.others_read)):
         return None
-    statement = (await read(models, credential, brief)).statement
-    return Wrong(comment=brief.text[:1000], right=statement[:LONGEST]) if statement else None
+    taught = await read(models, credential, brief)
+    is_meant = taught.statement and (brief.awaits_the_answer or taught.complains)
+    return Wrong(comment=brief.text[:1000], right=taught.statement[:LONGEST]) if is_meant else None
 
 
 async def completed(models: Classifying, credential: ActorCredential, brief: Brief, ability: Ability) -> Ability:
