@@ -235,9 +235,9 @@ async def test_a_complaint_reaches_the_master_only_on_a_yes(firm):
     answer = await said(firm, "bo", "Where does the release train leave from?")
     offer = await said(firm, "bo", "That's wrong, it moved to 12.", answer)
     assert (await firm.do(review_pack.pack, "wren", by="mia")).samples == []
-    assert "I have told Mia Tester.\n" in plain(await said(firm, "bo", "yes", offer))
+    assert "I have told Mia Tester. " in plain(await said(firm, "bo", "yes", offer))
     [sample] = (await firm.do(review_pack.pack, "wren", by="mia")).samples
-    assert "moved to 12" in sample.rating.comment and "47B" not in firm.told("mia")
+    assert "moved to 12" in sample.rating.comment and "47B" in firm.told("mia")
     assert ["47B" in lesson.text for lesson in await firm.records(Lesson)] == [True]
 
 
@@ -301,7 +301,7 @@ async def test_a_question_is_passed_on_only_with_consent_and_never_over_a_wall(f
 
 async def test_a_question_that_nobody_answers_comes_back(firm):
     await said(firm, "bo", "yes", await said(firm, "bo", "Who services the crane?"))
-    assert ["no answer for you" in plain(each) for each in await firm.on_day(6)] == [True]
+    assert ["no answer for you" in plain(each) for each in await firm.on_day(6) if each["X-AI-Worker"]] == [True]
 
 
 async def test_asking_another_worker_widens_nothing(firm):

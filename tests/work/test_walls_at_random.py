@@ -6,10 +6,15 @@ from collections import Counter
 import pytest
 
 from harness.office import Office, at, letter, text_of
+from journeyman.mailbox.conversations import ratings
+from journeyman.mailbox.feedback import gaps
 from journeyman.mailbox.reading.parsing import parse
+from journeyman.memory.verifying import setting
 from journeyman.org import places
 from journeyman.org.spaces import spaces
 from journeyman.outcomes import Refused
+from journeyman.oversight import terms
+from journeyman.work.gate import telling
 
 PEOPLE = [at(f"p{number}") for number in range(5)]
 CLIENTS = ["north", "south"]
@@ -217,3 +222,44 @@ async def test_words_that_name_a_client_reach_nobody_outside_it(store, tmp_path,
             seen[bool(name), heard] += 1
     office.indexes.close()
     assert seen[False, True] and seen[True, False], "The seed must try both sides."
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_complaints_gaps_and_corrections_reach_nobody_outside_the_walls(store, tmp_path, seed):
+    """A note is asked for, complained of and corrected, and memberships change before each message leaves."""
+    dice, seen = random.Random(seed), Counter()
+    world, office = World(dice), await Office(store, tmp_path).open()
+    await build(office, world)
+    master = dice.choice(PEOPLE)
+    await office.do(terms.amend, "wren", terms.Change(master=master))
+    for note in [each for each in world.notes if world.sees(WORKER, each) and not each["contacts"]][:3]:
+        question, mark = f"What is the {note['word']}?", f"V{note['word'].upper()}"
+        verified = note | {"only": None, "shared": None}
+        askers = dice.sample(PEOPLE, 3)
+        replies = [each for asker in askers for each in await office.exchange(asker, question, Subject="Query")]
+        for reply in (each for each in replies if code(note) in text_of(each)):
+            await office.do(ratings.rate, reply["Message-ID"], False, "It is old.", by=reply["To"])
+        await change_a_membership(office, world, dice, [master], note)
+        office.posted.clear()
+        await office.settle()
+        assert code(note) not in office.told(master) or world.sees(master, note), "leak in a complaint"
+        found = await office.do(gaps.listing, by=master)
+        assert master in askers or question not in found.model_dump_json(), "leak in a gap"
+
+        new = setting.NewAnswer(question=question, text=f"It is {mark}.", place=note["place"])
+        answer = await office.do(setting.give, new, by=LEAD)
+        await office.gate.people.compare(office.session(LEAD).bearer, answer.id)
+        could = {who: world.sees(who, verified) and world.sees(WORKER, verified) for who in PEOPLE}
+        await office.do(telling.tell, answer.id, by=LEAD)
+        await change_a_membership(office, world, dice, askers, note)
+        await office.settle()
+        for who in PEOPLE:
+            may = world.sees(who, verified) and world.sees(WORKER, verified)
+            was_wrong = any(each["To"] == who and code(note) in text_of(each) for each in replies)
+            told = mark in office.told(who)
+            assert not told or (may and who in askers), f"leak to {who}"
+            assert told or not (may and could[who] and was_wrong), f"withheld from {who}"
+            assert (mark in (await office.ask(who, question)).text) == world.sees(who, verified)
+            seen[told] += 1
+    office.indexes.close()
+    assert seen[True] and seen[False], "The seed must try both sides."

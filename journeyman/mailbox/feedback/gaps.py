@@ -28,6 +28,8 @@ from journeyman.policy.verdict import enforce
 
 KEPT = timedelta(days=90)
 MOST_WORDINGS = 5
+OFTEN = 3
+"""How often a private question must have been asked for its bare count to be worth a mail."""
 REPORTED_AT = time(7, tzinfo=UTC)
 
 
@@ -148,8 +150,9 @@ def run_due(tx: Transaction) -> None:
     due = _to_report(tx, 500)
     tx.put_many([each.but(report_due=None) for each in due])
     for worker in tx.get_many(Worker, {each.worker for each in due}).values():
-        if worker.state != "retired":
-            name, master = workers.display_name(worker), worker_state.answering_for(tx, worker)
+        name, master = workers.display_name(worker), worker_state.answering_for(tx, worker)
+        seen = as_seen(tx, as_reader(tx, master), recent(tx, [worker.id]))
+        if worker.state != "retired" and (seen.gaps or max(seen.private, default=0) >= OFTEN):
             text = f"{name} had no clear answer to some questions. Answer one in the console, and all who ask get it."
             week, subject = clock.now().isocalendar()[:2], f"What {name} could not answer"
             notices.tell(tx, ("gaps", week), worker, [master.id], subject, text, page="/gaps", shows=worker.id)

@@ -66,6 +66,7 @@ class _Tour:
         self._api.post("/workers/Wren/resume")
         self._await_reply(eli, question)
         self._hand_over()
+        self._correct()
 
     def _hand_over(self) -> None:
         self._say("\n4. A hand-over. A client reports an outage, and Wren fetches a person at once.")
@@ -76,11 +77,18 @@ class _Tour:
         self._say(f"\n   Di leads Northwind's project, and gets this: {notice['subject']}")
         self._show(notice["text"])
 
-    def _ask(self, name: str, subject: str, text: str) -> tuple[TrialMailClient, str]:
+    def _correct(self) -> None:
+        self._say("\n5. A correction. Mia leads Operations and puts an answer right once. Bo then asks in other words.")
+        self._await_reply(*self._ask("mia", "Overtime", "When must overtime claims reach payroll?"))
+        for words in ("That's out of date. Payroll now needs them by the 15th of the month.", "Yes"):
+            self._await_reply(*self._ask("mia", "Re: Overtime", words, self.exchanges[-1]["reply"]["message_id"]))
+        self._await_reply(*self._ask("bo", "Claims", "What is the deadline for overtime claims?"))
+
+    def _ask(self, name: str, subject: str, text: str, answering: str | None = None) -> tuple[TrialMailClient, str]:
         self._say(f"\n   {at(name)} → {at('wren')}: {text}")
         self.exchanges.append({"from": at(name), "question": text})
         writer = TrialMailClient(self._server.post_office, at(name))
-        return writer, writer.write(at("wren"), subject, text, keep=True)
+        return writer, writer.write(at("wren"), subject, text, [], answering, keep=True)
 
     def _await_reply(self, writer: TrialMailClient, question: str) -> None:
         reply = self.exchanges[-1]["reply"] = self._server.until(lambda: self._from_wren(writer, question))[0]

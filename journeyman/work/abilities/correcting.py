@@ -60,25 +60,21 @@ class Wrong(Ability):
         place = _place_for(turn, mistake, self.right) if self.right and is_theirs and mistake.question else None
         if place is None and not mistake.is_own:
             return Said(text=say("no_place_for_answer" if self.right else "give_the_right_answer"), outcome="asked")
-        proposed = place and SetAnswer(
-            question=mistake.question[:1000],
-            text=self.right,
-            place=place.id,
-            reply=mistake.reply and mistake.reply.id,
-            instead_of=mistake.earlier and mistake.earlier.id,
-        )
-        words = {"question": mistake.question, "answer": self.right, "place": place and place.name}
-        if (
-            place
-            and proposed
-            and ((is_lead := turn.asker.id in places.leads_of(turn.tx, [place.id])) or not mistake.is_own)
-        ):
-            text = say("offer_verify" if is_lead else "offer_propose", **words)
+        master, reply = worker_state.answering_for(turn.tx, turn.worker), mistake.reply and mistake.reply.id
+        if place is None:
+            offer = ShowMaster(reply=reply or "", comment=self.comment)
+            return Said(text=say("offer_show_master", name=master.name), offer=offer.call())
+        question, earlier = mistake.question[:1000], mistake.earlier and mistake.earlier.id
+        proposed = SetAnswer(question=question, text=self.right, place=place.id, reply=reply, instead_of=earlier)
+        is_lead = turn.asker.id in places.leads_of(turn.tx, [place.id])
+        if is_lead or not mistake.is_own:
+            text = say(
+                "offer_verify" if is_lead else "offer_propose", place=place.name, question=question, answer=self.right
+            )
             return Said(text=text, offer=proposed.call(), carries=place.client)
-        master = worker_state.answering_for(turn.tx, turn.worker)
-        text = say("offer_show_and_propose" if place else "offer_show_master", name=master.name, **words)
-        offer = ShowMaster(reply=mistake.reply.id if mistake.reply else "", comment=self.comment, proposed=proposed)
-        return Said(text=text, offer=offer.call(), carries=place and place.client)
+        text = say("offer_show_and_propose", name=master.name, place=place.name, question=question, answer=self.right)
+        offer = ShowMaster(reply=reply or "", comment=self.comment, proposed=proposed)
+        return Said(text=text, offer=offer.call(), carries=place.client)
 
 
 class SetAnswer(Ability):

@@ -191,7 +191,7 @@ async def test_a_master_reads_and_corrects_only_the_lessons_that_are_open_to_the
     await bo.open(memory, expect=403)
     await bo.post(f"/lessons/{ours.id}/correct", expect=403, text="Mine.")
     assert "Never give the code." in await mia.post(f"/lessons/{ours.id}/correct", text="Never give the code.")
-    assert "Corrected by Mia Tester" in await mia.open(f"/lessons/{ours.id}")
+    assert "Reworded by Mia Tester" in await mia.open(f"/lessons/{ours.id}")
     await mia.open(memory)
     assert "Never" not in await mia.post(f"/lessons/{ours.id}/remove")
     assert [each.id for each in await firm.records(Lesson)] == [theirs.id]
