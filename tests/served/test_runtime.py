@@ -105,6 +105,8 @@ def test_the_demo_connects_to_nothing_off_loopback(demo):
     assert (
         "passed to Di Mehta" in handed_over and "gets this: Urgent" in handed_over and "> The cold room" in handed_over
     )
+    before, after = demo.said.partition("A correction.")[2].split(f"{company.at('bo')} →")
+    assert "20th" in before and "15th" in after and "Verified by Mia" in after and "20th" not in after
 
     if demo.trace is None:
         missing("strace with network namespaces", "on Linux, run `apt-get install strace iproute2`")

@@ -20,6 +20,7 @@ from journeyman.inference.chat import ChatClient
 from journeyman.language.grounding import invented_in
 from journeyman.memory.erasure import erasing
 from journeyman.memory.metering import metered
+from journeyman.memory.verifying import setting
 from journeyman.ops.server.direct_questions import DirectQuestion
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.workers import leases, workers
@@ -76,6 +77,18 @@ async def test_it_works_from_its_purpose_and_instructions_and_cites_what_it_read
 
 def reply_with(text, outcome="answered"):
     return use("reply", text=text, outcome=outcome)
+
+
+@pytest.mark.parametrize(
+    ("words", "sent"), [("Go to platform 12. [1]", "Go to platform 12."), ("I can't say.", "“From platform 12.”")]
+)
+async def test_a_verified_answer_is_given_whatever_the_model_writes(thinking, scripted, words, sent):
+    new = setting.NewAnswer(question=TRAIN, text="From platform 12.", place="Ops")
+    answer = await thinking.do(setting.give, new, by="di")
+    await thinking.gate.people.compare(thinking.session("di").bearer, answer.id)
+    scripted.follow(reply_with(words, "answered" if "[1]" in words else "empty"))
+    [reply] = await thinking.exchange("bo", TRAIN)
+    assert sent in plain(reply) and "47B" not in plain(reply) + scripted.talks[-1].asked["passages"]
 
 
 async def test_a_question_goes_to_the_model_first_with_the_date_and_the_best_passages(thinking, scripted):

@@ -5,7 +5,7 @@ from journeyman.org import places
 
 async def test_a_complaint_and_its_correction_go_by_chat(teams, microsoft):
     await teams.office.do(places.add_member, "Ops", at("mia"), "lead")
-    bo, mia = (microsoft.personal(name) for name in ("bo", "mia"))
+    bo, mia = (microsoft.chat("personal", name) for name in ("bo", "mia"))
     await teams.ask(mia, "mia", "help")
     assert "47B" in await teams.ask(bo, "bo", TRAIN)
     await teams.ask(bo, "bo", "That's wrong.")
