@@ -72,9 +72,9 @@ def submit(
         request = _store(tx, worker, request, message, min(send.clients, default=send.bound_to))
         traces.keep(tx, request, message, trace)
     ledger.settle(tx, request.id, min(len(messages), reserved.calls if reserved else 0), client=client or bound_to)
-    request = tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=(), questions=questions))
+    finished = tx.put(leases.finished(request, state="done", reason="", clients=(), enclosed=(), questions=questions))
     if not is_about_a_file:
-        gaps.note(tx, request, bound_to)
+        gaps.note(tx, finished, bound_to)
     handing_over.carry_out(tx, worker, request, decided)
     return None
 
