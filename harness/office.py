@@ -17,11 +17,13 @@ from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.inference.model_files import locate
 from journeyman.inference.models import Models
 from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.feedback import gaps
 from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.mailbox.outbound.outbox import Attempt
 from journeyman.memory.pipeline import importing
+from journeyman.memory.verifying import setting
 from journeyman.ops.evaluation.local_org import LocalOrg
 from journeyman.org.people import applying
 from journeyman.org.people.org_file import OrgFile
@@ -138,6 +140,8 @@ class Office(LocalOrg):
             await self.catalog.write(lifecycle_timers.run_due)
         await self.catalog.write(jobs.run_due)
         await self.catalog.write(deciding.run_due)
+        await self.catalog.write(gaps.run_due)
+        await self.catalog.write(setting.run_due)
         await self.catalog.write(hand_overs.run_due)
         return await self.settle()
 

@@ -29,3 +29,10 @@ def set_ahead(days: float) -> None:
 def day(moment: date) -> str:
     """Write a day for people: 4 March 2026."""
     return f"{moment.day} {moment:%B %Y}"
+
+
+def duration(seconds: float) -> str:
+    units = ((2 * 86400, 86400, "day"), (2 * 3600, 3600, "hour"), (120, 60, "minute"), (0, 1, "second"))
+    size, unit = next((size, unit) for least, size, unit in units if seconds >= least)
+    count = max(round(seconds / size), 1)
+    return f"{count} {unit}{'s' * (count != 1)}"

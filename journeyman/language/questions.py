@@ -1,11 +1,11 @@
 """Finding the questions in what someone wrote to a worker."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import flat, sentences
-from journeyman.language.terms import terms
+from journeyman.language.terms import as_written, terms
 
 _GREETING = r"(?:hi|hiya|hello|hey|dear|good (?:morning|afternoon|evening)|morning|hallo|hola|bonjour|salut)"
 _COURTESY = re.compile(
@@ -115,6 +115,25 @@ def completed(question: str, before: str) -> str:
     if old and not _NAMES.search(f"a {rest}"):
         return f"{re.sub(r' there$', '', asked)} {old[-1][0]}?"
     return f"{asked}?"
+
+
+def without_places(question: str, names: Iterable[str]) -> str:
+    """Take the names of places out of a question, as long as enough of it is left."""
+    shorter = question
+    for written in as_written(names, question).values():
+        shorter = re.sub(
+            rf"^For {written}, | (?:for|at|on|of|in) {written}(?!['’])\b".replace(written, re.escape(written)),
+            "",
+            shorter,
+        )
+        shorter = re.sub(rf"{re.escape(written)}['’]s", "the", shorter)
+    return shorter if len(terms(shorter)) > 1 else question
+
+
+def standing_alone(question: str, context: str) -> str:
+    """Put what was written around a question before it, if it means nothing without that."""
+    words = len(terms(question))
+    return f"{context} {question}".strip() if words < 2 or (words == 2 and leans_back(question)) else question
 
 
 def own_subject(subject: str) -> str:

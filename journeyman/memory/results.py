@@ -30,6 +30,7 @@ class Hit(Value):
     subject: str
     excerpt: str
     sources: list[str] = []
+    overruled_by: list[str] = Field(default=[], description="Each verified answer that overrules something in it")
 
     @classmethod
     def plain(cls, id: str, title: str, text: str, sources: Sequence[str] = (), client: str | None = None) -> "Hit":

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from anyio import to_thread
 
 from journeyman.graph.index import Entry, Index, Indexes
+from journeyman.graph.records.answers import VerifiedAnswer
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Chore, Source
 from journeyman.graph.records.server import SERVER, Tenancy
@@ -17,7 +18,7 @@ from journeyman.inference.examples import Examples
 from journeyman.inference.models import Models
 from journeyman.language.detection import known_language_of
 from journeyman.language.messages import speaking
-from journeyman.memory.answering import answers, experts, passages, summaries
+from journeyman.memory.answering import answers, comparing, experts, passages, summaries
 from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.extraction.second_opinion import Change
 from journeyman.memory.feeds import lost_access
@@ -60,6 +61,7 @@ class MemoryService:
         self._quiet = quiet
         self._indexes = OpenIndexes(store, indexes, self._embedder)
         self._untidy: defaultdict[str, int] = defaultdict(int)
+        self._grouping: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def run(self) -> None:
         while True:
@@ -155,6 +157,28 @@ class MemoryService:
     async def revise_changes(self, bearer: Bearer, links: Sequence[Link]) -> None:
         await (await self._extractor(bearer)).write(reconciling.revise, links)
 
+    async def compare(self, policy: Bearer, org: str, answer: str | None = None) -> None:
+        """Ahead of the upkeep, index and compare a verified answer that was just set, or else group the new gaps."""
+        await self._admit(policy)
+        catalog = self._store.catalog(org)
+        if answer is None:
+            await self._group_gaps(org)
+        elif (found := await catalog.read(lambda tx: tx.get(VerifiedAnswer, answer))) and found.unchecked:
+            index = await self._ready(policy, org, SOURCES)
+            await self.index_now(policy, org, [found.source or ""])
+            await self._compare(org, index, answer)
+
+    async def _compare(self, org: str, index: Index, answer: str) -> None:
+        catalog = self._store.catalog(org)
+        if found := await catalog.read(comparing.compare, index, self._models, answer):
+            await catalog.write(comparing.store, found)
+
+    async def _group_gaps(self, org: str) -> None:
+        catalog = self._store.catalog(org)
+        async with self._grouping[org]:
+            while await catalog.read(comparing.any_ungrouped):
+                await catalog.write(comparing.store_groups, await catalog.read(comparing.group, self._models))
+
     async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
         await self._admit(policy)
         for each in [name] if name else [*CATEGORIES, SOURCES]:
@@ -176,6 +200,9 @@ class MemoryService:
         if not await catalog.read(lambda tx: tx.find(Chore, limit=1)):
             while await catalog.read(pages.any_due):
                 await catalog.write(pages.draw_next)
+            for answer in await catalog.read(comparing.unchecked):
+                await self._compare(org, index, answer)
+        await self._group_gaps(org)
         if self._untidy[org] >= TIDY_AFTER:
             self._untidy[org] = 0
             await to_thread.run_sync(index.tidy)

@@ -4,37 +4,40 @@ import random
 from collections import Counter
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from itertools import islice
+from typing import Literal
 
 from journeyman import clock
+from journeyman.graph.records.answers import VerifiedAnswer
 from journeyman.graph.records.approvals import Approval
 from journeyman.graph.records.audit import AuditEntry
-from journeyman.graph.records.conversations import Citation, Conversation, Outgoing, Rating, Request
+from journeyman.graph.records.conversations import Citation, Outgoing, Rating, Request
 from journeyman.graph.records.limits import ALL_CLIENTS, Usage
 from journeyman.graph.records.memory import Lesson
 from journeyman.graph.records.org import WORKS_ON, Place
 from journeyman.graph.records.spaces import LINKED_TO
 from journeyman.graph.records.teams import UNLISTED
 from journeyman.graph.records.values import Value
-from journeyman.graph.records.workers import Review, Worker
+from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Between, Transaction
-from journeyman.mailbox.conversations import conversations, ratings, transcripts
+from journeyman.mailbox.feedback import access, complaints
+from journeyman.mailbox.outbound.outbox import TURNED_DOWN
 from journeyman.memory.knowledge import lessons
 from journeyman.org import places
-from journeyman.org.access import materials
 from journeyman.org.access.readers import reader_for, readers_at
 from journeyman.org.budget import ledger
 from journeyman.org.workers import workers
+from journeyman.oversight import request_outcomes
+from journeyman.oversight.request_outcomes import Ended, Ending, Tally
 from journeyman.policy.authority import Caller, is_admin_or
 from journeyman.policy.seeing import Reader
-from journeyman.policy.tool_use import may_hear_tools
 from journeyman.policy.verdict import enforce
 
-SAMPLES, LESSONS, OUTSIDERS = 6, 8, 15
+SAMPLES, COMPLAINTS, LESSONS, OUTSIDERS = 6, 50, 8, 15
 
 
-class Week(Value):
+class Week(Tally):
     start: date
-    requests: int
     calls: int
     spend: Decimal
 
@@ -45,15 +48,22 @@ class Sample(Value):
     client: str | None
     asker: str
     question: str
+    asked: list[str]
+    """The questions that the worker found in it."""
     answer: str
+    sent: bool
     sources: list[Citation]
     rating: Rating | None
+    correction: Literal["proposed", "verified"] | None
 
 
-class Pack(Value):
+class Pack(Tally):
     worker: workers.WorkerView
     since: datetime
-    requests: int
+    outcomes: dict[Ending, int]
+    """Each request has exactly one."""
+    before: Tally
+    """In as long a time before this one."""
     askers: int
     answered: int
     found_nothing: int
@@ -79,27 +89,34 @@ class Pack(Value):
 def pack(tx: Transaction, caller: Caller, name: str) -> Pack:
     worker = workers.named(tx, name)
     enforce(is_admin_or(caller, [worker.master, worker.backup], "its master or backup"))
-    last = tx.find(Review, worker=worker.id, order="-time", limit=1)
-    since, reader = last[0].time if last else worker.spawned, reader_for(tx, caller)
-    period = Between(after=since)
-    arrived = tx.find(Request, worker=worker.id, stored=period)
-    asked = [each for each in arrived if each.state != "ignored" and not each.job]
-    replies = [each for each in tx.find(Outgoing, worker=worker.id, made=period, state="sent") if each.kind == "reply"]
-    readable = [reply for reply in replies if _may_read(tx, reader, reply)]
+    since, reader = request_outcomes.last_review(tx, worker), reader_for(tx, caller)
+    period, earlier = Between(after=since), Between(after=since - (clock.now() - since), until=since)
+    arrived, ended = tx.find(Request, worker=worker.id, stored=period), request_outcomes.of(tx, worker, period)
+    drafts = [each for each in tx.find(Outgoing, worker=worker.id, made=period) if each.kind == "reply"]
+    replies = [each for each in drafts if each.reached_anyone]
+    drafts = [
+        each
+        for each in drafts
+        if each.reached_anyone or each.state == "awaiting" or each.reason in TURNED_DOWN.values()
+    ]
+    rated, outcomes = complaints.rated_since(tx, worker, since), request_outcomes.by_ending(ended)
     days = {row.period: row for row in tx.find(Usage, holder=worker.id, client=ALL_CLIENTS) if len(row.period) == 10}
     learned = [each for each in tx.find(Lesson, keeper=worker.id) if each.address.time > since]
     shown = [lesson.text for lesson in learned if lessons.seen_by(tx, reader, lesson)][:LESSONS]
-    named = dict(_outsiders(tx, readable).most_common(OUTSIDERS))
-    samples = _samples(tx, readable, seed=f"{worker.id}{since}")
-    answered = {reply.request for reply in replies if reply.citations and not reply.found_nothing}
+    named = dict(
+        _outsiders(tx, [each for each in replies if access.may_read_reply(tx, reader, each)]).most_common(OUTSIDERS)
+    )
+    samples = _samples(tx, reader, rated, drafts, seed=f"{worker.id}{since}")
     return Pack(
         worker=workers.view(tx, caller, worker),
         since=since,
-        requests=len(asked),
-        askers=len({request.sender for request in asked}),
-        answered=len(answered),
-        found_nothing=len({reply.request for reply in replies if reply.found_nothing} - answered),
-        weeks=_weeks(since.date(), asked, days),
+        **dict(request_outcomes.tally(ended)),
+        outcomes=outcomes,
+        before=request_outcomes.tally(request_outcomes.of(tx, worker, earlier)),
+        askers=len({each.request.sender for each in ended}),
+        answered=outcomes.get("answered", 0),
+        found_nothing=sum(outcomes.get(each, 0) for each in request_outcomes.NO_ANSWER),
+        weeks=_weeks(since.date(), ended, days),
         spend=_spend(days, since.date(), clock.now().date()),
         spend_before=_spend(days, (since - (clock.now() - since)).date(), since.date() - timedelta(days=1)),
         outsiders=named,
@@ -110,42 +127,46 @@ def pack(tx: Transaction, caller: Caller, name: str) -> Pack:
         copied_messages_learned=sum(each.verified and each.reason == "only-copied" for each in arrived),
         lessons=shown,
         other_lessons=len(learned) - len(shown),
-        good_ratings=sum(reply.rating.good for reply in replies if reply.rating),
-        bad_ratings=sum(not reply.rating.good for reply in replies if reply.rating),
+        good_ratings=sum(reply.rating.good for reply in rated if reply.rating),
+        bad_ratings=sum(not reply.rating.good for reply in rated if reply.rating),
         samples=samples,
-        other_replies=len(replies) - len(samples),
+        other_replies=len({each.id for each in replies} - {each.id for each in samples}),
     )
 
 
-def _may_read(tx: Transaction, reader: Reader, reply: Outgoing) -> bool:
-    """Tell whether a reviewer may read a reply. A rating opens a private turn, but no wall and no source."""
-    conversation = tx.need(Conversation, reply.conversation or "")
-    client = conversations.client_of(tx, conversation)
-    if (client and client not in reader.clients) or not set(reply.names_clients) <= reader.clients:
-        return False
-    shown = transcripts.shows_reply(tx, reader, conversation, reply) or ratings.opens_to(tx, reader, reply)
-    return shown and materials.sees_all(tx, reader, reply.sources) and may_hear_tools([reader], reply.tool_places)
+def _samples(tx: Transaction, reader: Reader, rated: list[Outgoing], others: list[Outgoing], seed: str) -> list[Sample]:
+    """Choose answers to review: every complaint first, and then by lot, so that more than the best work is read."""
+    bad = [each for each in rated if each.rating and not each.rating.good]
+    bad = [each for each in bad if access.may_read_reply(tx, reader, each)][:COMPLAINTS]
+    pool = {each.id: each for each in (*others, *rated) if each.text and not (each.rating and not each.rating.good)}
+    requests = tx.get_many(Request, (reply.request or "" for reply in (*bad, *pool.values())))
+    real = [each for each in pool.values() if _answers_a_question(each, requests[each.request or ""])]
+    drawn = (each for each in random.Random(seed).sample(real, len(real)) if access.may_read_reply(tx, reader, each))
+    chosen = sorted(islice(drawn, max(SAMPLES - len(bad), 0)), key=lambda each: (each.client or "", each.made))
+    return [_sample(tx, reply, requests[reply.request or ""]) for reply in (*bad, *chosen)]
 
 
-def _samples(tx: Transaction, readable: list[Outgoing], seed: str) -> list[Sample]:
-    """Choose replies to review: complaints first, and then by lot, so that more than the best work is read."""
-    drawn = random.Random(seed).sample(readable, len(readable))
-    chosen = sorted(drawn, key=lambda reply: reply.rating is None or reply.rating.good)[:SAMPLES]
-    requests = tx.get_many(Request, (reply.request or "" for reply in chosen))
-    samples = [
-        Sample(
-            id=reply.id,
-            time=reply.made,
-            client=tx.need(Place, reply.client).name if reply.client else None,
-            asker=requests[reply.request or ""].sender,
-            question=requests[reply.request or ""].text,
-            answer=reply.text,
-            sources=list(reply.citations),
-            rating=reply.rating,
-        )
-        for reply in chosen
-    ]
-    return sorted(samples, key=lambda sample: (sample.client or "", sample.time))
+def _answers_a_question(reply: Outgoing, request: Request) -> bool:
+    """Leave out what was written for a job, a yes, a thank-you or an order that was carried out."""
+    is_unasked = reply.unasked or request.job
+    return not is_unasked and bool(request.questions or reply.outcome in (None, "answered", "not-understood"))
+
+
+def _sample(tx: Transaction, reply: Outgoing, request: Request) -> Sample:
+    corrections = {each.state for each in tx.find(VerifiedAnswer, corrects=request.id)}
+    return Sample(
+        id=reply.id,
+        time=reply.made,
+        client=tx.need(Place, reply.client).name if reply.client else None,
+        asker=request.sender,
+        question=request.text or request.subject,
+        asked=[each.text for each in request.questions],
+        answer=reply.text,
+        sent=reply.reached_anyone,
+        sources=list(reply.citations),
+        rating=reply.rating,
+        correction="verified" if corrections - {"proposed"} else "proposed" if corrections else None,
+    )
 
 
 def _outsiders(tx: Transaction, replies: list[Outgoing]) -> Counter[str]:
@@ -179,16 +200,13 @@ def _unused_places(tx: Transaction, worker: Worker, replies: list[Outgoing]) -> 
     return sorted(place.name for id, place in assigned.items() if id not in needed)
 
 
-def _weeks(first: date, asked: list[Request], days: dict[str, Usage]) -> list[Week]:
-    received = Counter(str(request.stored.date()) for request in asked)
+def _weeks(first: date, ended: list[Ended], days: dict[str, Usage]) -> list[Week]:
     weeks = []
     for offset in range(0, (clock.now().date() - first).days + 1, 7):
-        start = first + timedelta(days=offset)
-        week = [str(start + timedelta(days=day)) for day in range(7)]
-        calls, requests = sum(days[day].calls for day in week if day in days), sum(received[day] for day in week)
-        weeks.append(
-            Week(start=start, requests=requests, calls=calls, spend=_spend(days, start, start + timedelta(days=6)))
-        )
+        start, last = first + timedelta(days=offset), first + timedelta(days=offset + 6)
+        calls = sum(row.calls for day, row in days.items() if str(start) <= day <= str(last))
+        counted = request_outcomes.tally([each for each in ended if start <= each.request.stored.date() <= last])
+        weeks.append(Week(**dict(counted), start=start, calls=calls, spend=_spend(days, start, last)))
     return weeks
 
 

@@ -7,13 +7,16 @@ from collections.abc import Awaitable, Callable
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
 from journeyman.mailbox.approvals import deciding
+from journeyman.mailbox.feedback import gaps
 from journeyman.mailbox.hand_overs import hand_overs
 from journeyman.mailbox.jobs import jobs
 from journeyman.memory.sessions import pool
+from journeyman.memory.verifying import setting
 from journeyman.org.auth import credentials
-from journeyman.oversight import lifecycle_timers
+from journeyman.oversight import lifecycle_timers, own_tests
 from journeyman.oversight.kill_switch import Stopping
 from journeyman.retry import retry_until_available
+from journeyman.settings import ChatModel
 
 LOOK_EVERY = 1.0
 
@@ -21,7 +24,10 @@ log = logging.getLogger(__name__)
 
 
 class Timers:
-    def __init__(self, store: Store, halt: Callable[[str, Stopping], Awaitable[object]]) -> None:
+    def __init__(
+        self, store: Store, halt: Callable[[str, Stopping], Awaitable[object]], model: ChatModel | None = None
+    ) -> None:
+        self._model = model
         self._store = store
         self._halt = halt
         self._turn = asyncio.Lock()
@@ -52,5 +58,11 @@ class Timers:
                 await catalog.write(deciding.run_due)
             while await catalog.read(hand_overs.any_due):
                 await catalog.write(hand_overs.run_due)
+            while await catalog.read(gaps.any_due):
+                await catalog.write(gaps.run_due)
+            while await catalog.read(setting.any_due):
+                await catalog.write(setting.run_due)
+            if await catalog.read(own_tests.any_due, self._model):
+                await catalog.write(own_tests.run_due, self._model)
             while await catalog.read(credentials.any_expired):
                 await catalog.write(credentials.clear_expired)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from journeyman.graph.records.conversations import Call, Citation, Event, Outcome, Room
+from journeyman.graph.records.conversations import AskedQuestion, Call, Citation, Event, Outcome, Room
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.roles import Matter
 from journeyman.graph.records.tools import ToolSpec
@@ -71,6 +71,8 @@ class Brief(NamedTuple):
     """Its thread is with a person, or it answers the notice of a thread that is."""
     outsider_reads: bool = False
     """A colleague's mail has an outsider on it."""
+    awaits_the_answer: bool = False
+    """It replies to a complaint's notice or to the worker's apology, so what it states may be the right answer."""
 
     def has(self, ability: str) -> bool:
         return self.abilities is None or ability in self.abilities
@@ -119,6 +121,7 @@ class Draft(NamedTuple):
     language: str = ENGLISH
     hands_over: Matter | None = None
     """Why the message needs a person, if an outsider wrote it."""
+    questions: Sequence[AskedQuestion] = ()
     event: Event | None = None
 
 

@@ -185,12 +185,12 @@ async def test_what_is_missing_is_asked_for_and_a_few_words_give_it(firm):
 async def test_a_late_owner_is_chased_three_times_and_then_the_asker_is_told(firm):
     asked = await firm.mail("di", "wren", "Add an action for Bo to oil the gate by Friday", Cc=at("cy"))
     await firm.settle()
-    heard = {}
+    heard = []
     for day in range(7, 26):
-        heard |= {day: each["To"] for each in await firm.on_day(days_to(day))}
+        heard += [(day, each["To"]) for each in await firm.on_day(days_to(day))]
         if day == 11:
             await firm.exchange("cy", "Done!", In_Reply_To=asked)
-    assert heard == {11: at("bo"), 13: at("bo"), 15: at("bo"), 19: at("di")}
+    assert heard == [(11, at("bo")), (13, at("bo")), (15, at("bo")), (19, at("di"))]
     assert "after three reminders" in firm.told("di") and await firm.do(own_jobs.listing, by="di") == []
     await firm.exchange("bo", "I'll have the gate oiled by 26 January.")
     assert [each["To"] for each in await firm.on_day(days_to(27))] == [at("bo")]

@@ -74,6 +74,12 @@ class Event(Value):
     is_cancelled: bool = False
 
 
+class AskedQuestion(Value):
+    text: str
+    """In words that stand alone, also where it leaned on its subject or on the question before it."""
+    outcome: Outcome
+
+
 class Request(Leased):
     """A message that reached a worker, and what became of it."""
 
@@ -124,6 +130,10 @@ class Request(Leased):
     subject: str = ""
     text: str = ""
     """The sender's own words. Quoted and forwarded text is never a request."""
+    questions: tuple[AskedQuestion, ...] = ()
+    """What its worker found it to ask, and how each fared."""
+    dry_run: bool = False
+    """It only tries the worker. Nothing is sent or changed for it."""
     pace: str | None = None
     """Names the worker and sender, whose requests share one rate."""
     slot: datetime | None = None
@@ -189,6 +199,8 @@ class Citation(Value):
     replaced: bool = False
     location: str = ""
     """Its page, slide, sheet or section."""
+    verified: bool = False
+    """It is the verified answer to what was asked."""
 
 
 class Delivery(Value):
@@ -227,6 +239,10 @@ class Outgoing(Leased):
     buttons: tuple[Button, ...] = ()
     page: str = ""
     """The path in the console that a notice links to."""
+    shows: str | None = None
+    """The reply, verified answer or worker with gaps that a notice is about. Only its permit has their words."""
+    unasked: bool = False
+    """It puts an earlier reply right. Its request is over, and is never answered again for it."""
     invitation: str | None = None
     """The ID of the invitation that it carries. Only its permit holds the secret."""
     worker: str | None

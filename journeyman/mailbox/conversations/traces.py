@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
+from journeyman import clock
 from journeyman.graph.ids import stable_id
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Step
@@ -19,15 +20,16 @@ _STEPS = TypeAdapter(list[TraceStep])
 def keep(tx: Transaction, request: Request, reply: Outgoing, trace: Sequence[TraceStep]) -> None:
     """Store a reply's trace as a step of its request. Erasing the request, or any source that was read, ends it."""
     was_alone = reply.room == "asker" or not request.copied
-    if steps := [each for each in trace if was_alone or not each.private]:
-        result = _STEPS.dump_json(steps, exclude_defaults=True).decode()
-        kept = tx.put(Step(id=_id_for(reply), request=request.id, name="trace", time=reply.made, result=result))
-        read = tx.get_many(Source, {*reply.sources, *(id for each in steps for id in each.sources)})
-        tx.link(Link(kept.id, DERIVED_FROM, id) for id in read)
+    _keep(tx, request, reply.id, reply.sources, [each for each in trace if was_alone or not each.private])
 
 
-def of_reply(tx: Transaction, reader: Reader, reply: Outgoing) -> list[ShownStep]:
-    kept = tx.get(Step, _id_for(reply))
+def keep_for_dry_run(tx: Transaction, request: Request, trace: Sequence[TraceStep]) -> None:
+    _keep(tx, request, request.id, request.read, list(trace))
+
+
+def of_reply(tx: Transaction, reader: Reader, reply: Outgoing | Request) -> list[ShownStep]:
+    """Give the trace of a reply, or of a dry run."""
+    kept = tx.get(Step, _id_for(reply.id))
     return as_shown(tx, reader, _STEPS.validate_json(kept.result)) if kept and kept.result else []
 
 
@@ -42,5 +44,13 @@ def as_shown(tx: Transaction, reader: Reader, trace: Sequence[TraceStep]) -> lis
     ]
 
 
-def _id_for(reply: Outgoing) -> str:
-    return stable_id("st", reply.id, "trace")
+def _keep(tx: Transaction, request: Request, of: str, sources: Sequence[str], steps: list[TraceStep]) -> None:
+    if steps:
+        result = _STEPS.dump_json(steps, exclude_defaults=True).decode()
+        kept = tx.put(Step(id=_id_for(of), request=request.id, name="trace", time=clock.now(), result=result))
+        read = tx.get_many(Source, {*sources, *(id for each in steps for id in each.sources)})
+        tx.link(Link(kept.id, DERIVED_FROM, id) for id in read)
+
+
+def _id_for(reply: str) -> str:
+    return stable_id("st", reply, "trace")

@@ -146,7 +146,7 @@ def report(tx: Transaction, caller: Caller, lease: Lease, attempts: Mapping[str,
 def withhold(tx: Transaction, message: Outgoing, refusal: Refused) -> None:
     """Withhold a message. If nobody can have got it, its request is answered afresh for the present audience."""
     _take_back(tx, message, refusal.rule)
-    if message.request and not message.reached_anyone and refusal.rule != "kill-switch":
+    if message.request and not (message.reached_anyone or message.unasked) and refusal.rule != "kill-switch":
         request = tx.need(Request, message.request)
         if request.state != "ignored":
             tx.put(leases.released(request).but(state="waiting"))

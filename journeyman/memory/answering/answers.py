@@ -14,9 +14,11 @@ from journeyman.inference.models import Models
 from journeyman.language.dates import as_of
 from journeyman.language.locale_files import any_of
 from journeyman.language.messages import say
-from journeyman.language.passages import overlap
-from journeyman.language.terms import as_written, terms
+from journeyman.language.passages import Span, overlap
+from journeyman.language.questions import standing_alone, without_places
+from journeyman.language.terms import terms
 from journeyman.language.values import values_in
+from journeyman.memory.answering import verified_answers
 from journeyman.memory.answering.citing import Point, as_shown, cite
 from journeyman.memory.answering.evidence import (
     CONSIDERED,
@@ -29,7 +31,10 @@ from journeyman.memory.answering.evidence import (
 )
 from journeyman.memory.answering.later_word import likeliest_changes
 from journeyman.memory.answering.rows import is_another_row
+from journeyman.memory.answering.verified_answers import Fitting
+from journeyman.memory.knowledge import verified
 from journeyman.memory.knowledge.knowledge import Knowledge
+from journeyman.memory.knowledge.verified import Verified
 from journeyman.memory.results import Answer, Asked, ClientName
 from journeyman.memory.retrieval import search
 from journeyman.memory.retrieval.search import Found
@@ -65,9 +70,88 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
     # A private word is about what the room can't see, but may rest on what it can as well.
     known = Knowledge.of(tx, replace(audience, beyond=()))
     # The wall has already settled whose material it is, and a client's own mail seldom names that client.
-    text = _without(text, named) if audience.bound_to else text
+    whole, text = text, without_places(text, [each.name for each in named]) if audience.bound_to else text
     weighed = in_memory(models, partial(search.find, tx, index, audience, limit=CONSIDERED), text, context)
     read = [(each.found, each) for each in weighed if each.found]
+    fitting = _verified(tx, known, models, standing_alone(whole, context), read)
+    if fitting and (own := _from_verified(tx, known, audience, fitting, read)):
+        return own
+    read = [
+        (found, each)
+        for found, each in read
+        if not verified_answers.is_withdrawn(tx, models, text, found.source, each.reading.sentence)
+    ]
+    plain = _from_passages(tx, known, audience, asked, text, read, models)
+    if plain.outcome == "empty" and (perhaps := [each for each in fitting if _may_show(audience, known, each.found)]):
+        return _as_unsure(verified_answers.worded(tx, known, audience, perhaps[0].found, is_sure=False))
+    return verified_answers.with_overrulings(tx, known, audience, plain, _passages(read, 0))
+
+
+def _verified(tx: Transaction, known: Knowledge, models: Models, question: str, read: list[Weighed]) -> list[Fitting]:
+    """List the verified answers that fit. One also does if the answer would be the value that it corrects."""
+    if not (among := verified.in_force(tx, known)):
+        return []
+    fitting = verified_answers.fitting(tx, models, among, question, _passages(read, SURE - RIVAL)[:1])
+    for found, best in (pair for pair in read[:1] if pair[1].chance >= POSSIBLE):
+        value = best.reading.answer or _only_value(best)
+        own = [
+            Fitting(each, 0, best.chance >= SURE) for each in among if value and each.corrects(found.source.id, value)
+        ]
+        fitting = [*(each for each in fitting if each.is_sure), *own, *fitting]
+    return fitting
+
+
+def _only_value(evidence: Evidence) -> Span | None:
+    """Across languages no words are picked out, so a sentence stands for its value if it has no other."""
+    start, end = evidence.reading.sentence
+    return (start, end) if len(re.findall(r"\d[\d.,:]*", evidence.passage.text[start:end])) < 2 else None
+
+
+def _passages(read: list[Weighed], least: float) -> list[tuple[str, Span]]:
+    return [(found.source.id, each.reading.sentence) for found, each in read if each.chance >= least]
+
+
+def _may_show(audience: Audience, known: Knowledge, found: Verified) -> bool:
+    """What only may answer is shown to the room, and a client's only where the question is about that client."""
+    return found.client in (None, audience.bound_to) and audience.admits(
+        known.sources([found.source.id])[found.source.id][1]
+    )
+
+
+def _from_verified(
+    tx: Transaction, known: Knowledge, audience: Audience, fitting: list[Fitting], read: list[Weighed]
+) -> Answer | None:
+    """Give the verified answer, unless the question is better taken as another one, or as another client's."""
+    sure = [each for each in fitting if each.is_sure]
+    if not sure:
+        return None
+    best = next((each for each in sure if each.found.client and each.found.client == audience.bound_to), sure[0])
+    others = [
+        found
+        for found, each in read
+        if each.chance >= SURE and not best.found.concerns(found.source.id, each.reading.sentence)
+    ]
+    if others and not best.is_backed and best.chance < verified_answers.CERTAIN and best.found.answer.compared:
+        return None
+    if best.found.client is None and audience.bound_to and not best.is_backed and any(each.client for each in others):
+        return None  # what was agreed with this client comes before the company's rule
+    clients = {*(each.found.client for each in sure), *(each.client.id for each in others if each.client)} - {None}
+    if best.found.client and len(clients) > 1:
+        return _which_client({id: place.name for id, place in tx.get_many(Place, filter(None, clients)).items()})
+    if not audience.admits(known.sources([best.found.source.id])[best.found.source.id][1]):
+        return _nothing()  # the room has it, so the asker needs no word in private
+    return verified_answers.worded(tx, known, audience, best.found)
+
+
+def _which_client(names: dict[str, str]) -> Answer:
+    choices = [ClientName(id=id, name=name) for id, name in sorted(names.items(), key=lambda pair: pair[1])]
+    *first, last = (choice.name for choice in choices)
+    return Answer(outcome="ambiguous", text=say("which_client", others=", ".join(first), last=last), clients=choices)
+
+
+def _from_passages(
+    tx: Transaction, known: Knowledge, audience: Audience, asked: Asked, text: str, read: list[Weighed], models: Models
+) -> Answer:
     found = _ours(known, audience, text, [pair for pair in read if pair[1].chance >= POSSIBLE])
     if found and found[0][1].chance >= SURE:
         rivals = [each for each in found if _is_rival(each, found[0])]
@@ -104,18 +188,6 @@ def _nothing() -> Answer:
 
 def _as_unsure(found: Answer) -> Answer:
     return found.model_copy(update={"outcome": "empty", "unsure": True, "text": f"{say('unsure')}\n\n{found.text}"})
-
-
-def _without(question: str, named: list[Place]) -> str:
-    shorter = question
-    for written in as_written((place.name for place in named), question).values():
-        shorter = re.sub(
-            rf"^For {written}, | (?:for|at|on|of|in) {written}(?!['’])\b".replace(written, re.escape(written)),
-            "",
-            shorter,
-        )
-        shorter = re.sub(rf"{re.escape(written)}['’]s", "the", shorter)
-    return shorter if len(terms(shorter)) > 1 else question
 
 
 def _from_attachments(models: Models, asked: Asked, context: str) -> Answer | None:
@@ -157,11 +229,9 @@ def _from(
     """Make the answer. `change` finds a later word on it, and is given only where the answer is sure."""
     sure = change is not None
     rivals = {found.client.id: found.client.name for found, _ in weighed if found.client}
-    choices = [ClientName(id=id, name=name) for id, name in sorted(rivals.items(), key=lambda pair: pair[1])]
-    if len(choices) > 1:
-        *first, last = (choice.name for choice in choices)
-        text = say("which_client", others=", ".join(first), last=last)
-        return Answer(outcome="ambiguous", text=text, clients=choices)
+    if len(rivals) > 1:
+        return _which_client(rivals)
+    choices = [ClientName(id=id, name=name) for id, name in rivals.items()]
     points = [_with_change(_in_force(tx, known, weighed, *each), each[1], change) for each in weighed]
     points = _fitting(points, MOST_QUOTED if sure else 2 * MOST_QUOTED)
     shorts = [set(terms(each.short_answer)) for each in points]

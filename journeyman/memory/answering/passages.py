@@ -7,11 +7,16 @@ from functools import partial
 from journeyman.graph.index import Index
 from journeyman.graph.records.knowledge import MAY_REPLACE, REPLACES, Record
 from journeyman.graph.records.memory import Source
+from journeyman.graph.records.org import Place
 from journeyman.graph.store import Transaction
 from journeyman.inference.models import Models
-from journeyman.language.passages import Span, overlap
+from journeyman.language.passages import Span, overlap, sentences
+from journeyman.language.questions import standing_alone
 from journeyman.language.terms import terms
+from journeyman.memory.answering import verified_answers
 from journeyman.memory.answering.evidence import without_typos
+from journeyman.memory.answering.verified_answers import Fitting
+from journeyman.memory.knowledge import verified
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.results import ClientName, Passages, Wanted, citation
 from journeyman.memory.retrieval import search
@@ -37,18 +42,28 @@ def gather(tx: Transaction, index: Index, audience: Audience, wanted: Wanted, mo
     found = [each for each in findings.found if _fits(each, wanted)]
     found = [each for each in found if bears_on(each) or each.score >= NEARLY * found[0].score]
     clients = {each.client.id: each.client for each in found[:FOLLOWED] if each.client and bears_on(each)}
+    fitting = _verified(tx, audience, models, wanted)
+    clients |= tx.get_many(Place, [each.found.client for each in fitting if each.found.client and each.is_sure])
     client = next(iter(clients.values())) if len(clients) == 1 else None
     audience = replace(audience, bound_to=audience.bound_to or (client.id if client else ""), beyond=())
     known, entries = Knowledge.of(tx, audience), _Entries()
+    own = [each for each in fitting if known.sees([each.found.source.id])][:1]
+    if own:
+        _add_verified(known, entries, own[0])
+    given = {each.found.source.id for each in own}
+    found = [each for each in found if each.source.id not in given and not _is_out(tx, models, wanted, each)]
     seen = known.sources(each.source.id for each in found)
     for rank, each in enumerate([each for each in found if each.source.id in seen][:SHOWN]):
         number = entries.add(each.source, each.span)
         if rank < FOLLOWED:
             _add_related(tx, known, entries, each, number)
-    sources = [citation(tx, audience, source, (source.text or "")[slice(*span)]) for source, span in entries.passages]
+    _note_overruled(tx, known, entries)
+    sources = [citation(tx, audience, each, (each.text or each.body)[slice(*span)]) for each, span in entries.passages]
+    if own and own[0].is_sure:
+        sources[0] = sources[0].model_copy(update={"verified": True})
     lines = [line_for(number, each, entries.notes.get(number, "")) for number, each in enumerate(sources, 1)]
     text = "\n".join([*(lines or [NOTHING]), *[SEVERAL_CLIENTS] * (len(clients) > 1)])
-    theirs = next((each.client for each in found if each.client and each.source.id in {s.id for s in sources}), None)
+    theirs = next(iter(tx.get_many(Place, known.clients(each.id for each in sources)).values()), None)
     return Passages(text=text, sources=sources, client=theirs and ClientName(id=theirs.id, name=theirs.name))
 
 
@@ -65,6 +80,38 @@ class _Entries:
             return keys.index((source.id, span)) + 1
         self.passages.append((source, span))
         return len(self.passages)
+
+
+def _verified(tx: Transaction, audience: Audience, models: Models, wanted: Wanted) -> list[Fitting]:
+    """Find the verified answers to a query's last sentence. What comes before that is its background."""
+    among = verified.in_force(tx, Knowledge.of(tx, audience))
+    if not among or wanted.author or wanted.space:
+        return []
+    start, end = [(0, 0), *sentences(wanted.query)][-1]
+    question = standing_alone(wanted.query[start:end], wanted.query[:start])
+    return verified_answers.fitting(tx, models, among, question, [])
+
+
+def _add_verified(known: Knowledge, entries: _Entries, fitting: Fitting) -> None:
+    found = fitting.found
+    number = entries.add(found.source, (0, len(found.source.text or found.text)))
+    entries.notes[number] = "a lead's verified answer to the question in its title, which overrules other sources"
+    if (doubt := found.answer.doubted_by) and (newer := known.sources([doubt.source])):
+        entries.notes[entries.add(newer[doubt.source][0], doubt.span)] = f"newer than source {number}, so give both"
+
+
+def _note_overruled(tx: Transaction, known: Knowledge, entries: _Entries) -> None:
+    for each in verified.overruling(tx, known, {source.id for source, _ in entries.passages}):
+        for number, (source, span) in enumerate(list(entries.passages), 1):
+            if each.overrules(source.id, span):
+                added = entries.add(each.source, (0, len(each.source.text or each.text)))
+                entries.notes[number] = f"overruled by source {added}, for the question in that one's title"
+
+
+def _is_out(tx: Transaction, models: Models, wanted: Wanted, found: Found) -> bool:
+    """Leave out a withdrawn passage, unless it is long enough to hold other things too."""
+    is_short = len(sentences(found.source.text or "", found.span)) < 3
+    return is_short and verified_answers.is_withdrawn(tx, models, wanted.query, found.source, found.span)
 
 
 def _add_related(tx: Transaction, known: Knowledge, entries: _Entries, found: Found, number: int) -> None:

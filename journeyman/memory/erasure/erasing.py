@@ -5,6 +5,7 @@ from collections import Counter
 
 from journeyman import clock
 from journeyman.graph.ids import new_id
+from journeyman.graph.records.answers import VerifiedAnswer
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
 from journeyman.graph.records.erasure import LegalHold, Receipt
 from journeyman.graph.records.feeds import Connector, Feed
@@ -235,7 +236,7 @@ def _anonymise(tx: Transaction, by: str, person: Person) -> None:
     tx.put(person.but(email=NOBODY, name=erased_names.UNNAMED, aliases=(), **unset))
     about_them = [*tx.find(Page, about=person.id), *tx.find(Provisioned, target=person.id)]
     about_them += [*tx.find(FolderGroup, person=person.id), *tx.find(Run, person=person.id)]
-    about_them += tx.find(Upload, by=person.id)
+    about_them += [*tx.find(Upload, by=person.id), *tx.find(VerifiedAnswer, author=person.id)]
     own = tx.put_many([each.but(name="Erased", key="erased") for each in tx.find(Space, person=person.id)])
     about_them += tx.find(Sign, space=OneOf([space.id for space in own]))
     tx.delete([to_redraw.id_for(person.id), *(each.id for each in about_them)])

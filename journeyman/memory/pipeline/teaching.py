@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 from journeyman import clock
 from journeyman.graph.records.memory import Origin, Source
-from journeyman.graph.records.org import Person, Place
+from journeyman.graph.records.org import EVERYONE, Person, Place
 from journeyman.graph.records.spaces import Space
+from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.mailbox.letter import Letter, Party
 from journeyman.memory.pipeline import sources
 from journeyman.memory.pipeline.identities import id_of
 from journeyman.org.access import client_names, materials
+from journeyman.org.access.readers import as_reader
 from journeyman.org.audit import audit
 from journeyman.org.spaces import spaces
 from journeyman.outcomes import Refused
 
-APP = "teaching"
+APP, ANSWER_APP = "teaching", "verified answer"
 
 
 def keep(
@@ -31,6 +33,21 @@ def share(tx: Transaction, teacher: Person, note: Source, place: Place, run: str
     copy = _take(tx, space, teacher, letter, Origin(app=APP, run=run))
     audit.record(tx, teacher.id, "note.share", note.id, place=place.id)
     return tx.put(copy.but(attached_to=note.id))
+
+
+def answer(tx: Transaction, space: Space, author: Person, question: str, text: str, id: str) -> Source:
+    """Store the words of a verified answer."""
+    return _take(tx, space, author, _letter(author, id, question, text, ()), Origin(app=ANSWER_APP, run=id))
+
+
+def open_to_its_worker(tx: Transaction, source: Source, worker: Worker, by: str) -> Source:
+    """Let a worker use what it was taught for the whole org, though it may not be assigned to the org's place."""
+    is_the_orgs = EVERYONE in spaces.linked_places(tx.need(Space, source.space))
+    if not is_the_orgs or worker.state == "retired" or materials.sees_all(tx, as_reader(tx, worker), [source.id]):
+        return source
+    if not tx.get(Space, id := f"sp_taught_{worker.id}"):
+        spaces.create(tx, by, id, f"Taught to {worker.name}", tx.need(Place, EVERYONE), [worker.email])
+    return tx.put(source.but(also_in=(*source.also_in, id)))
 
 
 def taught_by(tx: Transaction, teacher: Person) -> list[Source]:

@@ -4,6 +4,8 @@ from journeyman.graph.index import Index
 from journeyman.graph.store import Transaction
 from journeyman.language.passages import flat
 from journeyman.language.terms import number, terms
+from journeyman.memory.knowledge import verified
+from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.results import Hit, Hits
 from journeyman.memory.retrieval import search, tags
 from journeyman.memory.retrieval.categories import CATEGORIES, COLLEAGUES
@@ -14,7 +16,9 @@ LEAST_MEANING = 0.4
 
 
 def in_sources(tx: Transaction, index: Index, audience: Audience, query: Query, limit: int) -> Hits:
-    return _hits([_hit(found) for found in search.find(tx, index, audience, query, limit).found if bears_on(found)])
+    found = [each for each in search.find(tx, index, audience, query, limit).found if bears_on(each)]
+    overruling = verified.overruling(tx, Knowledge.of(tx, audience), [each.source.id for each in found])
+    return _hits([_hit(each, overruling) for each in found])
 
 
 def in_category(tx: Transaction, index: Index, name: str, audience: Audience, query: Query, limit: int) -> Hits:
@@ -39,8 +43,13 @@ def bears_on(found: Found) -> bool:
     return bool(found.keyword) or found.meaning >= LEAST_MEANING
 
 
-def _hit(found: Found) -> Hit:
+def _hit(found: Found, overruling: list[verified.Verified]) -> Hit:
     source, text = found.source, found.source.text or ""
+    over = [
+        each
+        for each in overruling
+        if each.overrules(source.id, (0, len(text))) and each.client in (None, found.client and found.client.id)
+    ]
     return Hit(
         id=source.id,
         ref=source.ref,
@@ -52,5 +61,6 @@ def _hit(found: Found) -> Hit:
         time=source.time if source.dated else None,
         subject=source.subject,
         excerpt=flat(text[slice(*found.span)]),
-        sources=[source.id],
+        sources=[source.id, *(each.source.id for each in over)],
+        overruled_by=[f"{each.question} {each.text}" for each in over],
     )

@@ -14,7 +14,7 @@ from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
 from journeyman.language.passages import flat
-from journeyman.memory.knowledge import lessons
+from journeyman.memory.knowledge import lessons, verified
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.memory.retrieval.neighbours import EARLIER, LATER, Neighbourhood
 from journeyman.org import places
@@ -26,13 +26,18 @@ from journeyman.policy.seeing import Audience
 
 Stored = Source | Record | Lesson
 LONGEST_TITLE = 120
-ARRIVALS = {"import": "An import", "mail": "Mail to a worker", "teams": "A Teams channel"}
+ARRIVALS = {
+    "import": "An import",
+    "mail": "Mail to a worker",
+    "teams": "A Teams channel",
+    "verified answer": "A verified answer",
+}
 ACTS = {
     "source.revise": "Edited",
     "item.confirm": "Confirmed by {who}",
     "record.approve": "Approved by {who} for {where}",
     "record.withdraw": "Approval withdrawn by {who} for {where}",
-    "lesson.correct": "Corrected by {who}",
+    "lesson.correct": "Reworded by {who}",
 }
 
 
@@ -136,6 +141,7 @@ class Provenance:
             *_linked("Evidence", self._sources(source.rests_on), earlier=True),
             *_linked("Earlier in its thread", self._sources(before), earlier=True),
             *_linked("Agrees with", known.visible(agreed.values()), earlier=True),
+            *_linked("Overruled by", [each.source for each in verified.overruling(tx, known, [source.id])]),
             *_linked("Noted as", sorted(known.visible(tx.find(Record, source=source.id)), key=lambda each: each.span)),
             *_linked("Learned as", [each for each in learned.values() if lessons.is_open(known, each)]),
             *_linked("Attachment", self._sources([each.id for each in attached if not each.quoted])),
@@ -150,6 +156,8 @@ class Provenance:
             if item.dated:
                 yield min(item.time, item.came_in), f"Written by {item.author_name}"
             yield item.came_in, "Came into memory"
+            for each in verified.overruling(self._tx, self._known, [item.id]):
+                yield each.answer.made, f"Overruled by {each.source.author_name}'s verified answer to “{each.question}”"
             if records := self._known.visible(self._tx.find(Record, source=item.id)):
                 yield min(each.address.time for each in records), "Read for records"
         else:

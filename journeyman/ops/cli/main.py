@@ -28,6 +28,7 @@ from journeyman.ops.cli import (
     sessions,
     signing_in,
     spaces,
+    teaching,
     tools,
     workers,
 )
@@ -37,7 +38,7 @@ SECTIONS = {
     "The server": (serving, doctor, operating),
     "People, places and signing in": (org, people, spaces, signing_in),
     "Workers": (workers, roles, mail, hand_overs, jobs, approvals, tools),
-    "Memory": (memory, knowledge, chat_models, connectors),
+    "Memory": (memory, knowledge, teaching, chat_models, connectors),
     "AI apps": (delegates, helper, sessions),
     "Oversight, forgetting and backups": (oversight, audit, erasure),
 }

@@ -73,7 +73,10 @@ def list_lessons(cli: Cli, worker: str) -> None:
 @command(lesson, "correct")
 def correct_lesson(cli: Cli, id: str, text: str) -> None:
     """Reword a lesson. It keeps its sources."""
-    cli.show(cli.api.send("PATCH", f"/lessons/{step(id)}", json={"text": text}), "The lesson is corrected.")
+    cli.show(
+        cli.api.send("PATCH", f"/lessons/{step(id)}", json={"text": text}),
+        "The lesson is reworded. To change what askers are told, use `journeyman answer set`.",
+    )
 
 
 @command(lesson, "remove")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+from journeyman.clock import duration
 from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, group, step
 from journeyman.ops.cli.display import counted, dollars
@@ -104,7 +105,9 @@ def _pack(pack: dict[str, Any]) -> str:
         "purpose": worker["purpose"],
         "since": pack["since"],
         "work": f"{counted(pack['requests'], 'request')} from {counted(pack['askers'], 'person', 'people')}: "
-        "{answered} answered with sources, {found_nothing} found nothing or not understood".format(**pack),
+        + _tally(pack),
+        "outcomes": [f"{count} {outcome}" for outcome, count in pack["outcomes"].items()],
+        "the_time_before": f"{counted(pack['before']['requests'], 'request')}: {_tally(pack['before'])}",
         "spend": f"{dollars(pack['spend'])}, and {dollars(pack['spend_before'])} the time before",
         "ratings": "{good_ratings} good, {bad_ratings} bad".format(**pack),
         "wrote_outside_to": [f"{email} ({count})" for email, count in pack["outsiders"].items()] + hidden or "nobody",
@@ -122,19 +125,32 @@ def _pack(pack: dict[str, Any]) -> str:
         [
             f"Review of {worker['name']} ({worker['state']})",
             display.fields(summary),
-            display.table(pack["weeks"], ["start", "requests", "calls", "spend"], ""),
+            display.table(
+                pack["weeks"], ["start", "requests", "resolved", "handed_over", "unanswered", "calls", "spend"], ""
+            ),
             *(display.wrapped(f"Lesson: {lesson}") for lesson in pack["lessons"]),
             *map(_sample, pack["samples"]),
             *[unseen] * bool(pack["other_replies"]),
+            *["To put one right: journeyman answer set QUESTION --text TEXT --place NAME --reply ID"]
+            * bool(pack["samples"]),
             f"To go on as before: journeyman review decide {shlex.quote(worker['name'])} --renew\n"
             "Or give --narrow, --hand-over, --pause or --retire.",
         ]
     )
 
 
+def _tally(tally: dict[str, Any]) -> str:
+    counts = "{resolved} resolved without a person, {handed_over} handed over, {unanswered} unanswered, {other} other"
+    seconds = tally["first_reply_seconds"]
+    return counts.format(**tally) + ("" if seconds is None else f". A first reply usually took {duration(seconds)}")
+
+
 def _sample(sample: dict[str, Any]) -> str:
     rating = sample["rating"]
     verdict = rating and f"{'good' if rating['good'] else 'bad'} {rating['comment']}"
-    heading = display.fields(sample | {"rating": verdict}, ["time", "client", "asker", "question", "rating"])
+    heading = display.fields(
+        sample | {"rating": verdict, "reply": sample["id"] + " (not sent)" * (not sample["sent"])},
+        ["reply", "time", "client", "asker", "question", "rating", "correction"],
+    )
     sources = (f"[{number}] {display.source_line(each)}" for number, each in enumerate(sample["sources"], 1))
     return f"{heading}\n" + display.wrapped("\n".join([sample["answer"], *sources]), "    ")

@@ -89,6 +89,6 @@ def _environment() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters.update(day=_day, moment=_moment, from_now=_from_now, money=_money, counted=_count)
-    environment.filters.update(sentence=_sentence)
+    environment.filters.update(sentence=_sentence, duration=clock.duration)
     environment.globals.update(asset=_asset, now=clock.now)
     return environment

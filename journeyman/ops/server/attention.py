@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from journeyman.clock import day
+from journeyman.graph.records.answers import VerifiedAnswer
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.mail import Quarantined
 from journeyman.graph.records.org import MEMBER_OF, Place
@@ -14,6 +15,9 @@ from journeyman.mailbox.hand_overs import tending
 from journeyman.memory.feeds import overview
 from journeyman.memory.knowledge import organizational
 from journeyman.memory.sessions import pool
+from journeyman.memory.verifying import listing as answer_listing
+from journeyman.memory.verifying import setting
+from journeyman.org import places
 from journeyman.org.budget import ledger
 from journeyman.org.workers import fleet, workers
 from journeyman.oversight import held_threads, reviews
@@ -21,6 +25,11 @@ from journeyman.policy.authority import Caller
 
 MOST_OF_A_KIND = 20
 MOST_WATCHED = 100
+ANSWER_NEEDS = {
+    "proposed": "An answer waits to be verified",
+    "doubted": "A newer source disagrees with a verified answer",
+    "due": "A verified answer is due for its check",
+}
 
 
 class Need(NamedTuple):
@@ -87,6 +96,19 @@ def _proposals(tx: Transaction, caller: Caller) -> Iterator[Need]:
             yield Need(words, "Three people have confirmed each.", "Approve", f"/knowledge/{place.id}")
 
 
+def _answers(tx: Transaction, caller: Caller) -> Iterator[Need]:
+    waiting = [*tx.find(VerifiedAnswer, state="proposed"), *tx.find(VerifiedAnswer, state="verified")]
+    is_due = (each for each in waiting if not (each.source and each.due) or each.doubted_by)
+    own = (each for each in is_due if caller.id in places.leads_of(tx, [each.place]))
+    for each in (
+        answer_listing.view(tx, caller, each)
+        for each in islice(own, MOST_OF_A_KIND)
+        if setting.is_open(tx, caller, each)
+    ):
+        if words := ANSWER_NEEDS.get(each.state):
+            yield Need(f"{words} in {each.place}", each.question, "Look", "/answers", each.state == "doubted")
+
+
 def _stuck_mail(tx: Transaction, caller: Caller) -> Iterator[Need]:
     if caller.admin and (
         count := tx.count(Quarantined) + tx.count(Outgoing, state="failed") + tx.count(Request, state="failed")
@@ -110,4 +132,4 @@ def _connectors(tx: Transaction, caller: Caller) -> Iterator[Need]:
         yield Need(words, "Linking one opens it to that place.", "Link", "/connectors/spaces?show=unlinked")
 
 
-FINDERS = (_hand_overs, _connectors, _pool, _drafts, _reviews, _own_workers, _held, _proposals, _stuck_mail)
+FINDERS = (_hand_overs, _connectors, _pool, _drafts, _reviews, _own_workers, _held, _proposals, _answers, _stuck_mail)

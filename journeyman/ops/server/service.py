@@ -87,7 +87,7 @@ class Service:
 
     @cached_property
     def timers(self) -> Timers:
-        return Timers(self.store, self.halt)
+        return Timers(self.store, self.halt, self.settings.chat_model)
 
     @cached_property
     def reading_uploads(self) -> asyncio.Lock:
@@ -120,7 +120,8 @@ class Service:
         with tracing.step("search", asked=question) as noted:
             answer = await self.gate.ask(session.bearer, question, client)
             noted |= {"verdict": answer.standing, "sources": [each.id for each in answer.sources]}
-        if answer.outcome == "ambiguous" or (chat := await self.chat_for(session, question)) is None:
+        is_settled = answer.outcome == "ambiguous" or any(each.verified for each in answer.sources)
+        if is_settled or (chat := await self.chat_for(session, question)) is None:
             return answer
         await chat.load()
         from journeyman.ops.server.direct_questions import DirectQuestion  # a server with no model never loads an agent

@@ -80,7 +80,7 @@ def _hand_over(turn: Turn, id: str, to: Worker, words: str, client: str | None, 
     circle = along == [turn.worker.id] and to.id in (*parent.along, turn.worker.id)
     enforce(verdict(DELEGATING, Delegation(len(parent.along), tx.count(Request, root=root), circle)))
     kept = {"ref", "sender", "verified", "venue", "conversation", "copied", "may_instruct", "offset", "read"}
-    kept |= {"tool_places"}
+    kept |= {"tool_places", "dry_run"}
     child = Request(
         **parent.model_dump(include=kept),
         id=id,

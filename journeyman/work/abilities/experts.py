@@ -9,6 +9,7 @@ from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.org import EVERYONE, Person
 from journeyman.language.messages import day, english, say
 from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.feedback import gaps
 from journeyman.mailbox.jobs import jobs
 from journeyman.memory.results import Expert, citation
 from journeyman.org import places
@@ -124,6 +125,7 @@ class PassOn(Ability):
             listens_in=thread.id,
             awaits=person.id,
         )
+        gaps.passed_on(tx, turn.conversation.id, self.question, person.id)
         jobs.write_to(tx, job, person.email, subject, thread)
         return Said(text=say("asking", name=person.name, day=day(due)), about=job.id)
 

@@ -5,15 +5,18 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
+from journeyman.graph.ids import name_key
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Source
-from journeyman.graph.records.org import Person, Place
+from journeyman.graph.records.org import EVERYONE, Person, Place
 from journeyman.graph.records.spaces import Space
+from journeyman.language.locale_files import any_of
 from journeyman.language.messages import english, say
 from journeyman.language.passages import flat, is_question, located
 from journeyman.language.questions import own_words
 from journeyman.language.terms import terms
 from journeyman.mailbox.conversations import conversations, named_clients
+from journeyman.mailbox.feedback import gaps
 from journeyman.memory.erasure import forgetting
 from journeyman.memory.knowledge import lessons
 from journeyman.memory.pipeline import teaching
@@ -39,6 +42,7 @@ class Remember(Ability):
     takes_the_rest: ClassVar = True
 
     text: str = Field(max_length=20_000, description="The asker's own words, exactly")
+    share_with: str = Field(default="", max_length=120, description="A place's name or 'everyone', if they said so")
 
     @classmethod
     def heard(cls, sentence: str, rest: str) -> Self | None:
@@ -52,7 +56,7 @@ class Remember(Ability):
         return cls(text=own_words(brief.text, brief.worker_name, brief.asker_name)[:20_000] or sentence)
 
     def proposal(self) -> str:
-        return say("propose_remember", text=self.text)
+        return say("propose_remember_for_others" if self.share_with else "propose_remember", text=self.text)
 
     def do(self, turn: Turn) -> Said:
         request = turn.request
@@ -71,6 +75,9 @@ class Remember(Ability):
             return Said(text=say("not_my_client"), about=note.id)
         who = say("for_recipients") if request.copied else say("for_you")
         shown = flat(text) if len(text) < 300 else f"{flat(text)[:280]}…"
+        if self.share_with and (place := _place_called(turn, self.share_with)) in _open_to(turn, note) and place:
+            shared = _share(turn, note, place)
+            return shared.model_copy(update={"text": f"{say('remembered_for_others', text=shown)} {shared.text}"})
         return with_offer_to_share(turn, note, say("remembered", who=who, text=shown))
 
 
@@ -89,15 +96,11 @@ class Share(Ability):
         note = turn.tx.get(Source, (turn.last_word and turn.last_word.about) or "")
         if note is None or note.author != turn.asker.id:
             raise Refused("nothing-to-share", say("nothing_to_share"), say("begin_with_remember"))
-        named = turn.tx.get(Place, self.place) or turn.place(self.place)
+        named = _place_called(turn, self.place)
         if named is None or named not in _open_to(turn, note):
             message = say("cannot_share_there")
             raise Refused("not-a-member", message, say("name_another_place"))
-        copy = teaching.share(turn.tx, turn.asker, note, named, turn.request.id)
-        if note.subject:
-            lesson = f"{turn.asker.name} could answer “{note.subject}”, and may know more of the kind."
-            lessons.learn(turn.tx, Caller("worker", turn.worker.id, ""), lesson, [copy.id], turn.request.id)
-        return Said(text=say("shared", place=named.name), carries=named.client, about=note.id)
+        return _share(turn, note, named)
 
 
 class Forget(Ability):
@@ -184,13 +187,33 @@ def keep(turn: Turn, subject: str, text: str, client: str | None, readers: tuple
 def with_offer_to_share(turn: Turn, note: Source, text: str, likely: Person | None = None) -> Said:
     """`likely` is someone whose places come first."""
     theirs = as_reader(turn.tx, likely).places if likely else frozenset()
-    open_to = sorted(_open_to(turn, note), key=lambda place: (place.id not in theirs, place.kind != "team", place.name))
+    open_to = sorted(
+        _open_to(turn, note),
+        key=lambda place: (place.id == EVERYONE, place.id not in theirs, place.kind != "team", place.name),
+    )
     client = turn.tx.need(Space, note.space).client
     if not open_to:
         return Said(text=text, about=note.id, carries=client)
     other = say("or_share_with", place=open_to[1].name) if open_to[1:] else ""
     text += say("offer_share", place=open_to[0].name, other=other)
     return Said(text=text, offer=Share(place=open_to[0].id).call(), about=note.id, carries=client)
+
+
+def _share(turn: Turn, note: Source, place: Place) -> Said:
+    copy = teaching.share(turn.tx, turn.asker, note, place, turn.request.id)
+    teaching.open_to_its_worker(turn.tx, copy, turn.worker, turn.asker.id)
+    if note.subject:
+        lesson = f"{turn.asker.name} could answer “{note.subject}”, and may know more of the kind."
+        lessons.learn(turn.tx, Caller("worker", turn.worker.id, ""), lesson, [copy.id], turn.request.id)
+        gaps.close_passed_on(turn.tx, turn.asker.id, note.subject)
+    text = say("shared_with_everyone" if place.id == EVERYONE else "shared", place=place.name)
+    return Said(text=text, carries=place.client, about=note.id)
+
+
+def _place_called(turn: Turn, name: str) -> Place | None:
+    org = turn.tx.need(Place, EVERYONE)
+    is_the_org = name_key(name) == org.key or re.fullmatch(any_of("everyone"), name)
+    return turn.tx.get(Place, name) or turn.place(name) or (org if is_the_org else None)
 
 
 def _open_to(turn: Turn, note: Source) -> list[Place]:
@@ -200,6 +223,7 @@ def _open_to(turn: Turn, note: Source) -> list[Place]:
         return []
     return [
         place
-        for place in turn.tx.get_many(Place, turn.audience.readers[0].places).values()
-        if place.client == client and turn.asker.id in places.holding(turn.tx, [place.id], "member", "lead")
+        for place in turn.tx.get_many(Place, {EVERYONE, *turn.audience.readers[0].places}).values()
+        if place.client == client
+        if place.id == EVERYONE or turn.asker.id in places.holding(turn.tx, [place.id], "member", "lead")
     ]

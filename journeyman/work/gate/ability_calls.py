@@ -79,6 +79,8 @@ def act(tx: Transaction, caller: Caller, lease: Lease, usage: AbilityUse, memory
         if (said := ability.do(turn)) and said.tool_places:
             note_tools(tx, turn.request.id, said.tool_places)
         return _with_client(tx, said)
+    if turn.request.dry_run:
+        return Said(text=say("dry_run", proposal=ability.proposal()), private=True, outcome="done")
     step = steps.id_for(turn.request, ability.call().model_dump())
     if usage.by_model and needs_a_yes(use) and steps.recall(tx, step) is None:
         return ability.offered().model_copy(update={"basis": turn.request.read, "carries": turn.request.carries})
@@ -111,7 +113,7 @@ def follow_up(tx: Transaction, caller: Caller, lease: Lease, message: FollowUp, 
         steps.record(tx, step, turn.request, "answer", said.model_dump_json())
         return said
     offered = offers.open_to(tx, turn.request)
-    if offered and offered.conversation != turn.request.conversation:
+    if offered and offered.conversation not in (None, turn.request.conversation):
         offers.move_to(tx, turn.request, offered)
         turn = replace(turn_for(tx, caller, lease, alone=True), memory=memory, time_meant=message.time_meant)
     if offered is None or offered.offer is None or not message.agrees:

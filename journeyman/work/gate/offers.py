@@ -7,6 +7,7 @@ from journeyman.graph.ids import name_key
 from journeyman.graph.records.conversations import Conversation, Outgoing, Request
 from journeyman.graph.store import Between, OneOf, Transaction
 from journeyman.mailbox.conversations import conversations
+from journeyman.mailbox.feedback import answer_notices
 from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.reading import subjects
 from journeyman.org.access.readers import reader_at
@@ -19,6 +20,9 @@ def open_to(tx: Transaction, request: Request) -> Outgoing | None:
     """Return the worker's last message here, if it made an offer to this very sender."""
     if not request.may_instruct or request.parent or request.overheard:
         return None
+    notice = None if request.venue else answer_notices.replied_to(tx, request)
+    if notice and notice.offer and request.parents[-1:] == (notice.ref,):
+        return notice
     if (last := conversations.last_word(tx, request)) is None:
         return None if request.parents or request.venue or request.job else _only_one(tx, request)
     if request.parents[-1:] not in ((), (last.ref,)):  # a yes to an older message

@@ -22,6 +22,7 @@ from journeyman.org.workers import leases, worker_state
 from journeyman.org.workers.workers import display_name
 from journeyman.outcomes import Refused
 from journeyman.policy.authority import Caller, is_a
+from journeyman.policy.autonomy import tool_needs_approval
 from journeyman.policy.seeing import Audience
 from journeyman.policy.tool_use import CALLING, HAVING, Outflow, Reach
 from journeyman.policy.verdict import enforce, verdict
@@ -135,6 +136,8 @@ def _queue(turn: Turn, id: str, grant: Grant, arguments: str) -> Said:
     if len(arguments) > LONGEST_ARGUMENTS:
         raise Refused("bad-input", f"The arguments are over {LONGEST_ARGUMENTS} characters.", "Shorten them.")
     enforce(verdict(CALLING, _outflow(turn, grant, arguments)))
+    if request.dry_run and (grant.changes_things or tool_needs_approval(turn.worker.autonomy, False)):
+        return Said(text="The call was not made, since this is only a dry run.")
     label = f"{grant.tool.name} of {tx.need(ToolServer, grant.server).name}"
     walled = request.but(carries=grant.client)
     match approvals.for_tool(tx, turn.worker, walled, id, label, arguments, grant.changes_things):

@@ -2,12 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
-from journeyman.graph.records.conversations import Room
+from journeyman.graph.records.conversations import AskedQuestion, Outcome, Room
 from journeyman.language.locale_files import any_of
 from journeyman.language.passages import is_question
-from journeyman.language.questions import completed, leans_back, own_subject, parts_of, said_in, speaks_of_someone
+from journeyman.language.questions import (
+    completed,
+    leans_back,
+    own_subject,
+    parts_of,
+    said_in,
+    speaks_of_someone,
+    standing_alone,
+)
 from journeyman.language.terms import as_written, terms
 from journeyman.memory.results import Answer, Asked
 from journeyman.org.auth.actor_credential import ActorCredential
@@ -53,6 +61,17 @@ def questions_in(brief: Brief, sentences: Sequence[Sentence]) -> list[Asked]:
             )
             before = [whole]
     return [each._replace(one_of_several=len(found) > 1) for each in found[:MOST_QUESTIONS]]
+
+
+def as_fared(questions: Sequence[Asked], answers: Answers, otherwise: Outcome) -> list[AskedQuestion]:
+    """Give each question in words that stand alone, with its best answer's outcome, or else the whole reply's."""
+    found = []
+    for asked in questions:
+        outcomes = [answer.standing for question, answer in answers if question == asked.question]
+        around = " ".join(each if each[-1] in ".!?" else f"{each}." for each in (asked.subject, *asked.beside) if each)
+        outcome = min(outcomes, key=get_args(Outcome).index, default="empty" if answers else otherwise)
+        found.append(AskedQuestion(text=standing_alone(asked.question, around)[-LONGEST_QUESTION:], outcome=outcome))
+    return found
 
 
 def _without_aside(sentence: Sentence, brief: Brief) -> list[Sentence]:

@@ -4,10 +4,12 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.traces import TraceStep
 from journeyman.inference.chat_failures import ModelDown, ModelFailure
 from journeyman.language import locale_files
 from journeyman.language.detection import ENGLISH_PLEASE, language_of, language_to_reply_in
+from journeyman.language.figures import figures_in
 from journeyman.language.messages import say, speaking
 from journeyman.language.questions import addressed_part, choice_in, own_subject, own_words, yes_or_no
 from journeyman.memory.metering import MeteredChat
@@ -21,11 +23,19 @@ from journeyman.work.abilities.tracking import RaiseTask
 from journeyman.work.abilities.updating import UpdateAction
 from journeyman.work.ability import Ability, Said, every_ability
 from journeyman.work.messages import Brief, Draft
-from journeyman.work.worker import action_news, directory_questions, handed_over, new_times, reply_text, triage
+from journeyman.work.worker import (
+    action_news,
+    directory_questions,
+    handed_over,
+    new_times,
+    reply_text,
+    teaching,
+    triage,
+)
 from journeyman.work.worker.ability_client import AbilityClient, PutAside, as_words
 from journeyman.work.worker.citation_checks import agrees
 from journeyman.work.worker.hints import opens_a_question
-from journeyman.work.worker.lookup import Answers, Lookup, questions_in
+from journeyman.work.worker.lookup import Answers, Lookup, as_fared, questions_in
 from journeyman.work.worker.reading import MessageReading
 from journeyman.work.worker.recognising import (
     COURTESY,
@@ -43,6 +53,7 @@ if TYPE_CHECKING:  # a worker's process stays small by not loading the gate's ow
     from journeyman.work.gate.interfaces.workers import WorkerGate
 
 log = logging.getLogger(__name__)
+NO_ANSWER = ("empty", "unsure")
 NEWS = range(25, 1000)
 """The lengths of a statement that is worth offering to remember."""
 
@@ -137,6 +148,8 @@ class WorkerLoop:
             done, left = await action_news.take(self._abilities, self._reading(brief, sentences), sentences)
             if done:
                 return await self._with_built_in_models(brief, left, done)
+        if correction := await teaching.correction_in(self._models, self._credential, brief, sentences):
+            return reply_text.drafts(brief, [], [], await self._do(brief, correction, None))
         # An ability's exact phrase is a command, and thanks need no reply.
         if self._chat and not all(each.ability or (each.label == COURTESY and each.sure) for each in sentences):
             return await self._reason(self._chat, brief, sentences)
@@ -181,6 +194,7 @@ class WorkerLoop:
                 ability, sure = (
                     (sentence.ability, True) if sentence.ability else await kind.worked_out(reading, sentence.text)
                 )
+                ability = ability and await teaching.completed(self._models, self._credential, brief, ability)
             except Refused as refusal:
                 ability, sure, parts = None, True, [as_words(refusal)]
             if ability in used or (ability and any(_is_the_same_job(brief, ability, each) for each in used)):
@@ -273,6 +287,8 @@ class WorkerLoop:
             note = Said(text=f"{failure} {say('quoted_only')}", outcome="not-understood")
             needs_a_note = brief.may_instruct and any(each.label in (QUESTION, ORDER, REMARK) for each in left)
             return await self._with_built_in_models(brief, left, [*[note] * needs_a_note, *done])
+        if not all(_gives(reply, each) for each in loop.verified):
+            return await self._answer(brief, questions, None, done)
         if not (loop.called_a_tool or await self._bears_out(brief, sentences, reply)):
             return await self._with_built_in_models(brief, sentences, [])
         if reply.outcome in ("empty", "unsure") and len(questions) == 1 and not done:
@@ -320,10 +336,14 @@ class WorkerLoop:
         if brief.others_read:
             private, _ = await self._lookup.ask_all(brief, "asker", questions, client)
         elif brief.one_to_one and not any(each.offer for each in done):
-            for question in [question for question, answer in shared if answer.outcome == "empty"][:1]:
+            for question in [each.text for each in as_fared(questions, shared, "done") if each.outcome in NO_ANSWER][
+                :1
+            ]:
                 offer = await self._abilities.use(brief, "everyone", FindSomeone(question=question).call())
                 done = [*done, offer] if offer and offer.offer else done
-        return reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
+        drafts = reply_text.drafts(brief, shared, [each for each in private if each[1].standing != "empty"], done)
+        asked = as_fared(questions, [*shared, *private], next((each.outcome for each in drafts), "done"))
+        return [each._replace(questions=asked) for each in drafts[:1]] + drafts[1:]
 
 
 def _asks_for_something(sentences: list[Sentence]) -> bool:
@@ -340,6 +360,12 @@ def _within_role(brief: Brief, sentence: Sentence) -> Sentence:
     if kind is None or brief.has(sentence.label):
         return sentence
     return Sentence(sentence.text, QUESTION if kind.effect == "looks" else ORDER, sentence.sure)
+
+
+def _gives(reply: Said, verified: Citation) -> bool:
+    """Tell whether a chat model's reply stands by a verified answer, and has its figures."""
+    is_cited = reply.outcome == "answered" and any(each.id == verified.id for each in reply.citations)
+    return is_cited and figures_in(verified.quote).keys() <= figures_in(reply.text).keys()
 
 
 def _needs_a_chat_model(sentences: list[Sentence]) -> bool:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import ModelRequestParameters
 
-from journeyman.graph.records.conversations import Call
+from journeyman.graph.records.conversations import Call, Citation
 from journeyman.memory.metering import MeteredChat
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.retry import retry_until_available
@@ -47,6 +47,8 @@ class ToolLoop:
         given += [brief.worker_name.title(), in_words(brief.written), *brief.places]
         self._run = AgentRun(self._respond, ShownToModel("\n".join(given), brief.language), chat.longest_prompt)
         self._steps = 0
+        self.verified: list[Citation] = []
+        """The verified answers to the message's questions, which the reply must give."""
         self.for_the_asker: list[Said] = []
         """What abilities said of the asker's own affairs. The model never sees it, so it can't tell the room."""
 
@@ -86,8 +88,9 @@ class ToolLoop:
             thread = await self._abilities.use_for_model(brief, Open(item="thread").call())
             found["thread_so_far"] = self._run.read(thread)
         for number, each in enumerate(asked):
-            query = " ".join(filter(None, [each.subject, *each.beside, each.question]))[-1000:]
+            query = "\n\n".join(filter(None, [each.subject, *each.beside, each.question]))[-1000:]
             passages = await self._abilities.use_for_model(brief, Search(query=query).call())
+            self.verified += [source for source in (passages.citations if passages else ()) if source.verified]
             found["passages" + f"_{number + 1}" * bool(number)] = self._run.read(passages, is_result=False)
         return found
 
