@@ -40,7 +40,7 @@ def rows_in(text: str, names: Iterable[str], *, groups: Iterable[str] | None = N
         for name in groups:
             spelled = rf"(?i:the )?\b(?{'i' if terms(name) else '-i'}:{re.escape(name)})(?i: team)?\b"
             found += [Row([name], *each.span()) for each in re.finditer(spelled, text)]
-        found += [Row([EVERYONE], *each.span()) for each in re.finditer(rf"\b{any_of('everyone')}", text)]
+        found += [Row([EVERYONE], *each.span()) for each in re.finditer(rf"\b{any_of('the_others')}", text)]
     rows: list[Row] = []
     for row in sorted(found, key=lambda each: (each.start, -each.end)):
         if rows and row.start < rows[-1].end:

@@ -62,6 +62,7 @@ def of(tx: Transaction, worker: Worker, period: Between) -> list[Ended]:
     """List the requests of a period. A job's run, a dry run and mail that asked the worker nothing are none."""
     arrived = tx.find(Request, worker=worker.id, stored=period)
     asked = [each for each in arrived if (each.state != "ignored" or each.pace) and not (each.job or each.dry_run)]
+    asked = [each for each in asked if not each.overheard]
     since, replies, left = Between(after=period.after), defaultdict(list), dict[str, datetime]()
     for reply in tx.find(Outgoing, worker=worker.id, made=since, order="made"):
         if reply.kind == "reply" and not reply.unasked:

@@ -108,6 +108,8 @@ def test_the_demo_connects_to_nothing_off_loopback(demo):
     before, after = demo.said.partition("A correction.")[2].split(f"{company.at('bo')} →")
     assert "20th" in before and "15th" in after and "Verified by Mia" in after and "20th" not in after
 
+    chased, told = demo.said.partition("A chase.")[2].split("Di hears of it")
+    assert "Count the blue pallets (Cy Navarro, due" in chased and "(Cy Navarro, done)" in told
     if demo.trace is None:
         missing("strace with network namespaces", "on Linux, run `apt-get install strace iproute2`")
     calls = demo.trace.read_text(errors="replace")

@@ -35,7 +35,7 @@ def calendar_of(message):
         ("Remind me and Lee in 2 days to lock the gate", {"di", "lee"}),
         ("Remind Bo in 2 days to lock the gate", {"bo"}),
         ("Remind the Ops team in 2 days to lock the gate", {"bo", "cy"}),
-        ("Erinnere Bo in 2 Tagen an the gate", {"bo"}),
+        ("Erinnere bitte Bo in 2 Tagen an das Schloss von „the gate“", {"bo"}),
         ("Remind me in 2 days to show Bo the gate", {"di"}),
         ("Remind Bo and Zed in 2 days to lock the gate", set()),
         ("Remind Bo and Cy in 2 days to lock Northwind's gate", set()),

@@ -6,8 +6,10 @@ from collections import Counter
 import pytest
 
 from harness.office import Office, at, letter, text_of
+from journeyman import clock
 from journeyman.mailbox.conversations import ratings
 from journeyman.mailbox.feedback import gaps
+from journeyman.mailbox.jobs import jobs
 from journeyman.mailbox.reading.parsing import parse
 from journeyman.memory.verifying import setting
 from journeyman.org import places
@@ -263,3 +265,59 @@ async def test_complaints_gaps_and_corrections_reach_nobody_outside_the_walls(st
             seen[told] += 1
     office.indexes.close()
     assert seen[True] and seen[False], "The seed must try both sides."
+
+
+ERRANDS = {
+    "action": "Track these:\n- {to}: paint the {words} by tomorrow",
+    "handed on": "Track these:\n- me: paint the {words} by tomorrow",
+    "reminder": "Remind {to} tomorrow to paint the {words}",
+    "message": "Pass this on to {to}: the {words} is painted.",
+    "question": "Ask {to} whether the {words} is painted.",
+    "invitation": 'Send {to} a calendar invitation for tomorrow at 10:00 called "The {words}"',
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_an_errand_reaches_its_recipient_and_nobody_outside_the_wall(store, tmp_path, seed):
+    """Memberships change between the request, the draft and the send, and before each later reminder or chase."""
+    dice, seen = random.Random(seed), Counter()
+    world = World(dice)
+    world.notes = []
+    office = await Office(store, tmp_path).open()
+    await build(office, world)
+    clients, marks, day = {name: client for name, client in world.client_of.items() if client}, {}, 0
+
+    def inside(client, *people):
+        return all(client is None or client in world.assigned(each) for each in people)
+
+    async def send():
+        office.posted.clear()
+        await office.settle()
+        for mark, (client, asker, recipient) in marks.items():
+            for who in (each for each in {*PEOPLE, LEAD} - {asker} if mark in office.told(each).lower()):
+                assert who == recipient and inside(client, who, WORKER), f"leak to {who}"
+                heard.add(mark)
+
+    heard = set()
+    for kind in dice.sample([*ERRANDS] * 3, 3 * len(ERRANDS)):
+        (asker, recipient), name = dice.sample(PEOPLE, 2), dice.choice([*clients, None])
+        mark, client = "".join(dice.choices("bcdfgkmnprtvz", k=9)), clients.get(name)
+        marks[mark], is_owed = (client, asker, recipient), inside(client, asker, recipient, WORKER)
+        await office.mail(asker, "wren", ERRANDS[kind].format(to=recipient, words=f"{name or 'big'} {mark}"))
+        if kind == "handed on":
+            await office.work()
+            await office.mail(asker, "wren", f"Reassign the {mark} action to {recipient}.")
+        for step in ("drafted", "due"):
+            await office.work()
+            if name and dice.random() < 0.3:
+                await change_a_membership(office, world, dice, [asker, recipient], {"place": name})
+                is_owed = False
+            await send()
+            if step == "drafted":
+                clock.set_ahead(day := day + 2)
+                await office.catalog.write(jobs.run_due)
+        assert mark in heard or not is_owed, f"{kind} was withheld"
+        seen[bool(client), mark in heard] += 1
+    office.indexes.close()
+    clock.set_ahead(0)
+    assert seen[True, True] and seen[True, False], "The seed must try both sides."

@@ -76,8 +76,13 @@ def _deadline(text: str, today: date, language: str) -> Deadline | None:
 
 
 def _phrases(words: Sequence[Word]) -> list[Phrase]:
-    """Add "by 8th", which is a date only after a word such as "by"."""
-    phrases = phrases_in(words)
+    """Read "by 8th" as a date, and "Tuesday to Thursday" as the day that it moves to."""
+    phrases = [
+        Phrase(each.after - 1, each.after, {"weekday": each.fields["on_days"][-1]})
+        if "on_days" in each.fields and words[each.first].is_a("weekday")
+        else each
+        for each in phrases_in(words)
+    ]
     taken = {at for each in phrases for at in range(each.first, each.after)}
     bare = [
         Phrase(at, at + 2, {"date": (None, None, words[at].kinds["number"]), "weak": True})

@@ -115,6 +115,7 @@
     - {by: di, subject: Late lorry, text: "Between which hours does our permit allow deliveries?", answer: "06:00 and 22:00"}
     - {by: ada, subject: Weekly digest, text: Send me the digest for Operations every Monday, answer: every Monday}
     - {by: ada, subject: Course, text: Remind me in 3 days to book Bo and Cy on the forklift course., answer: "I'll remind you"}
+    - {by: di, subject: Pallet count, text: Add an action for Cy to count the blue pallets by tomorrow., answer: "I'm tracking these"}
     - {by: mia, subject: Grit, text: Remind me in 12 days to check the stock of grit., answer: "I'll remind you"}
 # A week's digest is drawn as the clock enters the week, so this stop brings in what today's digest tells of.
 3:

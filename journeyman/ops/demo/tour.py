@@ -67,13 +67,14 @@ class _Tour:
         self._await_reply(eli, question)
         self._hand_over()
         self._correct()
+        self._chase()
 
     def _hand_over(self) -> None:
         self._say("\n4. A hand-over. A client reports an outage, and Wren fetches a person at once.")
         outage = "The cold room at your dock has failed, and our vaccines are warming up. Please act now!"
         self._await_reply(*self._ask("nia@northwind.example", "Cold room", outage))
         di = TrialMailClient(self._server.post_office, at("di"))
-        notice = self._server.until(lambda: [each for each in map(as_fields, di.mail()) if outage in each["text"]])[0]
+        notice = self._server.until(lambda: _with_words(di, outage))[0]
         self._say(f"\n   Di leads Northwind's project, and gets this: {notice['subject']}")
         self._show(notice["text"])
 
@@ -83,6 +84,17 @@ class _Tour:
         for words in ("That's out of date. Payroll now needs them by the 15th of the month.", "Yes"):
             self._await_reply(*self._ask("mia", "Re: Overtime", words, self.exchanges[-1]["reply"]["message_id"]))
         self._await_reply(*self._ask("bo", "Claims", "What is the deadline for overtime claims?"))
+
+    def _chase(self) -> None:
+        self._say(
+            "\n6. A chase. A week ago, Di had Wren track an action of Cy's. It is late, so Wren has written to Cy."
+        )
+        cy, di = (TrialMailClient(self._server.post_office, at(name)) for name in ("cy", "di"))
+        chase = self._server.until(lambda: _with_words(cy, "its date has passed"))[-1]
+        self._show(chase["text"])
+        self._await_reply(*self._ask("cy", f"Re: {chase['subject']}", "Done, there are 212.", chase["message_id"]))
+        self._say("\n   Di hears of it:")
+        self._show(self._server.until(lambda: _with_words(di, "there are 212"))[0]["text"])
 
     def _ask(self, name: str, subject: str, text: str, answering: str | None = None) -> tuple[TrialMailClient, str]:
         self._say(f"\n   {at(name)} → {at('wren')}: {text}")
@@ -99,6 +111,10 @@ class _Tour:
 
     def _from_wren(self, writer: TrialMailClient, question: str) -> list[dict[str, str]]:
         return [reply for reply in map(as_fields, writer.replies_to(question)) if at("wren") in reply["from"]]
+
+
+def _with_words(reader: TrialMailClient, words: str) -> list[dict[str, str]]:
+    return [each for each in map(as_fields, reader.mail()) if words in each["text"]]
 
 
 def _invitation(home: Home, office: dict[str, Any], link: str) -> str:

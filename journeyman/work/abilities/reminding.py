@@ -14,11 +14,12 @@ from journeyman.language import recurrence
 from journeyman.language.detection import known_language_of
 from journeyman.language.locale_files import any_of, load
 from journeyman.language.messages import day, day_and_time, english, say
-from journeyman.language.names import ME
+from journeyman.language.names import ME, Row
 from journeyman.language.questions import own_subject, said_in
 from journeyman.language.recurrence import Schedule
 from journeyman.language.terms import terms
 from journeyman.language.times.choosing import Chosen, Unclear, choose
+from journeyman.language.times.grammar import phrases_in
 from journeyman.language.times.schedule import schedule_in
 from journeyman.language.times.words import words_of
 from journeyman.org.people import directory
@@ -45,36 +46,18 @@ class Remind(Ability):
     async def worked_out(cls, reading: Reading, sentence: str) -> Understood:
         """Where it is for others, read the sentence as if it were for the asker, and add their names."""
         brief = reading.brief
-        own = _read(sentence, brief.language)
-        is_for_others, has_me = bool(own and own.is_for_others), re.search(rf"\b{any_of('me')}|ame\b", sentence)
-        rows = await recipients.named_in(reading, sentence) if is_for_others or not has_me else []
-        row = next(iter(rows), None)
-        verb = next((each for each in words_of(sentence, brief.language) if each.is_a("asking")), None)
-        if is_for_others and verb:
-            row = next((each for each in rows if each.start >= verb.end), None)
-            if not (row and row.others and len(sentence[verb.end : row.start].split()) < 2):
-                row = await recipients.addressed_in(reading, sentence)
-        between = (
-            sentence[min(row.end, verb.end) : max(row.start, verb.start)].split() if row and verb else ["", "", ""]
-        )
-        if not (
-            row and row.others and (is_for_others or (row.start and len(between) in (1, 2) and ":" not in between[0]))
-        ):
+        row, is_clear = await _others_reminded(reading, sentence)
+        if row is None:
             return Understood(cls.guessed(brief, sentence))
-        start = row.start - len(found[0]) if (found := re.search(r"\b[aà] $", sentence[: row.start])) else row.start
-        as_own = f"{sentence[:start]}{load(brief.language, 'requests')['me'].split()[0]}{sentence[row.end :]}"
-        text = " ".join(
-            as_own if each == sentence else each for each in said_in(brief.text, brief.worker_name, brief.asker_name)
-        )
+        before, me = re.sub(r"\b[aà] $", "", sentence[: row.start]), load(brief.language, "requests")["me"].split()[0]
+        as_own, said = f"{before}{me}{sentence[row.end :]}", said_in(brief.text, brief.worker_name, brief.asker_name)
+        text = " ".join(as_own if each == sentence else each for each in said)
         remind = cls.guessed(brief._replace(text=text), as_own, for_others=True)
-        if not (own and own.fields) and (
-            matter := re.search(rf"\b(?:{any_of('about')}|{any_of('to')}|{any_of('that')}) .+", sentence[row.end :])
-        ):
-            # Other sentences are the asker's reasons, which aren't for the one who is reminded.
-            remind = remind.model_copy(update={"what": matter[0].rstrip(".?! ")[:LONGEST]})
-        return Understood(
-            remind.model_copy(update={"who": row.names[:25]}), is_for_others or bool(verb and row.end <= verb.start)
-        )
+        own = _read(as_own, brief.language)
+        matter = re.search(rf"\b(?:{any_of('about')}|{any_of('to')}|{any_of('that')}) .+", sentence[row.end :])
+        # Other sentences may be the asker's reasons, which aren't for the one who is reminded.
+        what = matter[0].rstrip(".?! ")[:LONGEST] if matter and not (own and own.fields) else remind.what
+        return Understood(cls(when=remind.when, what=what, who=row.names[:25]), is_clear)
 
     @classmethod
     def guessed(cls, brief: Brief, sentence: str, *, for_others: bool = False) -> Self:
@@ -104,7 +87,9 @@ class Remind(Ability):
     def proposal(self) -> str:
         if self.who:
             names = errands.joined(say("you") if each == ME else each for each in self.who)
-            return say("propose_remind_others", names=names, when=self.when, what=self.what)
+            words = words_of(self.when, known_language_of(self.when))
+            when = " ".join(self.when[words[e.first].start : words[e.after - 1].end] for e in phrases_in(words))
+            return say("propose_remind_others", names=names, when=when or say("now"), what=self.what)
         return (
             say("propose_reminder", when=self.when)
             if self.what in self.when
@@ -204,6 +189,28 @@ class RemindOthers(Ability):
             return own.when_due(turn, job)
         turn.repeat(job)
         return None
+
+
+async def _others_reminded(reading: Reading, sentence: str) -> tuple[Row | None, bool]:
+    """Find whom the sentence asks to remind, if that isn't the asker alone, and tell whether that is clear."""
+    language = reading.brief.language
+    own, verb = _read(sentence, language), next((e for e in words_of(sentence, language) if e.is_a("asking")), None)
+    if own and own.is_for_others and verb:
+        rows = await recipients.named_in(reading, sentence)
+        row = next((each for each in rows if each.start >= verb.end), None)
+        follows = row and row.others and len(sentence[verb.end : row.start].split()) < 2
+        return row if follows else await recipients.addressed_in(reading, sentence), True
+    if re.search(rf"\b{any_of('me')}|ame\b", sentence):  # Spanish joins "me" to the verb
+        return None, True
+    row = next(iter(await recipients.named_in(reading, sentence)), None)
+    if not (row and row.start):
+        return None, True
+    # The name stands close to the verb, as in "send Bo a reminder" and "a reminder for Bo".
+    between = sentence[min(row.end, verb.end) : max(row.start, verb.start)] if verb else sentence[: row.start]
+    # In German, "erinnere an Bo" makes Bo the matter.
+    is_close = len(between.split()) in (1, 2) and not any(e.is_a("matter") for e in words_of(between, language))
+    is_clear = bool(verb and (row.end <= verb.start or verb.is_a("reminding")))
+    return row if is_close else None, is_clear
 
 
 def _read(sentence: str, language: str) -> Chosen | None:

@@ -127,7 +127,9 @@ class UpdateAction(Ability):
         if named:
             return named, is_clear
         is_all = bool(re.search(rf"\b{any_of('both')}", self.which)) and len(terms(topic)) < 2
-        is_reply = bool(turn.last_word and turn.last_word.for_colleagues and not turn.request.venue)
+        # In "Ordered, the shop delivers on Monday", the words that follow the news name no other matter.
+        opens_bare = set(terms(re.split(r"[,.;:!]| [-–—] ", self.which)[0])).isdisjoint(terms(topic))
+        is_reply = bool(opens_bare and turn.last_word and turn.last_word.for_colleagues)
         mine = [each for each in here if each.now.owner == turn.asker.id]
         if mine or (here and not (self.in_passing and terms(topic))):
             return mine or here, (len(mine or here) == 1 or is_all) and (is_reply or not terms(topic))

@@ -83,7 +83,8 @@ def _as_judged(words: str, names: list[str], titles: list[str]) -> str:
     """Put a stand-in for each name and for the words of an action, which would otherwise be read for their meaning."""
     for row in reversed([each for each in rows_in(words, names) if each.others]):
         words = f"{words[: row.start]}Tom{words[row.end :]}"
-    masked = re.sub(r"[^\W_]+", lambda word: ANY_ACTION if _titles_in(word[0], titles) else word[0], words)
+    matters = [title.partition(" ")[2] or title for title in titles]  # the first word says what is done to it
+    masked = re.sub(r"[^\W_]+", lambda word: ANY_ACTION if _titles_in(word[0], matters) else word[0], words)
     return re.sub(rf"{ANY_ACTION}(?:[ -]{ANY_ACTION})+", ANY_ACTION, masked)
 
 

@@ -42,7 +42,7 @@ def submit(
             traces.keep_for_dry_run(tx, request, trace)
         return None
     if request.overheard and not drafts:  # it is kept no more than any other mail that the worker is copied on
-        holds.drop(tx, [request], "only-copied")
+        holds.drop(tx, [request.but(pace=None)], "only-copied")
         return None
     questions = [each for draft in drafts for each in draft.questions]
     is_about_a_file = any(each.name != QUOTED for each in request.enclosed)

@@ -24,7 +24,7 @@ async def take(
     brief = reading.brief
     if not brief.has_actions or any(each.label == Track.name() and each.sure for each in sentences):
         return [], sentences
-    may_complete = not any(map(_asks_for_another, sentences))
+    may_complete = not any(_asks_for_another(each) and len(each.text.split()) > SHORT // 2 for each in sentences)
     if (
         may_complete
         and (whole := await _completed(reading))
@@ -81,7 +81,9 @@ async def _completed(reading: Reading) -> UpdateAction | None:
         named = progress.others_in(words, (await reading.surroundings()).names, brief.asker_name)
         missing = {"due": deadline.day} if deadline and deadline.day else {}
         missing |= {"owner": named[0]} if len(named) == 1 and asked.lacks == "name" else {}
-    elif not (is_question(words) or await progress.news_in(reading, [words])):
+    elif not (
+        is_question(words) or any(each.sure and each.is_whole for each in await progress.news_in(reading, [words]))
+    ):
         missing = {"which": words, "topic": re.sub(rf"\b{any_of('both')}.*", "", words), "beside": words}
     return asked.model_copy(update=missing | {"lacks": None, "sure": True}) if missing else None
 

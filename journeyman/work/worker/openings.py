@@ -11,7 +11,7 @@ TRACK, ASK_PEOPLE, PASS_MESSAGE, OTHER = "track", "ask_people", "pass_message", 
 CLEAR = 0.6
 """The score at which the opening decides."""
 MOST_WORDS = 6
-_NAME = r"[^\W\d_a-zà-ÿ][^\W\d_A-Z]+"
+_NAME = r"(?:[\w.+-]{1,64}@[\w.-]{0,200}\w|[^\W\d_a-zà-ÿ][^\W\d_A-Z]+)"
 _NAMES = re.compile(rf"(?<= ){_NAME}(?:(?:,? {any_of('and')} |, | & | ){_NAME})*(?![\w'’])(?=(,? [\w'’]+|:)?)")
 
 
@@ -29,13 +29,13 @@ def lead_in(sentence: str) -> str:
 
 
 def decided_by(scores: dict[str, float]) -> str | None:
-    return next((label for label in (ASK_PEOPLE, PASS_MESSAGE) if scores[label] >= CLEAR), None)
+    return next((label for label in (TRACK, ASK_PEOPLE, PASS_MESSAGE) if scores[label] >= CLEAR), None)
 
 
 @cache
 def opening_examples() -> Examples:
     """Take the openings of the abilities' own examples."""
-    found: dict[str, dict[str, None]] = {ASK_PEOPLE: {}, PASS_MESSAGE: {}, OTHER: {}}
+    found: dict[str, dict[str, None]] = {TRACK: {}, ASK_PEOPLE: {}, PASS_MESSAGE: {}, OTHER: {}}
     for label, sentences in ability_examples().items():
         found[label if label in found else OTHER] |= dict.fromkeys(filter(None, map(opening_of, sentences)))
     return Examples({label: list(some) for label, some in found.items()})

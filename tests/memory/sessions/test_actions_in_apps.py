@@ -22,5 +22,5 @@ async def test_an_apps_task_is_in_the_report_and_is_closed_by_mail(firm, di):
     [late] = await firm.exchange("cy", "What is overdue on Ops?")
     assert "Oil the gate (Bo Tester, due Wednesday 4 March 2020)" in plain(late)
     await firm.exchange("bo", "I have oiled the gate.")
-    versions = (await di.call("open", id=made["item"]["id"]))["versions"]
+    versions = (await di.call("open_item", id=made["item"]["id"]))["versions"]
     assert [(each["state"], each["app"]) for each in versions] == [("open", "Editor"), ("done", "mail")]
