@@ -1,6 +1,8 @@
 """`journeyman model eval`, on a few of a company's requests."""
 
 import json
+import time
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -11,6 +13,7 @@ from journeyman import destinations
 from journeyman.ops.cli.main import app
 from journeyman.ops.evaluation import comparing
 from journeyman.ops.evaluation.company import COMPANIES, Company
+from journeyman.org.auth import credentials
 
 PEOPLE = [{"email": f"{name}@acme.example", "name": name.title()} for name in ("bo", "di")]
 MAIL = {"from": "di@acme.example", "days_ago": 9, "subject": "Rent", "text": "The rent for the yard is 900 euros."}
@@ -54,3 +57,9 @@ def test_a_model_that_keeps_failing_gets_no_figures(evaluate, scripted):
 
 def test_four_companies_of_fifty_requests_ship_with_the_package():
     assert [len(Company.read(path).requests) for path in COMPANIES.glob("*.json")] == [50] * 4
+
+
+def test_a_slow_model_may_outlast_a_credential(evaluate, scripted, monkeypatch):
+    monkeypatch.setattr(credentials, "ACTOR_LIFETIME", timedelta(seconds=4))
+    scripted.follow(lambda _: time.sleep(5) or use("reply", text="It is 900 euros. [1]", outcome="answered"))
+    assert json.loads(evaluate([KNOWN], "--json").stdout)["scores"][1]["right"] == 1

@@ -1,5 +1,6 @@
 """An invented company, with its archive and its everyday requests, and a throwaway org that holds it."""
 
+import asyncio
 import re
 import tempfile
 from collections.abc import AsyncIterator, Iterator
@@ -103,10 +104,14 @@ async def opened(company: Company, models: Models, extracting: ChatModel | None 
         org = LocalOrg(store, Path(folder), models)
         with closing(org.indexes):
             await org.found(OrgSpec(name="Acme", domain="acme.example", admin="ada@acme.example", trial=True), 1000)
-            if extracting:
-                await org.set_model(extracting)
-            await _populate(org, company)
-            yield org
+            renewing = asyncio.create_task(org.keep_fresh())
+            try:
+                if extracting:
+                    await org.set_model(extracting)
+                await _populate(org, company)
+                yield org
+            finally:
+                renewing.cancel()
 
 
 async def _populate(org: LocalOrg, company: Company) -> None:

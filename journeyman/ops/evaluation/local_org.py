@@ -1,5 +1,6 @@
 """An org in one process: the real store, index, gate and workers, run step by step, without Ray or a mail server."""
 
+import asyncio
 import email
 import email.policy
 from datetime import datetime
@@ -68,13 +69,18 @@ class LocalOrg:
 
     async def restart(self) -> None:
         server = self.store.catalog(SERVER)
-        policy = await server.write(credentials.issue_to_actor, "policy", "policy")
-        memory = await server.write(credentials.issue_to_actor, "memory", "memory")
-        self.memory = MemoryService(ActorCredential(memory), self.store, self.indexes, self.models)
-        self.gate = Gate(
-            ActorCredential(policy), self.store, self.memory, self.per_minute, self.chat_model, self.public_url
-        )
-        self._credentials.clear()
+        policy = ActorCredential(await server.write(credentials.issue_to_actor, "policy", "policy"))
+        memory = ActorCredential(await server.write(credentials.issue_to_actor, "memory", "memory"))
+        self.memory = MemoryService(memory, self.store, self.indexes, self.models)
+        self.gate = Gate(policy, self.store, self.memory, self.per_minute, self.chat_model, self.public_url)
+        self._credentials = {"policy": policy, "memory": memory}
+
+    async def keep_fresh(self) -> None:
+        """Keep renewing the credentials, as actors do, since a slow model outlasts them."""
+        while True:
+            await asyncio.sleep(credentials.ACTOR_LIFETIME.total_seconds() / 5)
+            for each in list(self._credentials.values()):
+                each.bearer = Bearer(await self.gate.renew(each.bearer))
 
     def session(self, person: str | None = None) -> Session:
         """Act as the admin or, in a trial, as the person at this address."""
