@@ -196,7 +196,9 @@ def _named(turn: Turn, own: list[Action], here: list[Action], words: str, topic:
     said, titles = set(terms(words)), [set(terms(each.now.title)) for each in own]
     shared = [said & title for title in titles]
     near = turn.memory.closeness(words, [each.now.title for each in own])
-    scores = [len(shared[at]) * 0.2 + near[at] + 0.05 * (each in here) for at, each in enumerate(own)]
+    # A shared word counts for more than likeness, and most where it isn't one that any such news might have.
+    telling = [0.15 * len(each) + 0.35 * len(each & set(terms(topic))) for each in shared]
+    scores = [telling[at] + near[at] + 0.05 * (each in here) for at, each in enumerate(own)]
     best = max(range(len(own)), key=scores.__getitem__)
     if not (shared[best] & set(terms(topic)) or 2 * len(shared[best]) >= len(titles[best]) or near[best] >= CLOSE):
         return [], False

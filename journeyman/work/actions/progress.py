@@ -70,6 +70,10 @@ async def news_in(reading: Reading, said: Sequence[str]) -> list[News]:
         last = next((each for _, each in read if each and each.is_whole and each.sure), None)
         if last and not (whole and whole.is_whole):
             whole = last._replace(words=sentence, topic=_topic(sentence, names, reading.brief.language))
+        # In "Ordered, it comes on Monday", the day is no new date.
+        first = next((each for each, _ in read if each and each.sure and " " not in each.words), None)
+        if first and first.change == {"state": "done"} and not re.search(rf"\b{any_of('but')}", sentence):
+            whole = first._replace(words=sentence, topic=_topic(sentence, names, reading.brief.language))
         found += next(apart, [whole] if whole else [])
     # "Not yet. I'll have it by Friday." is one piece of news.
     return [each for each in found if each.is_whole] or sorted(found, key=lambda each: not each.change)[:1]
