@@ -207,6 +207,22 @@ async def test_a_newer_source_that_disagrees_sends_it_back_and_both_are_shown(fi
     assert "52p" in (words := (await firm.ask("bo", MILEAGE)).text) and "45p" not in words
 
 
+async def test_the_overruled_sentence_in_a_new_version_of_its_document_is_still_overruled(firm):
+    answer = await set_answer(firm, MILEAGE, "It is 45p a mile.")
+    later = clock.now() + timedelta(hours=1)
+    await firm.note("handbook", "Ops", "Lunch is at noon. The mileage rate is 40p a mile.", time=later)
+    await firm.memory.do_upkeep()
+    after = await firm.do(listing.show, answer.id, by="di")
+    assert (after.state, len(after.overrules)) == ("verified", 2) and "40p" not in (await firm.ask("bo", MILEAGE)).text
+
+
+async def test_erasing_an_asker_takes_their_question_out_of_what_the_master_was_sent(firm):
+    await firm.do(ratings.rate, (await told(firm, "bo"))["Message-ID"], False, "", by="bo")
+    assert MILEAGE in plain(*await reply(firm, "mia", "It is 45p a mile.", to("mia", await firm.settle())))
+    await firm.do(erasing.erase_person, at("bo"))
+    assert not [each for each in await firm.records(Outgoing) if MILEAGE in repr(each)]
+
+
 async def test_its_author_is_asked_on_the_day_of_its_check(firm):
     answer = await set_answer(firm, MILEAGE, "It is 45p a mile.", check_on=clock.now().date() + timedelta(days=10))
     notice = to("di", await firm.on_day(11))

@@ -13,6 +13,8 @@ OVERRULES = "OVERRULES"
 class Excerpt(Value):
     source: str
     span: tuple[int, int]
+    digest: str = ""
+    """Of its words, to know them again in a later version of their document."""
     value: tuple[int, int] | None = None
     """The very words in it that are wrong, where its sentence is plainly about the same matter."""
 

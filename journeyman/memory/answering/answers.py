@@ -79,7 +79,7 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
     read = [
         (found, each)
         for found, each in read
-        if not verified_answers.is_withdrawn(tx, models, text, found.source, each.reading.sentence)
+        if until or not verified_answers.is_withdrawn(tx, models, text, found.source, each.reading.sentence)
     ]
     plain = _from_passages(tx, known, audience, asked, text, read, models)
     if plain.outcome == "empty" and (perhaps := [each for each in fitting if _may_show(audience, known, each.found)]):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from journeyman.graph.records.values import domain_of
 from journeyman.graph.store import Link, Transaction
 from journeyman.inference.models import Models
 from journeyman.language.grounding import reverses
-from journeyman.language.passages import Span, located, overlap
+from journeyman.language.passages import located, overlap
 from journeyman.language.terms import counted, terms
 from journeyman.mailbox.feedback import answer_notices, gaps
 from journeyman.memory.answering import paraphrases, verified_answers
@@ -34,6 +35,8 @@ from journeyman.policy.seeing import NO_CLIENT, Audience
 AT_ONCE, QUESTIONS_AT_ONCE = 3, 50
 LEADING = 5
 """A new source is read only if it is among this many hits for the question."""
+INDEXED_WITHIN = timedelta(days=1)
+"""A source that came in shortly before the last comparison may not have been in the index yet."""
 MOST_COMPARED = 5
 SAME_MATTER = 0.7
 """How closely a sentence must match the words of a question."""
@@ -70,16 +73,21 @@ def compare(tx: Transaction, index: Index, models: Models, id: str) -> Compared 
     find, question = partial(search.find, tx, index, audience, limit=CONSIDERED), _wording(tx, own, own.question)
     if answer.compared:
         hits = find(Query(question, models.vectors([question])[0].tolist() if models.embedder else None)).found
-        if all(each.source.came_in <= answer.compared for each in hits[:LEADING]):
+        if all(each.source.came_in <= answer.compared - INDEXED_WITHIN for each in hits[:LEADING]):
             return Compared(answer)
     others = {each.source.id for each in everything}
     against = [
-        (each.found.source, Excerpt(source=each.found.source.id, span=each.reading.sentence, value=_value(each)))
+        (each.found.source, _excerpt(each.found.source, each))
         for each in in_memory(models, find, question, "")
         if each.found and each.found.source.id not in others and each.chance >= SURE - RIVAL
         if _disagrees(each, own.text)
     ]
-    overrules = [excerpt for source, excerpt in against if (source.written or source.came_in) <= answer.made]
+    known = {each.digest for each in answer.overrules}
+    overrules = [
+        excerpt
+        for source, excerpt in against
+        if (source.written or source.came_in) <= answer.made or excerpt.digest in known
+    ]
     newer = [excerpt for source, excerpt in against if excerpt not in overrules and _is_a_colleagues(tx, source)]
     if answer.compared:
         return Compared(answer, overrules, next(iter(newer), None))
@@ -107,14 +115,14 @@ def store(tx: Transaction, found: Compared) -> None:
         if old.source == new.source and overlap(old.span, new.span)
     ]
     overrules = [*(each for each in answer.overrules if each not in narrowed), *found.overrules]
-    overrules = [each for each in dict.fromkeys(overrules) if each.source in there]
+    doubt = answer.doubted_by if answer.doubted_by and tx.get(Source, answer.doubted_by.source) else None
     requests, older = tx.get_many(Request, found.owed), tx.get_many(VerifiedAnswer, found.replaces).values()
     tested = [*answer.workers, *(each.worker for each in requests.values()), *(id for e in older for id in e.workers)]
     after = answer.but(
         unchecked=False,
         compared=clock.now(),
-        overrules=overrules,
-        doubted_by=answer.doubted_by or found.doubted_by,
+        overrules=list(dict.fromkeys(overrules)),
+        doubted_by=doubt or found.doubted_by,
         owed=[id for id in dict.fromkeys([*answer.owed, *requests]) if id not in answer.told],
         workers=list(dict.fromkeys(tested)),
     )
@@ -123,7 +131,7 @@ def store(tx: Transaction, found: Compared) -> None:
     tx.delete(found.closes)
     wanted = {OwnTests.id_for(id): id for id in after.workers}
     tx.put_many([OwnTests(id=id, worker=wanted[id]) for id in wanted.keys() - tx.get_many(OwnTests, wanted).keys()])
-    if after.doubted_by and not answer.doubted_by:
+    if after.doubted_by and not doubt:
         audit.record(tx, audit.SYSTEM, "answer.doubt", answer.id, sources=[after.doubted_by.source])
         answer_notices.doubted(tx, after)
 
@@ -166,11 +174,13 @@ def _disagrees(evidence: Evidence, text: str) -> bool:
     return bool(evidence.short_answer and said - set(terms(evidence.question.text))) and said.isdisjoint(held)
 
 
-def _value(evidence: Evidence) -> Span | None:
-    """A sentence that was only taken for an answer, such as another country's row, says nothing wrong."""
-    measured = evidence.reading.signals
+def _excerpt(source: Source, evidence: Evidence) -> Excerpt:
+    """A sentence that was only taken for an answer, such as another country's row, has no wrong value."""
+    measured, span = evidence.reading.signals, evidence.reading.sentence
     is_the_matter = measured.get("sentence_fit", 0) >= SAME_MATTER and not measured["names_missing"]
-    return evidence.reading.answer if is_the_matter and evidence.chance >= SURE else None
+    value = evidence.reading.answer if is_the_matter and evidence.chance >= SURE else None
+    digest = stable_id("dg", terms(evidence.passage.text[slice(*span)]))
+    return Excerpt(source=source.id, span=span, digest=digest, value=value)
 
 
 def _is_a_colleagues(tx: Transaction, source: Source) -> bool:

@@ -180,7 +180,8 @@ def blank_request(tx: Transaction, request: Request) -> None:
     runs = tx.find(Request, job=OneOf([job.id for job in tx.find(Job, request=request.id)]))
     for made_of_it in (*runs, *tx.find(Request, root=request.id)):
         blank_request(tx, made_of_it)
-    for reply in tx.find(Outgoing, request=request.id):
+    quoting = tx.get_many(Outgoing, (link.start for link in tx.neighbours([request.id], DERIVED_FROM, "in")))
+    for reply in (quoting | {each.id: each for each in tx.find(Outgoing, request=request.id)}).values():
         blank_reply(tx, reply, redraft=False)
     if conversation := tx.get(Conversation, request.conversation or ""):
         tx.put(conversation.but(subject="", topic=None))

@@ -71,7 +71,8 @@ class Wrong(Ability):
             text = say(
                 "offer_verify" if is_lead else "offer_propose", place=place.name, question=question, answer=self.right
             )
-            return Said(text=text, offer=proposed.call(), carries=place.client)
+            about = mistake.reply and mistake.reply.request
+            return Said(text=text, offer=proposed.call(), about=about, carries=place.client)
         text = say("offer_show_and_propose", name=master.name, place=place.name, question=question, answer=self.right)
         offer = ShowMaster(reply=reply or "", comment=self.comment, proposed=proposed)
         return Said(text=text, offer=offer.call(), carries=place.client)

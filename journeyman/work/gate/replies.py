@@ -169,7 +169,8 @@ def _store(tx: Transaction, worker: Worker, request: Request, message: Outgoing,
     origin = Origin(app=request.app, run=request.id, sources=sources)
     address = spaces.address_in(tx.need(Space, conversation.space), worker.id, request.sender, origin)
     tx.put(message.but(conversation=conversation.id, client=client, address=address))
-    tx.link(Link(message.id, DERIVED_FROM, source) for source in sources)
+    quoted = tx.get_many(Request, [message.about] if message.about else [])  # another's question goes with its message
+    tx.link(Link(message.id, DERIVED_FROM, id) for id in (*sources, *quoted))
     return request.but(conversation=conversation.id) if message.room == "everyone" else request
 
 

@@ -13,7 +13,7 @@ from journeyman.language.terms import as_written
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.retry import retry_until_available
 from journeyman.work.abilities.correcting import Wrong
-from journeyman.work.abilities.remembering import Remember
+from journeyman.work.abilities.remembering import Remember, Share
 from journeyman.work.ability import Ability
 from journeyman.work.messages import Brief
 from journeyman.work.worker.recognising import COURTESY, MOST_SENTENCES, ORDER, QUESTION, REMARK, Classifying, Sentence
@@ -95,11 +95,12 @@ async def completed(models: Classifying, credential: ActorCredential, brief: Bri
     taught = await read(models, credential, brief)
     if isinstance(ability, Wrong):
         return ability.model_copy(update={"right": taught.statement[:LONGEST]})
-    if taught.for_everyone and taught.statement:  # "for everyone in Ops" is for Ops
-        return Remember(
-            text=taught.statement, share_with=next(iter(as_written(brief.places, taught.lead_in)), EVERYONE)
-        )
-    return ability
+    if not (taught.for_everyone and taught.statement):
+        return ability
+    if brief.others_read or not brief.has(Share.name()):  # there, "everyone" may be those on the message
+        return Remember(text=taught.statement)
+    named = as_written(brief.places, taught.lead_in)  # "for everyone in Ops" is for Ops
+    return Remember(text=taught.statement, share_with=next(iter(named), EVERYONE))
 
 
 def _clauses(text: str, sentence: Span) -> list[Span]:
