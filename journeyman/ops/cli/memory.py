@@ -110,6 +110,7 @@ def _hits(result: dict[str, Any]) -> str:
         excerpt = hit["excerpt"] if len(hit["excerpt"]) <= 300 else hit["excerpt"][:300].rpartition(" ")[0] + " …"
         heading = display.source_line(hit) if hit["space"] else hit["subject"]
         lines = f"{heading}  ({hit['id']})\n{display.wrapped(excerpt, '    ')}"
+        lines += "".join(f"\n{display.wrapped(f'Overruled by: {each}', '    ')}" for each in hit["overruled_by"])
         sections.setdefault(hit["client"], []).append(lines)
     titled = any(sections)
     parts = [part for client, hits in sections.items() for part in [f"== {client or 'Our own'} =="] * titled + hits]

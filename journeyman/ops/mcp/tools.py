@@ -112,6 +112,7 @@ class RecalledItem(Value):
     space_name: str
     author: str
     date: str | None
+    overruled_by: list[str] = Field(description="Verified answers that hold in place of what this says")
 
 
 class Recall(Value):
@@ -125,7 +126,7 @@ async def recall(app: App, given: Recalling) -> Recall:
     found = await app.in_session(given).recall(given.query, given.limit, given.client)
     hits = [
         RecalledItem(
-            **hit.model_dump(include={"id", "space", "space_name", "author"}),
+            **hit.model_dump(include={"id", "space", "space_name", "author", "overruled_by"}),
             text=hit.text if len(hit.text) <= LONGEST_HIT else hit.excerpt,
             date=hit.time.date().isoformat() if hit.time else None,
         )

@@ -92,7 +92,7 @@ async def recognise(models: Classifying, credential: ActorCredential, brief: Bri
     if any(each.label == QUESTION and _asks_by_itself(each) for each in map(labelled, subject)):
         found = [each._replace(label=REMARK) if _only_may_ask(each) else each for each in found]
     if any(each.label not in (REMARK, COURTESY) for each in found):
-        return found
+        return [part for each in found for part in _listed(each)]
     if any(each.label == COURTESY and labelled(each.text).label == "help" for each in found):
         return [each._replace(label=QUESTION) if each.label == REMARK else each for each in found]
     # Above a text, a subject may be no more than a heading.
@@ -166,6 +166,15 @@ def _asks_by_itself(subject: Sentence) -> bool:
     if kind := every_ability().get(subject.label):
         return subject.sure and kind.effect == "looks" and len(subject.text.split()) > 2
     return subject.label == QUESTION and has_the_form_of_a_question(subject.text)
+
+
+def _listed(sentence: Sentence) -> list[Sentence]:
+    """Make a question of each thing in a list after a colon, as in "Two things: the gate code, and who has the van"."""
+    items = re.split(rf",? {any_of('continuing')} |, ", sentence.text.partition(": ")[2].rstrip("?. "))
+    is_a_list = sentence.label == QUESTION and len(items) > 1 and all(len(terms(each)) > 1 for each in items)
+    return (
+        [sentence._replace(text=f"{each}?") for each in items] if is_a_list and "?" not in sentence.text else [sentence]
+    )
 
 
 def _halves(sentence: str) -> list[str]:
