@@ -148,6 +148,7 @@ async def test_a_complaint_reaches_the_master_whose_reply_goes_to_a_lead_and_the
     [
         ("No, that's out of date. It went up to 45p in April.", "It went up to 45p in April."),
         ("Wrong: the rate is 45p a mile now. Please fix that.", "The rate is 45p a mile now."),
+        ("That is the old figure. It is 45p a mile, please put that right.", "It is 45p a mile"),
         ("Das stimmt nicht. Es sind inzwischen 45p.", "Es sind inzwischen 45p."),
     ],
 )

@@ -81,6 +81,8 @@ def answer(tx: Transaction, index: Index, audience: Audience, asked: Asked, mode
         for found, each in read
         if until or not verified_answers.is_withdrawn(tx, models, text, found.source, each.reading.sentence)
     ]
+    if overruling := verified.overruling(tx, known, {found.source.id for found, _ in read}):
+        read = [pair for pair in read if pair[1].chance >= SURE or not _is_corrected(overruling, pair)]
     plain = _from_passages(tx, known, audience, asked, text, read, models)
     if plain.outcome == "empty" and (perhaps := [each for each in fitting if _may_show(audience, known, each.found)]):
         return _as_unsure(verified_answers.worded(tx, known, audience, perhaps[0].found, is_sure=False))
@@ -99,6 +101,11 @@ def _verified(tx: Transaction, known: Knowledge, models: Models, question: str, 
         ]
         fitting = [*(each for each in fitting if each.is_sure), *own, *fitting]
     return fitting
+
+
+def _is_corrected(overruling: list[Verified], pair: Weighed) -> bool:
+    """Tell whether a sentence has a value that is known to be wrong. Then it is no lead worth showing."""
+    return any(each.corrects(pair[0].source.id, pair[1].reading.sentence) for each in overruling)
 
 
 def _only_value(evidence: Evidence) -> Span | None:

@@ -108,7 +108,8 @@ def with_overrulings(
     clients = known.clients(shown) if shown else set()
     for each in verified.overruling(tx, known, shown):
         is_hit = any(id in shown and each.overrules(id, span) for id, span in quoted)
-        if is_hit and each.source.id not in shown and each.client in {None, *clients}:
-            sources.append(citation(tx, audience, each.source, each.text))
-            lines.append(say("overruled_by", question=each.question, answer=f"“{each.text}” [{len(sources)}]"))
+        if is_hit and each.client in {None, *clients}:
+            sources += [citation(tx, audience, each.source, each.text)] * (each.source.id not in shown)
+            number = [source.id for source in sources].index(each.source.id) + 1
+            lines.append(say("overruled_by", question=each.question, answer=f"“{each.text}” [{number}]"))
     return found.model_copy(update={"text": "\n\n".join(lines), "sources": sources})

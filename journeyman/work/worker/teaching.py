@@ -39,7 +39,11 @@ async def read(models: Classifying, credential: ActorCredential, brief: Brief) -
     """Find what a message states, without the complaint or the request before it and the remarks after it."""
     text = own_words(brief.text, brief.worker_name, brief.asker_name)
     spans = sentences(text)
-    judged = [*spans[:MOST_SENTENCES], *spans[-2:], *(span for each in spans[:3] for span in _clauses(text, each))]
+    judged = [
+        *spans[:MOST_SENTENCES],
+        *spans[-2:],
+        *(span for each in (*spans[:3], *spans[-2:]) for span in _clauses(text, each)),
+    ]
     words = [text[start:end][:600] for start, end in judged]
     rows = await retry_until_available(lambda: models.classify(credential.bearer, examples_in(PARTS), words))
     scores, left_out = dict(zip(judged, rows, strict=True)), []
@@ -62,7 +66,10 @@ async def read(models: Classifying, credential: ActorCredential, brief: Brief) -
     rest = [each for each in spans if each[1] > start]
     while len(rest) > 1 and (is_around(rest[-1], SURE) or is_question(text[slice(*rest[-1])])):
         left_out.append(rest.pop())
-    said = text[start : rest[-1][1]] if rest else ""
+    closing = [each for each in _clauses(text, rest[-1]) if each[0] >= start] if rest else []
+    if len(closing) > 1 and text[closing[-2][1]] in ",;" and is_around(closing[-1], SURE):
+        left_out.append(closing.pop())
+    said = text[start : closing[-1][1]] if closing else ""
     said = said[0].upper() + said[1:] if " " in said and said.split()[0].isalpha() and said[0].islower() else said
     is_shared, complains = (
         any(scores[each][label] >= SURE for each in left_out) for label in (FOR_EVERYONE, COMPLAINT)
