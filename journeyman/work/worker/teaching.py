@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +17,25 @@ from journeyman.work.abilities.correcting import Wrong
 from journeyman.work.abilities.remembering import Remember, Share
 from journeyman.work.ability import Ability
 from journeyman.work.messages import Brief
-from journeyman.work.worker.recognising import COURTESY, MOST_SENTENCES, ORDER, QUESTION, REMARK, Classifying, Sentence
+from journeyman.work.worker.recognising import (
+    COURTESY,
+    LONGEST_SENTENCE,
+    ORDER,
+    QUESTION,
+    REMARK,
+    Classifying,
+    Sentence,
+)
 
 PARTS = Path(__file__).with_name("examples") / "teaching"
 STATEMENT, COMPLAINT, FOR_EVERYONE = "statement", "complaint", "for_everyone"
 SURE = 0.6
 """The score at which the start of a sentence is cut off, and at which a note is shared without asking."""
 LONGEST = 4000
+AT_AN_EDGE = 5
+"""How many sentences at a message's start and at its end may be left out."""
+
+Scores = dict[Span, dict[str, float]]
 
 _BREAK = re.compile(r"\s*(?:[:;,](?!\d)|\s[-–—]\s|—)\s*(?:(?:that|dass|que)\s+)?|\s+(?:that|que)\s+")
 
@@ -39,41 +52,16 @@ async def read(models: Classifying, credential: ActorCredential, brief: Brief) -
     """Find what a message states, without the complaint or the request before it and the remarks after it."""
     text = own_words(brief.text, brief.worker_name, brief.asker_name)
     spans = sentences(text)
-    judged = [
-        *spans[:MOST_SENTENCES],
-        *spans[-2:],
-        *(span for each in (*spans[:3], *spans[-2:]) for span in _clauses(text, each)),
-    ]
-    words = [text[start:end][:600] for start, end in judged]
+    edges = dict.fromkeys([*spans[:AT_AN_EDGE], *spans[-AT_AN_EDGE:]])
+    judged = list({part: None for each in edges for part in (each, *_clauses(text, each), _tail(text, each))})
+    words = [text[start:end][:LONGEST_SENTENCE] for start, end in judged]
     rows = await retry_until_available(lambda: models.classify(credential.bearer, examples_in(PARTS), words))
-    scores, left_out = dict(zip(judged, rows, strict=True)), []
-
-    def is_around(span: Span, least: float = 0) -> bool:
-        own = scores.get(span, {STATEMENT: 1})
-        others = sum(own.values()) - own[STATEMENT]
-        return others > own[STATEMENT] and others >= least
-
-    start = len(text)
-    for sentence in spans:
-        clauses = _clauses(text, sentence)
-        while len(clauses) > 1 and is_around(clauses[0], SURE):
-            left_out.append(clauses.pop(0))
-        is_cut = clauses[0][0] > sentence[0]
-        if not (all(map(is_around, clauses)) and (is_cut or is_around(sentence))):
-            start = clauses[0][0]
-            break
-        left_out += clauses if is_cut else [sentence]
-    rest = [each for each in spans if each[1] > start]
-    while len(rest) > 1 and (is_around(rest[-1], SURE) or is_question(text[slice(*rest[-1])])):
-        left_out.append(rest.pop())
-    closing = [each for each in _clauses(text, rest[-1]) if each[0] >= start] if rest else []
-    if len(closing) > 1 and text[closing[-2][1]] in ",;" and is_around(closing[-1], SURE):
-        left_out.append(closing.pop())
-    said = text[start : closing[-1][1]] if closing else ""
+    scores = dict(zip(judged, rows, strict=True))
+    start = _start(text, spans, scores)
+    end = _end(text, [each for each in spans if each[1] > start], scores)
+    said, around = text[start:end], [row for span, row in scores.items() if span[1] <= start or span[0] >= end]
     said = said[0].upper() + said[1:] if " " in said and said.split()[0].isalpha() and said[0].islower() else said
-    is_shared, complains = (
-        any(scores[each][label] >= SURE for each in left_out) for label in (FOR_EVERYONE, COMPLAINT)
-    )
+    is_shared, complains = (any(row[label] >= SURE for row in around) for label in (FOR_EVERYONE, COMPLAINT))
     return Taught("" if is_question(said) else said, text[:start], is_shared, complains)
 
 
@@ -108,6 +96,39 @@ async def completed(models: Classifying, credential: ActorCredential, brief: Bri
         return Remember(text=taught.statement)
     named = as_written(brief.places, taught.lead_in)  # "for everyone in Ops" is for Ops
     return Remember(text=taught.statement, share_with=next(iter(named), EVERYONE))
+
+
+def _states_nothing(scores: Scores, span: Span, least: float = 0) -> bool:
+    own = scores.get(span, {STATEMENT: 1})
+    others = sum(own.values()) - own[STATEMENT]
+    return others > own[STATEMENT] and others >= least
+
+
+def _start(text: str, spans: list[Span], scores: Scores) -> int:
+    """Find the first clause that states something."""
+    for sentence in spans:
+        *leading, last = _clauses(text, sentence)
+        kept = [*dropwhile(lambda each: _states_nothing(scores, each, SURE), leading), last]
+        whole = [sentence] * (kept[0][0] == sentence[0])
+        if not all(_states_nothing(scores, each) for each in (*kept, *whole)):
+            return kept[0][0]
+    return len(text)
+
+
+def _end(text: str, spans: list[Span], scores: Scores) -> int:
+    """Find where the remarks and questions after a statement begin."""
+    while len(spans) > 1 and (_states_nothing(scores, spans[-1], SURE) or is_question(text[slice(*spans[-1])])):
+        spans = spans[:-1]
+    if not spans:
+        return len(text)
+    tail = _tail(text, spans[-1])
+    return tail[0] - 2 if tail != spans[-1] and _states_nothing(scores, tail, SURE) else spans[-1][1]
+
+
+def _tail(text: str, sentence: Span) -> Span:
+    """Give what follows a sentence's last comma, or else all of it."""
+    comma = text.rfind(", ", *sentence)
+    return (comma + 2, sentence[1]) if comma > sentence[0] else sentence
 
 
 def _clauses(text: str, sentence: Span) -> list[Span]:
