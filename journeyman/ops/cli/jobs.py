@@ -8,7 +8,7 @@ from journeyman.ops.cli import display
 from journeyman.ops.cli.command import Cli, command, group, step
 
 app = typer.Typer()
-job = group("See and cancel the reminders, digests and chases that you have asked for.")
+job = group("See and cancel the reminders, reports and chases that you have asked for.")
 app.add_typer(job, name="job")
 
 

@@ -127,6 +127,8 @@ def others_in(words: str, names: list[str], writer: str) -> list[str]:
 
 
 def _topic(words: str, names: list[str], language: str) -> str:
+    for row in reversed(rows_in(words, names)):
+        words = words[: row.start] + words[row.end :]
     known = {term for name in names for term in terms(name)} | _usual_terms()
     timely = ("weekday", "month", "days_ahead", "unit", "number", "part", "next", "end", "suffix", "deadline")
     telling = (words[each.start : each.end] for each in words_of(words, language) if not each.is_a(*timely))
