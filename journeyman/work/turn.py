@@ -23,6 +23,7 @@ from journeyman.mailbox.conversations import conversations, named_clients
 from journeyman.mailbox.jobs import job_reports, jobs
 from journeyman.memory.knowledge.knowledge import Knowledge
 from journeyman.org.access.client_names import places_named
+from journeyman.org.access.readers import reader_at
 from journeyman.org.people import directory
 from journeyman.org.roles import calling
 from journeyman.outcomes import Refused
@@ -60,6 +61,12 @@ class Turn:
         return directory.person(self.tx, self.request.sender)
 
     @cached_property
+    def is_from_a_colleague(self) -> bool:
+        """A person wrote it themselves, and is still with the org."""
+        request = self.request
+        return request.may_instruct and not request.parent and reader_at(self.tx, request.sender).kind == "person"
+
+    @cached_property
     def known(self) -> Knowledge:
         return Knowledge.of(self.tx, self.audience)
 
@@ -91,7 +98,7 @@ class Turn:
     @cached_property
     def job_confirmed(self) -> Job | None:
         """The asker's job that the worker's last message here was about, if it waits for a time that they gave."""
-        job = self.tx.get(Job, self.last_word.about or "") if self.request.may_instruct and self.last_word else None
+        job = self.tx.get(Job, self.last_word.about or "") if self.is_from_a_colleague and self.last_word else None
         is_timed = job and job.state == "waiting" and job.due and not (job.awaits or job.call.ability in UNTIMED)
         return job if job and is_timed and job.asker == self.asker.id else None
 

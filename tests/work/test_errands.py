@@ -11,7 +11,7 @@ from journeyman.graph.records.jobs import Job
 from journeyman.memory.erasure import forgetting
 from journeyman.org import places
 from journeyman.org.people import people
-from journeyman.oversight import own_jobs, terms
+from journeyman.oversight import own_jobs, retirement, terms
 from tests.work.test_actions import answer, to
 
 
@@ -37,6 +37,7 @@ def calendar_of(message):
         ("Remind the Ops team in 2 days to lock the gate", {"bo", "cy"}),
         ("Erinnere bitte Bo in 2 Tagen an das Schloss von „the gate“", {"bo"}),
         ("Remind me in 2 days to show Bo the gate", {"di"}),
+        ("I reminded Bo at 8 about the gate.", set()),
         ("Remind Bo and Zed in 2 days to lock the gate", set()),
         ("Remind Bo and Cy in 2 days to lock Northwind's gate", set()),
     ],
@@ -155,3 +156,22 @@ async def test_a_bystanders_reply_ends_no_chase(firm, request_):
     await firm.exchange("cy", "Signed.", to="bo", Cc=at("wren"), In_Reply_To=await thread())
     [chase] = await firm.on_day(3)
     assert "waiting for an answer from Cy Tester" in plain(chase)
+
+
+@pytest.mark.parametrize("cause", ["retired", "erased"])
+async def test_a_question_to_several_fails_as_one_job(firm, cause):
+    await firm.exchange("di", "Ask Bo and Cy whether Thursday suits them.")
+    if cause == "retired":
+        assert (await firm.do(retirement.plan_handover, "wren", None)).open_jobs == 1
+        await firm.do(retirement.retire, "wren")
+    else:
+        [request] = await firm.records(Request, job=None)
+        await firm.catalog.write(forgetting.blank_request, request)
+    assert [each["To"] for each in await firm.send() if "has given up" in plain(each)] == [at("di")]
+
+
+async def test_a_request_whose_sender_has_left_since_sends_nothing_and_holds_up_no_other(firm):
+    await firm.mail("bo", "wren", "Tell Cy that the van is back.")
+    await firm.do(people.leave, at("bo"))
+    await firm.exchange("di", "Where does the release train leave from?")
+    assert "47B" in firm.told("di") and not firm.told("cy")

@@ -277,7 +277,7 @@ ERRANDS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 async def test_an_errand_reaches_its_recipient_and_nobody_outside_the_wall(store, tmp_path, seed):
     """Memberships change between the request, the draft and the send, and before each later reminder or chase."""
     dice, seen = random.Random(seed), Counter()

@@ -87,7 +87,9 @@ def end(tx: Transaction, job: Job, state: JobState, by: str, run: str) -> None:
 
 
 def give_up(tx: Transaction, job: Job, why: str) -> None:
-    job_reports.fail(tx, job, why)
+    """End a job, and tell its asker. For a part of another job, that one speaks."""
+    if job.part_of is None:
+        job_reports.fail(tx, job, why)
     end(tx, tx.need(Job, job.id), "failed", audit.SYSTEM, job.request)
 
 

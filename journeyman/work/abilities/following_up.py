@@ -47,7 +47,7 @@ class FollowActions(Ability):
 
     def when_due(self, turn: Turn, job: Job) -> None:
         found = _followed(turn, job)
-        if not found and turn.tx.neighbours([job.id], FOLLOWS) and not self._is_watching:
+        if not found and any(each.editions[-1].state == "open" for each in _memos(turn.tx, job)):
             jobs.give_up(turn.tx, job, "You or it can no longer see those actions.")
             return
         _tell_of_changes(turn, job, found, "")
@@ -115,8 +115,11 @@ def _followed(turn: Turn, job: Job) -> list[Action]:
     """List a job's actions that its worker and its asker may still see."""
     tx = turn.tx
     audience = Audience((as_reader(tx, turn.worker), as_reader(tx, tx.need(Person, job.asker))))
-    memos = tx.get_many(Memo, (link.end for link in tx.neighbours([job.id], FOLLOWS)))
-    return actions.seen(Knowledge.of(tx, audience), memos.values())
+    return actions.seen(Knowledge.of(tx, audience), _memos(tx, job))
+
+
+def _memos(tx: Transaction, job: Job) -> Iterable[Memo]:
+    return tx.get_many(Memo, (link.end for link in tx.neighbours([job.id], FOLLOWS))).values()
 
 
 def _tell_of_changes(turn: Turn, job: Job, found: Sequence[Action], note: str) -> None:

@@ -49,6 +49,10 @@ class Remind(Ability):
         row, is_clear = await _others_reminded(reading, sentence)
         if row is None:
             return Understood(cls.guessed(brief, sentence))
+        if re.search(rf"\b{any_of('myself')}", lead := sentence[: row.start]) and not re.search(
+            rf"\b{any_of('you')}", lead
+        ):
+            is_clear = False  # as in "I reminded Bo at 8", which asks for nothing
         before, me = re.sub(r"\b[aà] $", "", sentence[: row.start]), load(brief.language, "requests")["me"].split()[0]
         as_own, said = f"{before}{me}{sentence[row.end :]}", said_in(brief.text, brief.worker_name, brief.asker_name)
         text = " ".join(as_own if each == sentence else each for each in said)
@@ -57,7 +61,9 @@ class Remind(Ability):
         matter = re.search(rf"\b(?:{any_of('about')}|{any_of('to')}|{any_of('that')}) .+", sentence[row.end :])
         # Other sentences may be the asker's reasons, which aren't for the one who is reminded.
         what = matter[0].rstrip(".?! ")[:LONGEST] if matter and not (own and own.fields) else remind.what
-        return Understood(cls(when=remind.when, what=what, who=row.names[:25]), is_clear)
+        return Understood(
+            cls(when=remind.when, what=what.replace(as_own, sentence)[:LONGEST], who=row.names[:25]), is_clear
+        )
 
     @classmethod
     def guessed(cls, brief: Brief, sentence: str, *, for_others: bool = False) -> Self:

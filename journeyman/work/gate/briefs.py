@@ -53,9 +53,7 @@ def brief_for(turn: Turn, *, carries_on: bool, offer: Call | None) -> Brief:
         offer=offer,
         awaits_the_answer=_awaits_the_answer(tx, request, offer),
         language=_language(tx, request),
-        has_actions=request.may_instruct
-        and not (request.parent or request.dry_run)
-        and bool(actions.concerning(tx, turn.asker.id)),
+        has_actions=turn.is_from_a_colleague and not request.dry_run and bool(actions.concerning(tx, turn.asker.id)),
         time_set=job.due.astimezone(turn.zone) if (job := turn.job_confirmed) and job.due else None,
         overheard=request.overheard,
         in_tracked_thread=request.overheard and bool(overhearing.tracker_of(tx, request)),

@@ -19,7 +19,7 @@ def of_request(tx: Transaction, caller: Caller, lease: Lease) -> Surroundings:
     """Gather what everyone on the message has seen. For an outsider's message, that is nothing."""
     turn = ability_calls.turn_for(tx, caller, lease, alone=False)
     request = turn.request
-    if not request.may_instruct or request.parent:
+    if not turn.is_from_a_colleague:
         return Surroundings([], [], [])
     texts = [Text("message", request.text, turn.written, turn.asker.name)]
     texts += [Text("quoted" if e.name == QUOTED else "attachment", e.text, turn.written) for e in request.enclosed]
