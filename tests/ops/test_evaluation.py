@@ -60,6 +60,6 @@ def test_four_companies_of_fifty_requests_ship_with_the_package():
 
 
 def test_a_slow_model_may_outlast_a_credential(evaluate, scripted, monkeypatch):
-    monkeypatch.setattr(credentials, "ACTOR_LIFETIME", timedelta(seconds=4))
-    scripted.follow(lambda _: time.sleep(5) or use("reply", text="It is 900 euros. [1]", outcome="answered"))
+    monkeypatch.setattr(credentials, "ACTOR_LIFETIME", timedelta(seconds=12))
+    scripted.follow(lambda _: time.sleep(13) or use("reply", text="It is 900 euros. [1]", outcome="answered"))
     assert json.loads(evaluate([KNOWN], "--json").stdout)["scores"][1]["right"] == 1
