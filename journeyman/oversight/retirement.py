@@ -48,7 +48,7 @@ def plan_handover(tx: Transaction, caller: Caller, name: str, successor: str | N
         )
         for (places, passes), count in groups.items()
     ]
-    unanswered, open_jobs = _unanswered(tx, worker), jobs.open_jobs(tx, worker=worker.id)
+    unanswered, open_jobs = _unanswered(tx, worker), jobs.asked_for(tx, worker=worker.id)
     return HandoverPlan(worker=worker.name, bequests=bequests, unanswered=len(unanswered), open_jobs=len(open_jobs))
 
 
