@@ -17,10 +17,13 @@ from journeyman.graph.records.workers import Review, Worker
 from journeyman.graph.store import Between, Transaction
 from journeyman.mailbox.feedback import complaints
 from journeyman.oversight import dry_runs
+from journeyman.work.abilities.correcting import SetAnswer, ShowMaster, TellAskers, VerifyAnswer
+from journeyman.work.abilities.experts import PassOn
+from journeyman.work.abilities.tracking import RaiseTask
 
 Ending = Literal[
     "answered", "done", "handed over", "called wrong", "unsure", "found nothing", "not understood", "not sent",
-    "dropped", "asked back", "needed no reply", "waiting",
+    "dropped", "asked back", "feedback", "needed no reply", "waiting",
 ]  # fmt: skip
 RESOLVED: tuple[Ending, ...] = ("answered", "done")
 NO_ANSWER: tuple[Ending, ...] = ("unsure", "found nothing", "not understood")
@@ -33,6 +36,11 @@ OF_A_REPLY: dict[Outcome, Ending] = {
     "not-understood": "not understood",
     "asked": "asked back",
 }
+BY_ABILITY: dict[str, Ending] = {
+    RaiseTask.name(): "handed over",
+    **{each.name(): "feedback" for each in (PassOn, ShowMaster, SetAnswer, VerifyAnswer, TellAskers)},
+}
+"""What these do resolves nothing: a person does the work, or the worker is only told of its own shortcoming."""
 
 
 class Ended(NamedTuple):
@@ -48,7 +56,7 @@ class Tally(Value):
     resolved: int = Field(description="Answered or done, with no person and no complaint")
     handed_over: int
     unanswered: int = Field(description="It got a wrong answer, no clear one, or none at all")
-    other: int = Field(description="The worker asked back, no reply was needed, or it is still waiting")
+    other: int = Field(description="It is feedback, needed no reply, is still waiting, or was asked back")
     requests: int
     first_reply_seconds: float | None = Field(description="The median")
 
@@ -69,12 +77,18 @@ def of(tx: Transaction, worker: Worker, period: Between) -> list[Ended]:
             replies[reply.request].append(reply)
     for entry in tx.find(AuditEntry, actor=worker.id, act="send.permit", time=since, order="time"):
         left.setdefault(entry.target, entry.time)
-    passed_on = {each.target for each in tx.find(AuditEntry, actor=worker.id, act="question.pass", time=since)}
+    settled: dict[str, Ending] = {
+        each.target: BY_ABILITY[name]
+        for each in tx.find(AuditEntry, actor=worker.id, act="ability.use", time=since)
+        if (name := str(each.details["ability"])) in BY_ABILITY
+    }
+    passed_on = tx.find(AuditEntry, actor=worker.id, act="question.pass", time=since)
+    settled |= {each.target: "handed over" for each in passed_on}
     corrected = {each.corrects for each in tx.find(VerifiedAnswer, source=Between())}
     found = []
     for request in asked:
         own = replies[request.id]
-        ending = "handed over" if request.hand_over or request.id in passed_on else _ending(tx, request, own)
+        ending = "handed over" if request.hand_over else settled.get(request.id) or _ending(tx, request, own)
         first = min((left[each.id] for each in own if each.reached_anyone and each.id in left), default=None)
         seconds = max((first - request.stored).total_seconds(), 0) if first else None
         found.append(
@@ -110,7 +124,7 @@ def in_words(tx: Transaction, worker: Worker) -> str:
         f"- Resolved without a person: {counted.resolved}",
         f"- Handed over: {counted.handed_over}",
         f"- Left unanswered: {counted.unanswered}",
-        f"- Asked back, waiting, or in need of no reply: {counted.other}",
+        f"- Feedback, asked back, waiting, or in need of no reply: {counted.other}",
         f"Complaints: {sum(not each.rating.good for each in rated if each.rating)}",
     ]
     if counted.first_reply_seconds is not None:

@@ -93,3 +93,12 @@ async def test_a_complaint_counts_by_its_own_date_and_comes_first(busy):
     pack = await busy.do(review_pack.pack, "wren", by="mia")
     assert [(each.asker, each.question) for each in pack.samples] == [(at("cy"), TRAIN), (at("mia"), TRAIN)]
     assert (pack.bad_ratings, pack.requests, pack.before.requests, pack.before.resolved) == (1, 2, 5, 2)
+
+
+async def test_a_task_and_a_question_that_was_passed_on_are_not_resolved_without_a_person(firm):
+    await firm.spawn("pip", "Ops", role="helpdesk")
+    await firm.exchange("bo", "Please order me a new laptop.", to="pip")
+    [offer] = await firm.exchange("bo", "Who waters the plants?", to="pip")
+    await firm.exchange("bo", "yes", to="pip", In_Reply_To=offer["Message-ID"], Subject=offer["Subject"])
+    pack = await firm.do(review_pack.pack, "pip", by="mia")
+    assert (pack.outcomes, pack.resolved) == ({"handed over": 2, "feedback": 1}, 0)

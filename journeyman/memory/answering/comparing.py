@@ -171,7 +171,9 @@ def _disagrees(evidence: Evidence, text: str) -> bool:
         return True
     if figures := {term for term in said if re.search(r"\d", term)}:
         return not figures <= held if evidence.short_answer else figures.isdisjoint(held)
-    return bool(evidence.short_answer and said - set(terms(evidence.question.text))) and said.isdisjoint(held)
+    asked = set(terms(evidence.question.text))
+    words = [own for word in evidence.short_answer.split() if (own := set(terms(word)) - asked)]
+    return bool(words) and not any(own <= held for own in words)
 
 
 def _excerpt(source: Source, evidence: Evidence) -> Excerpt:

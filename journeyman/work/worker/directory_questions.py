@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from journeyman.language.locale_files import any_of
-from journeyman.language.questions import leans_back, said_in
+from journeyman.language.questions import leans_back, own_subject, said_in
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.retry import retry_until_available
 from journeyman.work.abilities.colleagues import LookUpPerson
@@ -30,7 +30,11 @@ async def among(
     before, found = next((each for each in reversed(earlier) if "?" in each), ""), {}
     for sentence, text, row in zip(asking, texts, rows, strict=True):
         detail = max(row, key=row.__getitem__)
-        if detail != OTHER and row[detail] >= SURE and (who := _who(text, detail, before)) is not None:
+        if (
+            detail != OTHER
+            and row[detail] >= SURE
+            and (who := _who(text, detail, before, own_subject(brief.subject))) is not None
+        ):
             found[sentence] = LookUpPerson.model_validate({"who": who[:120], "detail": detail})
         before = before if leans_back(text) else text
     return [
@@ -42,10 +46,12 @@ def _may_ask(sentence: Sentence) -> bool:
     return sentence.ability is None and (sentence.label in (QUESTION, ORDER) or not sentence.sure)
 
 
-def _who(sentence: str, detail: str, before: str) -> str | None:
+def _who(sentence: str, detail: str, before: str, subject: str) -> str | None:
     """Give the words for the person. They are empty for the asker, and None where nobody is spoken of."""
     if words := filling(sentence, DETAILS, {detail, "number", "address"} if detail != "holder" else [detail]):
         return words
     if detail != "holder" and re.search(rf"\b{any_of('mine')}", sentence):
         return ""
-    return (filling(before, DETAILS, OF_A_PERSON) or None) if leans_back(sentence) else None
+    if not leans_back(sentence):
+        return None
+    return filling(before, DETAILS, OF_A_PERSON) or (subject if 0 < len(subject.split()) <= 2 else None)
