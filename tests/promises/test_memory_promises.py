@@ -43,7 +43,9 @@ async def test_an_empty_answer_is_the_same_whether_or_not_a_wall_hides_one(firm)
     told = []
     for thing in ("zeppelin", "submarine"):
         question = f"Where is the {thing} moored?"
-        replies = [text_of(each) for asker in ("bo", NIA) for each in await firm.exchange(asker, question)]
+        sent = [(asker, each) for asker in ("bo", NIA) for each in await firm.exchange(asker, question)]
+        replies = [text_of(each) for asker, each in sent if each["To"] == at(asker)]
+        assert len(replies) == 2
         told.append(str([*replies, await firm.ask("bo", question), await firm.search("bo", thing)]).replace(thing, ""))
     assert told[0] == told[1]
     assert "Pier 6" in (await firm.ask("cy", "Where is the zeppelin moored?")).text
