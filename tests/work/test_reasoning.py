@@ -511,3 +511,13 @@ async def test_a_model_that_calls_no_tool_is_held_to_the_built_in_models(
     [reply] = await thinking.exchange("bo", asked)
     assert (reply["Journeyman-Outcome"], written in plain(reply)) == (outcome, is_used)
     assert len(await thinking.records(Job)) == (outcome == "done")
+
+
+@pytest.mark.parametrize(
+    "quote", ["Оплата производится после доставки товара.", "De betaling wordt pas na de levering gedaan."]
+)
+def test_a_source_in_a_language_that_a_worker_does_not_write_may_be_translated(quote):
+    cited = Citation(id="1", quote=quote, ref="", space="", space_name="", author="Di", time=None, subject="")
+    shown = ShownToModel("When are we paid?")
+    shown.read(Said(text=f"{quote} [1]", citations=(cited,)), is_result=False)
+    assert shown.fault_in("Payment follows delivery. [1]", needs_a_source=True) is None

@@ -3,7 +3,7 @@
 import re
 
 from journeyman.graph.records.conversations import Citation
-from journeyman.language.detection import known_language_of
+from journeyman.language.detection import known_language_of, other_language
 from journeyman.language.figures import figures_in
 from journeyman.language.grounding import invented_in, misplaced_name, reverses, unfounded_in
 from journeyman.language.locale_files import ENGLISH
@@ -80,7 +80,7 @@ class ShownToModel:
                     return fault
             if word := self._invented_in(uncited, cited):
                 return f"No source that you cite has “{word}”. Cite one that does, use calculate, or leave it out."
-        is_translated = any(known_language_of(self._citations[each - 1].quote) != self._language for each in cited)
+        is_translated = self._is_translated(cited)
         if (
             needs_a_source
             and not (is_translated or self.has_results)
@@ -109,12 +109,16 @@ class ShownToModel:
         misquoted = (each for each in _QUOTED.findall(last) if flat(each).rstrip(".,") not in f"{shown} {self._given}")
         if word := self._invented_in(claim, numbers) or next(misquoted, None):
             return f"The source {name} doesn't have “{word}”. Keep to its names and figures, or use calculate."
-        is_translated = any(known_language_of(each) != self._language for each in quotes)
+        is_translated = self._is_translated(numbers)
         if terms(last) and not (is_translated or figures_in(last) or set(terms(last)) & set(terms(shown))):
             return f"The source {name} doesn't say that. Keep to its words."
         if all(reverses(last, each) for each in quotes):
             return f"The source {name} seems to say the opposite. Keep to its words."
         return None
+
+    def _is_translated(self, numbers: list[int]) -> bool:
+        quotes = (self._citations[number - 1].quote for number in numbers)
+        return any((other_language(each) or known_language_of(each)) != self._language for each in quotes)
 
     def _invented_in(self, words: str, numbers: list[int]) -> str | None:
         evidence = "\n".join([self._given, *(self._lines[number - 1] for number in numbers)])
