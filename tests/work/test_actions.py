@@ -8,6 +8,7 @@ from harness.agent_scripts import thinking
 from harness.office import NIA, at, plain
 from harness.services.chat import use
 from journeyman import clock
+from journeyman.graph.records import all_kinds
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.memory import Source
@@ -277,6 +278,14 @@ async def test_erasing_leaves_neither_an_actions_words_nor_its_owners_name(firm)
     [quote] = [each for each in await firm.records(Source) if "crane quote" in each.body]
     await firm.do(erasing.delete_source, quote.id)
     assert "crane quote" not in await stored(firm, Source, Memo, Outgoing, Job, Request)
+
+
+async def test_erasing_an_action_leaves_its_words_in_no_record_of_its_change(firm):
+    sent = await firm.exchange("di", TWO)
+    await answer(firm, "bo", "Done.", to(sent, "bo"))
+    [quote] = [each for each in await firm.records(Source) if "(done)" in each.body]
+    await firm.do(erasing.delete_source, quote.id)
+    assert [kind for kind in all_kinds() if "crane quote" in await stored(firm, kind)] == []
 
 
 async def stored(firm, *kinds):

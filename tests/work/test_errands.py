@@ -8,7 +8,7 @@ import pytest
 from harness.office import NIA, at, plain
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Job
-from journeyman.memory.erasure import forgetting
+from journeyman.memory.erasure import erasing, forgetting
 from journeyman.org import places
 from journeyman.org.people import people
 from journeyman.oversight import own_jobs, terms
@@ -155,3 +155,13 @@ async def test_a_bystanders_reply_ends_no_chase(firm, request_):
     await firm.exchange("cy", "Signed.", to="bo", Cc=at("wren"), In_Reply_To=await thread())
     [chase] = await firm.on_day(3)
     assert "waiting for an answer from Cy Tester" in plain(chase)
+
+
+async def test_an_erased_guest_is_named_in_no_errand(firm):
+    text = "Wren, please send us a calendar invite for tomorrow at 10:00."
+    sent = await firm.exchange("bo", text, to=NIA, Cc=at("wren"), Subject="Site visit")
+    assert calendar_of(to(sent, NIA))
+    await firm.exchange("di", "Please tell Cy that the van is back.")
+    for each in (NIA, at("cy")):
+        await firm.do(erasing.erase_person, each)
+    assert [each for each in await firm.records(Job) if NIA in repr(each) or "Cy Tester" in repr(each)] == []

@@ -10,6 +10,7 @@ from journeyman.graph.records.conversations import Conversation, Outgoing, Reque
 from journeyman.graph.records.erasure import LegalHold, Receipt
 from journeyman.graph.records.feeds import Connector, Feed
 from journeyman.graph.records.identity import Provisioned
+from journeyman.graph.records.jobs import Job
 from journeyman.graph.records.knowledge import Page
 from journeyman.graph.records.memory import DERIVED_FROM, Claim, Source
 from journeyman.graph.records.org import ORG, Group, Org, Person
@@ -20,6 +21,7 @@ from journeyman.graph.records.uploads import Upload
 from journeyman.graph.records.values import Value
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import OneOf, Transaction
+from journeyman.mailbox.jobs import jobs
 from journeyman.memory.erasure import deletions, erased_names, erased_words, forgetting
 from journeyman.memory.erasure.forgetting import NOBODY
 from journeyman.memory.queues import to_redraw
@@ -184,8 +186,9 @@ def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
     own = [request for request in tx.find(Request) if request.sender in addresses]
     for request in own:
         forgetting.blank_request(tx, request)
+    _erase_errands(tx, addresses, {request.job for request in own})
     for message in tx.find(Outgoing):
-        names_them = addresses & set(re.findall(r"[^\s(]+@[\w.-]*\w", message.text))
+        names_them = addresses & _addresses_in(message.text)
         if names_them or addresses & set(message.recipients):
             forgetting.blank_reply(tx, message, redraft=False)
             message = tx.need(Outgoing, message.id)
@@ -222,6 +225,19 @@ def _remove_traces(tx: Transaction, addresses: set[str]) -> Counter[str]:
         legal_holds.seal(tx, source)
         tx.put(source.but(parties=without(source.parties)))
     return Counter(requests=len(own))
+
+
+def _erase_errands(tx: Transaction, addresses: set[str], to_them: set[str | None]) -> None:
+    """Erase the errands that went to these people, and those that list them, as another guest's invitation does."""
+    for job in (each for each in tx.find(Job) if each.is_errand):
+        if job.id in to_them or addresses & _addresses_in(" ".join(map(str, job.call.arguments.values()))):
+            jobs.erase(tx, tx.need(Job, job.id), "Someone whom it names was erased.")
+            for run in tx.find(Request, job=job.id):
+                forgetting.blank_request(tx, run)
+
+
+def _addresses_in(text: str) -> set[str]:
+    return set(re.findall(r"[^\s(]+@[\w.-]*\w", text))
 
 
 def _anonymise(tx: Transaction, by: str, person: Person) -> None:

@@ -190,7 +190,8 @@ def _once(turn: Turn, step: str, ability: Ability) -> Said | None:
     if (kept := steps.recall(turn.tx, step)) is not None:
         return Said.model_validate_json(kept) if kept else None
     said = _done(_private(ability.do(turn)))
-    steps.record(turn.tx, step, turn.request, ability.name(), said.model_dump_json() if said else "")
+    result, sources = (said.model_dump_json(), said.sources) if said else ("", ())
+    steps.record(turn.tx, step, turn.request, ability.name(), result, sources)
     audit.record(turn.tx, turn.worker.id, "ability.use", turn.request.id, ability=ability.name())
     return said
 
