@@ -316,3 +316,14 @@ async def test_a_note_is_shared_with_the_org_by_its_name_and_a_member_imports_in
     await firm.note("menus", firm.name, "The canteen opens at 11:45.", by="lee")
     assert "7702" in plain(await told(firm, "cy", "What is the bike shed code?"))
     assert "11:45" in (await firm.ask("cy", "When does the canteen open?")).text
+
+
+@pytest.mark.parametrize(("author", "is_public"), [("di", True), ("bo", False)])
+async def test_only_a_leads_own_replacement_stays_shared_outside(firm, author, is_public):
+    first = await set_answer(firm, MILEAGE, "It is 45p a mile.", share_with="public")
+    second = await set_answer(firm, MILEAGE, "It is 52p a mile.", instead_of=first.id, by=author)
+    await firm.do(setting.verify, second.id, by="di")
+    await firm.extract()
+    assert "52p" in plain(await told(firm, "cy"))
+    await firm.exchange(ZED, MILEAGE)
+    assert ("52p" in firm.told(ZED)) == is_public and "45p" not in firm.told(ZED)

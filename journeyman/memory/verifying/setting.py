@@ -203,7 +203,9 @@ def _verify(tx: Transaction, caller: Caller, answer: VerifiedAnswer, share_with:
     earlier = tx.get(VerifiedAnswer, answer.replaces or "")
     before = tx.get(Source, earlier.source or "") if earlier else None
     place = tx.need(Place, answer.place)
-    space = tx.need(Space, before.space) if before and not share_with else _space_for(tx, caller, place, share_with)
+    # The earlier one may be shared outside, and a lead who verifies a proposal hasn't been asked about that.
+    keeps_audience = answer.author == caller.id and not share_with
+    space = tx.need(Space, before.space) if before and keeps_audience else _space_for(tx, caller, place, share_with)
     if earlier and before:
         tx.put(earlier.but(state="replaced", due=None, unchecked=False))
         whole = [Excerpt(source=before.id, span=(0, len(before.body)))] * (before.body != answer.text)
