@@ -108,7 +108,11 @@ def view(tx: Transaction, reader: Reader, request: Request) -> DryRun:
     if said is None:
         return run
     is_open = materials.sees_all(tx, reader, said.sources) and may_hear_tools([reader], said.tool_places)
+    trace = traces.of_reply(tx, reader, request)
+    if request.sender not in reader.addresses:
+        # An own test is asked in a lead's name. What rests on no source, such as a list of reminders, is theirs.
+        is_open = is_open and bool(said.sources or said.outcome == "empty") and not any(e.private for e in trace)
     if not (is_open and said.carries in {None, *reader.clients}):
         return run.model_copy(update={"outcome": said.outcome, "text": "You may not see what this was made from."})
-    shown = {"text": said.text, "sources": list(said.citations), "trace": traces.of_reply(tx, reader, request)}
+    shown = {"text": said.text, "sources": list(said.citations), "trace": trace}
     return run.model_copy(update={"outcome": said.outcome, **shown})

@@ -136,3 +136,14 @@ async def test_corrected_questions_are_asked_again_when_the_instructions_or_the_
     tests, _ = await results(ChatModel(name="other", url="http://127.0.0.1:9/v1"))
     assert tests == [(order, "failed"), (TRAIN, "passed")] and "fails 1 of its own tests" in firm.told("mia")
     assert len(await firm.do(listing.listing, by="mia")) == 3
+
+
+@pytest.mark.parametrize("question", ["What reminders do I have?", "Send me a status report."])
+async def test_an_own_test_shows_its_master_nothing_that_was_for_the_lead_alone(firm, question):
+    await told(firm, "di", "Remind me in 3 days to see the oncologist.")
+    await set_answer(firm, question, "Ask at the desk.", reply=(await told(firm, "di", PARKING))["Message-ID"])
+    await firm.do(own_tests.run_now, "wren", by="mia")
+    await firm.settle()
+    [test] = (await firm.do(own_tests.listing, "wren", by="mia")).tests
+    assert test.run.state == "done"
+    assert [each for each in ("oncologist", "Harbour", "Summit") if each in test.model_dump_json()] == []
