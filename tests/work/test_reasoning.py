@@ -107,7 +107,7 @@ async def test_a_passage_comes_with_what_has_replaced_it(thinking, scripted):
     scripted.follow(use("search", query="platform 47B", author="Di"), "")
     await thinking.exchange("bo", TASK)
     old, new = data(scripted.talks[-1].results[0]).splitlines()[:2]
-    assert "by source 2" in old and "47B" in old and new.startswith("[2] Mia") and "12C" in new
+    assert "by source #2" in old and "47B" in old and new.startswith("[2] Mia") and "12C" in new
 
 
 async def test_a_follow_up_is_read_with_the_workers_own_last_reply(thinking, scripted):
@@ -521,3 +521,12 @@ def test_a_source_in_a_language_that_a_worker_does_not_write_may_be_translated(q
     shown = ShownToModel("When are we paid?")
     shown.read(Said(text=f"{quote} [1]", citations=(cited,)), is_result=False)
     assert shown.fault_in("Payment follows delivery. [1]", needs_a_source=True) is None
+
+
+def test_a_note_that_names_another_passage_follows_the_turns_numbering():
+    fields = {"ref": "", "space": "", "space_name": "", "author": "Di", "time": None, "subject": ""}
+    first, old, new = (Citation(id=each, quote=each, **fields) for each in ("first", "old", "new"))
+    shown = ShownToModel("")
+    shown.read(Said(text="[1] first", citations=(first,)))
+    read = shown.read(Said(text="[1] partly replaced by source #2: old\n[2] new", citations=(old, new)))
+    assert read == "[2] partly replaced by source #3: old\n[3] new"

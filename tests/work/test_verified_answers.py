@@ -327,3 +327,12 @@ async def test_only_a_leads_own_replacement_stays_shared_outside(firm, author, i
     assert "52p" in plain(await told(firm, "cy"))
     await firm.exchange(ZED, MILEAGE)
     assert ("52p" in firm.told(ZED)) == is_public and "45p" not in firm.told(ZED)
+
+
+async def test_a_correction_of_a_private_answer_stays_private(firm):
+    await firm.exchange("bo", DOCK, Cc=at("cy"))
+    answer = await set_answer(firm, DOCK, "It is NORTH7.", "Harbour")
+    await firm.do(places.add_member, "Harbour", at("cy"), "member")
+    assert await firm.do(telling.tell, answer.id, by="di") == 1
+    [sent] = [each for each in await firm.settle() if "NORTH7" in plain(each)]
+    assert (sent["To"], sent["Cc"]) == (at("bo"), None) and "NORTH7" not in firm.told("cy")

@@ -97,7 +97,7 @@ def _add_verified(known: Knowledge, entries: _Entries, fitting: Fitting) -> None
     number = entries.add(found.source, (0, len(found.source.text or found.text)))
     entries.notes[number] = "a lead's verified answer to the question in its title, which overrules other sources"
     if (doubt := found.answer.doubted_by) and (newer := known.sources([doubt.source])):
-        entries.notes[entries.add(newer[doubt.source][0], doubt.span)] = f"newer than source {number}, so give both"
+        entries.notes[entries.add(newer[doubt.source][0], doubt.span)] = f"newer than source #{number}, so give both"
 
 
 def _note_overruled(tx: Transaction, known: Knowledge, entries: _Entries) -> None:
@@ -105,7 +105,7 @@ def _note_overruled(tx: Transaction, known: Knowledge, entries: _Entries) -> Non
         for number, (source, span) in enumerate(list(entries.passages), 1):
             if each.overrules(source.id, span):
                 added = entries.add(each.source, (0, len(each.source.text or each.text)))
-                entries.notes[number] = f"overruled by source {added}, for the question in that one's title"
+                entries.notes[number] = f"overruled by source #{added}, for the question in that one's title"
 
 
 def _is_out(tx: Transaction, models: Models, wanted: Wanted, found: Found) -> bool:
@@ -125,9 +125,10 @@ def _add_related(tx: Transaction, known: Knowledge, entries: _Entries, found: Fo
     for kind, newer in later[:MOST_LATER]:
         source = known.sources([newer.source])[newer.source][0]
         added = entries.add(source, next((each for each in source.passages if overlap(each, newer.span)), newer.span))
-        entries.notes.setdefault(
-            number, f"{'partly replaced' if kind == REPLACES else 'perhaps changed'} by source {added}"
-        )
+        if added != number:
+            entries.notes.setdefault(
+                number, f"{'partly replaced' if kind == REPLACES else 'perhaps changed'} by source #{added}"
+            )
 
 
 def _fits(found: Found, wanted: Wanted) -> bool:

@@ -46,10 +46,13 @@ def _can_be_told(tx: Transaction, request: Request) -> bool:
 def _write(tx: Transaction, answer: VerifiedAnswer, request: Request) -> Outgoing | None:
     """Write to all who got the first reply if they may all see the answer, and otherwise to its asker alone."""
     worker, source = tx.need(Worker, request.worker), tx.need(Source, answer.source or "")
-    first = next(iter(tx.find(Outgoing, request=request.id, order="made")), None)
-    if first is None:
+    given = tx.find(Outgoing, request=request.id, order="made")
+    if not given:
         return None
-    rooms: list[Room] = ["everyone", "asker"] if request.copied and first.outcome == "answered" else []
+    first = next((each for each in given if each.outcome == "answered"), given[0])
+    # Where only the asker was answered, the others must not learn of that.
+    room_was_answered = any(each.room == "everyone" and each.outcome == "answered" for each in given)
+    rooms: list[Room] = ["everyone", "asker"] if request.copied and room_was_answered else []
     for room in rooms or ["asker" if request.copied else "everyone"]:
         audience = requests.audience_of(tx, worker, request, alone=room == "asker")
         with speaking(first.language):

@@ -14,6 +14,8 @@ from journeyman.memory.results import Answer
 from journeyman.work.ability import Said
 
 _MARK = re.compile(r"\[(\d{1,3})\]")
+_POINTER = re.compile(r"(?<=source #)\d{1,3}")
+"""How one passage's note names another. It is no mark, since that passage doesn't bear these words out."""
 _MARKS = re.compile(r"((?:[ ,]?\[\d{1,3}\]){1,20})")
 _QUOTED = re.compile(r"[“\"]([^“”\"]+)[”\"]")
 _TAIL = r"[^\s<>\"“”\\)\]]"
@@ -64,7 +66,8 @@ class ShownToModel:
                 self._lines[number - 1] += f"\n{_MARK.sub('', line)}"
             self._given += "" if cited else f"\n{line}"
         self.has_results |= is_result and not said.citations
-        return _MARK.sub(lambda mark: f"[{numbers[mark[1]]}]" if mark[1] in numbers else mark[0], said.text)
+        text = _POINTER.sub(lambda own: str(numbers.get(own[0], own[0])), said.text)
+        return _MARK.sub(lambda mark: f"[{numbers[mark[1]]}]" if mark[1] in numbers else mark[0], text)
 
     def fault_in(self, text: str, *, needs_a_source: bool = False) -> str | None:
         """Say what is wrong with a reply, in words for the model."""
