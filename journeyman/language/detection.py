@@ -87,6 +87,11 @@ def known_language_of(text: str) -> str:
     return best if known[best] >= max(2, 0.75 * len(words)) else locale_files.ENGLISH
 
 
+def unknown_language_of(text: str) -> str | None:
+    """Name the text's language if it is none that a worker can be written to in."""
+    return other_language(text) if known_language_of(text) == locale_files.ENGLISH else None
+
+
 @cache
 def _vocabulary(language: str) -> frozenset[str]:
     sentences = re.sub(r"{\w*}", "", " ".join(locale_files.load(language, "messages").values()))

@@ -250,3 +250,17 @@ async def test_a_time_that_is_corrected_or_has_just_passed_is_asked_about(firm, 
     yesterday = clock.now() - timedelta(days=1)
     [reply] = await firm.exchange("bo", text.format(yesterday=f"{yesterday.day} {yesterday:%B}"))
     assert reply["Journeyman-Outcome"] == "asked" and await firm.records(Job) == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Lembre-me amanhã às 15h de ligar para o fornecedor, por favor.",
+        "My assistant will remind me on Tuesday at 10 about the invoices so never mind.",
+        "Remind me daily at 9, Saturdays not included, to check the fridge.",
+    ],
+)
+async def test_a_reminder_that_is_not_read_whole_is_not_set(firm, words):
+    [reply] = await firm.exchange("bo", words)
+    assert reply["Journeyman-Outcome"] != "done"
+    assert await firm.records(Job) == []

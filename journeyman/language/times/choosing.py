@@ -160,6 +160,7 @@ def _check_surroundings(text: str, words: Sequence[Word], run: Phrase, marker: i
         word.is_a("vague") and (repeats or not has_hour or then.is_a("digits", "number", "weekday", "clock")),
         word.is_a("object") and repeats and then.is_a("number", "one", "determiner") and at < marker,
         word.is_a("object") and repeats and then.is_a("number", "one") and _at(words, at + 2).is_a("unit"),
+        word.is_a("negation") and repeats and not then.is_a("to") and at < marker,  # an exception, as in "not Fridays"
         has_hour and _names_a_zone(words, at),
         is_last and has_hour and word.is_a("capitals") and len(word.kinds) == 1,
         is_last and not word.kinds and at < marker < len(words),

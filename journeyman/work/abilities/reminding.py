@@ -48,7 +48,7 @@ class Remind(Ability):
         brief = reading.brief
         row, is_clear = await _others_reminded(reading, sentence)
         if row is None:
-            return Understood(cls.guessed(brief, sentence))
+            return Understood(cls.guessed(brief, sentence), _is_put_to_the_worker(sentence, brief.language))
         if re.search(rf"\b{any_of('myself')}", lead := sentence[: row.start]) and not re.search(
             rf"\b{any_of('you')}", lead
         ):
@@ -217,6 +217,19 @@ async def _others_reminded(reading: Reading, sentence: str) -> tuple[Row | None,
     is_close = len(between.split()) in (1, 2) and not any(e.is_a("matter") for e in words_of(between, language))
     is_clear = bool(verb and (row.end <= verb.start or verb.is_a("reminding")))
     return row if is_close else None, is_clear
+
+
+def _is_put_to_the_worker(sentence: str, language: str) -> bool:
+    """Tell "The van is due, so remind me" from "Bo will remind me", whose clause has a subject of its own."""
+    own, words = _read(sentence, language), words_of(sentence, language)
+    verb = next((at for at, each in enumerate(words) if each.is_a("asking")), 0)
+    clause = re.split(r"[,;:.–—-]", sentence[: words[verb].start])[-1] if words else ""
+    before = words_of(clause, language)
+    is_to_the_worker = re.search(rf"\b(?:{any_of('you')}|{any_of('please')}|{any_of('me')})", clause)
+    if own is None or len(before) < 2 or is_to_the_worker or any(each.is_a("and") for each in before):
+        return True
+    has_a_subject = words[verb].is_a("reminding") and before[-1].is_a("modal")
+    return not (has_a_subject or own.matter == sentence)
 
 
 def _read(sentence: str, language: str) -> Chosen | None:

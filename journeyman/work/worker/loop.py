@@ -8,7 +8,7 @@ from journeyman.graph.records.conversations import Citation
 from journeyman.graph.records.traces import TraceStep
 from journeyman.inference.chat_failures import ModelDown, ModelFailure
 from journeyman.language import locale_files
-from journeyman.language.detection import ENGLISH_PLEASE, language_of, language_to_reply_in
+from journeyman.language.detection import ENGLISH_PLEASE, language_of, language_to_reply_in, unknown_language_of
 from journeyman.language.figures import figures_in
 from journeyman.language.messages import say, speaking
 from journeyman.language.questions import addressed_part, choice_in, own_subject, own_words, yes_or_no
@@ -185,6 +185,9 @@ class WorkerLoop:
             if kind is None:
                 rest.append(sentence)
                 continue
+            if kind.effect == "acts" and brief.may_instruct and (language := unknown_language_of(sentence.text)):
+                # The classifier knows many languages, and the grammar of times only a worker's own.
+                return [*done, _in_another_language(brief, language)], []
             if not sentence.sure and kind.effect != "acts" and await self._is_answered(brief, sentence, sentences):
                 rest.append(sentence._replace(label=QUESTION))
                 continue
@@ -234,8 +237,7 @@ class WorkerLoop:
         if questions or said:
             return await self._answer(brief, questions, None, said)
         if (language := language_of(brief.text)) not in locale_files.languages():
-            words = f"{say('other_language')} {ENGLISH_PLEASE.get(language, '')}".strip()
-            return reply_text.drafts(brief, [], [], [reply_text.not_understood(brief, words)])
+            return reply_text.drafts(brief, [], [], [_in_another_language(brief, language)])
         if (
             brief.takes_tasks and brief.one_to_one and len(brief.text) in NEWS
         ):  # it may tell of something that is broken
@@ -381,6 +383,10 @@ def _is_the_same_job(brief: Brief, one: Ability, other: Ability) -> bool:
         return due is not None and due == other.time_meant(brief.written)
     except Refused:
         return False
+
+
+def _in_another_language(brief: Brief, language: str) -> Said:
+    return reply_text.not_understood(brief, f"{say('other_language')} {ENGLISH_PLEASE.get(language, '')}".strip())
 
 
 def _client_of(done: list[Said]) -> str | None:
