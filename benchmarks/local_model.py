@@ -17,10 +17,10 @@ from huggingface_hub import hf_hub_download
 from tenacity import retry, stop_after_delay, wait_fixed
 
 from benchmarks import everyday
-from journeyman.ops.evaluation.company import COMPANIES
 from journeyman.settings import ChatModel
 
 CONTEXT = 8192
+HOTEL = Path(__file__).parent / "companies/development/hotel.json"
 # Left to itself, so small a model copies its prompt until it is cut off, and no check would be put to the test.
 TEMPLATE = (
     "{% for each in messages %}<|im_start|>{{ each.role }}\n{{ each.content }}"
@@ -92,11 +92,10 @@ def served(program, file):
         server.wait()
 
 
-def main(llama, name, companies, verbose):
+def main(llama, name, paths, verbose):
     if not (file := llama / f"{name.rpartition('/')[2]}.gguf").exists():
         print(f"Downloading and converting {name}. This is done once.", file=sys.stderr)
         convert(name, file)
-    paths = sorted(COMPANIES.glob("*.json"))[:companies]
     with served(llama / "bin/llama-server", file) as url:
         chat = ChatModel(url=url, name=name, local=True, context_window=CONTEXT, max_tokens=200, time_limit=600)
         with_it, without = [asyncio.run(everyday.main(paths, each, False, verbose)) for each in (chat, None)]
@@ -107,7 +106,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("llama", type=Path, help="the folder in which llama.cpp is installed")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--companies", type=int, default=1)
+    parser.add_argument("--companies", type=Path, nargs="+", default=[HOTEL], help="their files")
     parser.add_argument("-v", "--verbose", action="store_true", help="show each reply that isn't right")
     given = parser.parse_args()
     main(given.llama, given.model, given.companies, given.verbose)

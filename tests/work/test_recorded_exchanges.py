@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from journeyman.ops.evaluation.company import COMPANIES, Company, opened
+from journeyman.ops.evaluation.company import Company, opened
 from journeyman.ops.evaluation.running import results
 
 RECORDED = json.loads(Path(__file__).with_name("recorded_exchanges.json").read_text("utf-8"))
@@ -26,8 +26,8 @@ def replay(talk):
     ]
 
 
-async def test_a_capable_models_replies_pass_the_checks_and_are_right(scripted, models):
-    company = Company.read(COMPANIES / "landscaping.json")
+async def test_a_capable_models_replies_pass_the_checks_and_are_right(scripted, models, pytestconfig):
+    company = Company.read(pytestconfig.rootpath / "benchmarks/companies/development/landscaping.json")
     company.requests = [r for r in company.requests if any(e["message"] in " ".join(r.text.split()) for e in RECORDED)]
     scripted.loop = replay
     async with opened(company, models) as org:
