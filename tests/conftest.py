@@ -35,12 +35,19 @@ SHARING = {
     ),
 }
 """Files that need the same slow start run in one process, so that it is made once."""
+SLOW = ("tests/served/", "tests/chaos/")
 
 
 class _BySharing(LoadFileScheduling):
     def _split_scope(self, nodeid):
         shared = (name for name, files in SHARING.items() if nodeid.removeprefix("tests/").startswith(files))
         return next(shared, super()._split_scope(nodeid))
+
+    def _assign_work_unit(self, node):
+        """Start with the files that start servers, or one process would be left with them at the end."""
+        if slow := next((each for each in self.workqueue if each in SHARING or each.startswith(SLOW)), None):
+            self.workqueue.move_to_end(slow, last=False)
+        super()._assign_work_unit(node)
 
 
 def pytest_xdist_make_scheduler(config, log):

@@ -22,11 +22,14 @@ _DATES = re.compile(
     r"\b(?:19|20)\d\d(?:-\d\d-\d\d)?\b|\b\d{1,2}(?:st|nd|rd|th|er)\b|\b\d{1,2}[./:]\d\d?(?:[./]\d{2,4})?\b"
     r"|(?:(?P<before>\b\w+) )?\b\d{1,2}\b(?![./:]\d)\.?(?= (?:de |of )?(?P<after>\w+)|)"
 )
+_RECORD_ID = re.compile(r"\b[a-z]{2,4}_[0-9a-f]{12,}\b")
+"""Its digits are chance, and bear nothing out."""
 _CODE = re.compile(r"\b(?=[\w-]*\d)(?=[\w-]*[A-Z])\w+(?:-\w+)*")
 
 
 def invented_in(statement: str, evidence: str, language: str) -> str | None:
     """Return the first figure, code or name of a statement that the evidence lacks."""
+    statement, evidence = _RECORD_ID.sub(" ", statement), _RECORD_ID.sub(" ", evidence)
     # Today's date and a source's bear out a date, and no other figure: "9 May 2026" is no evidence of "9 days".
     undated = _DATES.sub(_unless_a_date, statement), _FULL_DATE.sub(_unless_a_date, evidence)
     for said, shown in ((statement, evidence), undated):

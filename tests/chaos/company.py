@@ -22,7 +22,7 @@ WORKERS = {"wren": {"Northwind", "Southgate"}, "finch": {"Northwind"}, "thrift":
 THRIFTY = "thrift"
 THRIFTY_QUESTION = "From which platform does the release train leave?"
 """Only the worker with the tight limit is asked this, so the model can tell whose call it is."""
-INPUT_PRICE, CALL_PRICE = 10, Decimal("0.01")
+OUTPUT_PRICE, TOKEN_CAP, CALL_PRICE = 100, 120, Decimal("0.01")
 """The scripted model counts 1,000 tokens for every prompt."""
 
 

@@ -125,7 +125,7 @@ def staged(engine, silence, mounts, keep_log=None):
         threading.Thread(target=model.serve_forever, daemon=True).start()
         stack.callback(model.shutdown)
         stack.callback(model.flowing.set)
-        chat_model = model.settings(input_price=company.INPUT_PRICE).model_dump_json()
+        chat_model = model.settings(output_price=company.OUTPUT_PRICE, max_tokens=company.TOKEN_CAP).model_dump_json()
         server = Server(folder, embedder="", chat_model=chat_model, sender_rate=6000, silence_seconds=silence)
         server.env["TMPDIR"] = str(folder)
         neo4j = None

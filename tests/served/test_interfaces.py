@@ -14,7 +14,8 @@ def http(trial):
 
 def test_http_and_the_command_line_give_the_same_answer(trial, http):
     answer = http.post("/api/v1/ask", json={"question": TRAIN}).json()
-    assert answer == trial.run("ask", TRAIN, by="bo")
+    untimed = {"trace": None}
+    assert answer | untimed == trial.run("ask", TRAIN, by="bo") | untimed
     assert (answer["outcome"], answer["sources"][0]["ref"], answer["sources"][0]["space"]) == (
         "answered",
         "notes",

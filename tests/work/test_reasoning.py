@@ -493,7 +493,10 @@ def test_another_sources_name_and_an_uncited_claim_are_caught(reply, fault):
     ],
 )
 def test_a_date_bears_out_only_a_date(statement, invented):
-    assert invented_in(statement, "Di, 9 May 2026, 14:21\nIt takes five days.", "en") == invented
+    assert (
+        invented_in(statement, "Di, 9 May 2026, 14:21, item src_a9b14c21d10e0f0a1b2c3d4e\nIt takes five days.", "en")
+        == invented
+    )
 
 
 @pytest.mark.parametrize(

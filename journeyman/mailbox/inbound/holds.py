@@ -93,7 +93,10 @@ def let_go(tx: Transaction, requests: Iterable[Request]) -> None:
 def drop(tx: Transaction, requests: list[Request], reason: str) -> None:
     ledger.release(tx, [request.id for request in requests])
     tx.put_many(
-        [leases.finished(request, state="ignored", reason=reason, text="", enclosed=()) for request in requests]
+        [
+            leases.finished(request, state="ignored", reason=reason, text="", enclosed=(), questions=())
+            for request in requests
+        ]
     )
 
 

@@ -1,5 +1,6 @@
 """A sender changes or takes back a message that is already in the inbox."""
 
+from journeyman.graph.records.answers import Unanswered
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.jobs import Step
 from journeyman.graph.store import Transaction
@@ -19,7 +20,10 @@ def reword(tx: Transaction, request: Request, words: str) -> None:
     words = words[:LONGEST_REQUEST]
     if request.state == "ignored" or request.text == words:
         return
-    request = request.but(text=words)
+    request = request.but(text=words, questions=())
+    # Its gaps and traces hold the old words.
+    traces = [step for step in tx.find(Step, request=request.id) if step.name == "trace"]
+    tx.delete(each.id for each in (*traces, *tx.find(Unanswered, request=request.id)))
     tx.put(leases.released(request) if request.holder else request)
     approvals.call_off_tools(tx, [request.id])
     replies = tx.find(Outgoing, request=request.id)
@@ -36,5 +40,5 @@ def withdraw(tx: Transaction, request: Request) -> None:
     approvals.call_off_tools(tx, [request.id])
     for reply in tx.find(Outgoing, request=request.id, state="awaiting"):
         outbox.withhold(tx, reply, outbox.DELETED)
-    tx.delete(step.id for step in tx.find(Step, request=request.id))
+    tx.delete(each.id for each in (*tx.find(Step, request=request.id), *tx.find(Unanswered, request=request.id)))
     tx.put_many([reply.but(question="") for reply in tx.find(Outgoing, request=request.id) if reply.question])
