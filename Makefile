@@ -24,7 +24,7 @@ lint: .venv/installed
 
 check: lint test
 
-# The speed table. LOCOMO is a folder of conversations, and ARGS picks rows. It takes about 45 minutes.
+# The speed table. LOCOMO is a folder of conversations, and ARGS picks rows. All of them take hours.
 bench: .venv/installed .venv-bench/installed neo4j
 	$(BIN)/python -m benchmarks.speed $(LOCOMO) $(ARGS)
 

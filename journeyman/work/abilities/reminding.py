@@ -223,9 +223,9 @@ def _is_put_to_the_worker(sentence: str, language: str) -> bool:
     """Tell "The van is due, so remind me" from "Bo will remind me", whose clause has a subject of its own."""
     own, words = _read(sentence, language), words_of(sentence, language)
     verb = next((at for at, each in enumerate(words) if each.is_a("asking")), 0)
-    clause = re.split(r"[,;:.–—-]", sentence[: words[verb].start])[-1] if words else ""
-    before = words_of(clause, language)
-    is_to_the_worker = re.search(rf"\b(?:{any_of('you')}|{any_of('please')}|{any_of('me')})", clause)
+    lead = sentence[: words[verb].start] if words else ""
+    before = words_of(re.split(r"[,;:.–—-]", lead)[-1], language)
+    is_to_the_worker = re.search(rf"\b(?:{any_of('you')}|{any_of('please')}|{any_of('me')})", lead)
     if own is None or len(before) < 2 or is_to_the_worker or any(each.is_a("and") for each in before):
         return True
     has_a_subject = words[verb].is_a("reminding") and before[-1].is_a("modal")
