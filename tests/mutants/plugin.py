@@ -27,6 +27,8 @@ TESTS = [
     "mailbox/test_outbox.py",
     "work/test_abilities.py",
     "work/test_reasoning.py",
+    "work/test_roles.py",
+    "work/test_errands.py",
     "org/test_credentials.py",
     "org/test_people.py",
     "org/test_org.py",
