@@ -41,6 +41,7 @@ TESTS = [
     "memory/sessions/test_routing.py",
     "ops/console/test_admin_pages.py",
     "ops/console/test_memory_pages.py",
+    "ops/console/test_space_files.py",
 ]
 """Under `tests/`, with those that kill most for their time first. None starts Ray or another program."""
 

@@ -318,3 +318,9 @@ async def test_a_mixed_spaces_backlog_counts_no_walled_thread(firm, visit):
     await firm.catalog.write(to_extract.queue, [source.thread])
     assert "Waiting to be read 1 Couldn't be read 1" in await bo.open("/spaces/sp_ops")
     assert "Waiting to be read 0 Couldn't be read 0" in await cy.open("/spaces/sp_ops")
+
+
+@pytest.mark.parametrize("path", ["/spawn", "/models/new"])
+async def test_only_an_admin_is_offered_a_new_worker_or_model(firm, visit, path):
+    await (await visit("ada")).open(path)
+    await (await visit("bo")).open(path, expect=403)

@@ -11,10 +11,11 @@ from journeyman.graph.records.memory import FileCopy, Source
 from journeyman.graph.records.uploads import Upload
 from journeyman.mailbox.reading.archives import Failure
 from journeyman.memory.erasure import erasing
-from journeyman.memory.pipeline import importing, uploads
+from journeyman.memory.pipeline import importing, space_files, uploads
 from journeyman.ops.api import bodies
 from journeyman.ops.uploads.child import Caps
 from journeyman.ops.uploads.reading import Reading
+from journeyman.outcomes import Refused
 from tests.org.routes import everything
 
 OLD, NEW, PAGE = "The hotel limit is 120 euros.", "The hotel limit is 180 euros.", "/spaces/sp_drive"
@@ -139,3 +140,9 @@ def test_a_file_over_a_cap_fails_alone(tmp_path):
     assert isinstance(big, Failure) and "memory" in big.reason and small.body == OLD
     [late] = Reading(tmp_path, ["big.txt"], Caps(entry_seconds=0)).entries()
     assert "took too long" in late.item.reason
+
+
+async def test_a_member_cannot_remove_a_colleagues_file(firm, visit):
+    await drop(await visit("bo"), {"notes.md": OLD})
+    with pytest.raises(Refused, match="who added it"):
+        await firm.do(space_files.to_remove, "drive", await file_id(firm, "notes.md"), by="cy")
