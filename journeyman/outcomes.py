@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+REFUSED, UNAVAILABLE = 3, 75
+"""A command's exit status for each."""
+
 
 class Refused(Exception):
     """A rule said no, or the input is bad. The same request would be refused again."""

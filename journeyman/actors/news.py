@@ -8,6 +8,23 @@ from typing import NamedTuple
 
 from journeyman.graph import watches
 from journeyman.graph.commits import Commit
+from journeyman.graph.records.answers import Unanswered
+from journeyman.graph.records.audit import AuditEntry, AuditHead
+from journeyman.graph.records.conversations import Conversation, Outgoing, Request
+from journeyman.graph.records.credentials import Credential
+from journeyman.graph.records.jobs import Step
+from journeyman.graph.records.limits import Reservation, Usage
+from journeyman.graph.records.mail import Mailbox
+from journeyman.graph.records.spaces import Space, ThreadKey
+
+_ROUTINE = {
+    kind.__name__
+    for kind in (
+        AuditEntry, AuditHead, Conversation, Credential, Mailbox, Outgoing, Request, Reservation, Space, Step,
+        ThreadKey, Unanswered, Usage,
+    )
+}  # fmt: skip
+"""What a gate stores in answering a message. Besides the worker, it needs no actor, and no timer before the sweep."""
 
 
 class Item(NamedTuple):
@@ -15,10 +32,22 @@ class Item(NamedTuple):
     """The orgs whose gates someone waits for."""
     soon: tuple[float, ...] = ()
     """In how many seconds some stored work falls due."""
+    workers: frozenset[str] = frozenset()
+    """Those that have work."""
+    is_routine: bool = False
+    """It needs no look at the catalog, if those workers are awake."""
 
     @classmethod
     def of(cls, commit: Commit) -> "Item":
         return cls(soon=tuple(each - time.monotonic() for each in watches.moments_to_look(commit)))
+
+    @classmethod
+    def of_a_gate(cls, commit: Commit) -> "Item":
+        item, requests = cls.of(commit), commit.saved.get(Request.__name__, {}).values()
+        return item._replace(
+            workers=frozenset(str(each["worker"]) for each in requests if each["due"] is not None),
+            is_routine=bool(commit.saved) and commit.saved.keys() <= _ROUTINE and not item.soon,
+        )
 
 
 class News:
@@ -54,4 +83,9 @@ class News:
 
 def _joined(items: Iterable[Item]) -> Item:
     items = list(items)
-    return Item(frozenset().union(*(each.gates for each in items)), tuple(at for each in items for at in each.soon))
+    return Item(
+        frozenset().union(*(each.gates for each in items)),
+        tuple(at for each in items for at in each.soon),
+        frozenset().union(*(each.workers for each in items)),
+        all(each.is_routine for each in items),
+    )

@@ -54,7 +54,7 @@ class PolicyActor(Shell):
 
     def share_commits(self, store: Store) -> None:
         loop = asyncio.get_running_loop()
-        store.on_commit(lambda _, commit: loop.call_soon_threadsafe(self.news.add, Item.of(commit)))
+        store.on_commit(lambda _, commit: loop.call_soon_threadsafe(self.news.add, Item.of_a_gate(commit)))
 
     async def hear(self, org: str, commit: Commit) -> None:
         self.serves.wakeups.hear(org, commit)

@@ -166,7 +166,7 @@ class MailConnector:
             while relay.usable:
                 if permit := await retry_until_available(lambda: self._gate.next_permit(self._credential.bearer)):
                     await self._deliver(relay, permit)
-                elif not await self._has_outgoing(KEEP_CONNECTION):
+                if relay.usable and not await self._has_outgoing(KEEP_CONNECTION):
                     return
 
     async def _has_outgoing(self, wait: float) -> bool:

@@ -1,6 +1,7 @@
 """What a commit changed, as the org's log keeps it, and which earlier reads that outdates."""
 
 import json
+import re
 import secrets
 import zlib
 from collections.abc import Collection, Mapping, Sequence
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from journeyman.graph.engine_rows import Comparison, Head, Writes, meets
 from journeyman.graph.rows import Key
 from journeyman.graph.store import Direction
+
+_WORKER_ID = re.compile("wk_[0-9a-f]{16}")
 
 
 class Basis(NamedTuple):
@@ -30,7 +33,7 @@ class Basis(NamedTuple):
 
 @dataclass(frozen=True)
 class Commit:
-    """It holds IDs and numbers. Indexed texts are only checksums, so the log keeps nothing that was erased."""
+    """It holds IDs and numbers. Other texts are only checksums, so the log keeps nothing that was erased."""
 
     follows: Head
     head: Head
@@ -86,8 +89,10 @@ def _overlap(some: Collection[object], others: frozenset[object]) -> bool:
 
 
 def _hidden(key: Key) -> Key:
+    if not isinstance(key, str) or _WORKER_ID.fullmatch(key):  # the supervisor must know whom to wake
+        return key
     # Short enough that many texts share each value, and long enough that few writes outdate a read needlessly.
-    return f"{zlib.crc32(key.encode()) & 0xFFFF:x}" if isinstance(key, str) else key
+    return f"{zlib.crc32(key.encode()) & 0xFFFF:x}"
 
 
 def _may_meet(id: str, keys: Mapping[str, Key], comparison: Comparison) -> bool:

@@ -25,6 +25,11 @@ class Comparison(NamedTuple):
     value: Key | list[Key]
 
 
+class Search(NamedTuple):
+    kind: str
+    where: Sequence[Comparison]
+
+
 class Order(NamedTuple):
     """A sort order. None comes before every value, and ties go by rising ID."""
 
@@ -91,6 +96,9 @@ class Writing(Reading, Protocol):
 
 class Rows(Writing, Protocol):
     """One org's rows in an engine."""
+
+    def finds_any(self, searches: Sequence[Search]) -> list[bool]:
+        """Tell of each search whether any record meets it."""
 
     def commits_since(self, known: Head) -> tuple[Head, list[str]]:
         """Return the head, and the log's entries after the known one, in order. It keeps the last `LOG_LENGTH`."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from neo4j.exceptions import ConstraintError
 
-from journeyman.graph.engine_rows import LOG_LENGTH, Comparison, Head, Order, Rows, Writes
+from journeyman.graph.engine_rows import LOG_LENGTH, Comparison, Head, Order, Rows, Search, Writes
 from journeyman.graph.rows import Key, Row, fields_of
 from journeyman.graph.store import Conflict, Direction, Link, Node
 
@@ -93,6 +93,16 @@ class Neo4jRows(Rows):
     def count(self, kind: str, where: Sequence[Comparison]) -> int:
         return int(self._all(f"{_matching(kind, where, 'id')} RETURN count(n)", **_values(where))[0][0])
 
+    def finds_any(self, searches: Sequence[Search]) -> list[bool]:
+        tests, values = [], {}
+        for number, (kind, where) in enumerate(searches):
+            name = f"s{number}_"
+            by_id = [each[:2] for each in where] == [("id", "in")]
+            sought = f"UNWIND ${name}0 AS id {_seek('n', 'id')} WHERE n._kind = '{kind}'"
+            tests.append(f"EXISTS {{ {sought if by_id else _matching(kind, where, 'id', name)} RETURN n }}")
+            values |= _values(where, name)
+        return list(self._all(f"RETURN {', '.join(f'{test} AS a{i}' for i, test in enumerate(tests))}", **values)[0])
+
     def page(self, kind: str, after: str | None, limit: int) -> list[tuple[str, str]]:
         where = f"n._org = $org AND n.id {'>=' if after is None else '>'} $after AND n._kind = $kind"
         query = f"MATCH (n:_Record) WHERE {where} WITH n ORDER BY n._org, n.id LIMIT $limit RETURN n.id, n._body"
@@ -156,8 +166,8 @@ def _seek(node: str, id: str) -> str:
     return f"MATCH ({node}:_Record {{_org: $org, id: {id}}}) USING INDEX SEEK {node}:_Record(_org, id)"
 
 
-def _matching(kind: str, where: Sequence[Comparison], fallback: str) -> str:
-    tests = [f"n.`{field}` {_OPERATORS[operator]} $v{i}" for i, (field, operator, _) in enumerate(where)]
+def _matching(kind: str, where: Sequence[Comparison], fallback: str, name: str = "v") -> str:
+    tests = [f"n.`{field}` {_OPERATORS[operator]} ${name}{i}" for i, (field, operator, _) in enumerate(where)]
     # A composite index is used only where each of its properties has a condition.
     return f"MATCH (n:`{kind}`) WHERE n._org = $org AND {' AND '.join(tests or [f'n.`{fallback}` IS NOT NULL'])}"
 
@@ -168,8 +178,8 @@ def _ordered(order: Order) -> str:
     return f"WITH n ORDER BY n._org {way}, n.`{order.field}` {way}{'' if order.field == 'id' else ', n.id'}"
 
 
-def _values(where: Sequence[Comparison]) -> dict[str, object]:
-    return {f"v{i}": _NONE if value is None else value for i, (_, _, value) in enumerate(where)}
+def _values(where: Sequence[Comparison], name: str = "v") -> dict[str, object]:
+    return {f"{name}{i}": _NONE if value is None else value for i, (_, _, value) in enumerate(where)}
 
 
 def _logged(number: str) -> str:

@@ -13,6 +13,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_expone
 
 from journeyman.graph import neo4j_access
 from journeyman.graph.engine_rows import Mode, Rows
+from journeyman.graph.guesses import Guesses
 from journeyman.graph.neo4j_rows import CONSTRAINTS, Neo4jRows, indexes_of
 from journeyman.graph.row_store import RowStore
 from journeyman.graph.store import Node, R
@@ -47,6 +48,7 @@ class Neo4jStore(RowStore):
     ) -> None:
         """Connect to the server. `timeout` is the seconds a transaction may take, with its wait for the org's lock."""
         super().__init__(kinds)
+        self.guesses = Guesses()
         self._url = url
         self._database = database
         self._timeout = timeout

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple
 from journeyman.graph.cached_rows import CachedRows, SharedCache
 from journeyman.graph.commits import Commit
 from journeyman.graph.engine_rows import Rows, Writes
+from journeyman.graph.guesses import Guesses
 from journeyman.graph.history import History, Moment
 from journeyman.graph.pending_rows import PendingRows, TooManyWrites
 from journeyman.graph.row_transaction import RowTransaction
@@ -65,10 +66,24 @@ class OrgTransactions:
 
     def read(self, work: Callable[[Transaction], R]) -> R:
         def through_the_cache(rows: Rows) -> R:
-            pending = PendingRows(CachedRows(rows, self._cache, self._for_a_read(rows)), self._engine.kinds, Writes())
-            return work(RowTransaction(pending, self._engine.kinds, write=False))
+            return self._read_over(CachedRows(rows, self._cache, self._for_a_read(rows)), work)
 
         return self._engine.run(self._org, through_the_cache, "read")
+
+    def poll(self, work: Callable[[Transaction], R]) -> R:
+        def on_guesses(rows: Rows) -> R:
+            reads = CachedRows(rows, self._cache, at := self._for_a_read(rows), self._engine.guesses)
+            try:
+                result = self._read_over(reads, work)
+            except Exception:
+                if reads.engine_failed or reads.guessed_right():
+                    raise
+            else:
+                if reads.guessed_right():
+                    return result
+            return self._read_over(CachedRows(rows, self._cache, at), work)
+
+        return self._engine.run(self._org, on_guesses, "read")
 
     def write(self, work: Callable[[Transaction], R]) -> R:
         """Run the work with no lock, and commit it if what it read still holds. If not, run it again with the lock."""
@@ -76,7 +91,9 @@ class OrgTransactions:
 
         def first_draft(rows: Rows) -> _Draft[R]:
             # The commit checks the draft, so it may start from what this process last knew.
-            return self._draft(rows, history.latest if history.is_known else self._for_a_read(rows), work)
+            at = history.latest if history.is_known else self._for_a_read(rows)
+            draft = self._draft(rows, at, work, self._engine.guesses)
+            return draft if draft.is_too_large or draft.reads.guessed_right() else self._draft(rows, at, work)
 
         draft = run(self._org, first_draft, "read")
         outcome, stored = draft.outcome, None
@@ -89,11 +106,17 @@ class OrgTransactions:
             self._announce(stored.commit)
         return outcome()
 
+    def _read_over(self, reads: CachedRows, work: Callable[[Transaction], R]) -> R:
+        kinds = self._engine.kinds
+        return work(RowTransaction(PendingRows(reads, kinds, Writes()), kinds, write=False))
+
     def _for_a_read(self, rows: Rows) -> Moment:
         return self._history.catch_up(rows, sees_whole_commits=self._engine.steady == "read")
 
-    def _draft(self, rows: Rows, at: Moment, work: Callable[[Transaction], R]) -> _Draft[R]:
-        return _Draft(work, CachedRows(rows, self._cache, at), self._engine.kinds)
+    def _draft(
+        self, rows: Rows, at: Moment, work: Callable[[Transaction], R], guesses: Guesses | None = None
+    ) -> _Draft[R]:
+        return _Draft(work, CachedRows(rows, self._cache, at, guesses), self._engine.kinds)
 
     def _commit(self, rows: Rows, draft: _Draft[R], at: Moment) -> _Stored | None:
         """Store a draft's writes, unless another commit has changed what it read."""

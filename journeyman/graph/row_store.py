@@ -7,6 +7,7 @@ from functools import partial
 from journeyman.graph.cached_rows import SharedCache
 from journeyman.graph.commits import Commit
 from journeyman.graph.engine_rows import Mode, Rows
+from journeyman.graph.guesses import Guesses
 from journeyman.graph.org_transactions import OrgTransactions
 from journeyman.graph.row_transaction import RowTransaction, checked_name
 from journeyman.graph.rows import escape
@@ -16,6 +17,8 @@ from journeyman.graph.store import Node, R, Store, Transaction
 class RowStore(Store):
     steady: Mode = "upkeep"
     """The mode in which a long read sees no other's writes."""
+    guesses: Guesses | None = None
+    """Only an engine whose reads are round trips gains by them."""
 
     def __init__(self, kinds: Sequence[type[Node]]) -> None:
         self.kinds = {checked_name(kind.__name__): kind for kind in kinds}
@@ -38,9 +41,15 @@ class RowStore(Store):
         """Make those of these kinds' secondary indexes that are missing. Other processes may be doing so too."""
 
     def transact(self, org: str, work: Callable[[Transaction], R], *, write: bool) -> R:
+        return self._of(org).write(work) if write else self._of(org).read(work)
+
+    def poll(self, org: str, work: Callable[[Transaction], R]) -> R:
+        return self._of(org).poll(work)
+
+    def _of(self, org: str) -> OrgTransactions:
         if org not in self._orgs:
             self._orgs.setdefault(org, OrgTransactions(self, escape(org), self._cache, partial(self._announce, org)))
-        return self._orgs[org].write(work) if write else self._orgs[org].read(work)
+        return self._orgs[org]
 
     def on_commit(self, listener: Callable[[str, Commit], object]) -> None:
         self._listeners.append(listener)

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from journeyman.graph.engine_rows import LOG_LENGTH, Comparison, Head, Order, Rows, Writes, by_near_end
+from journeyman.graph.engine_rows import LOG_LENGTH, Comparison, Head, Order, Rows, Search, Writes, by_near_end
 from journeyman.graph.rows import Key, Row, fields_of
 from journeyman.graph.store import Conflict, Direction, Link, Node
 
@@ -72,6 +72,9 @@ class SqliteRows(Rows):
         while field is None:
             field, budget = self._narrowest(kind, where, budget), budget * 8
         return int(self._all(f"SELECT count(*) {_through(kind, field, where)}", *_values(where))[0][0])
+
+    def finds_any(self, searches: Sequence[Search]) -> list[bool]:
+        return [bool(self._ids(kind, where, Order("id"), 1)) for kind, where in searches]
 
     def page(self, kind: str, after: str | None, limit: int) -> list[tuple[str, str]]:
         query = f"SELECT id, body FROM records WHERE org = ? AND kind = ? AND id {'>=' if after is None else '>'} ?"

@@ -135,9 +135,13 @@ class Store(ABC):
     def transact(self, org: str, work: Callable[[Transaction], R], *, write: bool) -> R:
         """Run `work` all or nothing, from any thread. Writes act as if they ran one at a time, across processes.
 
-        They run side by side, and one is run again if another has changed what it read. So `work` must have no
+        They run side by side, and one is run again if what it read turns out not to hold. So `work` must have no
         effects outside the transaction.
         """
+
+    @abstractmethod
+    def poll(self, org: str, work: Callable[[Transaction], R]) -> R:
+        """Run a read that mostly finds nothing, in fewer round trips. Like a write, it may be run twice."""
 
     @abstractmethod
     def on_commit(self, listener: "Callable[[str, Commit], object]") -> None:
@@ -166,6 +170,9 @@ class Catalog:
 
     async def read(self, work: Callable[Concatenate[Transaction, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         return await self._run(lambda tx: work(tx, *args, **kwargs), write=False)
+
+    async def poll(self, work: Callable[Concatenate[Transaction, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
+        return await to_thread.run_sync(self._store.poll, self.org, lambda tx: work(tx, *args, **kwargs))
 
     async def write(self, work: Callable[Concatenate[Transaction, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         return await self._run(lambda tx: work(tx, *args, **kwargs), write=True)

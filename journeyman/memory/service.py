@@ -221,6 +221,8 @@ class MemoryService:
     async def _upkeep(self, org: str) -> None:
         await self._indexes.replace_lost(org)
         catalog, index = self._store.catalog(org), await self._indexes.index(org, SOURCES)
+        if not await catalog.poll(_needs_upkeep):
+            return
         while await catalog.read(retention.any_due):
             await catalog.write(retention.let_go)
         while await catalog.read(lost_access.lapsed):
@@ -255,6 +257,13 @@ class MemoryService:
         enforce(is_a(await own_side(self._store, policy), "policy"))
         if policy.org != org:
             raise Refused("no-authority", "A gate reads only its own org's memory.", "Ask that org's gate.")
+
+
+def _needs_upkeep(tx: Transaction) -> bool:
+    """Mostly nothing does, and one transaction tells so."""
+    at_once = (retention.any_due, lost_access.lapsed, lost_access.due, forgetting.unswept, comparing.any_ungrouped)
+    after_indexing = () if tx.find(Chore, limit=1) else (pages.any_due, comparing.unchecked)
+    return any(is_due(tx) for is_due in (*at_once, *after_indexing))
 
 
 def _items(tx: Transaction, records: list[Record]) -> list[Indexable]:

@@ -7,9 +7,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from journeyman.outcomes import Refused, Unavailable
+from journeyman.outcomes import REFUSED, UNAVAILABLE, Refused, Unavailable
 
-REFUSED, UNAVAILABLE = 3, 75
 LONGEST_EXIT = 3.0
 
 _abandoned = threading.Event()

@@ -93,8 +93,11 @@ class Supervisor:
 
     def hear(self, news: Item) -> None:
         self._gates_asked |= news.gates
-        for looking in (self._looking, self.timers_looking):
-            looking.nudge(news.soon)
+        if not news.is_routine:
+            for looking in (self._looking, self.timers_looking):
+                looking.nudge(news.soon)
+        elif self.scheduler.waiting or news.workers - {each.actor.holder for each in self._all_running}:
+            self._looking.nudge()  # as it does when an actor ends, so one that is just falling asleep isn't missed
 
     async def run(self) -> None:
         loops = [self._keep_reconciling]
@@ -165,7 +168,7 @@ class Supervisor:
         for org in orgs:
             supervision = WantedActor("policy", org.id, "supervisor", "supervision")
             try:
-                wanted += await self._store.catalog(org.id).read(
+                wanted += await self._store.catalog(org.id).poll(
                     wanted_actors.wanted, self.placement.room_for_extractors, org.id in asked or len(orgs) == 1
                 )
                 await self._end_those_with_old_models(org.id)

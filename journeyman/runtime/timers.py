@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 
 from journeyman.graph.records.server import SERVER, Tenancy
-from journeyman.graph.store import Store
+from journeyman.graph.store import Store, Transaction
 from journeyman.mailbox.approvals import deciding
 from journeyman.mailbox.feedback import gaps
 from journeyman.mailbox.hand_overs import hand_overs
@@ -21,6 +21,17 @@ from journeyman.settings import ChatModel
 
 REST = 1.0
 """Between rounds, or a flood would keep it looking without a break."""
+
+_TIMERS: tuple[tuple[Callable[[Transaction], object], Callable[[Transaction], object]], ...] = (
+    (jobs.any_due, jobs.run_due),
+    (pool.digest_due, pool.send_digests),
+    (deciding.any_due, deciding.run_due),
+    (hand_overs.any_due, hand_overs.run_due),
+    (gaps.any_due, gaps.run_due),
+    (setting.any_due, setting.run_due),
+    (credentials.any_expired, credentials.clear_expired),
+)
+"""For each, what tells whether it is due, and what runs it."""
 
 log = logging.getLogger(__name__)
 
@@ -50,22 +61,18 @@ class Timers:
     async def _catch_up(self, org: str) -> None:
         catalog = self._store.catalog(org)
         async with self._turn:  # or a caller could return while another round's halt is under way
+            if not await catalog.poll(self._any_due):
+                return
             while await catalog.read(lifecycle_timers.any_due):
                 if paused := await catalog.write(lifecycle_timers.run_due):
                     await self._halt(org, Stopping(paused))
-            while await catalog.read(jobs.any_due):
-                await catalog.write(jobs.run_due)
-            while await catalog.read(pool.digest_due):
-                await catalog.write(pool.send_digests)
-            while await catalog.read(deciding.any_due):
-                await catalog.write(deciding.run_due)
-            while await catalog.read(hand_overs.any_due):
-                await catalog.write(hand_overs.run_due)
-            while await catalog.read(gaps.any_due):
-                await catalog.write(gaps.run_due)
-            while await catalog.read(setting.any_due):
-                await catalog.write(setting.run_due)
+            for is_due, run in _TIMERS:
+                while await catalog.read(is_due):
+                    await catalog.write(run)
             if await catalog.read(own_tests.any_due, self._model):
                 await catalog.write(own_tests.run_due, self._model)
-            while await catalog.read(credentials.any_expired):
-                await catalog.write(credentials.clear_expired)
+
+    def _any_due(self, tx: Transaction) -> bool:
+        """Mostly nothing is, and one transaction tells so."""
+        others = (is_due(tx) for is_due, _ in _TIMERS)
+        return lifecycle_timers.any_due(tx) or any(others) or own_tests.any_due(tx, self._model)

@@ -9,6 +9,7 @@ from harness.services.neo4j import PASSWORD
 from journeyman.graph import pending_rows
 from journeyman.graph.engine_rows import LOG_LENGTH
 from journeyman.graph.engines import open_store
+from journeyman.graph.guesses import Guesses
 from journeyman.graph.store import Between, Link, OneOf
 from journeyman.outcomes import Refused
 from tests.graph.kinds import KINDS, Depot, Parcel
@@ -94,6 +95,38 @@ def test_a_write_stands_only_on_what_still_holds_at_its_commit(store, other, org
     assert ran.count(1) > ran.count(2) > 2  # most writes don't bear on each other
 
 
+def test_no_wrong_guess_that_a_read_finds_nothing_reaches_a_result_or_the_cache(store, other, org, read, write, steps):
+    store.guesses = Guesses()
+    store.guesses.finds_nothing = lambda shape: True
+    for step in range(steps):
+        other.transact(org, changes(step), write=True)
+        asked = READS[step % len(READS)]
+        guessed = store.poll(org, asked) if step % 2 else write(asked)
+        assert guessed == read(asked) == store.snapshot(org, asked), step
+    write(lambda tx: tx.put(Depot(id="depot")))
+    other.transact(org, lambda tx: tx.put(Depot(id="another")), write=True)
+    assert write(lambda tx: tx.need(Depot, "another")).version == 1
+    other.transact(org, lambda tx: tx.put(Depot(id="third")), write=True)
+    assert store.poll(org, lambda tx: tx.need(Depot, "third")).version == 1
+
+
+def test_reads_that_found_nothing_before_are_checked_together(store, org, write, monkeypatch):
+    def add(id):
+        return lambda tx: (
+            tx.get(Parcel, id) or tx.find(Parcel, state=id) or tx.count(Parcel, state=id * 2) or put(tx, id)
+        )
+
+    def put(tx, id):
+        return tx.put(Parcel(id=id))
+
+    store.guesses = Guesses()
+    for id in "abc":
+        write(add(id))
+    for method in ("bodies", "select", "count"):
+        monkeypatch.setattr(type(store.run(org, lambda rows: rows, "read")), method, None)
+    assert write(add("d")).version == 1
+
+
 def test_a_refusal_is_checked_like_a_result(other, org, write):
     write(lambda tx: tx.put(Depot(id="d")))
     other.transact(org, lambda tx: tx.put(tx.need(Depot, "d").but(parcels=1)), write=True)
@@ -140,10 +173,9 @@ def test_a_read_that_nothing_has_outdated_asks_the_engine_only_for_the_head(
 ):
     for seed in range(20):
         write(changes(seed))
-    cached = [each for each in READS if "find_each" not in each.__code__.co_names]
-    before = read(lambda tx: [each(tx) for each in cached])
+    before = read(every_read)
     other.transact(org, lambda tx: tx.put(Depot(id="unrelated")), write=True)
     engine = type(store.run(org, lambda rows: rows, "read"))
-    for method in ("bodies", "select", "count", "links"):
+    for method in ("bodies", "select", "select_each", "count", "links"):
         monkeypatch.setattr(engine, method, None)
-    assert read(lambda tx: [each(tx) for each in cached]) == before
+    assert read(every_read) == before

@@ -7,6 +7,7 @@ import pytest
 
 from harness.agent_scripts import TRAIN
 from journeyman import clock
+from journeyman.actors.news import Item
 from journeyman.graph import watches
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.mail import POST_OFFICE
@@ -58,6 +59,19 @@ async def test_a_commit_wakes_only_those_whom_it_concerns(firm):
     await firm.mail("bo", "pip", TRAIN)
     assert Watch(Request, worker=pip.id).is_met_by(commits[-1])
     assert not Watch(Request, worker="wk_other").is_met_by(commits[-1])
+
+
+async def test_a_reply_is_routine_news_that_names_its_worker_and_a_new_worker_is_not(firm):
+    news = []
+    firm.store.on_commit(lambda _, commit: news.append(Item.of_a_gate(commit)))
+    pip = await firm.spawn("pip", "Ops")
+    assert not news[0].is_routine
+    await firm.settle()
+    news.clear()
+    await firm.mail("bo", "pip", TRAIN)
+    assert pip.id in news[-1].workers
+    await firm.work()
+    assert all(each.is_routine for each in news)
 
 
 async def test_scale_out_wants_an_orgs_gate_only_while_it_has_work(firm):

@@ -15,12 +15,11 @@ from typer.core import TyperCommand
 
 from journeyman.ops.cli.display import printable
 from journeyman.ops.server.home import Home
-from journeyman.outcomes import Refused, Unavailable
+from journeyman.outcomes import REFUSED, UNAVAILABLE, Refused, Unavailable
 
 if TYPE_CHECKING:
     from journeyman.ops.client.client import Client
 
-REFUSED, UNAVAILABLE = 3, 75
 
 F = TypeVar("F", bound=Callable[..., None])
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would do, and change nothing.")]

@@ -33,6 +33,9 @@ class Session:
     async def read(self, work: Callable[Concatenate[Transaction, Caller, P], R], *a: P.args, **k: P.kwargs) -> R:
         return await self._catalog.read(lambda tx: work(tx, self._identify(tx, self.bearer), *a, **k))
 
+    async def poll(self, work: Callable[[Transaction, Caller], R]) -> R:
+        return await self._catalog.poll(lambda tx: work(tx, self._identify(tx, self.bearer)))
+
     async def write(self, work: Callable[Concatenate[Transaction, Caller, P], R], *a: P.args, **k: P.kwargs) -> R:
         return await self._catalog.write(lambda tx: self._checked(tx, work, *a, **k))
 

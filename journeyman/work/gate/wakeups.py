@@ -36,15 +36,26 @@ class Wakeups:
         for event in self._waiting:
             event.set()
 
-    async def until(self, org: str, watched: Sequence[Watch], look: Callable[[], Awaitable[R]], wait: float) -> R:
-        """Return the first thing that `look` finds, or its empty result after `wait` seconds."""
+    async def until(
+        self,
+        org: str,
+        watched: Sequence[Watch],
+        look: Callable[[], Awaitable[R]],
+        wait: float,
+        take: Callable[[], Awaitable[R]] | None = None,
+    ) -> R:
+        """Return the first thing that `look` finds, or its empty result after `wait` seconds.
+
+        After a wake-up there is likely to be something, so `take` is called in its place.
+        """
         event, deadline = asyncio.Event(), time.monotonic() + wait
         self._waiting[event] = _Waiter(org, watched, asyncio.get_running_loop())
         try:
             while True:
+                attempt = take if take and event.is_set() else look
                 event.clear()  # before looking, or a wake-up could slip between
                 looked = time.monotonic()
-                if (found := await look()) or time.monotonic() >= deadline:
+                if (found := await attempt()) or time.monotonic() >= deadline:
                     return found
                 self._moments -= {each for each in self._moments.copy() if each < looked - watches.SWEEP}
                 coming = (each for each in self._moments.copy() if each > looked)

@@ -38,7 +38,7 @@ class MailGate(Interface):
     async def has_outgoing(self, bearer: Bearer, wait: float) -> bool:
         session = self._session(bearer)
         return await self._wakeups.until(
-            bearer.org, [Watch(Outgoing, due=Between(), holder=None)], lambda: session.read(outbox.any_due), wait
+            bearer.org, [Watch(Outgoing, due=Between(), holder=None)], lambda: session.poll(outbox.any_due), wait
         )
 
     async def next_permit(self, bearer: Bearer) -> Permit | None:

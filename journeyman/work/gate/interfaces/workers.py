@@ -28,11 +28,14 @@ class WorkerGate(ModelCallers):
     async def claim_request(self, bearer: Bearer, wait: float) -> Brief | None:
         session = self._session(bearer)
 
+        async def take() -> Brief | None:
+            return await session.write(ability_calls.claim)
+
         async def look() -> Brief | None:
-            return await session.write(ability_calls.claim) if await session.read(requests.any_waiting) else None
+            return await take() if await session.poll(requests.any_waiting) else None
 
         own = Watch(Request, worker=(await session.caller()).id, due=Between(), holder=None)
-        return await self._wakeups.until(bearer.org, [own], look, wait)
+        return await self._wakeups.until(bearer.org, [own], look, wait, take)
 
     async def ask_for_request(
         self, bearer: Bearer, lease: Lease, room: Room, asked: Asked, client: str | None
