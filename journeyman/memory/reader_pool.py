@@ -15,6 +15,11 @@ from journeyman.outcomes import Unavailable
 
 PATIENCE = 0.5
 """Seconds. A queue that is gone by then is not worth a new process."""
+MOST_WAITING = 200
+"""Of one org's searches, and as many of its answers. Whoever is turned away tries again: a worker does so itself."""
+LONGEST_WAIT = 20.0
+"""Seconds. Soon after that a person has given up, and their answer would only hold up those who still wait."""
+BUSY = "Too many searches and questions are waiting. Try again shortly, or add nodes for more readers."
 
 log = logging.getLogger(__name__)
 
@@ -48,15 +53,24 @@ class ReaderPool:
         self._crowded = asyncio.Event()
 
     async def run(self, read: Read, here: Callable[[], Awaitable[Result]]) -> Result:
-        """Wait for a place, and have the request read there. If another process fails at it, it goes to the next."""
+        """Wait for a place, and have the request read there. If another process fails at it, it goes to the next.
+
+        Raises Unavailable if the org's queue is full, or if no place comes free in time.
+        """
         queue, failed = (read.org, isinstance(read.what, Search)), set[str]()
+        if len(self._waiting.get(queue, ())) >= MOST_WAITING:
+            raise Unavailable(BUSY)
         while True:
             waiting = _Waiting(failed, asyncio.get_running_loop().create_future())
             line = self._waiting.setdefault(queue, deque())
             (line.appendleft if failed else line.append)(waiting)
             self._hand_out()
             try:
-                reader = await asyncio.shield(waiting.turn)
+                with move_on_after(LONGEST_WAIT):
+                    await asyncio.shield(waiting.turn)
+                if not waiting.turn.done():
+                    raise Unavailable(BUSY)
+                reader = waiting.turn.result()
                 if reader is self._own:
                     return await here()
                 try:

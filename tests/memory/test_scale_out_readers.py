@@ -3,10 +3,11 @@
 import asyncio
 import pickle
 from contextlib import closing
+from functools import partial
 
 import pytest
 
-from harness.office import DOCK, Office, at, refused
+from harness.office import DOCK, Office, at, refused, text_of
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
 from journeyman.graph.records.memory import Source
@@ -78,6 +79,33 @@ async def test_a_request_that_is_given_up_frees_its_place():
     await settle()
     assert queue.begun[-1] == "a3"
     await queue.finish("a3")
+
+
+async def test_a_full_queue_or_a_long_wait_is_unavailable_for_that_org_alone(monkeypatch):
+    monkeypatch.setattr(reader_pool, "MOST_WAITING", 1)
+    queue = Queue(places=1)
+    await queue.add("a1", "a2", "a3", "b1")
+    monkeypatch.setattr(reader_pool, "LONGEST_WAIT", 0)
+    await queue.add("c1")
+    for name in ("a3", "c1"):
+        with pytest.raises(Unavailable, match="Too many"):
+            await queue.tasks[name]
+    await queue.finish("a1", "a2", "b1")
+    assert queue.begun == ["a1", "a2", "b1"] and await queue.pool.readers_wanted(0) == 0
+
+
+async def test_mail_that_the_readers_turn_away_is_answered_later(firm, monkeypatch):
+    monkeypatch.setattr(reader_pool, "MOST_WAITING", 0)
+    run, tries = firm.memory.readers.run, []
+
+    def with_room_for_the_third(read, here):
+        tries.append(read)
+        reader_pool.MOST_WAITING = int(len(tries) > 2)
+        return run(read, here)
+
+    firm.memory.readers.run = with_room_for_the_third
+    [reply] = await firm.exchange("bo", "Which platform does the release train leave from?")
+    assert "47B" in text_of(reply) and len(tries) > 2
 
 
 async def test_readers_are_wanted_while_requests_wait_and_leave_once_idle(monkeypatch):
@@ -179,6 +207,23 @@ async def test_a_change_of_membership_or_of_a_source_holds_from_the_next_read_on
     [source] = await firm.records(Source, space="sp_harbour")
     await firm.catalog.write(lambda tx: tx.delete([source.id]))
     assert await who_tells(firm, readers, "bo") == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("method", "args"),
+    [("ask", [DOCK]), ("search", [DOCK, 5]), ("gather", [Wanted(query=DOCK), None]), ("whom_to_ask", ["door code", 3])],
+)
+async def test_someone_who_leaves_a_place_while_their_question_waits_gets_nothing_from_it(firm, method, args):
+    asking, run = partial(getattr(firm.gate.people, method), firm.session("bo").bearer, *args), firm.memory.readers.run
+    as_a_member = await asking()
+
+    async def after_a_wait(read, here):
+        firm.memory.readers.run = run
+        await firm.do(places.remove_member, "Harbour", at("bo"))
+        return await run(read, here)
+
+    firm.memory.readers.run = after_a_wait
+    assert await asking() == await asking() != as_a_member
 
 
 async def test_a_rebuild_that_starts_mid_answer_makes_it_unavailable_and_not_empty(firm, readers):

@@ -5,13 +5,11 @@ from typing import TYPE_CHECKING
 
 from journeyman.graph.store import Store
 from journeyman.inference.tokens import Tokens
-from journeyman.memory.results import Answer, Asked
 from journeyman.org.audit.audit_batch import AuditBatch
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.org.auth.session import Session
 from journeyman.org.chat_models.local_only import Contents
-from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import enforce
 from journeyman.settings import ChatModel
 from journeyman.work.gate import model_calls
@@ -44,11 +42,6 @@ class Interface:
 
     def _session(self, bearer: Bearer) -> Session:
         return Session(self._shared.store, bearer)
-
-    async def _ask_memory(self, org: str, reader: str, about: str, audience: Audience, asked: Asked) -> Answer:
-        answer = await self._shared.memory.ask(self._shared.credential.bearer, org, audience, asked)
-        self._shared.audit.note(org, reader, "read.ask", about, sources=[source.id for source in answer.sources])
-        return answer
 
 
 class ModelCallers(Interface):

@@ -1,6 +1,7 @@
 """The gate's interface for the HTTP service, which calls it with the credential of a person or their app."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
 
 from journeyman.graph.records.traces import TraceStep
 from journeyman.graph.store import Transaction
@@ -14,33 +15,32 @@ from journeyman.policy.seeing import NO_CLIENT, Audience
 from journeyman.policy.verdict import enforce
 from journeyman.work.gate.interfaces.base import ModelCallers
 
+R = TypeVar("R")
+
 
 class PeopleGate(ModelCallers):
     async def search(
         self, bearer: Bearer, query: str, limit: int, client: str | None = None, index: str = "sources"
     ) -> Hits:
-        reader, audience = await self._session(bearer).read(_own_audience, client)
-        found = await self._shared.memory.search(
-            self._shared.credential.bearer, bearer.org, audience, query, limit, index
-        )
+        reader, found = await self._read(bearer, client, self._shared.memory.search, query, limit, index)
         self._shared.audit.note(
             bearer.org, reader, "read.search", "memory", sources=[id for hit in found.hits for id in hit.sources]
         )
         return found
 
     async def whom_to_ask(self, bearer: Bearer, topic: str, limit: int) -> Experts:
-        reader, audience = await self._session(bearer).read(_own_audience, None)
+        reader, experts = await self._read(bearer, None, self._shared.memory.whom_to_ask, topic, limit)
         self._shared.audit.note(bearer.org, reader, "read.who", "memory")
-        return await self._shared.memory.whom_to_ask(self._shared.credential.bearer, bearer.org, audience, topic, limit)
+        return experts
 
     async def ask(self, bearer: Bearer, question: str, client: str | None = None) -> Answer:
-        reader, audience = await self._session(bearer).read(_own_audience, client)
-        return await self._ask_memory(bearer.org, reader, "memory", audience, Asked(question))
+        reader, answer = await self._read(bearer, client, self._shared.memory.ask, Asked(question))
+        self._shared.audit.note(bearer.org, reader, "read.ask", "memory", sources=[each.id for each in answer.sources])
+        return answer
 
     async def gather(self, bearer: Bearer, wanted: Wanted, client: str | None) -> Passages:
         """Search for a chat model that answers a person's own question."""
-        reader, audience = await self._session(bearer).read(_own_audience, client)
-        found = await self._shared.memory.gather(self._shared.credential.bearer, bearer.org, audience, wanted)
+        reader, found = await self._read(bearer, client, self._shared.memory.gather, wanted)
         self._shared.audit.note(bearer.org, reader, "read.ask", "memory", sources=[each.id for each in found.sources])
         return found
 
@@ -65,6 +65,18 @@ class PeopleGate(ModelCallers):
     async def flush_audit(self, org: str) -> None:
         """`org` says whose gate is meant."""
         await self._shared.audit.flush()
+
+    async def _read(
+        self, bearer: Bearer, client: str | None, read: Callable[..., Awaitable[R]], *args: object
+    ) -> tuple[str, R]:
+        """Read memory as the caller. If what they may see has changed while the request waited, it is read again."""
+        session = self._session(bearer)
+        reader, audience = await session.read(_own_audience, client)
+        while True:
+            found, before = await read(self._shared.credential.bearer, bearer.org, audience, *args), audience
+            reader, audience = await session.read(_own_audience, client)
+            if audience == before:
+                return reader, found
 
 
 def _own_audience(tx: Transaction, caller: Caller, client: str | None) -> tuple[str, Audience]:

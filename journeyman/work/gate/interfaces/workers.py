@@ -42,7 +42,10 @@ class WorkerGate(ModelCallers):
             attached=tuple((each.name, each.text) for each in attached if each.text),
             unread=tuple((each.name, each.fault) for each in attached if each.fault),
         )
-        return await self._ask_memory(bearer.org, audience.readers[0].id, lease.work, audience, asked)
+        answer = await self._shared.memory.ask(self._shared.credential.bearer, bearer.org, audience, asked)
+        sources = [each.id for each in answer.sources]
+        self._shared.audit.note(bearer.org, audience.readers[0].id, "read.ask", lease.work, sources=sources)
+        return answer
 
     async def surroundings(self, bearer: Bearer, lease: Lease) -> Surroundings:
         return await self._session(bearer).read(surroundings.of_request, lease)
