@@ -16,6 +16,8 @@ services:
       JOURNEYMAN_STORE_PASSWORD: ${NEO4J_PASSWORD:?Set it in .env}
       JOURNEYMAN_INDEX: http://qdrant:6333
       JOURNEYMAN_INDEX_KEY: ${QDRANT_KEY:?Set it in .env}
+      # Passed on only if .env sets it. By default, up to one reader runs for every four cores, in about 850 MB each.
+      JOURNEYMAN_READERS_PER_NODE:
     ports: ["127.0.0.1:8470:8470"]
     volumes: ["home:/var/lib/journeyman"]
     shm_size: 256m

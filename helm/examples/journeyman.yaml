@@ -4,6 +4,7 @@ image:
 settings:
   public_url: https://journeyman.example.com
   most_awake: 60
+  readers_per_node: 2
   chat_model: {url: "http://vllm:8000/v1", name: qwen3, local: true}
 secrets:
   chatModelKey: {name: journeyman, key: chat-model-key}
@@ -11,6 +12,9 @@ secrets:
 ray:
   actors:
     replicas: 3
+    resources:
+      requests: {cpu: "4", memory: 9Gi}
+      limits: {cpu: "8", memory: 9Gi}
 ingress:
   enabled: true
   className: traefik

@@ -15,6 +15,11 @@ settings:
   store_ca: ""
   index: http://qdrant:6333
   log_format: json
+  # Each reader holds the models, in about 850 MB, and each extractor the same in about 600 MB. The numbers are fixed here,
+  # since a pod without a CPU limit would count its machine's cores. Give a reader up to four cores.
+  readers_per_node: 1
+  extractors_per_node: 2
+  most_awake: 24
 
 # The chart makes no Secret. An empty name leaves one out.
 secrets:
@@ -51,10 +56,10 @@ ray:
     tolerations: []
   actors:
     replicas: 2
-    # A node counts its cores from the limit. Under load it runs a reader, with its own models, for every four.
+    # Add replicas to answer more questions. The chart refuses a memory limit that is too low for `settings`.
     resources:
-      requests: {cpu: "2", memory: 4Gi}
-      limits: {cpu: "4", memory: 4Gi}
+      requests: {cpu: "2", memory: 7Gi}
+      limits: {cpu: "4", memory: 7Gi}
     nodeSelector: {}
     tolerations: []
 

@@ -75,6 +75,7 @@ def test_each_pods_settings_load_and_its_command_parses(rendered, pods, monkeypa
     assert ports == {"http": settings.port, "metrics": settings.metrics_port}
     assert settings.ray_address == f"jm-head-svc:{used['head'][1]['port']}"
     assert settings.node_address == "192.0.2.7" and settings.store_password
+    assert settings.readers_per_node and settings.extractors_per_node  # or they would follow the machine's cores
     assert Path(settings.secrets).parts[:2] == ("/", "shared")
     assert rendered["RayCluster", "jm"]["spec"]["rayVersion"] == version("ray")
     assert pods["service"]["containers"][0]["image"].endswith(f":{version('journeyman')}")
@@ -119,6 +120,9 @@ def test_the_network_policy_shuts_rays_ports_and_cloud_metadata(rendered):
         "settings.store_password=hush",
         "settings.store_ca=ca.pem",
         "settings.models_folder=/elsewhere",
+        "settings.readers_per_node=0",
+        "settings.readers_per_node=2",
+        "ray.actors.resources.limits.memory=7G",
         "secrets.rayToken.name=",
         "service.replica=3",
         "shared.accessMode=ReadWriteOnce",
@@ -129,14 +133,21 @@ def test_values_that_cant_work_are_refused(change):
     assert done.returncode and change.partition(".")[0] in done.stderr
 
 
+def test_the_memory_that_a_refusal_names_is_enough():
+    values = "ray.actors.replicas=0,settings.readers_per_node=3"
+    refusal = helm("template", "jm", "--set", values).stderr
+    [needed] = re.findall(r"service.resources.limits.memory is 4Gi, and its actors need (\d+Mi)", refusal)
+    assert helm("template", "jm", "--set", f"{values},service.resources.limits.memory={needed}").returncode == 0
+
+
 def test_the_compose_files_settings_load_and_the_image_has_the_models(monkeypatch):
     services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
     filled = {
-        name: re.sub(r"\$\{\w+:[-?](.*)\}", r"\1", value)
+        name: re.sub(r"\$\{\w+:[-?](.*)\}", r"\1", value or "2")
         for name, value in services["journeyman"]["environment"].items()
     }
     settings = settings_with(filled, "", monkeypatch)
-    assert not (settings.store_is_embedded or settings.index_is_embedded)
+    assert not (settings.store_is_embedded or settings.index_is_embedded) and settings.readers_per_node == 2
     assert [port for each in services.values() for port in each.get("ports", [])] == [f"127.0.0.1:8470:{settings.port}"]
     mounts = [each.partition(":")[2] for each in services["journeyman"]["volumes"]] + services["journeyman"]["tmpfs"]
     assert not any(models_in_the_image().is_relative_to(each) for each in mounts)

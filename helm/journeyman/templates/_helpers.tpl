@@ -24,6 +24,22 @@ journeyman/part: {{ index . 1 }}
 {{ merge $own .Values.settings | toToml }}
 {{- end }}
 
+{{/* Fails if a pod that runs actors would be killed for memory under load, with one such pod down. */}}
+{{- define "journeyman.checkMemory" -}}
+{{- $pods := int .Values.ray.actors.replicas -}}
+{{- $name := ternary "ray.actors" "service" (gt $pods 0) -}}
+{{- $part := ternary .Values.ray.actors .Values.service (gt $pods 0) -}}
+{{- $workers := ceil (divf .Values.settings.most_awake (max 1 (sub $pods 1))) -}}
+{{- $needed := add 1024 (mul 850 .Values.settings.readers_per_node) (mul 600 .Values.settings.extractors_per_node) (mul 160 $workers) -}}
+{{- with dig "limits" "memory" "" $part.resources -}}
+{{- $units := dict "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 -}}
+{{- $unit := regexFind "[A-Za-z]*$" (toString .) -}}
+{{- if lt (mulf (trimSuffix $unit (toString .)) (get $units $unit | default 1)) (mulf $needed 1048576) -}}
+{{- fail (printf "%s.resources.limits.memory is %v, and its actors need %dMi. Raise it, or lower readers_per_node, extractors_per_node or most_awake in settings." $name . $needed) -}}
+{{- end -}}
+{{- end -}}
+{{- end }}
+
 {{/* What every pod has. Takes the root and the part's values. */}}
 {{- define "journeyman.pod" -}}
 automountServiceAccountToken: false

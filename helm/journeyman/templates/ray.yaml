@@ -1,3 +1,4 @@
+{{- include "journeyman.checkMemory" . -}}
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:
