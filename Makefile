@@ -32,9 +32,12 @@ bench: .venv/installed .venv-bench/installed neo4j
 	$(BIN)/python -m benchmarks.speed $(LOCOMO) $(ARGS)
 
 # Mail through a real server while faults strike, on each engine. It needs Dovecot. ARGS may set --seed and --messages.
-chaos: .venv/installed neo4j
-	$(BIN)/python -m tests.chaos --engine sqlite $(ARGS)
-	$(BIN)/python -m tests.chaos --engine neo4j $(ARGS)
+# Each run has its own ports and folders, so `make -j 2 -O chaos` runs both at once.
+.PHONY: chaos-sqlite chaos-neo4j
+chaos: chaos-sqlite chaos-neo4j
+chaos-neo4j: neo4j
+chaos-sqlite chaos-neo4j: chaos-%: models
+	$(BIN)/python -m tests.chaos --engine $* $(ARGS)
 
 # The everyday benchmark through a small real chat model. It fails if more replies are wrong than with none.
 # It needs micromamba. ARGS may set --model, --companies or -v.

@@ -98,10 +98,10 @@ class Server:
         self.note("notes", "Build", "The release train leaves from platform 47B every second Tuesday.")
         return self
 
-    def note(self, space, place, text, *options, time="2026-03-04T09:00:00Z"):
+    def note(self, space, place, text, *options, time="2026-03-04T09:00:00Z", wait=True):
         row = {"id": space, "thread": space, "author": at("mia"), "time": time, "text": text}
         file = self.write(f"{space}.jsonl", json.dumps(row))
-        return self.run("import", file, "--space", space, "--place", place, "--wait", *options)
+        return self.run("import", file, "--space", space, "--place", place, *["--wait"] * wait, *options)
 
     def spawn(self, name, *options, **how):
         words = ["--email", at(name), "--purpose", "Answer questions", "--master", at("mia"), "--backup", at("lee")]

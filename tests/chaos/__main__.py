@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import random
 import signal
 import sys
 import tempfile
@@ -10,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests.chaos import checks, disk
+from tests.chaos import checks, disk, faults
 from tests.chaos.run import run
 from tests.chaos.stage import staged
 
@@ -24,11 +25,18 @@ def main():
     parser.add_argument("--engine", choices=["sqlite", "neo4j"], default="sqlite")
     parser.add_argument("--rounds", type=int, default=2, help="how often each fault strikes")
     parser.add_argument("--silence", type=float, default=20, help="the server's silence_seconds")
+    parser.add_argument("--without", action="append", default=[], metavar="FAULT", help="a fault to leave out")
+    parser.add_argument("--keywords", action="store_true", help="use no built-in models, and so no second reader")
     parser.add_argument("--no-mount", action="store_true", help="use a file-size limit even where a tmpfs is allowed")
     parser.add_argument("--log", type=Path, help="a file for the server's log")
     options = parser.parse_args()
     if options.messages < 30 or options.rounds < 1:
         parser.error("it takes at least 30 messages and one round")
+    try:
+        without = options.without + ["kill reader"] * options.keywords
+        planned = faults.schedule(random.Random(options.seed), options.engine, options.rounds, without)
+    except ValueError as error:
+        parser.error(str(error))
     mounts = os.environ.get(UNSHARED) == str(os.getpid())
     if not (mounts or options.no_mount) and disk.may_mount(tempfile.gettempdir()):
         os.environ[UNSHARED] = str(os.getpid())
@@ -42,10 +50,11 @@ def main():
     def say(words):
         print(f"{time.monotonic() - began:4.0f} s  {words}", flush=True)
 
-    with staged(options.engine, options.silence, mounts, options.log) as stage:
+    with staged(options.engine, options.silence, mounts, not options.keywords, options.log) as stage:
         say(f"seed {options.seed} on {options.engine}; the full disk is {stage.disk.name}")
-        outcome = run(stage, options.seed, options.messages, options.engine, options.rounds, say)
-        say(summary(outcome))
+        outcome = run(stage, options.seed, options.messages, planned, say)
+        for line in summary(outcome):
+            say(line)
         found = checks.breaches(outcome)
         if any(found.values()) and not options.log:
             print(stage.server.log())
@@ -57,14 +66,20 @@ def main():
 
 
 def summary(outcome):
-    replies = [replies for _, replies in outcome.replies() if replies]
-    resent = sum(len(each) - len({reply.id for reply in each}) for each in replies)
-    probes = ", ".join(f"{n} {name}" for name, n in Counter(each.outcome for each in outcome.probes).items())
-    return (
-        f"{len(replies)} of {len(outcome.questions)} answered, {resent} resent under the same ID; "
-        f"${outcome.spent} spent of ${outcome.spend_limit}; {len(outcome.notes)} notes; "
-        f"probes: {probes}, the longest {max((each.seconds for each in outcome.probes), default=0):.0f} s"
-    )
+    owed = [replies for question, replies in outcome.replies() if question.is_verified]
+    resent = sum(len(each) - len({reply.id for reply in each}) for each in owed)
+    yield f"{sum(map(bool, owed))} of {len(owed)} answered, {resent} resent under the same ID"
+    yield f"mails: {counted(each.kind for each in outcome.questions)}"
+    yield f"hand-overs: {counted(matter for _, matter in outcome.hand_overs)}"
+    yield f"${outcome.spent} spent of ${outcome.spend_limit}; {len(outcome.notes)} notes"
+    longest = max((each.seconds for each in outcome.probes), default=0)
+    yield f"probes: {counted(each.outcome for each in outcome.probes)}, the longest {longest:.0f} s"
+    yield f"{len(outcome.strikes)} faults, with at most {max(outcome.calm_stretches())} replies between two"
+    yield f"answers: {' and '.join(sorted(outcome.answering))}"
+
+
+def counted(names):
+    return ", ".join(f"{times} {name}" for name, times in Counter(names).most_common())
 
 
 sys.exit(main())

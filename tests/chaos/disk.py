@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import psutil
 
 UNSHARE = ["unshare", "--mount", "--propagation", "private"]
-MOUNT = ["mount", "-t", "tmpfs", "-o", "size=256m,mode=700", "chaos"]
+MOUNT = ["mount", "-t", "tmpfs", "-o", "size=768m,mode=700", "chaos"]
 
 
 def may_mount(folder):

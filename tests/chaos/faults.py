@@ -10,9 +10,13 @@ import psutil
 from harness.server import TRAIN
 from tests.chaos import company
 from tests.chaos.checks import Pause
+from tests.chaos.questions import Question
 from tests.chaos.stage import TIMEOUT, NeverError, wait_for
+from tests.chaos.witnesses import ASKING, Prober
 
 KINDS = ("policy", "memory", "connector", "worker", "extractor")
+INDEX_FILES = ("shards.json", "shard-*/*.json", "shard-*/segments/*/segment.json", "shard-*/**/*.dat")
+CROWD = 4
 
 
 def kill(kind, stage, dice):
@@ -31,6 +35,36 @@ def freeze(kind, stage, dice):
     finally:
         with suppress(psutil.NoSuchProcess):
             victim.resume()
+
+
+def kill_reader(stage, dice):
+    """In the middle of an answer, which another must then give. Readers run only while questions wait."""
+    crowd, before = (
+        [Prober(stage.home, stage.outcome, [ASKING], rest=0) for _ in range(CROWD)],
+        len(stage.outcome.probes),
+    )
+    passed_on, joined = partial(stage.logged, "goes to another reader"), partial(stage.logged, "joined the readers")
+
+    def is_met():
+        stage.victim("reader", dice)
+        time.sleep(1)
+        requests, readers = passed_on(), joined()
+        kill("reader", stage, dice)
+        # If it had nothing in hand, or was still loading its models, its successor is next.
+        wait_for("a reader to join", lambda: passed_on() > requests or joined() > readers)
+        return passed_on() > requests
+
+    for each in crowd:
+        each.start()
+    try:
+        wait_for("a reader with a request in hand", is_met)
+    finally:
+        for each in crowd:
+            each.done.set()
+        for each in crowd:
+            each.join(TIMEOUT)
+    if failed := [each.text for each in stage.outcome.probes[before:] if each.outcome != "answered"]:
+        stage.outcome.mishaps.append(f"a reader's death cost {len(failed)} questions their answers: {failed[0]}")
 
 
 def kill_server(stage, _):
@@ -92,6 +126,22 @@ def delete_index(stage, _):
     stage.outcome.rebuilds[-1] = True
 
 
+def damage_index(stage, dice):
+    """As a bad crash would: the memory actor dies, and leaves one kind of file garbled in each index."""
+    folder, memory = stage.server.home / "indexes", stage.victim("memory", dice)
+    memory.suspend()
+    try:
+        damaged = set(folder.glob("*-sources-*/shard-*"))
+        for index in sorted(folder.glob("journeyman-*")):
+            for file in index.glob(dice.choice(INDEX_FILES)):
+                file.write_text("garbled")
+    finally:
+        memory.kill()
+    stage.outcome.rebuilds.append(False)
+    wait_for("a new index", lambda: stage.finds(company.PLATFORM) and set(folder.glob("*-sources-*/shard-*")) - damaged)
+    stage.outcome.rebuilds[-1] = bool(damaged)
+
+
 def fill_disk(stage, dice):
     writers = [psutil.Process(stage.server.process.pid), stage.victim("policy", dice), stage.victim("memory", dice)]
     with stage.disk.full(writers):
@@ -103,18 +153,20 @@ def fill_disk(stage, dice):
         time.sleep(dice.uniform(2, 4))
 
 
-def schedule(dice, engine, rounds):
+def schedule(dice, engine, rounds, without=()):
     """Each round has every fault once, but freezes only one kind of actor."""
     faults = {f"kill {kind}": partial(kill, kind) for kind in KINDS}
     faults |= {f"drop SMTP {moment}": partial(drop_smtp, moment) for moment in ("before-data", "after-data")}
-    others = [kill_server, restart_dovecot, stall_model, pause, delete_index, fill_disk]
+    others = [kill_reader, kill_server, restart_dovecot, stall_model, pause, delete_index, damage_index, fill_disk]
     faults |= {each.__name__.replace("_", " "): each for each in others + [restart_neo4j] * (engine == "neo4j")}
     frozen, planned = ["worker", "policy", "connector", "memory", "extractor"], []
     for number in range(rounds):
         kind = frozen[number % len(frozen)]
         one_round = [*faults.items(), (f"freeze {kind}", partial(freeze, kind))]
         planned += dice.sample(one_round, len(one_round))
-    return planned
+    if unknown := set(without) - {name for name, _ in planned}:
+        raise ValueError(f"no such fault is planned: {', '.join(sorted(unknown))}")
+    return [each for each in planned if each[0] not in without]
 
 
 def _meet(stage, dice, reached):
@@ -126,4 +178,4 @@ def _meet(stage, dice, reached):
 
 def _ask(stage, dice, worker):
     id = f"<extra{dice.getrandbits(64)}@chaos.acme.example>"
-    stage.post(company.Question(id, dice.choice(company.ASKERS), worker, TRAIN, company.PLATFORM))
+    stage.post(Question(id, dice.choice(company.ASKERS), worker, TRAIN, company.PLATFORM))

@@ -2,47 +2,49 @@
 
 import json
 import random
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
-from harness.office import at
 from journeyman.outcomes import Refused
-from tests.chaos import company, faults
+from tests.chaos import company, questions
+from tests.chaos.checks import Strike
+from tests.chaos.pacing import Pace
 from tests.chaos.stage import TIMEOUT, NeverError, wait_for
-from tests.chaos.witnesses import Prober, mail_from
-
-BETWEEN_MESSAGES = 0.08
+from tests.chaos.witnesses import Prober
 
 
-def run(stage, seed, messages, engine, rounds, say):
-    dice = random.Random(seed)
-    questions, planned = list(company.questions(dice, messages)), faults.schedule(dice, engine, rounds)
+def run(stage, seed, messages, planned, say):
+    dice, outcome = random.Random(seed), stage.outcome
+    mail = list(questions.planned(dice, messages))
     # Enough for about half of what that worker is asked. One call's reservation must fit, too.
-    stage.found(company.CALL_PRICE * max(messages // 6, 5))
-    prober, heads = Prober(stage.home), []
+    stage.found(company.CALL_PRICE * max(messages // 8, 5))
+    prober, pace, heads = Prober(stage.home, outcome), Pace(stage, messages), []
     prober.start()
     with _recording_failures(stage), ThreadPoolExecutor(1) as sender:
         for number, (name, fault) in enumerate(planned):
-            share = questions[number * messages // len(planned) : (number + 1) * messages // len(planned)]
-            say(f"{name} ({len(stage.mail.answered)} of {len(stage.outcome.questions)} answered)")
-            heads.append(wait_for("the audit log's head", lambda: stage.api.get("/audit/head")))
-            posting = sender.submit(_post, stage, share)
+            share = mail[number * messages // len(planned) : (number + 1) * messages // len(planned)]
+            cut = dice.randint(0, len(share) * 2 // 3)
+            pace.post(share[:cut])
+            _note_the_state(stage, heads)
             wait_for("an import", stage.import_note)
-            time.sleep(dice.uniform(0, len(share) * BETWEEN_MESSAGES / 2))
+            stage.raise_rate()
+            posting = sender.submit(pace.post, share[cut:])
+            outcome.strikes.append(Strike(name, len(stage.mail.answered)))
+            say(f"{name} ({len(stage.mail.answered)} answered, {len(outcome.questions)} sent)")
             fault(stage, random.Random(f"{seed}/{number}"))
             wait_for(f"a search after '{name}'", lambda: stage.finds(company.PLATFORM))
             posting.result()
+            if outcome.limit_reached:  # it has now held mail through a fault
+                stage.raise_limit()
         say("waiting for the last replies")
         _settle(stage)
+        _note_the_state(stage, heads)
     prober.done.set()
     prober.join(TIMEOUT)
     with _recording_failures(stage):
         _examine(stage, heads)
-    outcome, dovecot = stage.outcome, stage.mail.dovecot
-    outcome.mails = [mail_from(raw, name) for name in company.CLIENTS_OF for raw in dovecot.read_raw(at(name))]
-    outcome.sends, outcome.probes = stage.mail.sends, prober.probes
+    outcome.mails, outcome.sends = stage.mail.delivered(), stage.mail.sends
     outcome.prompts = [*map(json.dumps, stage.model.prompts), *(talk.whole for talk in stage.model.talks)]
     return outcome
 
@@ -55,46 +57,47 @@ def _recording_failures(stage):
         stage.outcome.mishaps.append(str(mishap))
 
 
-def _post(stage, questions):
-    for question in questions:
-        stage.post(question)
-        time.sleep(BETWEEN_MESSAGES)
+def _note_the_state(stage, heads):
+    heads.append(wait_for("the audit log's head", lambda: stage.api.get("/audit/head")))
+    stage.outcome.answering.add(wait_for("the status", lambda: stage.api.get("/status"))["answers"])
+    if not stage.outcome.limit_reached:
+        [stage.outcome.limit_reached] = wait_for("the inbox", lambda: [_limit_holds_mail(stage)])
+
+
+def _limit_holds_mail(stage):
+    return any(each["reason"] == "spend-limit" for each in stage.api.get("/mail/inbox", limit=100)["messages"])
 
 
 def _settle(stage):
-    """The spend is read while the limit stands. Then it is raised, and the requests that it held must be answered."""
     outcome = stage.outcome
-
-    def is_held():
-        return any(each["reason"] == "spend-limit" for each in stage.api.get("/mail/inbox", limit=500)["messages"])
-
-    _drain(stage, [each for each in outcome.questions if each.worker != company.THRIFTY])
-    outcome.limit_reached = wait_for("the spend limit to hold a request", is_held)
-    outcome.spent = stage.model.thrifty_spend
-    stage.api.send("PATCH", f"/workers/{company.THRIFTY}", json={"spend_limit": 10_000})
-    _drain(stage, outcome.questions)
+    if not stage.limit_is_raised:
+        outcome.limit_reached = wait_for("the spend limit to hold a request", partial(_limit_holds_mail, stage))
+        stage.raise_limit()
+    _drain(stage, [each for each in outcome.questions if each.is_verified])
+    wait_for("the reminders", lambda: not stage.reminders_to_come())
     # A second answer would come from what is still queued.
     busy = ("requests_waiting", "sources_to_extract")
     wait_for("empty queues", lambda: not any(stage.api.get("/status")["queues"][name] for name in busy))
-    wait_for("an empty outbox", lambda: not any(map(partial(_unsent, stage), ("queued", "sending", "parked"))))
+    wait_for("an empty outbox", lambda: not stage.api.get("/status")["queues"]["messages_to_send"])
 
 
-def _unsent(stage, state):
-    return any(each["worker"] for each in stage.api.get("/mail/outbox", state=state, limit=500)["messages"])
-
-
-def _drain(stage, questions):
+def _drain(stage, asked):
     """For as long as replies keep coming."""
-    ids = {each.id for each in questions}
+    ids = {each.id for each in asked}
     while left := ids - stage.mail.answered:
         wait_for(f"{len(left)} more replies", partial(lambda left: left & stage.mail.answered, left))
 
 
 def _examine(stage, heads):
-    for name in stage.outcome.notes:
-        [stage.outcome.notes[name]] = wait_for("a search", partial(lambda name: [stage.finds(name)], name))
+    outcome = stage.outcome
+    for name in outcome.notes:
+        [outcome.notes[name]] = wait_for("a search", partial(lambda name: [stage.finds(name)], name))
+    outcome.hand_overs = stage.hand_overs()
+    outcome.verified_answers = [
+        each["text"] for each in wait_for("answers", lambda: stage.api.get("/answers"))["answers"]
+    ]
     try:
         for head in (heads[len(heads) // 2], heads[-1]):  # a chain that lost its end and grew again would miss them
             wait_for("the audit log", partial(stage.api.post, "/audit/verify", **head))
     except Refused as refusal:
-        stage.outcome.audit_fault = str(refusal)
+        outcome.audit_fault = str(refusal)

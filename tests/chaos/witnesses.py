@@ -7,20 +7,28 @@ import json
 import threading
 import time
 
-from harness.office import text_of
+from harness.office import at, text_of
 from harness.server import TRAIN
 from harness.services.chat import ScriptedModel
 from harness.services.submission import MailServer
 from journeyman.ops.client.client import Client
 from journeyman.outcomes import Refused, Unavailable
-from tests.chaos import company
+from tests.chaos import company, questions
 from tests.chaos.checks import Mail, Probe
+
+BY_MEANING = "Von welchem Gleis fährt der Zug ab?"
+"""It has no word in common with its answer."""
+ASKING = ("/ask", {"question": TRAIN}, company.PLATFORM)
+
+
+def name_of(address):
+    return address.removesuffix(at(""))
 
 
 def mail_from(raw, recipient):
     message = email.message_from_bytes(raw, policy=email.policy.default)
-    author = message["From"].addresses[0].username
-    return Mail(str(message["Message-ID"]), str(message["In-Reply-To"]), author, recipient, text_of(message))
+    author, outcome = message["From"].addresses[0].username, str(message["Journeyman-Outcome"])
+    return Mail(str(message["Message-ID"]), str(message["In-Reply-To"]), author, recipient, text_of(message), outcome)
 
 
 class WatchedMail(MailServer):
@@ -39,9 +47,16 @@ class WatchedMail(MailServer):
         self.sends.append((author, envelope.begun))
         answer = await super().handle_DATA(client, session, envelope)
         asked = email.message_from_bytes(envelope.original_content)["In-Reply-To"]
-        if asked and answer.startswith("250") and author in company.WORKERS:
+        # While the support desk is paused, an outsider hears from the system address.
+        is_a_reply = author in company.WORKERS or any("@" in name_of(each) for each in envelope.rcpt_tos)
+        if asked and answer.startswith("250") and is_a_reply and "@chaos." in asked:
             self.answered.add(asked.strip())
         return answer
+
+    def delivered(self):
+        """All that is in the mailbox of anyone to whom the server has written."""
+        addresses = {address for each in self.submitted for address in each.recipients}
+        return [mail_from(raw, name_of(each)) for each in sorted(addresses) for raw in self.dovecot.read_raw(each)]
 
 
 class WatchedModel(ScriptedModel):
@@ -62,7 +77,8 @@ class WatchedModel(ScriptedModel):
 
     @property
     def thrifty_spend(self):
-        return company.CALL_PRICE * sum(company.THRIFTY_QUESTION in each.asked["message"] for each in self.talks)
+        own = (questions.THRIFTY_TRAIN, questions.MILEAGE)
+        return company.CALL_PRICE * sum(words in each.asked["message"] for each in self.talks for words in own)
 
     def handle_error(self, *_):
         """A caller that was killed has hung up."""
@@ -71,22 +87,21 @@ class WatchedModel(ScriptedModel):
 class Prober(threading.Thread):
     """Ada, who searches and asks in turn. Her questions have answers, but for one that is behind a wall."""
 
-    def __init__(self, home):
+    def __init__(self, home, outcome, rounds=None, rest=0.5):
         super().__init__(daemon=True)
-        self.home, self.probes, self.done = home, [], threading.Event()
+        self.home, self.outcome, self.rest, self.done = home, outcome, rest, threading.Event()
+        self.rounds = rounds or [
+            ("/search", {"query": BY_MEANING if outcome.with_models else TRAIN}, company.PLATFORM),
+            ASKING,
+            ("/search", {"query": questions.about_vault("Southgate")}, None),
+        ]
 
     def run(self):
-        walled = company.about_vault("Southgate")
-        rounds = [
-            ("/search", {"query": TRAIN}, company.PLATFORM),
-            ("/ask", {"question": TRAIN}, company.PLATFORM),
-            ("/search", {"query": walled}, None),
-        ]
-        for path, body, answer in itertools.cycle(rounds):
+        for path, body, answer in itertools.cycle(self.rounds):
             began = time.monotonic()
             outcome, text = self._try(path, body)
-            self.probes.append(Probe(outcome, text, answer, time.monotonic() - began))
-            if self.done.wait(0.25):
+            self.outcome.probes.append(Probe(outcome, text, answer, time.monotonic() - began))
+            if self.done.wait(self.rest):
                 return
 
     def _try(self, path, body):
