@@ -4,8 +4,9 @@ import json
 import re
 import secrets
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from journeyman.graph.engine_rows import Comparison, Head, Writes, meets
@@ -69,23 +70,19 @@ class Commit:
         sets = list(self.created), list(self.deleted), list(self.links)
         return json.dumps([self.follows, self.head, self.is_described, self.saved, *sets], separators=(",", ":"))
 
+    @cached_property
+    def _changed(self) -> frozenset[str]:
+        return self.deleted.union(*self.saved.values())
+
     def outdates(self, read: Basis) -> bool:
-        if not self.is_described:
+        if not (self.is_described and self._changed.isdisjoint(read.ids) and self.links.isdisjoint(read.links)):
             return True
-        if self.deleted and (read.counted or _overlap(self.deleted, read.ids) or _overlap(self.deleted, read.linked)):
+        if self.deleted and (read.counted or not self.deleted.isdisjoint(read.linked)):
             return True
-        if read.links:
-            return _overlap(self.links, read.links)
-        if read.ids and any(_overlap(rows.keys(), read.ids) for rows in self.saved.values()):
-            return True
-        return any(
+        return read.kind in self.saved and any(
             (read.counted and id not in self.created) or all(_may_meet(id, keys, each) for each in read.where)
-            for id, keys in self.saved.get(read.kind, {}).items()
+            for id, keys in self.saved[read.kind].items()
         )
-
-
-def _overlap(some: Collection[object], others: frozenset[object]) -> bool:
-    return not others.isdisjoint(some) if len(some) < len(others) else any(each in some for each in others)
 
 
 def _hidden(key: Key) -> Key:

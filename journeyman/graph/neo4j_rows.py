@@ -94,7 +94,7 @@ class Neo4jRows(Rows):
         return int(self._all(f"{_matching(kind, where, 'id')} RETURN count(n)", **_values(where))[0][0])
 
     def finds_any(self, searches: Sequence[Search]) -> list[bool]:
-        tests, values = [], {}
+        tests, values = [], dict[str, object]()
         for number, (kind, where) in enumerate(searches):
             name = f"s{number}_"
             by_id = [each[:2] for each in where] == [("id", "in")]

@@ -35,7 +35,7 @@ from journeyman import logs
 from journeyman.actors import RAY_SWITCHES, this_node
 from journeyman.actors.remote import NAMESPACE
 from journeyman.inference.model_files import LocatedModels
-from journeyman.outcomes import Refused, Unavailable
+from journeyman.outcomes import UNAVAILABLE, Refused, Unavailable
 from journeyman.runtime import forced_exit
 from journeyman.runtime.placement import ClusterNode, Role
 from journeyman.settings import Settings
@@ -110,7 +110,7 @@ class LaunchedNode:
             log.error("Ray has ended, so this process does too.")
             self.close()
             _clear_up(self.folder, self._others)
-            forced_exit.at_once(forced_exit.UNAVAILABLE)
+            forced_exit.at_once(UNAVAILABLE)
 
     def _head_answers(self) -> bool:
         try:

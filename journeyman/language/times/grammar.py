@@ -26,7 +26,8 @@ def phrases_in(words: Sequence[Word]) -> list[Phrase]:
     while at < len(words):
         found = [
             Phrase(at, after, fields)
-            for steps, make in _RULES
+            for openers, steps, make in _RULES
+            if not openers.isdisjoint(words[at].kinds)
             for after, values in _matches(steps, words, at)
             if (fields := make(**values)) is not None
         ]
@@ -46,6 +47,12 @@ def _matches(steps: Sequence[str], words: Sequence[Word], at: int) -> Iterator[t
             yield from ((after, own | values) for after, values in _matches(steps[1:], words, at + 1))
     if steps[0].endswith("?"):
         yield from _matches(steps[1:], words, at)
+
+
+def _openers(steps: Sequence[str]) -> frozenset[str]:
+    """Return the kinds of word that a rule can begin with. Most words begin none."""
+    kinds = frozenset(steps[0].removesuffix("?").partition(":")[0].split("|"))
+    return kinds | _openers(steps[1:]) if steps[0].endswith("?") else kinds
 
 
 def _clock(h: int | str, m: int = 0, shift: int = 0, **more: Any) -> Fields | None:
@@ -205,7 +212,7 @@ def _with(make: Callable[..., Fields | None], **more: Any) -> Callable[..., Fiel
 
 # Of two phrases of the same length, the earlier rule wins.
 _RULES = [
-    (rule.split(), make)
+    (_openers(rule.split()), rule.split(), make)
     for rule, make in {
         **{f"in {rule} later?": make for rule, make in _DURATIONS.items()},
         **{f"{rule} later": make for rule, make in _DURATIONS.items()},

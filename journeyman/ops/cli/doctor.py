@@ -6,9 +6,9 @@ import typer
 from typer import Option
 
 from journeyman.ops.cli import display
-from journeyman.ops.cli.command import UNAVAILABLE, Cli, command
+from journeyman.ops.cli.command import Cli, command
 from journeyman.ops.server.home import Home
-from journeyman.outcomes import Unavailable
+from journeyman.outcomes import UNAVAILABLE, Unavailable
 
 app = typer.Typer()
 

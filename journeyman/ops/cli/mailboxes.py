@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Option
 
-from journeyman.ops.cli.command import UNAVAILABLE, Cli, command, group, step
-from journeyman.outcomes import Refused
+from journeyman.ops.cli.command import Cli, command, group, step
+from journeyman.outcomes import UNAVAILABLE, Refused
 
 mailbox = group("Connect a worker to a real mailbox.")
 

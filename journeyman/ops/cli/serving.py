@@ -8,9 +8,9 @@ from typer import Option
 
 from journeyman.clock import FURTHEST
 from journeyman.ops.cli import display
-from journeyman.ops.cli.command import UNAVAILABLE, Cli, command
+from journeyman.ops.cli.command import Cli, command
 from journeyman.ops.server.home import Home
-from journeyman.outcomes import bad_input
+from journeyman.outcomes import UNAVAILABLE, bad_input
 
 app = typer.Typer()
 

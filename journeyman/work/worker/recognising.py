@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Protocol
 
 from pydantic import ValidationError
@@ -134,11 +134,17 @@ def _as_judged(sentence: str, brief: Brief) -> str:
     return re.sub(r"[^\W\d_]{5,24}", lambda word: _meant(word[0]), text)
 
 
+@lru_cache(4096)
 def _meant(word: str) -> str:
     """Give the word of the examples that this one is a typo for, or else the word itself."""
     known = _example_words()
-    likely = (each for each, count in known.items() if count >= OFTEN and is_typo(word.lower(), each))
+    likely = (each for each in _frequent_words() if is_typo(word.lower(), each))
     return word if known[word.lower()] > 2 else next(likely, word)
+
+
+@cache
+def _frequent_words() -> list[str]:
+    return [each for each, count in _example_words().items() if count >= OFTEN]
 
 
 @cache
