@@ -32,7 +32,7 @@ bench: .venv/installed .venv-bench/installed neo4j
 	$(BIN)/python -m benchmarks.speed $(LOCOMO) $(ARGS)
 
 # Mail through a real server while faults strike, on each engine. It needs Dovecot. ARGS may set --seed and --messages.
-# Each run has its own ports and folders, so `make -j 2 -O chaos` runs both at once.
+# Each run has its own ports and folders, so `make chaos -j 2 -O` runs both at once.
 .PHONY: chaos-sqlite chaos-neo4j
 chaos: chaos-sqlite chaos-neo4j
 chaos-neo4j: neo4j
