@@ -148,6 +148,16 @@ class CachedRows:
                 found[id] = links
         return found
 
+    def links_in_role(self, ends: list[str], type: str, role: str) -> list[Link]:
+        question = ("role", type, role, frozenset(ends))
+        if kept := self._recall(question):
+            return list(kept.result)
+        found = self._ask(lambda: self._rows.links_in_role(ends, type, role))
+        linked = frozenset([*ends, *(link.start for link in found)])
+        basis = Basis(links=frozenset((id, type, "in") for id in ends), linked=linked)
+        self._keep(question, tuple(found), basis, 300 * (len(found) + len(ends)))
+        return found
+
     def _by_id(
         self, ids: Iterable[str], question: Callable[[str], Hashable], fetch: Callable[[list[str]], dict[str, R] | None]
     ) -> dict[str, R]:

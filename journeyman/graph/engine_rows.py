@@ -80,6 +80,8 @@ class Reading(Protocol):
     def links(self, ids: list[str], types: list[str], direction: Direction, *, onward: bool) -> dict[str, list[Link]]:
         """Return the links at each of these IDs. With `onward`, it may add those of the records that they lead to."""
 
+    def links_in_role(self, ends: list[str], type: str, role: str) -> list[Link]: ...
+
 
 class Writing(Reading, Protocol):
     def taken(self, ids: list[str]) -> dict[str, tuple[str, int]]:

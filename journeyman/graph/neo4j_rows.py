@@ -132,6 +132,10 @@ class Neo4jRows(Rows):
         found = self._at_once(f"UNWIND $ids AS id {_seek('s', 'id')} {further}", f"[n.id, {links}]", ids=ids)
         return {id: [] for id in ids} | {id: [Link(*each) for each in own] for id, own in found}
 
+    def links_in_role(self, ends: list[str], type: str, role: str) -> list[Link]:
+        query = f"UNWIND $ids AS id {_seek('n', 'id')} MATCH (n)<-[r:`{type}`]-(s) WHERE r.role = $role"
+        return [Link(start, type, end, role) for start, end in self._at_once(query, "[s.id, id]", ids=ends, role=role)]
+
     def orgs(self) -> list[str]:
         return [org for (org,) in self._all("MATCH (o:_Org) RETURN o.id ORDER BY o.id")]
 

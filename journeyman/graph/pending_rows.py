@@ -62,6 +62,11 @@ class PendingRows:
                     found[near].append(Link(start, type, end, role))
         return found
 
+    def links_in_role(self, ends: list[str], type: str, role: str) -> list[Link]:
+        own = (Link(*each, role) for each, given in self._writes.linked.items() if given == role)
+        stored = filter(self._stands, self._rows.links_in_role(ends, type, role))
+        return [*stored, *(link for link in own if link.type == type and link.end in ends)]
+
     def save(self, kind: str, rows: Sequence[Row]) -> None:
         self._make_room(len(rows))
         for row in rows:

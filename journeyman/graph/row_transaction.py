@@ -104,6 +104,11 @@ class RowTransaction(Transaction):
         links = self._links(_escaped(ids), [checked_name(type)], direction, onward=False)
         return sorted(Link(unescape(link.start), type, unescape(link.end), unescape(link.role)) for link in links)
 
+    def in_role(self, ids: Iterable[str], type: str, role: str) -> set[str]:
+        ends = _escaped(ids)
+        links = self._rows.links_in_role(ends, checked_name(type), escape(role)) if ends else []
+        return {unescape(link.start) for link in links}
+
     def reach(self, ids: Iterable[str], types: Collection[str], direction: Direction = "out") -> set[str]:
         names = sorted({checked_name(type) for type in types})
         reached: set[str] = set()

@@ -122,6 +122,11 @@ class SqliteRows(Rows):
         found = self._all(f"{query} AND type IN {_LISTED}", ids, types)
         return by_near_end(ids, (Link(*row) for row in found), direction)
 
+    def links_in_role(self, ends: list[str], type: str, role: str) -> list[Link]:
+        query = f"SELECT start, finish FROM links INDEXED BY links_in WHERE org = ? AND finish IN {_LISTED}"
+        found = self._all(f"{query} AND type = ? AND role = ?", ends, type, role)
+        return [Link(start, type, end, role) for start, end in found]
+
     def taken(self, ids: list[str]) -> dict[str, tuple[str, int]]:
         return self.versions(ids)
 

@@ -107,6 +107,10 @@ class Transaction(ABC):
         """List the links of one type that start ("out") or end ("in") at these records, sorted."""
 
     @abstractmethod
+    def in_role(self, ids: Iterable[str], type: str, role: str) -> set[str]:
+        """Return the starts of the links of one type and role that end at these records. It loads no other link."""
+
+    @abstractmethod
     def reach(self, ids: Iterable[str], types: Collection[str], direction: Direction = "out") -> set[str]:
         """Return the IDs at the far end of any path of one or more such links. Cycles are fine."""
 

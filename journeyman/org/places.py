@@ -111,11 +111,15 @@ def holding(tx: Transaction, places: Iterable[str], *roles: Role) -> set[str]:
     return {link.start for link in tx.neighbours(places, MEMBER_OF, "in") if link.role in roles}
 
 
+def holds(tx: Transaction, member: str, place: str, *roles: Role) -> bool:
+    return any(link.end == place and link.role in roles for link in tx.neighbours([member], MEMBER_OF))
+
+
 def leads_of(tx: Transaction, places: Iterable[str]) -> set[str]:
     """Return the leads of these places. The org's own leads are its admins."""
     places = set(places)
     admins = {person.id for person in tx.find(Person, admin=True)} if EVERYONE in places else set()
-    return holding(tx, places, "lead") | admins
+    return tx.in_role(places, MEMBER_OF, "lead") | admins  # a place may have a great many workers
 
 
 def leads_for_client(tx: Transaction, client: str) -> set[str]:

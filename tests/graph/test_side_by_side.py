@@ -27,6 +27,7 @@ READS = [
     lambda tx: tx.count(Parcel, weight=Between()),
     lambda tx: tx.neighbours("ab", "IN"),
     lambda tx: tx.neighbours("c", "ON", "in"),
+    lambda tx: tx.in_role("abc", "IN", "x"),
     lambda tx: tx.reach("a", ["IN", "ON"]),
     lambda tx: tx.reach("de", ["IN"], "in"),
 ]
@@ -125,6 +126,15 @@ def test_reads_that_found_nothing_before_are_checked_together(store, org, write,
     for method in ("bodies", "select", "count"):
         monkeypatch.setattr(type(store.run(org, lambda rows: rows, "read")), method, None)
     assert write(add("d")).version == 1
+
+
+def test_in_role_gives_the_starts_of_those_links_alone(read, write):
+    write(lambda tx: tx.put_many([Parcel(id=id) for id in NAMES]))
+    links = [Link("a", "IN", "f", "x"), Link("b", "IN", "f", "y"), Link("c", "ON", "f", "x"), Link("f", "IN", "d", "x")]
+    assert write(lambda tx: tx.link(links) or tx.in_role("f", "IN", "x")) == {"a"}
+    assert read(lambda tx: tx.in_role("f", "IN", "x")) == {"a"}
+    write(lambda tx: tx.link([Link("a", "IN", "f", "y"), Link("b", "IN", "f", "x")]))
+    assert read(lambda tx: tx.in_role("f", "IN", "x")) == {"b"}
 
 
 def test_a_refusal_is_checked_like_a_result(other, org, write):

@@ -106,8 +106,8 @@ def backlog(tx: Transaction, caller: Caller, name: str) -> Backlog:
 
 def _place_for(tx: Transaction, caller: Caller, name: str) -> Place:
     place = places.named(tx, caller, name)
-    writers = {caller.id} if place.id == EVERYONE else places.holding(tx, [place.id], "member", "lead")
-    enforce(is_admin_or(caller, writers, f"a member of {place.name}"))
+    may_write = place.id == EVERYONE or places.holds(tx, caller.id, place.id, "member", "lead")
+    enforce(is_admin_or(caller, {caller.id} if may_write else set(), f"a member of {place.name}"))
     return place
 
 

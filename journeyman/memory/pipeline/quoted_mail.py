@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from functools import cache
 
-from journeyman.graph.ids import stable_id
+from journeyman.graph.ids import name_key, stable_id
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Claim, Quoted, Source
 from journeyman.graph.records.org import ORG, Org
@@ -109,7 +109,7 @@ def _is_wanted(tx: Transaction, source: Source, mail: QuotedMail) -> bool:
         return False
     if isinstance(directory.holder_of(tx, email), Worker) or email == tx.need(Org, ORG).system_address:
         return False
-    if not email and any(name.startswith(f"{each.name} (") or name == each.name for each in tx.find(Worker)):
+    if not email and _is_a_workers(tx, name):
         return False
     text = " ".join(mail.body.split())
     has_words = any(map(str.isalnum, clean(mail.body, mail.sender).text.replace(erased_words.CUT, "")))
@@ -119,3 +119,9 @@ def _is_wanted(tx: Transaction, source: Source, mail: QuotedMail) -> bool:
 @cache
 def _ai_labels() -> list[str]:
     return [locale_files.load(language, "messages")["ai_label"] for language in locale_files.languages()]
+
+
+def _is_a_workers(tx: Transaction, shown: str) -> bool:
+    """Tell whether a sender's name is a worker's, alone or before a bracket. A worker's own name has none."""
+    name = shown.partition(" (")[0]
+    return any(each.name == name for each in tx.find(Worker, key=name_key(name)))

@@ -225,5 +225,5 @@ def _open_to(turn: Turn, note: Source) -> list[Place]:
         place
         for place in turn.tx.get_many(Place, {EVERYONE, *turn.audience.readers[0].places}).values()
         if place.client == client
-        if place.id == EVERYONE or turn.asker.id in places.holding(turn.tx, [place.id], "member", "lead")
+        if place.id == EVERYONE or places.holds(turn.tx, turn.asker.id, place.id, "member", "lead")
     ]
