@@ -12,7 +12,7 @@ from journeyman.memory.service import MemoryService
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
 
-_SEARCHES = ("search", "ask", "gather", "whom_to_ask", "classify")
+_SEARCHES = ("search", "ask", "gather", "whom_to_ask", "classify", "classify_again")
 _BATCHES = ("keep", "keep_notes")
 
 

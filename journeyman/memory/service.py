@@ -65,6 +65,7 @@ class MemoryService:
         self._store = store
         self._models = models
         self._embedder = models.embedder
+        self._examples: dict[str, Examples] = {}
         self._quiet = quiet
         self._indexes = OpenIndexes(store, indexes, self._embedder)
         self._grouping: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -135,7 +136,14 @@ class MemoryService:
     async def classify(self, worker: Bearer, examples: Examples, sentences: Sequence[str]) -> list[dict[str, float]]:
         """Score each label of the examples for each sentence. A worker calls this itself, since it reads no memory."""
         enforce(is_a(await Session(self._store, worker).caller(), "worker"))
+        self._examples[examples.digest] = examples
         return await to_thread.run_sync(self._models.classify, examples, sentences)
+
+    async def classify_again(
+        self, worker: Bearer, digest: str, sentences: Sequence[str]
+    ) -> list[dict[str, float]] | None:
+        """Classify by examples that were sent before. Return None if this process hasn't had them."""
+        return await self.classify(worker, self._examples[digest], sentences) if digest in self._examples else None
 
     async def closeness(self, policy: Bearer, topic: str, texts: Sequence[str]) -> list[float]:
         """Give the cosine of each text with the topic. Without an embedder, each is zero."""
