@@ -83,19 +83,28 @@ class Gates:
     async def _call(self, method: str, args: tuple[Any, ...]) -> Any:
         if isinstance(args[0], str):  # it is for a gate that is running
             return await self._of(args[0]).call(method, args)
-        bearer, waits = args[0], is_a_wait(method, args)
-        deadline = time.monotonic() + (args[-1] if waits else LONGEST_WAKING)
+        return await (self._wait if is_a_wait(method, args) else self._call_waking)(args[0], method, args)
+
+    async def _wait(self, bearer: Bearer, method: str, args: tuple[Any, ...]) -> Any:
+        deadline = time.monotonic() + args[-1]
+        while True:
+            with suppress(NotRunning):
+                return await self._of(bearer.org).call(method, args)
+            if (left := deadline - time.monotonic()) <= 0:
+                return WAITS[method]
+            await self._until_started(bearer.org, min(left, watches.SWEEP), wake=False)
+
+    async def _call_waking(self, bearer: Bearer, method: str, args: tuple[Any, ...]) -> Any:
+        deadline = time.monotonic() + LONGEST_WAKING
         while True:
             try:
                 return await self._of(bearer.org).call(method, args)
             except NotRunning:
                 if (left := deadline - time.monotonic()) <= 0:
-                    if waits:
-                        return WAITS[method]
                     raise
-            if not waits and self._admit:
+            if self._admit:
                 await self._admit(bearer)
-            await self._until_started(bearer.org, min(left, watches.SWEEP if waits else 1), wake=not waits)
+            await self._until_started(bearer.org, min(left, 1), wake=True)
 
     async def _until_started(self, org: str, wait: float, *, wake: bool) -> None:
         with move_on_after(wait + 1):

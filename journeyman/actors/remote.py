@@ -1,11 +1,14 @@
 """Calling a named actor as if it were the plain class inside it."""
 
+import asyncio
+import threading
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from typing import TYPE_CHECKING, Any, cast
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import ray
-from anyio import CapacityLimiter, move_on_after, to_thread
+from anyio import move_on_after
 from ray.exceptions import ActorUnavailableError, RayActorError
 
 from journeyman.outcomes import Unavailable
@@ -16,6 +19,8 @@ if TYPE_CHECKING:
     from journeyman.connectors.teams import TeamsConnector
     from journeyman.memory.pool_reader import PoolReader
     from journeyman.memory.service import MemoryService
+
+R = TypeVar("R")
 
 NAMESPACE = "journeyman"
 LONGEST_SEARCH = 30.0
@@ -30,6 +35,21 @@ class NotRunning(Unavailable):
     """There was no actor to take the call, so it had no effect."""
 
 
+async def ask_ray(call: Callable[..., R], *args: object) -> R:
+    """Call Ray in a thread that nothing waits for, not even the exit: with the head gone it blocks for a minute."""
+    outcome: Future[R] = Future()
+
+    def run() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(call(*args))
+            except BaseException as error:  # noqa: BLE001  the caller gets it
+                outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
+
+
 class Remote:
     """A proxy for a named actor. It finds a restarted actor again, and raises Unavailable while there is none."""
 
@@ -38,7 +58,6 @@ class Remote:
         self._limits = limits or {}
         self._handle: Any = None
         self._found = 0.0
-        self._lookups = CapacityLimiter(4)  # transactions may hold all of the shared threads
 
     def __getattr__(self, name: str) -> "Attribute":
         return Attribute(self.call, name)
@@ -62,9 +81,7 @@ class Remote:
 
     async def _find(self) -> Any:
         try:
-            return await to_thread.run_sync(
-                ray.get_actor, self._name, NAMESPACE, abandon_on_cancel=True, limiter=self._lookups
-            )
+            return await ask_ray(ray.get_actor, self._name, NAMESPACE)
         except ValueError as error:
             raise NotRunning(self._is_down) from error
 

@@ -1,18 +1,14 @@
 """Ending actors through Ray, whichever replica started them."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import ray
-from anyio import to_thread
 from ray.exceptions import RayActorError
 
-from journeyman.actors.remote import NAMESPACE
+from journeyman.actors.remote import NAMESPACE, ask_ray
 from journeyman.runtime.wanted_actors import answers_to
-
-R = TypeVar("R")
 
 
 async def end(name: str) -> None:
@@ -29,11 +25,6 @@ async def kill(handle: Any) -> None:
     with suppress(RayActorError):
         while True:
             await handle.pid.remote()
-
-
-async def ask_ray(call: Callable[..., R], *args: object) -> R:
-    """Call Ray in a thread that can be abandoned, since with the head gone it blocks for a minute."""
-    return await to_thread.run_sync(call, *args, abandon_on_cancel=True)
 
 
 async def _names() -> list[str]:

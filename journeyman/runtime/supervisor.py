@@ -102,7 +102,7 @@ class Supervisor:
     async def run(self) -> None:
         loops = [self._keep_reconciling]
         if self._config.settings.ray_address:
-            self.placement.others = await named_actors.ask_ray(live_nodes)
+            self.placement.others = await remote.ask_ray(live_nodes)
             loops.append(self._follow_nodes)
         try:
             await first_to_end(*(loop() for loop in loops))
@@ -160,7 +160,7 @@ class Supervisor:
     async def _follow_nodes(self) -> None:
         while True:
             await asyncio.sleep(LOOK_EVERY)
-            self.placement.others = await named_actors.ask_ray(live_nodes)
+            self.placement.others = await remote.ask_ray(live_nodes)
 
     async def _wanted(self) -> list[WantedActor]:
         wanted, orgs = [MEMORY, *self._readers], await self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))

@@ -1,19 +1,16 @@
 """Tells an outsider that a person has their message. The words are fixed here, so no worker or model chooses them."""
 
-from journeyman import clock
 from journeyman.graph.ids import stable_id
-from journeyman.graph.records.conversations import Conversation, Delivery, Outcome, Outgoing, Request
+from journeyman.graph.records.conversations import Conversation, Outcome, Request
 from journeyman.graph.records.hand_overs import HandOver
 from journeyman.graph.records.memory import Origin
 from journeyman.graph.records.org import Person
 from journeyman.graph.records.spaces import Space
-from journeyman.graph.records.values import domain_of
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Transaction
 from journeyman.language.messages import say, speaking
 from journeyman.mailbox.conversations import conversations
-from journeyman.mailbox.outbound import notices
-from journeyman.mailbox.reading.subjects import reply_subject
+from journeyman.mailbox.outbound import addressing, notices
 from journeyman.org.access.readers import reader_at
 from journeyman.org.budget import ledger
 from journeyman.org.spaces import spaces
@@ -40,20 +37,7 @@ def acknowledge(
         return
     ledger.settle(tx, id, 1)
     origin = Origin(app=request.app, run=request.id)
-    message = Outgoing(
-        id=id,
-        kind="reply",
-        connector=venue.connector if venue else worker.mailbox or "",
-        chat=venue and venue.chat,
-        worker=worker.id,
-        ref=f"{id}@{domain_of(worker.email)}",
-        made=clock.now(),
-        due=clock.real_now(),
-        deliveries=tuple(Delivery(recipient=each) for each in (request.sender, *request.copied * bool(venue))),
-        subject="" if venue else reply_subject(request.subject),
-        text=text,
-        parents=(*request.parents, request.ref),
-        request=request.id,
+    message = addressing.reply_to(request, worker, id, text, request.copied if venue else ()).but(
         conversation=conversation.id,
         client=client,
         address=spaces.address_in(tx.need(Space, conversation.space), worker.id, request.sender, origin),

@@ -101,9 +101,7 @@ async def remove_lesson(session: Signed, id: Name, dry_run: bool = False) -> Don
 
 
 @router.post("/imports")
-async def import_batch(
-    service: Server, session: Signed, batch: importing.Batch, dry_run: bool = False
-) -> importing.Imported | Preview:
+async def import_batch(session: Signed, batch: importing.Batch, dry_run: bool = False) -> importing.Imported | Preview:
     """Safe to repeat: a message that is already in the space counts as a duplicate."""
     if dry_run:
         return Preview(lines=await session.rehearse(sharing.fill_space, batch))
@@ -111,7 +109,7 @@ async def import_batch(
 
 
 @router.post("/imports/end")
-async def end_import(service: Server, session: Signed, ending: importing.ImportEnd) -> outdating.Removed:
+async def end_import(session: Signed, ending: importing.ImportEnd) -> outdating.Removed:
     """Once every file is read: takes out the old versions of edited files, and what has gone. Safe to repeat."""
     found, removed = await session.write(importing.outdated, ending), outdating.Removed()
     for start in range(0, len(found), outdating.AT_ONCE):

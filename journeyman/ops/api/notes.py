@@ -15,9 +15,7 @@ class Notes(Value):
 
 
 @router.post("")
-async def add_note(
-    service: Server, session: Signed, note: notes.NewNote, dry_run: bool = False
-) -> importing.Imported | Preview:
+async def add_note(session: Signed, note: notes.NewNote, dry_run: bool = False) -> importing.Imported | Preview:
     if dry_run:
         return Preview(lines=await session.rehearse(sharing.fill_space, note.batch()))
     return await session.write(notes.add, note)
@@ -33,7 +31,7 @@ async def list_notes(service: Server, session: Signed, space: Name, limit: Limit
 
 @router.put("/{id}")
 async def correct_note(
-    service: Server, session: Signed, id: Name, words: notes.NoteWords, dry_run: bool = False
+    session: Signed, id: Name, words: notes.NoteWords, dry_run: bool = False
 ) -> notes.NoteView | Preview:
     """For its author. The corrected note has a new ID."""
     if dry_run:
@@ -42,7 +40,7 @@ async def correct_note(
 
 
 @router.delete("/{id}")
-async def remove_note(service: Server, session: Signed, id: Name, dry_run: bool = False) -> Done | Preview:
+async def remove_note(session: Signed, id: Name, dry_run: bool = False) -> Done | Preview:
     if dry_run:
         return Preview(lines=await session.rehearse(removing.remove_note, id))
     await session.write(notes.remove, id)

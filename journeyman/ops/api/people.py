@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from journeyman.graph.records.values import Email, Value
-from journeyman.ops.api.access import Preview, Server, Signed
+from journeyman.ops.api.access import Preview, Signed
 from journeyman.org.people import correcting, people
 from journeyman.org.people.people import PersonView
 from journeyman.oversight import leaving
@@ -29,9 +29,7 @@ async def list_people(session: Signed) -> PersonList:
 
 
 @router.post("/leave")
-async def record_leaver(
-    service: Server, session: Signed, body: Someone, dry_run: bool = False
-) -> leaving.Leaver | Preview:
+async def record_leaver(session: Signed, body: Someone, dry_run: bool = False) -> leaving.Leaver | Preview:
     """Ends their sign-ins, tokens, agents, bots and memberships, and says what they leave behind."""
     if dry_run:
         return Preview(lines=await session.read(leaving.preview, body.email))

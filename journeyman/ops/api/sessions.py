@@ -42,7 +42,7 @@ class Tenants(Value):
 
 
 @router.post("/runs")
-async def start_run(service: Server, session: Signed, start: runs.Start) -> briefing.Briefing:
+async def start_run(session: Signed, start: runs.Start) -> briefing.Briefing:
     """Safe to repeat with the same `run`."""
     return await session.write(briefing.start, start)
 
@@ -72,7 +72,7 @@ async def list_folders(session: Signed) -> FolderList:
 
 @router.put("/folders/{space}/answer")
 async def answer_for_folder(
-    service: Server, session: Signed, space: Name, choice: linking.LinkChoice, dry_run: bool = False
+    session: Signed, space: Name, choice: linking.LinkChoice, dry_run: bool = False
 ) -> linking.Answered | Preview:
     if dry_run:
         return Preview(lines=await session.rehearse(sharing.answer_for_folder, space, choice))
@@ -86,9 +86,7 @@ async def list_linked_folders(session: Signed) -> LinkedFolders:
 
 
 @router.delete("/folders/{space}/link")
-async def take_folder_back(
-    service: Server, session: Signed, space: Name, dry_run: bool = False
-) -> unlinking.TakenBack | Preview:
+async def take_folder_back(session: Signed, space: Name, dry_run: bool = False) -> unlinking.TakenBack | Preview:
     """Moves the caller's notes there to a private space, which the folder then leads to."""
     if dry_run:
         return Preview(lines=await session.rehearse(sharing.take_folder_back, space))
@@ -108,16 +106,14 @@ async def list_pool(session: Signed, personal: bool = False) -> Items:
 
 
 @router.put("/pool/{id}")
-async def place_item(
-    service: Server, session: Signed, id: Name, placing: pool.Placing, dry_run: bool = False
-) -> Placed | Preview:
+async def place_item(session: Signed, id: Name, placing: pool.Placing, dry_run: bool = False) -> Placed | Preview:
     if dry_run:
         return Preview(lines=await session.rehearse(sharing.place_note, id, placing))
     return await session.write(pool.place, id, placing)
 
 
 @router.post("/spaces/{space}/signs")
-async def add_sign(service: Server, session: Signed, space: Name, shown: signs.SignView) -> Signs:
+async def add_sign(session: Signed, space: Name, shown: signs.SignView) -> Signs:
     held = await session.write(linking.sign, space, shown, known=True)
     return Signs(signs=held)
 

@@ -115,7 +115,7 @@ async def list_tests(service: Server, session: Signed, name: Name) -> own_tests.
 
 
 @router.post("/workers/{name}/tests")
-async def run_tests(service: Server, session: Signed, name: Name) -> own_tests.Results:
+async def run_tests(session: Signed, name: Name) -> own_tests.Results:
     """Starts them as dry runs."""
     return await session.write(own_tests.run_now, name)
 

@@ -79,7 +79,7 @@ async def pause_worker(service: Server, session: Signed, name: Name, body: Pause
 
 @router.post("/workers/{name}/resume")
 async def resume_worker(
-    service: Server, session: Signed, name: Name, body: Resume | None = None, dry_run: bool = False
+    session: Signed, name: Name, body: Resume | None = None, dry_run: bool = False
 ) -> WorkerView | Preview:
     if dry_run:
         return Preview(lines=await session.read(kill_switch.preview_resuming, name, bool(body and body.drop_held)))
@@ -122,7 +122,7 @@ async def list_stops(session: Signed) -> Stops:
 
 
 @router.post("/stops/lift")
-async def lift_stop(service: Server, session: Signed, body: Lift, dry_run: bool = False) -> Done | Preview:
+async def lift_stop(session: Signed, body: Lift, dry_run: bool = False) -> Done | Preview:
     if dry_run:
         return Preview(lines=await session.read(kill_switch.preview_lifting, body.client, body.drop_held))
     await session.write(kill_switch.lift, body.client, body.drop_held)

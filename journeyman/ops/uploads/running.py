@@ -75,11 +75,11 @@ async def run(service: Service, session: Session, upload: Upload, saved: Saved, 
     beating = asyncio.create_task(beat())
     try:
         async with service.reading_uploads:
-            send = partial(_send, _Routes(service, session), upload, reading)
+            send = partial(_send, _Routes(session), upload, reading)
             result = await to_thread.run_sync(send, abandon_on_cancel=True)
         if replaces and not result["failed"] and result["kept"] + result["duplicates"]:
             left = await session.read(space_files.replaced_by, upload.space, replaces, upload.run)
-            result["replaced"] += await remove(service, session, left)
+            result["replaced"] += await remove(session, left)
         await note(uploads.finish, upload, result)
     except (Refused, Unavailable) as outcome:
         await note(uploads.fail, upload, str(outcome))
@@ -92,7 +92,7 @@ async def run(service: Service, session: Session, upload: Upload, saved: Saved, 
         shutil.rmtree(saved.folder)
 
 
-async def remove(service: Service, session: Session, found: Sequence[Outdated]) -> int:
+async def remove(session: Session, found: Sequence[Outdated]) -> int:
     """Take a file out of a space, and return how many sources went with it."""
     removed = outdating.Removed()
     for start in range(0, len(found), outdating.AT_ONCE):
@@ -112,13 +112,13 @@ def _send(routes: "_Routes", upload: Upload, reading: Reading) -> dict[str, Any]
 class _Routes:
     """The import's routes, called from a thread of the server itself."""
 
-    def __init__(self, service: Service, session: Session) -> None:
-        self._service, self._session = service, session
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     def post(self, path: str, /, **body: Any) -> Any:
         answer: BaseModel
         if path == "/imports":
-            answer = from_thread.run(api.import_batch, self._service, self._session, importing.Batch(**body))
+            answer = from_thread.run(api.import_batch, self._session, importing.Batch(**body))
         else:
-            answer = from_thread.run(api.end_import, self._service, self._session, importing.ImportEnd(**body))
+            answer = from_thread.run(api.end_import, self._session, importing.ImportEnd(**body))
         return answer.model_dump(mode="json")

@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from journeyman import clock
 from journeyman.graph.ids import new_id
-from journeyman.graph.records.conversations import QUOTED, Conversation, Delivery, Outgoing, Request
+from journeyman.graph.records.conversations import QUOTED, Conversation, Outgoing, Request
 from journeyman.graph.records.leases import Lease
 from journeyman.graph.records.memory import DERIVED_FROM, Origin
 from journeyman.graph.records.spaces import Space
 from journeyman.graph.records.traces import TraceStep
-from journeyman.graph.records.values import domain_of
 from journeyman.graph.records.workers import Worker
 from journeyman.graph.store import Link, Transaction
 from journeyman.mailbox.conversations import conversations, named_clients, traces
 from journeyman.mailbox.feedback import gaps
 from journeyman.mailbox.inbound import holds
-from journeyman.mailbox.outbound import outbox
-from journeyman.mailbox.reading.subjects import reply_subject
+from journeyman.mailbox.outbound import addressing, outbox
 from journeyman.org.audit import audit
 from journeyman.org.budget import ledger
 from journeyman.org.spaces import spaces
@@ -129,26 +126,12 @@ def _says_more(draft: Draft, earlier: list[Outgoing]) -> bool:
 
 
 def _message(worker: Worker, request: Request, draft: Draft) -> Outgoing:
-    id, venue = new_id("out"), request.venue
-    recipients = [request.sender, *(request.copied if draft.room == "everyone" else ())]
-    return Outgoing(
-        id=id,
-        kind="reply",
-        connector=venue.connector if venue else worker.mailbox or "",
+    venue, copied = request.venue, request.copied if draft.room == "everyone" else ()
+    return addressing.reply_to(request, worker, new_id("out"), draft.text, copied).but(
         chat=None if venue is None else venue.chat if draft.room == "everyone" else venue.aside,
-        worker=worker.id,
-        ref=f"{id}@{domain_of(worker.email)}",
-        made=clock.now(),
-        due=clock.real_now(),
-        deliveries=tuple(Delivery(recipient=recipient) for recipient in recipients),
-        subject="" if venue else reply_subject(request.subject) if request.ref else request.subject,
-        text=draft.text,
-        parents=tuple(filter(None, [*request.parents, request.ref])),
         citations=tuple(draft.citations),
         names_clients=tuple(client.id for client in draft.choice.clients) if draft.choice else (),
         question=draft.choice.question if draft.choice else "",
-        request=request.id,
-        conversation=request.conversation,
         room=draft.room,
         verified=request.verified,
         # Whatever a model has read may be in what it wrote, cited or not.

@@ -68,7 +68,7 @@ async def answer_for_folder(visit: Visiting, id: str) -> Response:
 async def take_folder_back(visit: Visiting, id: str) -> Response:
     lines = await visit.session.rehearse(sharing.take_folder_back, id)
     visit.ask_first("Take this folder's notes back?", lines, "Take them back")
-    await api.take_folder_back(visit.service, visit.session, id)
+    await api.take_folder_back(visit.session, id)
     return visit.done("The folder is private again.")
 
 

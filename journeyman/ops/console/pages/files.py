@@ -54,6 +54,6 @@ async def dismiss_report(visit: Visiting, id: str) -> Response:
 @router.post("/files/{file}/remove")
 async def remove_file(visit: Visiting, id: str, file: str) -> Response:
     visit.ask_first("Remove this file?", await visit.session.rehearse(removing.remove_file, id, file), "Remove it")
-    if await running.remove(visit.service, visit.session, await visit.session.read(space_files.to_remove, id, file)):
+    if await running.remove(visit.session, await visit.session.read(space_files.to_remove, id, file)):
         return visit.done("The file is removed.")
     return visit.done("The file is removed. Its text stays, because another file here has the same.")

@@ -66,7 +66,7 @@ async def stop_work(visit: Visiting) -> Response:
 
 @router.post("/stop/lift")
 async def lift_stop(visit: Visiting) -> Response:
-    await api.lift_stop(visit.service, visit.session, visit.typed.into(api.Lift))
+    await api.lift_stop(visit.session, visit.typed.into(api.Lift))
     return visit.done("The stop is lifted.")
 
 

@@ -70,7 +70,7 @@ async def set_powers(visit: Visiting, id: str) -> Response:
 async def record_leaver(visit: Visiting, id: str) -> Response:
     person = await visit.session.read(listings.person, id)
     visit.ask_first(f"Has {person.name} left?", await visit.session.read(leaving.preview, person.email), "Mark as left")
-    await api.record_leaver(visit.service, visit.session, api.Someone(email=person.email))
+    await api.record_leaver(visit.session, api.Someone(email=person.email))
     return visit.done(f"{person.name} has left. Their sign-ins and memberships are ended.")
 
 

@@ -72,7 +72,7 @@ async def show_signs(visit: Visiting, id: str) -> Response:
 
 @router.post("/spaces/{id}/signs")
 async def add_sign(visit: Visiting, id: str) -> Response:
-    await sessions_api.add_sign(visit.service, visit.session, id, visit.typed.into(signs.SignView))
+    await sessions_api.add_sign(visit.session, id, visit.typed.into(signs.SignView))
     return visit.done("Apps now know the space by that.")
 
 

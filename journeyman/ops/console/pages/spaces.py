@@ -55,14 +55,14 @@ async def list_notes(visit: Visiting, id: str, page: Number = 1) -> Response:
 async def correct_note(visit: Visiting, id: str) -> Response:
     words = visit.typed.into(notes.NoteWords)
     visit.ask_first("Correct this note?", await visit.session.rehearse(sharing.correct_note, id, words), "Correct it")
-    await notes_api.correct_note(visit.service, visit.session, id, words)
+    await notes_api.correct_note(visit.session, id, words)
     return visit.done("The note is corrected. It will be searchable in a moment.")
 
 
 @router.post("/notes/{id}/remove")
 async def remove_note(visit: Visiting, id: str) -> Response:
     visit.ask_first("Remove this note?", await visit.session.rehearse(removing.remove_note, id), "Remove it")
-    await notes_api.remove_note(visit.service, visit.session, id)
+    await notes_api.remove_note(visit.session, id)
     return visit.done("The note is removed.")
 
 

@@ -84,7 +84,7 @@ async def try_worker(visit: Visiting, id: str) -> Response:
 
 @router.post("/workers/{id}/tests")
 async def run_tests(visit: Visiting, id: str) -> Response:
-    await api.run_tests(visit.service, visit.session, id)
+    await api.run_tests(visit.session, id)
     return visit.done("The tests have started. Load this page again to see how they went.")
 
 

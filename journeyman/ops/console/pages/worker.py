@@ -33,7 +33,7 @@ async def resume_worker(visit: Visiting, id: str) -> Response:
     if (resume := visit.typed.into(api.Resume)).drop_held:
         lines = await visit.session.read(kill_switch.preview_resuming, id, drop_held=True)
         visit.ask_first("Resume it, and drop what waits?", lines, "Resume and drop")
-    await api.resume_worker(visit.service, visit.session, id, resume)
+    await api.resume_worker(visit.session, id, resume)
     worker = await visit.session.read(workers.show, id)
     return visit.done(f"{worker.name} is {worker.state}. {worker.reason}")
 
