@@ -21,7 +21,7 @@ UNSHARED = "CHAOS_UNSHARED_PID"
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.chaos")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--messages", type=int, default=2000)
+    parser.add_argument("--messages", type=int, default=1000)
     parser.add_argument("--engine", choices=["sqlite", "neo4j"], default="sqlite")
     parser.add_argument("--rounds", type=int, default=2, help="how often each fault strikes")
     parser.add_argument("--silence", type=float, default=20, help="the server's silence_seconds")

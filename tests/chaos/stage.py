@@ -141,12 +141,8 @@ class Stage:
             [org] = await store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))
             return await store.catalog(org.id).read(look)
 
-        where = (
-            (self.neo4j.url, all_kinds(), "neo4j", NEO4J_PASSWORD)
-            if self.neo4j
-            else (str(self.server.home / "catalog.db"), all_kinds())
-        )
-        with closing(open_store(*where)) as store:
+        where = self.neo4j.url if self.neo4j else str(self.server.home / "catalog.db")
+        with closing(open_store(where, all_kinds(), password=NEO4J_PASSWORD)) as store:
             return asyncio.run(read(store))
 
     def logged(self, words):
