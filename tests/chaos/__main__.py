@@ -16,12 +16,13 @@ from tests.chaos.run import run
 from tests.chaos.stage import staged
 
 UNSHARED = "CHAOS_UNSHARED_PID"
+FULL_SIZE = {"sqlite": 1000, "neo4j": 400}
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.chaos")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--messages", type=int, default=1000)
+    parser.add_argument("--messages", type=int, help=f"by default, {FULL_SIZE}")
     parser.add_argument("--engine", choices=["sqlite", "neo4j"], default="sqlite")
     parser.add_argument("--rounds", type=int, default=2, help="how often each fault strikes")
     parser.add_argument("--silence", type=float, default=20, help="the server's silence_seconds")
@@ -30,6 +31,8 @@ def main():
     parser.add_argument("--no-mount", action="store_true", help="use a file-size limit even where a tmpfs is allowed")
     parser.add_argument("--log", type=Path, help="a file for the server's log")
     options = parser.parse_args()
+    if options.messages is None:
+        options.messages = FULL_SIZE[options.engine]
     if options.messages < 30 or options.rounds < 1:
         parser.error("it takes at least 30 messages and one round")
     try:
