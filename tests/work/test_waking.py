@@ -12,6 +12,7 @@ from journeyman.graph import watches
 from journeyman.graph.records.conversations import Outgoing, Request
 from journeyman.graph.records.mail import POST_OFFICE
 from journeyman.graph.watches import Watch
+from journeyman.org.auth import actor_credential
 from journeyman.runtime import wanted_actors
 
 
@@ -72,6 +73,20 @@ async def test_a_reply_is_routine_news_that_names_its_worker_and_a_new_worker_is
     assert pip.id in news[-1].workers
     await firm.work()
     assert all(each.is_routine for each in news)
+
+
+async def test_an_actor_that_waits_for_work_goes_on_with_its_renewed_token(monkeypatch):
+    monkeypatch.setattr(actor_credential, "LONGEST_WAIT", 1.0)
+    credential, asked = actor_credential.ActorCredential(0), []
+
+    async def claim(bearer, wait):
+        asked.append((bearer, wait))
+        credential.bearer += 1
+        return "work" if bearer == 2 else None
+
+    assert await credential.wait_for_work(claim, 300) == "work"
+    assert asked == [(0, 1), (1, 1), (2, 1)]
+    assert await credential.wait_for_work(claim, 0) is None
 
 
 async def test_scale_out_wants_an_orgs_gate_only_while_it_has_work(firm):

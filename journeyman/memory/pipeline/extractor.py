@@ -82,8 +82,8 @@ class Extractor:
     async def run(self, idle: float) -> None:
         """Returns once there has been nothing to do for `idle` seconds."""
         messages = BY_MODEL_AT_ONCE if self._chat else BUILT_IN_AT_ONCE
-        while work := await retry_until_available(
-            lambda: self._gate.claim_sources(self._credential.bearer, idle, messages)
+        while work := await self._credential.wait_for_work(
+            lambda bearer, wait: self._gate.claim_sources(bearer, wait, messages), idle
         ):
             await (self._index(work.sources) if work.sources else self._read(work.threads))
 

@@ -39,7 +39,7 @@ class WorkerLoop:
 
     async def run(self, idle: float) -> None:
         """Returns once there has been nothing to do for `idle` seconds."""
-        while brief := await retry_until_available(lambda: self._gate.claim_request(self._credential.bearer, idle)):
+        while brief := await self._credential.wait_for_work(self._gate.claim_request, idle):
             try:
                 with traced() as trace:
                     drafts = await self.draft(brief)
