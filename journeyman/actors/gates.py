@@ -12,6 +12,7 @@ from journeyman.actors.news import Item
 from journeyman.actors.remote import LONGEST_SEARCH, Attribute, NotRunning, Remote
 from journeyman.graph import watches
 from journeyman.graph.commits import Commit
+from journeyman.graph.records.answers import Unanswered
 from journeyman.graph.records.server import SERVER, Leader
 from journeyman.graph.store import Store
 from journeyman.org.auth.credentials import Bearer
@@ -31,6 +32,8 @@ WAITS: dict[str, object] = {
 
 They neither wake a gate nor keep it awake, since the supervisor starts it when there is such work.
 """
+_NO_NEWS = ({Leader.__name__}, {Unanswered.__name__})
+"""A lease is renewed, and questions are grouped, all the time. Nobody waits for either."""
 _LIMITS = dict.fromkeys(("people.search", "people.ask", "people.whom_to_ask"), LONGEST_SEARCH)
 
 
@@ -75,7 +78,7 @@ class Gates:
             task.add_done_callback(self._telling.discard)
 
         def on_commit(org: str, commit: Commit) -> None:
-            if not (loop.is_closed() or commit.saved.keys() == {Leader.__name__}):  # a lease is renewed all the time
+            if not (loop.is_closed() or commit.saved.keys() in _NO_NEWS):
                 loop.call_soon_threadsafe(begin, org, commit)
 
         store.on_commit(on_commit)

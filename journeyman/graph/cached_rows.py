@@ -97,6 +97,8 @@ class CachedRows:
 
     def bodies(self, kind: str, ids: list[str]) -> list[tuple[str, str]]:
         def fetch(new: list[str]) -> dict[str, str] | None:
+            if all((kept := self._recall(id)) and kept.result and kept.result[0] != kind for id in new):
+                return {}  # an ID has one kind
             absent = (((kind, id), None, Basis(frozenset([id]))) for id in new)
             if self._guess_nothing(Search(kind, [Comparison("id", "in", [*new])]), absent):
                 return None

@@ -229,8 +229,14 @@ class MemoryService:
     async def _upkeep(self, org: str) -> None:
         await self._indexes.replace_lost(org)
         catalog, index = self._store.catalog(org), await self._indexes.index(org, SOURCES)
-        if not await catalog.poll(_needs_upkeep):
-            return
+        has_items, has_gaps = await catalog.poll(lambda tx: (_items_need_upkeep(tx), comparing.any_ungrouped(tx)))
+        if has_items:
+            await self._upkeep_of_items(org, index)
+        if has_items or has_gaps:
+            await self._group_gaps(org)
+
+    async def _upkeep_of_items(self, org: str, index: Index) -> None:
+        catalog = self._store.catalog(org)
         while await catalog.read(retention.any_due):
             await catalog.write(retention.let_go)
         while await catalog.read(lost_access.lapsed):
@@ -246,7 +252,6 @@ class MemoryService:
                 await catalog.write(pages.draw_next)
             for answer in await catalog.read(comparing.unchecked):
                 await self._compare(org, index, answer)
-        await self._group_gaps(org)
 
     async def _ready(self, policy: Bearer, org: str, name: str) -> Index:
         await self._admit(policy, org)
@@ -267,9 +272,9 @@ class MemoryService:
             raise Refused("no-authority", "A gate reads only its own org's memory.", "Ask that org's gate.")
 
 
-def _needs_upkeep(tx: Transaction) -> bool:
-    """Mostly nothing does, and one transaction tells so."""
-    at_once = (retention.any_due, lost_access.lapsed, lost_access.due, forgetting.unswept, comparing.any_ungrouped)
+def _items_need_upkeep(tx: Transaction) -> bool:
+    """Mostly none does, and one transaction tells so."""
+    at_once = (retention.any_due, lost_access.lapsed, lost_access.due, forgetting.unswept)
     after_indexing = () if tx.find(Chore, limit=1) else (pages.any_due, comparing.unchecked)
     return any(is_due(tx) for is_due in (*at_once, *after_indexing))
 

@@ -1,6 +1,7 @@
 """Finds the offer that a yes or a no would answer."""
 
 from datetime import timedelta
+from itertools import islice
 
 from journeyman import clock
 from journeyman.graph.ids import name_key
@@ -48,13 +49,13 @@ def _only_one(tx: Transaction, request: Request) -> Outgoing | None:
     since = Between(after=clock.now() - OFFER_STANDS)
     earlier = tx.find(Request, pace=request.pace, stored=since, order="-stored", limit=RECENT_REQUESTS)
     ids = [each.id for each in earlier if each.id != request.id and topic in ("", subjects.topic_of(each.subject))]
-    offers = [
+    standing = (
         each
         for each in (tx.find(Outgoing, request=OneOf(ids)) if ids else ())
         if not each.chat and each.reached_anyone and _stands(tx, each, request)
         if each == conversations.last_word(tx, request.but(conversation=each.conversation))
-    ]
-    if len(offers) != 1:
+    )
+    if len(offers := list(islice(standing, 2))) != 1:
         return None
     sender = reader_at(tx, request.sender).id
     if not topic and any(job.awaits == sender and job.listens_in for job in jobs.open_jobs(tx, worker=request.worker)):
