@@ -7,17 +7,17 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import fleet, growth, mail, search, start
+from benchmarks.speed import answers, fleet, mail, orgs, search, start
 from benchmarks.speed.bench import Bench
 
 ROWS = {
     "start": start.measure,
-    "search": search.measure,
     "mail": mail.measure,
+    "answers": answers.measure,
+    "nodes": answers.measure_nodes,
+    "orgs": orgs.measure,
     "fleet": fleet.measure,
-    "search-neo4j": lambda bench: search.measure(bench, "neo4j"),
-    "mail-neo4j": lambda bench: mail.measure(bench, "neo4j"),
-    "growth": growth.measure,
+    "search": search.measure,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -25,6 +25,8 @@ parser.add_argument("locomo", type=Path, help="A folder of conversations, each w
 parser.add_argument("rows", nargs="*", help=f"Some of: {', '.join(ROWS)}")
 parser.add_argument("--peer", default=".venv-bench/bin/python", help="A Python that has mem0")
 arguments = parser.parse_args()
+if unknown := set(arguments.rows) - ROWS.keys():
+    parser.error(f"There is no row {unknown.pop()}. Choose among: {', '.join(ROWS)}.")
 for name in arguments.rows or ROWS:
     print(f"== {name}", flush=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -4,13 +4,16 @@ import http.client
 import json
 import random
 import statistics
+import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 
+from benchmarks.speed import model_runs
 from harness.office import at
 from harness.server import Server
 from harness.services.neo4j import PASSWORD, Neo4jServer
@@ -21,19 +24,33 @@ class Bench:
     def __init__(self, folder, locomo, peer):
         self.folder, self.peer = folder, peer
         self.talks = {f"c{path.stem}": json.loads(path.read_text("utf-8")) for path in sorted(locomo.glob("*.json"))}
+        self.talk = next(iter(self.talks.values()))
+        self.questions = [case["question"] for case in self.talk["questions"]]
 
     @contextmanager
-    def served(self, engine="sqlite", **settings):
-        with ExitStack() as stack:
-            if engine == "neo4j":
-                (home := self.folder / "neo4j").mkdir()
-                neo4j = Neo4jServer(home, tuned=True)
-                stack.callback(neo4j.stop)
-                neo4j.start()
-                settings |= {"store": neo4j.url, "store_password": PASSWORD}
-            server = Server(self.folder, sender_rate=100_000, call_rate=10**6, **settings).init("--trial")
-            stack.callback(server.stop)
-            yield server.start()
+    def neo4j(self):
+        """Yields the settings for a Neo4j server of its own."""
+        neo4j = Neo4jServer(Path(tempfile.mkdtemp(dir=self.folder)), tuned=True)
+        try:
+            neo4j.start()
+            yield {"store": neo4j.url, "store_password": PASSWORD}
+        finally:
+            neo4j.stop()
+
+    @contextmanager
+    def server(self, **settings):
+        """Yields a server that is not yet made or started."""
+        server = Server(Path(tempfile.mkdtemp(dir=self.folder)), sender_rate=100_000, call_rate=10**6, **settings)
+        model_runs.record(server)
+        try:
+            yield server
+        finally:
+            server.stop()
+
+    @contextmanager
+    def served(self, **settings):
+        with self.server(**settings) as server:
+            yield server.init("--trial").start()
 
     def staff(self, server, projects, people=()):
         """`projects` maps each one's name to its members."""
@@ -115,4 +132,8 @@ def settle(server):
 
 
 def say(label, **figures):
-    print(f"{label:58}", ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in figures.items()), flush=True)
+    def shown(value):
+        return f"{value:.3g}" if value < 100 else f"{value:.0f}"
+
+    listed = ", ".join(f"{name.replace('_', ' ')} {shown(value)}" for name, value in figures.items())
+    print(f"{label:48}", listed, flush=True)

@@ -3,7 +3,6 @@
 import json
 import os
 import socket
-import statistics
 import sys
 import time
 from pathlib import Path
@@ -61,27 +60,17 @@ def opened():
 
 
 def main():
-    given, memory = json.loads(work.read_text()), opened()
-    talks, total = given["talks"], 0
-    for turns, most in (
-        ({name: talk["turns"] for name, talk in talks.items()}, None),
-        (given["padding"], given["questions"] // len(talks)),
-    ):
-        start, count = time.perf_counter(), sum(map(len, turns.values()))
-        for name, each in turns.items():
-            for turn in each:
-                memory.add(f"{turn['author']}: {turn['text']}", user_id=name, metadata={"ref": turn["id"]}, infer=False)
-        rate, total, times, shares = count / (time.perf_counter() - start), total + count, [], []
-        for name, talk in talks.items():
-            for case in talk["questions"][:most]:
-                start = time.perf_counter()
-                hits = memory.search(case["question"], top_k=10, filters={"user_id": name})["results"]
-                times.append(time.perf_counter() - start)
-                shares.append(len({hit["metadata"]["ref"] for hit in hits} & set(case["refs"])) / len(case["refs"]))
-        figures = (
-            f"median ms {1000 * statistics.median(times):.1f}, recall {statistics.mean(shares):.3f} on {len(times)}"
-        )
-        print(f"{f'mem0, {total} sources':58} adds a second {rate:.0f}, {figures}", flush=True)
+    given, memory, searches = json.loads(work.read_text()), opened(), []
+    for name, turns in given["turns"].items():
+        for turn in turns:
+            memory.add(f"{turn['author']}: {turn['text']}", user_id=name, metadata={"ref": turn["id"]}, infer=False)
+    input("filled\n")
+    for name, case in given["cases"]:
+        start = time.perf_counter()
+        hits = memory.search(case["question"], top_k=10, filters={"user_id": name})["results"]
+        seconds, found = time.perf_counter() - start, {hit["metadata"]["ref"] for hit in hits}
+        searches.append((seconds, len(found & set(case["refs"])) / len(case["refs"])))
+    print(json.dumps(searches))
     memory.vector_store.client.close()
 
 

@@ -55,10 +55,11 @@ class Mailer:
                 return range(first, self._seen + 1)
 
     async def round_trip(self, to, text):
-        start = time.perf_counter()
+        """Returns when it began and ended."""
+        start = time.monotonic()
         await self.write(to, text)
         await self.arrivals()
-        return time.perf_counter() - start
+        return start, time.monotonic()
 
     async def echo(self):
         while True:
@@ -72,13 +73,18 @@ class Mailer:
                 await self._smtp.send_message(reply)
 
 
-async def round_trips(server, name, to, questions, pause=0.3):
+async def exchanges(server, name, to, questions, pause=0.3):
+    """Returns when each began and ended."""
     async with Mailer.of(server, name) as person:
-        times = []
+        spans = []
         for question in questions:
-            times.append(await person.round_trip(to, question))
+            spans.append(await person.round_trip(to, question))
             await asyncio.sleep(pause)
-        return times
+        return spans
+
+
+async def round_trips(server, name, to, questions, pause=0.3):
+    return [end - start for start, end in await exchanges(server, name, to, questions, pause)]
 
 
 def _counts(lines):

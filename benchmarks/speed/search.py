@@ -1,66 +1,82 @@
-"""Import and search on LoCoMo, as it is and padded to 10,000 sources, beside mem0 and the embedder alone."""
+"""Search of 10,000 sources beside mem0, and then while an import takes them to 100,000."""
 
 import json
-import os
 import statistics
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 
-from benchmarks.speed.bench import Api, ms, say, settle, timed
-from journeyman.inference.embedder import Embedder
+from benchmarks.speed.bench import Api, megabytes, ms, say, settle, timed
+from harness.server import until
 from journeyman.inference.model_files import locate
 from journeyman.settings import Settings
 
-PADDED, PEER_QUESTIONS = 10_000, 100
+PADDED, GROWN, PROJECTS, QUESTIONS = 10_000, 100_000, 90, 100
+NEVER_QUIET = 10**7
+"""Minutes. No thread is read for records, which would take most of the time and adds nothing to a search of sources."""
 
 
-def measure(bench, engine="sqlite"):
+def measure(bench):
     talks = bench.talks
-    count = sum(len(talk["turns"]) for talk in talks.values())
-    padding = {name: list(bench.padding((PADDED - count) // len(talks), name)) for name in talks}
-    with bench.served(engine, idle_seconds=3600) as server:
-        bench.staff(server, {name: [name] for name in talks})
+    each = PADDED // len(talks)
+    turns = {name: [*talk["turns"], *bench.padding(each - len(talk["turns"]), name)] for name, talk in talks.items()}
+    cases = [(name, case) for name, talk in talks.items() for case in talk["questions"][: QUESTIONS // len(talks)]]
+    with bench.served(idle_seconds=3600, quiet_minutes=NEVER_QUIET) as server, peer(bench, turns, cases) as mem0:
+        others = {f"p{number}": ["all"] for number in range(PROJECTS)}
+        bench.staff(server, {name: [name, "all"] for name in talks} | others)
         apis = {name: Api(server, name) for name in talks}
-        for label, turns in (
-            (f"{count} sources", {name: talk["turns"] for name, talk in talks.items()}),
-            (f"{PADDED} sources", padding),
-        ):
-            seconds = sum(bench.take_in(server, name, each) for name, each in turns.items())
-            say(f"import to {label}", a_second=round(sum(map(len, turns.values())) / seconds))
-            settle(server)
-            say(f"search over HTTP, {label}", **searched(talks, apis))
-    if engine == "sqlite":
-        say(
-            "the embedder alone, on all cores",
-            a_second=embedder_rate([turn for each in padding.values() for turn in each][:2000]),
-        )
-        peer(bench, padding)
+        for name, own in turns.items():
+            bench.take_in(server, name, own)
+        assert mem0.stdout.readline(), "mem0 has failed."
+        settle(server)
+        searches = searched(apis, cases)
+        own, theirs = figures(list(islice(searches, len(cases)))), json.loads(mem0.communicate("\n")[0])
+        say(f"search of {PADDED} sources over HTTP", **own)
+        say("mem0, in process", **figures(theirs), times_as_long=figures(theirs)["ms"] / own["ms"])
+        idle, busy = figures(list(islice(searches, 5 * len(cases)))), []
+        with ThreadPoolExecutor(1) as thread:
+            importing = thread.submit(timed, grow, bench, server)
+            while not importing.done():
+                busy.append(next(searches))
+                time.sleep(0.3)
+        say("import, without records", a_second=(GROWN - PADDED) / importing.result()[0], megabytes=megabytes(server))
+        say("search before it", **idle)
+        say(f"search during it, {len(busy)} times", **figures(busy), times=figures(busy)["p99_ms"] / idle["p99_ms"])
+        settle(server)
+        say(f"search of {GROWN} sources", **figures(list(islice(searches, 5 * len(cases)))))
+        of_all = searched(dict.fromkeys(talks, Api(server, "all")), cases)
+        say("the same, by a reader of them all", **figures(list(islice(of_all, len(cases)))))
 
 
-def searched(talks, apis):
-    times, shares = [], []
-    for name, talk in talks.items():
-        for case in talk["questions"]:
-            seconds, found = timed(apis[name].post, "/search", query=case["question"], index="sources", limit=10)
-            times.append(seconds)
-            shares.append(len({hit["ref"] for hit in found["hits"]} & set(case["refs"])) / len(case["refs"]))
-    return {"median_ms": ms(times), "p95_ms": ms(times, 95), "recall": round(statistics.mean(shares), 3)}
+def searched(apis, cases):
+    """Yields each search's time and recall, without end."""
+    for name, case in cycle(cases):
+        seconds, found = timed(apis[name].post, "/search", query=case["question"], index="sources", limit=10)
+        yield seconds, len({hit["ref"] for hit in found["hits"]} & set(case["refs"])) / len(case["refs"])
 
 
-def embedder_rate(turns):
-    """On every core. The converted model takes one text at a time."""
-    embedder = Embedder(embedder_files(), threads=os.cpu_count())
-    texts = [f"{turn['author']}: {turn['text']}" for turn in turns]
-    return round(len(texts) / timed(embedder.embed, texts)[0])
+def figures(searches):
+    times, shares = zip(*searches, strict=True)
+    return {
+        "ms": ms(times),
+        "p99_ms": ms(times, 99),
+        "longest_ms": 1000 * max(times),
+        "recall": statistics.mean(shares),
+    }
 
 
-def embedder_files():
+def grow(bench, server):
+    for number in range(PROJECTS):
+        until(lambda: server.run("status")["queues"]["sources_to_extract"] < 5000, 3600, every=2)
+        padding = bench.padding((GROWN - PADDED) // PROJECTS, f"p{number}")
+        bench.take_in(server, f"p{number}", padding, wait=number == PROJECTS - 1)
+
+
+def peer(bench, turns, cases):
+    """Starts mem0. It prints a line once it is filled, and searches once it is sent one."""
+    (work := bench.folder / "peer.json").write_text(json.dumps({"turns": turns, "cases": cases}))
     located, why = locate(Settings())
     assert located, why
-    return located.embedder
-
-
-def peer(bench, padding):
-    work = bench.folder / "peer.json"
-    work.write_text(json.dumps({"talks": bench.talks, "padding": padding, "questions": PEER_QUESTIONS}))
-    model = embedder_files()
-    subprocess.run([bench.peer, "-m", "benchmarks.speed.peer", work, model.weights, model.tokenizer], check=True)
+    command = [bench.peer, "-m", "benchmarks.speed.peer", work, located.embedder.weights, located.embedder.tokenizer]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
