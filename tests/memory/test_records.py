@@ -8,7 +8,7 @@ from journeyman import clock
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
 from journeyman.mailbox.letter import Enclosure, Letter, Party
-from journeyman.memory.knowledge import cards, lessons, organizational
+from journeyman.memory.knowledge import cards, lessons, organizational, pages
 from journeyman.memory.queues import to_extract, to_redraw
 from journeyman.memory.retrieval.categories import CATEGORIES
 from journeyman.memory.sessions import briefing, checkpoints, runs
@@ -27,6 +27,16 @@ async def test_a_due_date_is_resolved_in_the_messages_own_zone(firm):
     late_on_monday = datetime(2026, 3, 2, 23, 30, tzinfo=timezone(timedelta(hours=-8)))
     [record] = await say(firm, ("I will send the signed contract tomorrow.", late_on_monday))
     assert (record.kind, record.owner, record.due) == ("commitment", "Bo Tester", date(2026, 3, 3))
+
+
+async def test_a_card_waits_a_minute_for_threads_that_are_still_to_be_read(firm):
+    await firm.memory.do_upkeep()
+    [record] = await say(firm, MARCH)
+    assert await firm.catalog.read(pages.any_due)
+    await firm.catalog.write(to_extract.queue, [record.thread])
+    assert not await firm.catalog.read(pages.any_due)
+    clock.set_ahead(pages.WHILE_READING / timedelta(days=1))
+    assert await firm.catalog.read(pages.any_due)
 
 
 async def test_a_thread_is_read_after_two_hours_of_silence_and_searchable_at_once(firm):

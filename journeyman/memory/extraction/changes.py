@@ -1,7 +1,7 @@
 """Judges whether a newer statement repeats an older one, replaces it, or may do so."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, REPLACES, Record
@@ -20,6 +20,8 @@ ANNOUNCED = 0.5
 SAME_MEANING, SAME_MATTER, SAME_WORDS = 0.9, 0.5, 0.75
 _NOW = re.compile(rf"\b{any_of('now')}")
 _NEGATION = re.compile(r"\b(?:no|not|never|nicht|kein\w*|nunca|pas|jamais)\b|n['’]t\b", re.IGNORECASE)
+_values_in = lru_cache(maxsize=4096)(values_in)
+"""During an import, one batch after another is compared with the same statements."""
 
 
 class Statement:
@@ -32,12 +34,12 @@ class Statement:
     @cached_property
     def figures(self) -> dict[str, set[str]]:
         return {
-            kind: values for kind, values in values_in(self.record.quote).items() if kind not in ("name", "measure")
+            kind: values for kind, values in _values_in(self.record.quote).items() if kind not in ("name", "measure")
         }
 
     @cached_property
     def names(self) -> set[str]:
-        return values_in(self.record.quote).get("name", set())
+        return _values_in(self.record.quote).get("name", set())
 
     @cached_property
     def frame(self) -> set[str]:
@@ -56,7 +58,7 @@ class Statement:
 
     @cached_property
     def names_around(self) -> set[str]:
-        return values_in(self._message).get("name", set())
+        return _values_in(self._message).get("name", set())
 
 
 def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str, float] | None:

@@ -12,10 +12,13 @@ from journeyman.graph.records.spaces import LINKED_TO, Space
 from journeyman.graph.store import Between, Link, OneOf, Transaction
 from journeyman.memory.knowledge.knowledge import Knowledge, Standing
 from journeyman.memory.knowledge.lines import LINES, Subject
+from journeyman.memory.queues import to_extract
 from journeyman.org.audit import audit
 
 NIGHT = time(2)
 RECENT_RECORDS, EDITIONS_KEPT = 300, 10
+WHILE_READING = timedelta(minutes=1)
+"""How long a change waits while threads are read for records, since each batch would redraw the same pages."""
 
 
 def any_due(tx: Transaction) -> bool:
@@ -42,7 +45,8 @@ def draw(tx: Transaction, about: str, *, digest: bool = False) -> None:
 
 
 def _next(tx: Transaction) -> list[Redraw]:
-    return tx.find(Redraw, due=Between(until=clock.now()), order="due", limit=1)
+    until = clock.now() - (WHILE_READING if to_extract.waiting(tx) else timedelta())
+    return tx.find(Redraw, due=Between(until=until), order="due", limit=1)
 
 
 def _standings(tx: Transaction, subject: Subject) -> dict[str | None, list[Standing]]:
