@@ -1,15 +1,19 @@
 """What a commit changed, as the org's log keeps it, and which earlier reads that outdates."""
 
 import json
+import re
 import secrets
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from journeyman.graph.engine_rows import Comparison, Head, Writes, meets
 from journeyman.graph.rows import Key
 from journeyman.graph.store import Direction
+
+_WORKER_ID = re.compile("wk_[0-9a-f]{16}")
 
 
 class Basis(NamedTuple):
@@ -30,7 +34,7 @@ class Basis(NamedTuple):
 
 @dataclass(frozen=True)
 class Commit:
-    """It holds IDs and numbers. Indexed texts are only checksums, so the log keeps nothing that was erased."""
+    """It holds IDs and numbers. Other texts are only checksums, so the log keeps nothing that was erased."""
 
     follows: Head
     head: Head
@@ -66,28 +70,26 @@ class Commit:
         sets = list(self.created), list(self.deleted), list(self.links)
         return json.dumps([self.follows, self.head, self.is_described, self.saved, *sets], separators=(",", ":"))
 
+    @cached_property
+    def _changed(self) -> frozenset[str]:
+        return self.deleted.union(*self.saved.values())
+
     def outdates(self, read: Basis) -> bool:
-        if not self.is_described:
+        if not (self.is_described and self._changed.isdisjoint(read.ids) and self.links.isdisjoint(read.links)):
             return True
-        if self.deleted and (read.counted or _overlap(self.deleted, read.ids) or _overlap(self.deleted, read.linked)):
+        if self.deleted and (read.counted or not self.deleted.isdisjoint(read.linked)):
             return True
-        if read.links:
-            return _overlap(self.links, read.links)
-        if read.ids and any(_overlap(rows.keys(), read.ids) for rows in self.saved.values()):
-            return True
-        return any(
+        return read.kind in self.saved and any(
             (read.counted and id not in self.created) or all(_may_meet(id, keys, each) for each in read.where)
-            for id, keys in self.saved.get(read.kind, {}).items()
+            for id, keys in self.saved[read.kind].items()
         )
 
 
-def _overlap(some: Collection[object], others: frozenset[object]) -> bool:
-    return not others.isdisjoint(some) if len(some) < len(others) else any(each in some for each in others)
-
-
 def _hidden(key: Key) -> Key:
+    if not isinstance(key, str) or _WORKER_ID.fullmatch(key):  # the supervisor must know whom to wake
+        return key
     # Short enough that many texts share each value, and long enough that few writes outdate a read needlessly.
-    return f"{zlib.crc32(key.encode()) & 0xFFFF:x}" if isinstance(key, str) else key
+    return f"{zlib.crc32(key.encode()) & 0xFFFF:x}"
 
 
 def _may_meet(id: str, keys: Mapping[str, Key], comparison: Comparison) -> bool:

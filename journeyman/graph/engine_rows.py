@@ -25,6 +25,11 @@ class Comparison(NamedTuple):
     value: Key | list[Key]
 
 
+class Search(NamedTuple):
+    kind: str
+    where: Sequence[Comparison]
+
+
 class Order(NamedTuple):
     """A sort order. None comes before every value, and ties go by rising ID."""
 
@@ -75,6 +80,8 @@ class Reading(Protocol):
     def links(self, ids: list[str], types: list[str], direction: Direction, *, onward: bool) -> dict[str, list[Link]]:
         """Return the links at each of these IDs. With `onward`, it may add those of the records that they lead to."""
 
+    def links_in_role(self, ends: list[str], type: str, role: str) -> list[Link]: ...
+
 
 class Writing(Reading, Protocol):
     def taken(self, ids: list[str]) -> dict[str, tuple[str, int]]:
@@ -91,6 +98,9 @@ class Writing(Reading, Protocol):
 
 class Rows(Writing, Protocol):
     """One org's rows in an engine."""
+
+    def finds_any(self, searches: Sequence[Search]) -> list[bool]:
+        """Tell of each search whether any record meets it."""
 
     def commits_since(self, known: Head) -> tuple[Head, list[str]]:
         """Return the head, and the log's entries after the known one, in order. It keeps the last `LOG_LENGTH`."""

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from journeyman.graph.engine_rows import LOG_LENGTH, Comparison, Head, Order, Rows, Writes, by_near_end
+from journeyman.graph.engine_rows import LOG_LENGTH, Comparison, Head, Order, Rows, Search, Writes, by_near_end
 from journeyman.graph.rows import Key, Row, fields_of
 from journeyman.graph.store import Conflict, Direction, Link, Node
 
@@ -73,6 +73,9 @@ class SqliteRows(Rows):
             field, budget = self._narrowest(kind, where, budget), budget * 8
         return int(self._all(f"SELECT count(*) {_through(kind, field, where)}", *_values(where))[0][0])
 
+    def finds_any(self, searches: Sequence[Search]) -> list[bool]:
+        return [bool(self._ids(kind, where, Order("id"), 1)) for kind, where in searches]
+
     def page(self, kind: str, after: str | None, limit: int) -> list[tuple[str, str]]:
         query = f"SELECT id, body FROM records WHERE org = ? AND kind = ? AND id {'>=' if after is None else '>'} ?"
         return self._all(f"{query} ORDER BY id LIMIT ?", kind, after or "", limit)
@@ -118,6 +121,11 @@ class SqliteRows(Rows):
         query = f"SELECT start, type, finish, role FROM {table} WHERE org = ? AND {near} IN {_LISTED}"
         found = self._all(f"{query} AND type IN {_LISTED}", ids, types)
         return by_near_end(ids, (Link(*row) for row in found), direction)
+
+    def links_in_role(self, ends: list[str], type: str, role: str) -> list[Link]:
+        query = f"SELECT start, finish FROM links INDEXED BY links_in WHERE org = ? AND finish IN {_LISTED}"
+        found = self._all(f"{query} AND type = ? AND role = ?", ends, type, role)
+        return [Link(start, type, end, role) for start, end in found]
 
     def taken(self, ids: list[str]) -> dict[str, tuple[str, int]]:
         return self.versions(ids)

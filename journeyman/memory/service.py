@@ -65,6 +65,7 @@ class MemoryService:
         self._store = store
         self._models = models
         self._embedder = models.embedder
+        self._examples: dict[str, Examples] = {}
         self._quiet = quiet
         self._indexes = OpenIndexes(store, indexes, self._embedder)
         self._grouping: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -135,7 +136,14 @@ class MemoryService:
     async def classify(self, worker: Bearer, examples: Examples, sentences: Sequence[str]) -> list[dict[str, float]]:
         """Score each label of the examples for each sentence. A worker calls this itself, since it reads no memory."""
         enforce(is_a(await Session(self._store, worker).caller(), "worker"))
+        self._examples[examples.digest] = examples
         return await to_thread.run_sync(self._models.classify, examples, sentences)
+
+    async def classify_again(
+        self, worker: Bearer, digest: str, sentences: Sequence[str]
+    ) -> list[dict[str, float]] | None:
+        """Classify by examples that were sent before. Return None if this process hasn't had them."""
+        return await self.classify(worker, self._examples[digest], sentences) if digest in self._examples else None
 
     async def closeness(self, policy: Bearer, topic: str, texts: Sequence[str]) -> list[float]:
         """Give the cosine of each text with the topic. Without an embedder, each is zero."""
@@ -221,6 +229,8 @@ class MemoryService:
     async def _upkeep(self, org: str) -> None:
         await self._indexes.replace_lost(org)
         catalog, index = self._store.catalog(org), await self._indexes.index(org, SOURCES)
+        if not await catalog.poll(_needs_upkeep):
+            return
         while await catalog.read(retention.any_due):
             await catalog.write(retention.let_go)
         while await catalog.read(lost_access.lapsed):
@@ -255,6 +265,13 @@ class MemoryService:
         enforce(is_a(await own_side(self._store, policy), "policy"))
         if policy.org != org:
             raise Refused("no-authority", "A gate reads only its own org's memory.", "Ask that org's gate.")
+
+
+def _needs_upkeep(tx: Transaction) -> bool:
+    """Mostly nothing does, and one transaction tells so."""
+    at_once = (retention.any_due, lost_access.lapsed, lost_access.due, forgetting.unswept, comparing.any_ungrouped)
+    after_indexing = () if tx.find(Chore, limit=1) else (pages.any_due, comparing.unchecked)
+    return any(is_due(tx) for is_due in (*at_once, *after_indexing))
 
 
 def _items(tx: Transaction, records: list[Record]) -> list[Indexable]:

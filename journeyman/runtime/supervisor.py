@@ -93,13 +93,16 @@ class Supervisor:
 
     def hear(self, news: Item) -> None:
         self._gates_asked |= news.gates
-        for looking in (self._looking, self.timers_looking):
-            looking.nudge(news.soon)
+        if not news.is_routine:
+            for looking in (self._looking, self.timers_looking):
+                looking.nudge(news.soon)
+        elif self.scheduler.waiting or news.workers - {each.actor.holder for each in self._all_running}:
+            self._looking.nudge()  # as it does when an actor ends, so one that is just falling asleep isn't missed
 
     async def run(self) -> None:
         loops = [self._keep_reconciling]
         if self._config.settings.ray_address:
-            self.placement.others = await named_actors.ask_ray(live_nodes)
+            self.placement.others = await remote.ask_ray(live_nodes)
             loops.append(self._follow_nodes)
         try:
             await first_to_end(*(loop() for loop in loops))
@@ -157,7 +160,7 @@ class Supervisor:
     async def _follow_nodes(self) -> None:
         while True:
             await asyncio.sleep(LOOK_EVERY)
-            self.placement.others = await named_actors.ask_ray(live_nodes)
+            self.placement.others = await remote.ask_ray(live_nodes)
 
     async def _wanted(self) -> list[WantedActor]:
         wanted, orgs = [MEMORY, *self._readers], await self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))
@@ -165,7 +168,7 @@ class Supervisor:
         for org in orgs:
             supervision = WantedActor("policy", org.id, "supervisor", "supervision")
             try:
-                wanted += await self._store.catalog(org.id).read(
+                wanted += await self._store.catalog(org.id).poll(
                     wanted_actors.wanted, self.placement.room_for_extractors, org.id in asked or len(orgs) == 1
                 )
                 await self._end_those_with_old_models(org.id)

@@ -28,11 +28,14 @@ class WorkerGate(ModelCallers):
     async def claim_request(self, bearer: Bearer, wait: float) -> Brief | None:
         session = self._session(bearer)
 
+        async def take() -> Brief | None:
+            return await session.write(ability_calls.claim)
+
         async def look() -> Brief | None:
-            return await session.write(ability_calls.claim) if await session.read(requests.any_waiting) else None
+            return await take() if await session.poll(requests.any_waiting) else None
 
         own = Watch(Request, worker=(await session.caller()).id, due=Between(), holder=None)
-        return await self._wakeups.until(bearer.org, [own], look, wait)
+        return await self._wakeups.until(bearer.org, [own], look, wait, take)
 
     async def ask_for_request(
         self, bearer: Bearer, lease: Lease, room: Room, asked: Asked, client: str | None
@@ -42,7 +45,10 @@ class WorkerGate(ModelCallers):
             attached=tuple((each.name, each.text) for each in attached if each.text),
             unread=tuple((each.name, each.fault) for each in attached if each.fault),
         )
-        return await self._ask_memory(bearer.org, audience.readers[0].id, lease.work, audience, asked)
+        answer = await self._shared.memory.ask(self._shared.credential.bearer, bearer.org, audience, asked)
+        sources = [each.id for each in answer.sources]
+        self._shared.audit.note(bearer.org, audience.readers[0].id, "read.ask", lease.work, sources=sources)
+        return answer
 
     async def surroundings(self, bearer: Bearer, lease: Lease) -> Surroundings:
         return await self._session(bearer).read(surroundings.of_request, lease)
