@@ -18,6 +18,7 @@ from harness.office import at
 from harness.server import Server
 from harness.services.neo4j import PASSWORD, Neo4jServer
 from journeyman.ops.server.home import Home
+from journeyman.outcomes import Unavailable
 
 
 class Bench:
@@ -97,6 +98,8 @@ class Api:
         self._connection.request("POST", f"/api/v1{path}", json.dumps(body), self._headers)
         response = self._connection.getresponse()
         answer, self._used = json.loads(response.read()), time.monotonic()
+        if response.status == 503:
+            raise Unavailable(answer["message"])
         assert response.status == 200, answer
         return answer
 

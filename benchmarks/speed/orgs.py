@@ -5,10 +5,12 @@ import itertools
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from benchmarks.speed.bench import Api, ms, say, settle
 from benchmarks.speed.mail import furnished
 from benchmarks.speed.post import round_trips
+from journeyman.outcomes import Unavailable
 
 ASKERS, ASKED, IMPORTED = 16, 25, 3000
 
@@ -31,7 +33,8 @@ def measure(bench):
 
         def keep_asking(api):
             while not enough.is_set():
-                api.post("/ask", question=next(endless))
+                with suppress(Unavailable):  # the flooded org may be told to try again
+                    api.post("/ask", question=next(endless))
 
         bench.take_in(other, "Busy", bench.padding(IMPORTED, "flood"), wait=False)
         with ThreadPoolExecutor(ASKERS) as threads:
