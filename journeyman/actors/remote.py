@@ -65,7 +65,7 @@ class Remote:
     async def call(self, method: str, args: tuple[Any, ...]) -> Any:
         with move_on_after(self._limits.get(method)):
             return await self._call(method, args)
-        raise Unavailable(f"The {self._name} actor didn't answer within {self._limits[method]:g} seconds.")
+        raise Unavailable(f"The {self._kind} actor didn't answer within {self._limits[method]:g} seconds.")
 
     async def _call(self, method: str, args: tuple[Any, ...]) -> Any:
         try:
@@ -86,8 +86,12 @@ class Remote:
             raise NotRunning(self._is_down) from error
 
     @property
+    def _kind(self) -> str:
+        return self._name.partition("/")[0]
+
+    @property
     def _is_down(self) -> str:
-        return f"The {self._name.partition('/')[0]} actor is not running just now."
+        return f"The {self._kind} actor is not running just now."
 
 
 class Attribute:

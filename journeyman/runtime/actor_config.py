@@ -63,11 +63,11 @@ class ActorConfig:
         )
         match actor.shell:
             case "policy":
-                return options, self.settings
+                return options, self._keyless_settings
             case "memory":
-                return options, self.settings, self.model
+                return options, self._keyless_settings, self.model
             case "reader":
-                return options, self.settings, self.model, actor.name
+                return options, self._keyless_settings, self.model, actor.name
             case "extractor":
                 return options, self.model
             case "connector":
@@ -85,6 +85,14 @@ class ActorConfig:
             case "teams" | "tools" | "feed":  # removed since it was found to be wanted
                 return None
         return (options,)
+
+    @property
+    def _keyless_settings(self) -> Settings:
+        """The settings without the chat model's key, for actors that call no chat model."""
+        chat_model = self.settings.chat_model
+        return self.settings.model_copy(
+            update={"chat_model": chat_model and chat_model.model_copy(update={"key": None})}
+        )
 
     def _mail_access(self, org: str, mailbox: Mailbox) -> tuple[Account, Trust, str]:
         if mailbox.account is None or mailbox.trust is None:

@@ -89,6 +89,11 @@ async def test_each_actor_gets_its_own_credential_and_only_its_own_secret(store,
     }
     assert {label for label, (options, *_) in given.items() if options.chat_models} == {"robin", "extractor"}
     assert not [each for arguments in given.values() for each in arguments if isinstance(each, Settings)]
+    for kind in ("policy", "memory", "reader"):
+        options, settings, *_ = await office.catalog.write(
+            config.arguments, wanted_actors.WantedActor(kind, org, kind, kind)
+        )
+        assert (options.chat_models, settings.chat_model.name, settings.chat_model.key) == ((), "some", None)
 
 
 async def test_an_idle_worker_is_not_started_and_calls_no_model(thinking, scripted):
