@@ -13,6 +13,8 @@ from journeyman.inference.model_files import locate
 from journeyman.settings import Settings
 
 PADDED, GROWN, PROJECTS, QUESTIONS = 10_000, 100_000, 90, 100
+SHORT = 8
+"""Words in each source past the first 10,000. Those are embedded quickly, so the index is written all the faster."""
 NEVER_QUIET = 10**7
 """Minutes. No thread is read for records, which would take most of the time and adds nothing to a search of sources."""
 
@@ -70,7 +72,8 @@ def grow(bench, server):
     for number in range(PROJECTS):
         until(lambda: server.run("status")["queues"]["sources_to_extract"] < 5000, 3600, every=2)
         padding = bench.padding((GROWN - PADDED) // PROJECTS, f"p{number}")
-        bench.take_in(server, f"p{number}", padding, wait=number == PROJECTS - 1)
+        short = (turn | {"text": " ".join(turn["text"].split()[-SHORT:])} for turn in padding)
+        bench.take_in(server, f"p{number}", short, wait=number == PROJECTS - 1)
 
 
 def peer(bench, turns, cases):
