@@ -34,9 +34,14 @@ class RoleView(RoleSpec):
     workers: list[str]
 
 
-def listing(tx: Transaction, caller: Caller) -> list[RoleView]:
+def to_pick_from(tx: Transaction, caller: Caller) -> list[RoleSpec]:
+    """List the roles without their workers, which takes no look at the fleet."""
     enforce(is_admin(caller))
-    return [_view(tx, spec) for spec in roles.every_role(tx).values()]
+    return list(roles.every_role(tx).values())
+
+
+def listing(tx: Transaction, caller: Caller) -> list[RoleView]:
+    return [_view(tx, spec) for spec in to_pick_from(tx, caller)]
 
 
 def show(tx: Transaction, caller: Caller, name: str) -> RoleView:

@@ -23,7 +23,7 @@ async def offer_spawning(visit: Visiting, role: Filter = "") -> Response:
         "spawn",
         places=await visit.session.read(places.known),
         people=await visit.session.read(people.to_pick_from),
-        roles=await visit.session.read(own_roles.listing),
+        roles=await visit.session.read(own_roles.to_pick_from),
         role=role,
         in_a_year=clock.now().date() + timedelta(days=365),
     )

@@ -41,7 +41,7 @@ async def resume_worker(visit: Visiting, id: str) -> Response:
 @router.get("/terms")
 async def offer_terms(visit: Visiting, id: str) -> Response:
     session = visit.session
-    roles = [each.name for each in await session.read(own_roles.listing)] if visit.viewer.person.admin else []
+    roles = [each.name for each in await session.read(own_roles.to_pick_from)] if visit.viewer.person.admin else []
     return visit.page(
         "worker_terms",
         worker=await session.read(workers.show, id),
