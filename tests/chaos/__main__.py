@@ -64,7 +64,7 @@ def main():
     for name, breaches in found.items():
         print(f"{'FAILED' if breaches else 'ok':6}  {name.replace('_', ' ')}")
         for breach, times in Counter(breaches).most_common(5):
-            print(f"        {times} of {len(breaches)}: {breach[:400]}")
+            print(f"        {times} of {len(breaches)}: {breach[:1500]}")
     return int(any(found.values()))
 
 

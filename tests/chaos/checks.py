@@ -144,7 +144,7 @@ def reminders_and_notices_come_once(outcome):
         if question.owner and not outcome.met_a_pause(question):
             about = [each for each in inboxes[question.owner] if (question.answer or question.subject) in each.text]
             if len(ids := {each.id for each in about if question.kind != "reminder" or _is_a_reminder(each)}) != 1:
-                texts = [" ".join(each.text.split())[:400] for each in about]
+                texts = [f"{each.id} {' '.join(each.text.split())[:400]}" for each in about]
                 yield f"{question.owner} got {len(ids)} mails for {question.id} ({question.kind}): {texts}"
     if missing := set(JOBS) - {each.kind for each in outcome.questions}:
         yield f"there was no mail of the kinds {sorted(missing)}, so nothing is shown"
