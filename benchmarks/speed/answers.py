@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -10,6 +9,7 @@ from contextlib import ExitStack
 from benchmarks.speed import model_runs, reader
 from benchmarks.speed.bench import Api, say, settle, timed
 from harness.server import until
+from harness.services.dovecot import free_ports
 
 ASKERS, ASKED = 8, 120
 
@@ -36,8 +36,7 @@ def measure(bench):
 
 def measure_nodes(bench):
     """The service's node is held to one core, and then a node on another core joins. Neo4j runs on both."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    [port] = free_ports(1)
     (token := bench.folder / "token").write_text(secrets.token_hex(16))
     joining = {"ray_address": f"127.0.0.1:{port}", "ray_token_file": token, "join_seconds": 120}
     first, second = (("taskset", "-c", str(core)) for core in sorted(os.sched_getaffinity(0))[:2])

@@ -32,7 +32,7 @@ from journeyman.memory.pipeline.extractor import Extractor
 from journeyman.memory.queues import to_extract
 from journeyman.memory.service import MemoryService
 from journeyman.org.auth import credentials
-from journeyman.org.auth.actor_credential import ActorCredential
+from journeyman.org.auth.actor_credential import RENEW_EVERY, ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.org.auth.session import Session
 from journeyman.org.chat_models import managing
@@ -78,7 +78,7 @@ class LocalOrg:
     async def keep_fresh(self) -> None:
         """Keep renewing the credentials, as actors do, since a slow model outlasts them."""
         while True:
-            await asyncio.sleep(credentials.ACTOR_LIFETIME.total_seconds() / 5)
+            await asyncio.sleep(RENEW_EVERY)
             for each in list(self._credentials.values()):
                 each.bearer = Bearer(await Session(self.store, each.bearer).write(credentials.renew, each.bearer))
 
