@@ -146,12 +146,13 @@ async def test_a_pause_cuts_a_send_that_is_under_way(bench, stage, arrived):
 
 
 async def test_a_permit_that_is_voided_on_its_way_is_never_used(bench, monkeypatch):
-    office, granted = bench.office, bench.office.gate.mail.next_permit
+    office, granted, worked = bench.office, bench.office.gate.mail.next_permit, asyncio.Event()
     async with bench.connector() as connector:
         await eventually(bench.reachable)
 
         async def overtaken(bearer):
             if permit := await granted(bearer):
+                await worked.wait()  # or the pause may refuse the worker's last look for work
                 worker = await office.do(kill_switch.pause, "wren", "")
                 await halt_sends(
                     office.catalog, kill_switch.Stopping([worker.id]), lambda _, permits: connector.cut(permits), None
@@ -162,5 +163,6 @@ async def test_a_permit_that_is_voided_on_its_way_is_never_used(bench, monkeypat
         bench.write()
         await eventually(lambda: office.records(Request, state="waiting"))
         await office.work()
+        worked.set()
         await eventually(lambda: office.records(Outgoing, state="parked"))
     assert bench.server.read(at("bo")) == []

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from harness.services.chat import use
 from journeyman import destinations
 from journeyman.ops.cli.main import app
-from journeyman.ops.evaluation import comparing
+from journeyman.ops.evaluation import comparing, local_org
 from journeyman.ops.evaluation.company import COMPANIES, Company
 from journeyman.org.auth import credentials
 
@@ -61,5 +61,6 @@ def test_four_companies_of_fifty_requests_ship_with_the_package():
 
 def test_a_slow_model_may_outlast_a_credential(evaluate, scripted, monkeypatch):
     monkeypatch.setattr(credentials, "ACTOR_LIFETIME", timedelta(seconds=12))
+    monkeypatch.setattr(local_org, "RENEW_EVERY", 12 / 5)
     scripted.follow(lambda _: time.sleep(13) or use("reply", text="It is 900 euros. [1]", outcome="answered"))
     assert json.loads(evaluate([KNOWN], "--json").stdout)["scores"][1]["right"] == 1
