@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import json
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from huggingface_hub import hf_hub_download
 from tenacity import retry, stop_after_delay, wait_fixed
 
 from benchmarks import everyday
+from harness.ports import free_ports
 from journeyman.settings import ChatModel
 
 CONTEXT = 8192
@@ -77,8 +77,7 @@ def _add_tokenizer(writer, config, tokenizer):
 
 @contextmanager
 def served(program, file):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    [port] = free_ports(1)
     words = [program, "-m", file, "--host", "127.0.0.1", "--port", str(port), "-c", str(CONTEXT), "-np", "1"]
     words += ["--jinja", "--chat-template", TEMPLATE, "--grammar", ONE_CITED_SENTENCE]
     with file.with_suffix(".log").open("w") as log:

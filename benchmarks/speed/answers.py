@@ -8,8 +8,8 @@ from contextlib import ExitStack
 
 from benchmarks.speed import model_runs, reader
 from benchmarks.speed.bench import Api, say, settle, timed
+from harness.ports import free_ports
 from harness.server import until
-from harness.services.dovecot import free_ports
 
 ASKERS, ASKED = 8, 120
 

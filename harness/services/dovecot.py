@@ -13,12 +13,13 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 import trustme
 
+from harness.ports import free_ports
 from harness.services.missing import missing
 from harness.services.submission import MailServer
 from journeyman.graph.records.account import Account, Server
@@ -170,11 +171,6 @@ class Dovecot:
             time.sleep(0.01)
         said = [path.read_text() for path in (self.folder / "output", self.folder / "log") if path.exists()]
         pytest.fail("Dovecot did not start:\n" + "".join(said), pytrace=False)
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(count)]
 
 
 def _await_release(port):

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import time
 from contextlib import closing
@@ -13,6 +12,7 @@ import pytest
 import trustme
 from cryptography.hazmat.primitives import serialization
 
+from harness.ports import free_ports
 from harness.services.missing import missing
 from journeyman.graph.engines import open_store
 from journeyman.graph.records import all_kinds
@@ -58,8 +58,7 @@ class Neo4jServer:
         self.home = home
         self._java = [each for each in JAVA if not (tuned and "TieredStop" in each)]
         self.process = None
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        [port] = free_ports(1)
         self.url = f"bolt://127.0.0.1:{port}"
         (home / "neo4j.conf").write_text(SETTINGS.format(port=port))
         self.ca = _certify(home / "tls")

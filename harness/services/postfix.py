@@ -22,7 +22,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
 from harness import manual
-from harness.services.dovecot import HOST, free_ports, running_dovecot
+from harness.ports import free_ports
+from harness.services.dovecot import HOST, running_dovecot
 from harness.services.missing import missing
 from journeyman.graph.records.account import Server, Trust
 

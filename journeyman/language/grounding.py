@@ -12,7 +12,7 @@ from journeyman.language.terms import terms
 LEAST_SHARED = 0.6
 SMALL = 2
 """A count up to this needs no source, since "one" and "two" are mostly no figures."""
-_NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|nobody|nicht|kein\w*|nie|nunca|pas|jamais)\b|n['’]t\b", re.I)
+NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|nobody|nicht|kein\w*|nie|nunca|pas|jamais)\b|n['’]t\b", re.I)
 _CONDITION = re.compile(r"\b(?:if|unless|when|wenn|falls|si)\b.*", re.IGNORECASE)
 """A "not" in a condition denies nothing."""
 _NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-zà-ÿ][^\W\d_]+")
@@ -64,7 +64,7 @@ def unfounded_in(statement: str, evidence: str) -> str | None:
     """Return the first claim that has no word in common with the evidence. Talk of "I" or "you" is no claim."""
     known = set(terms(evidence))
     for sentence in (statement[start:end] for start, end in sentences(statement)):
-        is_a_claim = sentence.endswith((".", "!")) and not (_PERSONAL.search(sentence) or _NEGATION.search(sentence))
+        is_a_claim = sentence.endswith((".", "!")) and not (_PERSONAL.search(sentence) or NEGATION.search(sentence))
         if is_a_claim and len(said := set(terms(sentence))) > 1 and said.isdisjoint(known) and not figures_in(sentence):
             return sentence
     return None
@@ -124,7 +124,7 @@ def _is_opposite(statement: str, sentence: str, is_close: bool) -> bool:
 def _is_denied(text: str, about: set[str]) -> bool:
     clauses = re.split(r"[,;:()] ?| (?:but|and|so|because) ", text)
     clause = max(clauses, key=lambda each: len(about.intersection(terms(each))))
-    return bool(_NEGATION.search(_CONDITION.sub("", clause)))
+    return bool(NEGATION.search(_CONDITION.sub("", clause)))
 
 
 def _squeezed(text: str) -> str:

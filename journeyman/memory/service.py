@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import Any, cast
@@ -12,17 +11,14 @@ from anyio import to_thread
 from journeyman.graph.index import Entry, Index, Indexes
 from journeyman.graph.records.answers import VerifiedAnswer
 from journeyman.graph.records.knowledge import Record
-from journeyman.graph.records.memory import Chore, Source
+from journeyman.graph.records.memory import Source
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Link, Store, Transaction
 from journeyman.inference.examples import Examples
 from journeyman.inference.models import Models
 from journeyman.memory import reading
-from journeyman.memory.answering import comparing, summaries
-from journeyman.memory.erasure import forgetting, retention
+from journeyman.memory.answering import summaries
 from journeyman.memory.extraction.second_opinion import Change
-from journeyman.memory.feeds import lost_access
-from journeyman.memory.knowledge import pages
 from journeyman.memory.pipeline import index_state, reconciling, recording
 from journeyman.memory.pipeline.extractor import Extract
 from journeyman.memory.pipeline.open_indexes import SOURCES, OpenIndexes
@@ -32,6 +28,7 @@ from journeyman.memory.reading import Read, Result, Search, WhomToAsk
 from journeyman.memory.results import Answer, Asked, Experts, Hits, Passages, Wanted
 from journeyman.memory.retrieval import indexing
 from journeyman.memory.retrieval.categories import CATEGORIES, RECORD_KINDS, Indexable, item_of
+from journeyman.memory.upkeep import Upkeep
 from journeyman.org.auth.actor_credential import ActorCredential
 from journeyman.org.auth.credentials import Bearer
 from journeyman.org.auth.session import Session
@@ -68,7 +65,7 @@ class MemoryService:
         self._examples: dict[str, Examples] = {}
         self._quiet = quiet
         self._indexes = OpenIndexes(store, indexes, self._embedder)
-        self._grouping: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._upkeep = Upkeep(store, self._indexes, models)
 
     async def run(self) -> None:
         await first_to_end(self._keep_up(), self._keep_tidy())
@@ -85,10 +82,10 @@ class MemoryService:
             await asyncio.sleep(UPKEEP_EVERY)
 
     async def do_upkeep(self) -> None:
-        """Replaces a lost or damaged index, lets old items go, clears erased ones from indexes, and redraws pages."""
+        """Do all the upkeep that is due, in each org."""
         for org in await retry_until_available(lambda: self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))):
             try:
-                await self._upkeep(org.id)
+                await self._upkeep.do(org.id)
             except Unavailable as outage:
                 log.warning("The upkeep of %s waits: %s", org.id, outage)
             except Exception:  # one org's fault must not stop the others'
@@ -204,54 +201,16 @@ class MemoryService:
         await self._admit(policy, org)
         catalog = self._store.catalog(org)
         if answer is None:
-            await self._group_gaps(org)
+            await self._upkeep.group_gaps(org)
         elif (found := await catalog.read(lambda tx: tx.get(VerifiedAnswer, answer))) and found.unchecked:
-            index = await self._ready(policy, org, SOURCES)
+            await self._ready(policy, org, SOURCES)
             await self.index_now(policy, org, [found.source or ""])
-            await self._compare(org, index, answer)
-
-    async def _compare(self, org: str, index: Index, answer: str) -> None:
-        catalog = self._store.catalog(org)
-        if found := await catalog.read(comparing.compare, index, self._models, answer):
-            await catalog.write(comparing.store, found)
-
-    async def _group_gaps(self, org: str) -> None:
-        catalog = self._store.catalog(org)
-        async with self._grouping[org]:
-            while await catalog.read(comparing.any_ungrouped):
-                await catalog.write(comparing.store_groups, await catalog.read(comparing.group, self._models))
+            await self._upkeep.compare(org, answer)
 
     async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
         await self._admit(policy, org)
         for each in [name] if name else [*CATEGORIES, SOURCES]:
             await self._indexes.rebuild(org, each)
-
-    async def _upkeep(self, org: str) -> None:
-        await self._indexes.replace_lost(org)
-        catalog, index = self._store.catalog(org), await self._indexes.index(org, SOURCES)
-        has_items, has_gaps = await catalog.poll(lambda tx: (_items_need_upkeep(tx), comparing.any_ungrouped(tx)))
-        if has_items:
-            await self._upkeep_of_items(org, index)
-        if has_items or has_gaps:
-            await self._group_gaps(org)
-
-    async def _upkeep_of_items(self, org: str, index: Index) -> None:
-        catalog = self._store.catalog(org)
-        while await catalog.read(retention.any_due):
-            await catalog.write(retention.let_go)
-        while await catalog.read(lost_access.lapsed):
-            await catalog.write(lost_access.close_lapsed)
-        while await catalog.read(lost_access.due):
-            await catalog.write(lost_access.erase_next)
-        while erased := await catalog.read(forgetting.unswept):
-            await self._indexes.remove(org, [id for each in erased for id in each.items])
-            await catalog.write(forgetting.mark_swept, erased)
-            await to_thread.run_sync(self._store.scrub)
-        if not await catalog.read(lambda tx: tx.find(Chore, limit=1)):
-            while await catalog.read(pages.any_due):
-                await catalog.write(pages.draw_next)
-            for answer in await catalog.read(comparing.unchecked):
-                await self._compare(org, index, answer)
 
     async def _ready(self, policy: Bearer, org: str, name: str) -> Index:
         await self._admit(policy, org)
@@ -270,13 +229,6 @@ class MemoryService:
         enforce(is_a(await own_side(self._store, policy), "policy"))
         if policy.org != org:
             raise Refused("no-authority", "A gate reads only its own org's memory.", "Ask that org's gate.")
-
-
-def _items_need_upkeep(tx: Transaction) -> bool:
-    """Mostly none does, and one transaction tells so."""
-    at_once = (retention.any_due, lost_access.lapsed, lost_access.due, forgetting.unswept)
-    after_indexing = () if tx.find(Chore, limit=1) else (pages.any_due, comparing.unchecked)
-    return any(is_due(tx) for is_due in (*at_once, *after_indexing))
 
 
 def _items(tx: Transaction, records: list[Record]) -> list[Indexable]:

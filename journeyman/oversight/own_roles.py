@@ -35,7 +35,7 @@ class RoleView(RoleSpec):
 
 
 def to_pick_from(tx: Transaction, caller: Caller) -> list[RoleSpec]:
-    """List the roles without their workers, which takes no look at the fleet."""
+    """List the roles without their workers, who may be thousands."""
     enforce(is_admin(caller))
     return list(roles.every_role(tx).values())
 
@@ -75,7 +75,7 @@ def remove(tx: Transaction, caller: Caller, name: str) -> None:
     """Remove an org's own role. A shipped one of the same name then holds again."""
     role = _to_remove(tx, caller, name)
     tx.delete([roles.id_for(name)])
-    retired = [each for each in tx.find(Worker, state="retired") if each.role == name and role.origin == "own"]
+    retired = tx.find(Worker, role=name, state="retired") if role.origin == "own" else []
     tx.put_many([each.but(role=None) for each in retired])
     _look_again(tx, name)
     audit.record(tx, caller.id, "role.remove", roles.id_for(name))
@@ -92,7 +92,7 @@ def _to_remove(tx: Transaction, caller: Caller, name: str) -> RoleView:
 
 
 def _holders(tx: Transaction, name: str) -> list[Worker]:
-    return [each for each in tx.find(Worker, order="key") if each.role == name and each.state != "retired"]
+    return sorted((each for each in tx.find(Worker, role=name) if each.state != "retired"), key=lambda each: each.key)
 
 
 def _look_again(tx: Transaction, name: str) -> None:

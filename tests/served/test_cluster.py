@@ -5,7 +5,6 @@ import os
 import secrets
 import shutil
 import signal
-import socket
 import threading
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -16,19 +15,15 @@ import psutil
 import pytest
 
 from harness.office import at, letter, plain
+from harness.ports import free_ports
 from harness.server import TRAIN, Server, until
 from harness.services.neo4j import PASSWORD
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @pytest.fixture
 def cluster(tmp_path, models, unserved_neo4j):
     """A head, a node for actors, and two replicas, which each bring a node. All start at once."""
-    port, token = free_port(), tmp_path / "token"
+    [port], token = free_ports(1), tmp_path / "token"
     token.write_text(secrets.token_hex(16))
     joining = {"ray_address": f"127.0.0.1:{port}", "ray_token_file": token, "log_format": "json", "join_seconds": 120}
     serving = {
@@ -47,7 +42,7 @@ def cluster(tmp_path, models, unserved_neo4j):
     try:
         member("head").launch("node", "--head", "--port", port)
         node = member("node").launch("node")
-        one, two = [member(name, lease_seconds=5, metrics_port=free_port(), **serving) for name in ("one", "two")]
+        one, two = [member(name, lease_seconds=5, metrics_port=free_ports(1)[0], **serving) for name in ("one", "two")]
         shutil.copytree(one.init(org=f"Acme {secrets.token_hex(3)}").home, two.home)
         replicas = [each.launch("serve", "--port", 0) for each in (one, two)]
         until(lambda: all("Ready at" in each.log() or each.process.poll() for each in replicas), 300)

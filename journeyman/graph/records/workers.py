@@ -35,7 +35,7 @@ Autonomy = Literal["drafts-only", "supervised", "unattended"]
 class Worker(Node):
     indexed = (
         "key", "state", "master", "backup", "own_backup", "mailbox", "duty_due", "review_due", "paused_for",
-        "near_limit_until",
+        "near_limit_until", "role",
     )  # fmt: skip
 
     name: str

@@ -142,7 +142,8 @@ def any_ungrouped(tx: Transaction) -> bool:
 
 def group(tx: Transaction, models: Models) -> dict[str, str]:
     """Give each of some new unanswered questions the gap of an earlier one that asks the same, or a gap of its own."""
-    new, every = tx.find(Unanswered, gap=None, order="time", limit=QUESTIONS_AT_ONCE), gaps.recent(tx)
+    new = tx.find(Unanswered, gap=None, order="time", limit=QUESTIONS_AT_ONCE)
+    every = gaps.recent(tx) if new else []
     requests = tx.get_many(Request, (each.request for each in (*new, *every)))
     known = {(each.client, gaps.words_of(each, requests[each.request])): each.gap for each in every if each.gap}
     chosen = {}

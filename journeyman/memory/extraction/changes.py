@@ -7,6 +7,7 @@ from pathlib import Path
 from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, REPLACES, Record
 from journeyman.graph.records.memory import Source
 from journeyman.inference.calibration import probability
+from journeyman.language.grounding import NEGATION
 from journeyman.language.identifiers import holds, labels_in
 from journeyman.language.locale_files import any_of
 from journeyman.language.terms import terms
@@ -19,7 +20,6 @@ POSSIBLE, PROBABLE, LIKELY = 0.02, 0.35, 0.7
 ANNOUNCED = 0.5
 SAME_MEANING, SAME_MATTER, SAME_WORDS = 0.9, 0.5, 0.75
 _NOW = re.compile(rf"\b{any_of('now')}")
-_NEGATION = re.compile(r"\b(?:no|not|never|nicht|kein\w*|nunca|pas|jamais)\b|n['’]t\b", re.IGNORECASE)
 _values_in = lru_cache(maxsize=4096)(values_in)
 """During an import, one batch after another is compared with the same statements."""
 
@@ -66,7 +66,7 @@ def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str,
     measured = signals(older, newer, closeness)
     same_frame = measured["same_words"] >= SAME_WORDS and not _subjects_differ(older, newer)
     same_values = (older.figures, older.names) == (newer.figures, newer.names)
-    turned = bool(_NEGATION.search(older.record.quote)) != bool(_NEGATION.search(newer.record.quote))
+    turned = bool(NEGATION.search(older.record.quote)) != bool(NEGATION.search(newer.record.quote))
     if same_values and not turned and same_frame and (older.frame == newer.frame or closeness >= SAME_MEANING):
         return REPEATS, 1
     chance = probability(WEIGHTS, measured)
@@ -136,7 +136,7 @@ def _denies_another_figure(older: Statement, newer: Statement) -> bool:
     """Tell whether the newer only says what doesn't hold, as in "it has not moved to the 16th"."""
     clauses = [each for each in re.split(r"[,;:] | [-–—] ", newer.record.quote) if re.search(r"\d", each)]
     repeats_a_figure = any(values & newer.figures.get(kind, set()) for kind, values in older.figures.items())
-    return bool(clauses) and all(map(_NEGATION.search, clauses)) and not repeats_a_figure
+    return bool(clauses) and all(map(NEGATION.search, clauses)) and not repeats_a_figure
 
 
 def _share(some: set[str], among: set[str]) -> float:

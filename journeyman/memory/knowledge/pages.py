@@ -45,8 +45,8 @@ def draw(tx: Transaction, about: str, *, digest: bool = False) -> None:
 
 
 def _next(tx: Transaction) -> list[Redraw]:
-    until = clock.now() - (WHILE_READING if to_extract.waiting(tx) else timedelta())
-    return tx.find(Redraw, due=Between(until=until), order="due", limit=1)
+    due = tx.find(Redraw, due=Between(until=clock.now()), order="due", limit=1)
+    return [each for each in due if each.due <= clock.now() - WHILE_READING or not to_extract.waiting(tx)]
 
 
 def _standings(tx: Transaction, subject: Subject) -> dict[str | None, list[Standing]]:
