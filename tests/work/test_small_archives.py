@@ -33,3 +33,11 @@ async def test_a_plain_answer_is_sure_though_the_question_seems_to_want_another_
     await write(firm, 9, "New rates", "We agreed a storage rate of 18.50 per pallet a week, fixed for two years.")
     outcome, said = await ask(firm, "What storage rate did we agree?")
     assert outcome == "answered" and "18.50" in said
+
+
+async def test_a_change_to_another_decision_is_not_shown_beside_the_answer(firm):
+    await write(firm, 30, "Parcel carrier", "We decided to use Swiftpost for our parcels.")
+    await write(firm, 20, "Pallet supplier", "We decided to buy our pallets from Oakline from now on.")
+    await write(firm, 10, "Parcel carrier", "We decided to use Redkite for our parcels instead.")
+    outcome, said = await ask(firm, "Who do we buy our pallets from?")
+    assert outcome == "answered" and "Oakline" in said and "Redkite" not in said

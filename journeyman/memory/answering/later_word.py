@@ -3,12 +3,13 @@
 import math
 from pathlib import Path
 
-from journeyman.graph.records.knowledge import MAY_BEAR_ON, MAY_REPLACE, Record
+from journeyman.graph.records.knowledge import MAY_BEAR_ON, MAY_REPLACE, REPLACES, Record
 from journeyman.graph.records.memory import Source
 from journeyman.inference.calibration import probability
 from journeyman.inference.models import Models
 from journeyman.language.identifiers import names_a_twin
 from journeyman.language.passages import flat
+from journeyman.language.terms import counted, terms
 from journeyman.language.values import values_in
 from journeyman.memory.answering import signals
 from journeyman.memory.answering.evidence import Evidence
@@ -31,10 +32,17 @@ def likeliest_changes(models: Models, known: Knowledge, answer: Evidence, record
         each for each in weighed if not is_another_row(texts[each[1].source], each[1].span, answer.question.text)
     ]
     weighed = [each for each in weighed if not names_a_twin(each[1].quote, answer.question.text)]
+    weighed = [each for each in weighed if not _replaces_something_else(known, each[1], answer)]
     weighed.sort(key=lambda each: -each[0])
     least = max(WORTH_SHOWING, NEARLY_AS_LIKELY * weighed[0][0]) if weighed else 0
     current = [known.in_force(each).record for chance, each in weighed if chance >= least][:MOST_SHOWN]
     return sorted({each.id: each for each in current}.values(), key=lambda each: each.time, reverse=True)
+
+
+def _replaces_something_else(known: Knowledge, newer: Record, answer: Evidence) -> bool:
+    """Tell whether it is settled what a statement replaces, and none of that speaks of this answer."""
+    said, replaced = terms(answer.short_answer), known.linked(newer, REPLACES, "out")
+    return bool(said and replaced) and all(counted(each.statement).keys().isdisjoint(said) for each in replaced)
 
 
 def measure(
