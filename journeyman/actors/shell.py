@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
-from journeyman import clock, destinations, logs
+from journeyman import clock, destinations, interpreter, logs
 from journeyman.actors.gates import Gates
 from journeyman.actors.news import Item, News
 from journeyman.actors.remote import NotRunning
@@ -86,6 +86,7 @@ class Shell:
 
     async def run(self) -> Refused | None:
         """Work until the actor is no longer needed, and return the refusal that ended it, if any."""
+        interpreter.prepare_to_serve()
         if self.store:
             self.share_commits(self.store)
         try:

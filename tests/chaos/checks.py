@@ -137,12 +137,14 @@ def hand_overs_are_made_once(outcome):
 
 def reminders_and_notices_come_once(outcome):
     """A reminder goes to whoever asked for it, an action to its owner, and an urgent thread to the client's lead."""
-    inboxes = defaultdict(list)
+    inboxes, asked = defaultdict(list), {each.id for each in outcome.questions}
     for mail in outcome.mails:
         inboxes[mail.recipient].append(mail)
     for question in outcome.questions:
         if question.owner and not outcome.met_a_pause(question):
             about = [each for each in inboxes[question.owner] if (question.answer or question.subject) in each.text]
+            # The reply to another question may quote an action, and is no notice of it.
+            about = [each for each in about if each.answers == question.id or each.answers not in asked]
             if len(ids := {each.id for each in about if question.kind != "reminder" or _is_a_reminder(each)}) != 1:
                 texts = [f"{each.id} {' '.join(each.text.split())[:400]}" for each in about]
                 yield f"{question.owner} got {len(ids)} mails for {question.id} ({question.kind}): {texts}"

@@ -20,6 +20,7 @@ ASKED = [
     Question("<rate>", "bo", "thrift", "What is the rate?", "Verified by", "verified"),
     Question("<remind>", "bo", "finch", "Remind me of order 1", "order 1", "reminder", "bo"),
     Question("<track>", "bo", "finch", "Sam: send order 2", "order 2", "action", "sam"),
+    Question("<quoting>", "sam", "finch", "What is the code?", None),
     Question("<urgent>", CONTACT, "wren", "Help!", None, "urgent", "ada"),
 ]
 OTHERS = {
@@ -28,6 +29,7 @@ OTHERS = {
     "reminder": Mail("<3>", "<remind>", "finch", "bo", "Bo, you asked me to remind you of order 1."),
     "tracked": Mail("<4>", "<track>", "finch", "bo", "I will track order 2."),
     "action": Mail("<5>", "None", "finch", "sam", "Please send order 2."),
+    "quoting": Mail("<8>", "<quoting>", "finch", "sam", "This may bear on it: “Send order 2.”", "unsure"),
     "passed_on": Mail("<6>", "<urgent>", "wren", CONTACT, "A person will answer."),
     "urgent": Mail("<7>", "None", "journeyman", "ada", "Question urgent. It needs you."),
 }

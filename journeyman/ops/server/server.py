@@ -15,7 +15,7 @@ from pathlib import Path
 import uvicorn
 from filelock import FileLock, Timeout
 
-from journeyman import clock, destinations, logs
+from journeyman import clock, destinations, interpreter, logs
 from journeyman.actors.gates import Gates
 from journeyman.files import write_private
 from journeyman.graph.configured import store_for
@@ -118,6 +118,7 @@ async def _run(parts: _Parts, launched: LaunchedNode) -> None:
             app, log_config=None, access_log=False, timeout_graceful_shutdown=3, forwarded_allow_ips=settings.proxies
         )
         http = _HttpServer(config)
+        interpreter.prepare_to_serve()
 
         async def until_stopped() -> None:
             await first_to_end(stop.wait(), _until_lost(launched), _say_when_ready(service, parts.setup))
