@@ -3,7 +3,7 @@
 import gc
 import sys
 
-NEW_OBJECTS = 20_000
+NEW_OBJECTS = 5000
 """Between two collections. At Python's 700, a request's objects outlive several, and so bring on a full one."""
 TURN = 0.001
 """Seconds. A thread waits so long for a busy one after each query, and a search makes dozens."""

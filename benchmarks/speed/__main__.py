@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks.speed import answers, fleet, mail, orgs, search, start
 from benchmarks.speed.bench import Bench
+from journeyman import interpreter
 
 ROWS = {
     "start": start.measure,
@@ -27,6 +28,7 @@ parser.add_argument("--peer", default=".venv-bench/bin/python", help="A Python t
 arguments = parser.parse_args()
 if unknown := set(arguments.rows) - ROWS.keys():
     parser.error(f"There is no row {unknown.pop()}. Choose among: {', '.join(ROWS)}.")
+interpreter.prepare_to_serve()  # or the stops of this process, which also imports and asks, would count as the server's
 for name in arguments.rows or ROWS:
     print(f"== {name}", flush=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -4,6 +4,7 @@ A record is a node labelled with its kind, whose properties are its indexed fiel
 start with an underscore, as no field's name can.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -22,7 +23,15 @@ CONSTRAINTS = (
 
 # Neo4j doesn't index null, and sorts it last. A list is indexed, sorts before texts and numbers, and is in no range.
 _NONE = ["none"]
-_OPERATORS = {"is": "=", "is not": "<>", "in": "IN", ">": ">", "<=": "<="}
+_PARAMETER = re.compile(r"\$(?=\w)")
+_TESTS = {
+    "is": "{} = {}",
+    # Only ever said of None. As two ranges it is sought in the index, where `<>` would go through all the records.
+    "is not": f"({{0}} >= '' OR {{0}} >= {-(2**63)})",
+    "in": "{} IN {}",
+    ">": "{} > {}",
+    "<=": "{} <= {}",
+}
 
 
 def indexes_of(kind: type[Node]) -> list[str]:
@@ -81,7 +90,7 @@ class Neo4jRows(Rows):
 
     def select(self, kind: str, where: Sequence[Comparison], order: Order, limit: int | None) -> list[tuple[str, str]]:
         query = f"{_matching(kind, where, order.field)} {_ordered(order)}{'' if limit is None else ' LIMIT $limit'}"
-        return self._all(f"{query} RETURN n.id, n._body", limit=limit, **_values(where))
+        return self._all(f"{_planning(where)}{query} RETURN n.id, n._body", limit=limit, **_values(where))
 
     def select_each(self, kind: str, order: Order, spans: Sequence[tuple[Key, Key]], limit: int) -> list[list[str]]:
         field = f"n.`{order.field}`"
@@ -91,7 +100,8 @@ class Neo4jRows(Rows):
         return self._at_once(query, "ids", spans=spans, limit=limit)
 
     def count(self, kind: str, where: Sequence[Comparison]) -> int:
-        return int(self._all(f"{_matching(kind, where, 'id')} RETURN count(n)", **_values(where))[0][0])
+        query = f"{_planning(where)}{_matching(kind, where, 'id')} RETURN count(n)"
+        return int(self._all(query, **_values(where))[0][0])
 
     def finds_any(self, searches: Sequence[Search]) -> list[bool]:
         tests, values = [], dict[str, object]()
@@ -101,7 +111,8 @@ class Neo4jRows(Rows):
             sought = f"UNWIND ${name}0 AS id {_seek('n', 'id')} WHERE n._kind = '{kind}'"
             tests.append(f"EXISTS {{ {sought if by_id else _matching(kind, where, 'id', name)} RETURN n }}")
             values |= _values(where, name)
-        return list(self._all(f"RETURN {', '.join(f'{test} AS a{i}' for i, test in enumerate(tests))}", **values)[0])
+        columns = ", ".join(f"{test} AS a{number}" for number, test in enumerate(tests))
+        return list(self._all(f"{_planning(*(each.where for each in searches))}RETURN {columns}", **values)[0])
 
     def page(self, kind: str, after: str | None, limit: int) -> list[tuple[str, str]]:
         where = f"n._org = $org AND n.id {'>=' if after is None else '>'} $after AND n._kind = $kind"
@@ -162,7 +173,8 @@ class Neo4jRows(Rows):
         return list(self._all(f"{query} RETURN collect({row})", **values)[0][0])
 
     def _all(self, query: str, **values: object) -> list[Any]:
-        return self._run(query, {"org": self._org, **values})
+        """Run a query with its parameters in one map. Neo4j would plan it anew for each mix of their lengths."""
+        return self._run(_PARAMETER.sub("$given.", query), {"given": {"org": self._org, **values}})
 
 
 def _seek(node: str, id: str) -> str:
@@ -171,9 +183,16 @@ def _seek(node: str, id: str) -> str:
 
 
 def _matching(kind: str, where: Sequence[Comparison], fallback: str, name: str = "v") -> str:
-    tests = [f"n.`{field}` {_OPERATORS[operator]} ${name}{i}" for i, (field, operator, _) in enumerate(where)]
+    tests = [_TESTS[operator].format(f"n.`{field}`", f"${name}{i}") for i, (field, operator, _) in enumerate(where)]
+    field, *others = {each.field for each in where} or [fallback]
+    hint = "" if others else f" USING INDEX n:`{kind}`(_org, `{field}`)"
     # A composite index is used only where each of its properties has a condition.
-    return f"MATCH (n:`{kind}`) WHERE n._org = $org AND {' AND '.join(tests or [f'n.`{fallback}` IS NOT NULL'])}"
+    return f"MATCH (n:`{kind}`){hint} WHERE n._org = $org AND {' AND '.join(tests or [f'n.`{fallback}` IS NOT NULL'])}"
+
+
+def _planning(*wheres: Sequence[Comparison]) -> str:
+    """Write a query's options. Only where it has a choice of index is a new plan worth its time as the store grows."""
+    return "" if any(len({each.field for each in where}) > 1 for where in wheres) else "CYPHER replan=skip "
 
 
 def _ordered(order: Order) -> str:

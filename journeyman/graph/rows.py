@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
 
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
@@ -20,6 +21,8 @@ LONGEST_KEY = 1000
 MICROSECONDS = 10**6
 """In a second. A time is indexed as those since 1970."""
 
+MOST_PARSED, LONGEST_PARSED = 2048, 3000
+"""How many records are kept as objects, and the characters of each."""
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNSTORABLE = re.compile("[\x00\x01\ud7ff-\uffff]")
 _ESCAPED = re.compile("[\x01\ud7ff]([0-9a-f]{4})")
@@ -86,9 +89,17 @@ def body_of(fields: dict[str, Any]) -> str:
 
 
 def node_of(kind: type[N], body: str) -> N:
+    """Make a record from its body. One transaction after another reads the same small ones, so those are kept."""
+    return cast("N", _kept(kind, body)) if len(body) <= LONGEST_PARSED else _parsed(kind, body)
+
+
+def _parsed(kind: type[N], body: str) -> N:
     try:
         return kind.model_validate_json(body)
     except ValidationError as error:
         if error.errors()[0]["type"] != "json_invalid":
             raise
     return kind.model_validate(json.loads(body))
+
+
+_kept = lru_cache(maxsize=MOST_PARSED)(_parsed)

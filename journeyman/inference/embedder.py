@@ -1,6 +1,7 @@
 """Turns texts, and the words in them, into vectors that can be compared by meaning."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
@@ -14,12 +15,15 @@ MOST_TOKENS = 254
 class Embedder:
     def __init__(self, files: ModelFiles, threads: int = 1) -> None:
         self._encoder = Encoder(files, threads)
+        # Several steps of a reply embed its question, each by itself.
+        self._run_alone = lru_cache(maxsize=32)(lambda tokens: self._encoder.run(tokens))
         self.fingerprint = files.fingerprint
         self.dimensions = self._encoder.run(self._marked([])).shape[1]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return one unit vector for each text."""
-        encoded = self._encoder.run_all([self._marked(self._encoder.tokens(text)) for text in texts])
+        inputs = [self._marked(self._encoder.tokens(text)) for text in texts]
+        encoded = [self._run_alone(inputs[0])] if len(inputs) == 1 else self._encoder.run_all(inputs)
         return self._unit([rows.sum(axis=0) for rows in encoded])
 
     def embed_words(self, texts: Sequence[Sequence[str]]) -> list[Vectors]:

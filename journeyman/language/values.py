@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 
 from journeyman.language import locale_files
 from journeyman.language.identifiers import identifiers_in
@@ -14,7 +15,8 @@ _AFTER_A_PRICE = "a|an|per|each|for|all|in|and|or|plus|not|tops|max"
 _NAME = re.compile(r"(?<![\w'’])[^\W\d_a-zà-ÿ][^\W\d_]+")
 
 
-def values_in(text: str) -> dict[str, set[str]]:
+@lru_cache(maxsize=4096)  # one question or import after another weighs the same sentences
+def values_in(text: str) -> Mapping[str, frozenset[str]]:
     """Give the values of each kind. A figure counts as the first kind that fits it."""
     found = defaultdict[str, set[str]](set)
     for kind, pattern in _patterns().items():
@@ -28,7 +30,7 @@ def values_in(text: str) -> dict[str, set[str]]:
     # The first word of a sentence has a capital anyway.
     inner = (each for each in _NAME.finditer(text) if text[: each.start()].rstrip()[-1:] not in ("", ".", "!", "?"))
     found["name"] = set(terms(" ".join(each[0] for each in inner)))
-    return {kind: values for kind, values in found.items() if values}
+    return {kind: frozenset(values) for kind, values in found.items() if values}
 
 
 @cache

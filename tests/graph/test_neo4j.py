@@ -9,9 +9,12 @@ import trustme
 
 from harness.services.neo4j import PASSWORD
 from journeyman.graph.configured import store_for
+from journeyman.graph.engine_rows import Order
 from journeyman.graph.engines import open_store
+from journeyman.graph.neo4j_rows import Neo4jRows
 from journeyman.graph.neo4j_store import Neo4jStore
-from journeyman.graph.store import Link, Node
+from journeyman.graph.row_transaction import comparisons_of
+from journeyman.graph.store import Between, Link, Node
 from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
 from tests.graph.kinds import KINDS, Depot, Parcel
@@ -27,6 +30,25 @@ def test_kinds_are_labels_and_links_are_relationships(location, org, write):
     with neo4j.GraphDatabase.driver(location, auth=("neo4j", PASSWORD), telemetry_disabled=True) as driver:
         query = "MATCH (p:Parcel {_org: $org})-[r:KEPT_AT]->(d:Depot) RETURN p.state, r.role, d.id"
         assert [record.values() for record in driver.execute_query(query, org=org).records] == [["waiting", "top", "d"]]
+
+
+@pytest.mark.parametrize(("field", "value"), [("state", ""), ("weight", -(2**63))])
+def test_the_few_records_that_have_a_value_are_found_without_reading_the_rest(location, org, write, field, value):
+    blank = [Parcel(id=f"p{number}", state=None) for number in range(300)]
+    write(lambda tx: tx.put_many([*blank, Parcel(id="set", **{"state": None, field: value})]))
+    where, hits = comparisons_of(Parcel, {field: Between()}), []
+
+    def hits_in(plan):
+        return plan["dbHits"] + sum(map(hits_in, plan.get("children", [])))
+
+    def profiled(query, values):
+        result = driver.execute_query(f"PROFILE {query}", values)
+        hits.append(hits_in(result.summary.profile))
+        return [record.values() for record in result.records]
+
+    with neo4j.GraphDatabase.driver(location, auth=("neo4j", PASSWORD), telemetry_disabled=True) as driver:
+        found = Neo4jRows(profiled, org, writes=False).select("Parcel", where, Order("id"), None)
+    assert [id for id, _ in found] == ["set"] and hits[0] < 30
 
 
 def test_an_opened_store_has_no_index_still_being_built(location):

@@ -106,10 +106,10 @@ def measure_answer(models: Models, one: str, other: str, answer: str) -> dict[st
 def _has_a_strange_name(models: Models, own: str, other: str) -> bool:
     """Tell whether a question has a name that the other lacks. German gives every noun a capital, so it has none."""
     words, theirs = _words(models, own), _words(models, other)
-    names = set() if words.language == "de" else values_in(own).get("name", set()) - counted(other).keys()
+    names = set() if words.language == "de" else values_in(own).get("name", frozenset()) - counted(other).keys()
     least = 1 if words.language == theirs.language else TRANSLATED
     fits = zip(words.telling, _fit(words, theirs), strict=True)
-    return any(fit < least and names.intersection(terms(word)) for word, fit in fits)
+    return any(fit < least and not names.isdisjoint(terms(word)) for word, fit in fits)
 
 
 def _fit(own: _Words, other: _Words) -> Vectors:

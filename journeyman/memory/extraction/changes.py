@@ -1,7 +1,8 @@
 """Judges whether a newer statement repeats an older one, replaces it, or may do so."""
 
 import re
-from functools import cached_property, lru_cache
+from collections.abc import Set
+from functools import cached_property
 from pathlib import Path
 
 from journeyman.graph.records.knowledge import MAY_REPLACE, REPEATS, REPLACES, Record
@@ -20,8 +21,6 @@ POSSIBLE, PROBABLE, LIKELY = 0.02, 0.35, 0.7
 ANNOUNCED = 0.5
 SAME_MEANING, SAME_MATTER, SAME_WORDS = 0.9, 0.5, 0.75
 _NOW = re.compile(rf"\b{any_of('now')}")
-_values_in = lru_cache(maxsize=4096)(values_in)
-"""During an import, one batch after another is compared with the same statements."""
 
 
 class Statement:
@@ -32,33 +31,33 @@ class Statement:
         self._message = (source.text or "")[max(record.span[0] - 500, 0) : record.span[1] + 300]
 
     @cached_property
-    def figures(self) -> dict[str, set[str]]:
+    def figures(self) -> dict[str, Set[str]]:
         return {
-            kind: values for kind, values in _values_in(self.record.quote).items() if kind not in ("name", "measure")
+            kind: values for kind, values in values_in(self.record.quote).items() if kind not in ("name", "measure")
         }
 
     @cached_property
-    def names(self) -> set[str]:
-        return _values_in(self.record.quote).get("name", set())
+    def names(self) -> Set[str]:
+        return values_in(self.record.quote).get("name", frozenset())
 
     @cached_property
-    def frame(self) -> set[str]:
+    def frame(self) -> Set[str]:
         """Its terms apart from its values."""
         values = " ".join(value for each in self.figures.values() for value in each).casefold()
         own = set(terms(_NOW.sub("", f"{self.record.question or ''} {self.record.quote}"))) - self.names
         return {term for term in own if not (re.search(r"\d", term) or term in values)}
 
     @cached_property
-    def subject(self) -> set[str]:
+    def subject(self) -> Set[str]:
         return set(terms(topic_of(self.record.subject)))
 
     @cached_property
-    def around(self) -> set[str]:
+    def around(self) -> Set[str]:
         return self.subject | set(terms(self._message))
 
     @cached_property
-    def names_around(self) -> set[str]:
-        return _values_in(self._message).get("name", set())
+    def names_around(self) -> Set[str]:
+        return values_in(self._message).get("name", frozenset())
 
 
 def relation(older: Statement, newer: Statement, closeness: float) -> tuple[str, float] | None:
@@ -139,7 +138,7 @@ def _denies_another_figure(older: Statement, newer: Statement) -> bool:
     return bool(clauses) and all(map(NEGATION.search, clauses)) and not repeats_a_figure
 
 
-def _share(some: set[str], among: set[str]) -> float:
+def _share(some: Set[str], among: Set[str]) -> float:
     return len(some & among) / max(len(some), 1)
 
 
