@@ -1,19 +1,13 @@
 import logging
 from datetime import timedelta
-from typing import Any
 
 from journeyman.actors import remote, this_node
-from journeyman.actors.precedence import Precedence
 from journeyman.actors.shell import Shell, StartOptions
 from journeyman.graph.configured import indexes_for, store_for
 from journeyman.inference.model_files import LocatedModels
 from journeyman.memory import reader_pool
 from journeyman.memory.service import MemoryService
-from journeyman.outcomes import Refused, Unavailable
 from journeyman.settings import Settings
-
-_SEARCHES = ("search", "ask", "gather", "whom_to_ask", "classify", "classify_again")
-_BATCHES = ("keep", "keep_notes")
 
 
 class MemoryActor(Shell):
@@ -29,19 +23,9 @@ class MemoryActor(Shell):
         self.serves = MemoryService(
             self.credential, self.store, indexes_for(settings), models, quiet, cores, remote.reader
         )
-        self._precedence = Precedence()
 
     async def work(self) -> None:
         await self.serves.run()
 
     async def readers_wanted(self, wait: float) -> int:
         return await self.serves.readers.readers_wanted(wait)
-
-    async def call(self, method: str, args: tuple[Any, ...]) -> tuple[Any, Refused | Unavailable | None]:
-        if method in _BATCHES:
-            async with self._precedence.batch(args[0].org):
-                return await super().call(method, args)
-        if method in _SEARCHES:
-            with self._precedence.search():
-                return await super().call(method, args)
-        return await super().call(method, args)

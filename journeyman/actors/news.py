@@ -78,7 +78,8 @@ class News:
 
     async def until_a_gate_starts(self, org: str, wait: float) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._gates.setdefault(org, asyncio.Event()).wait(), wait)
+            async with asyncio.timeout(wait):
+                await self._gates.setdefault(org, asyncio.Event()).wait()
 
 
 def _joined(items: Iterable[Item]) -> Item:

@@ -23,6 +23,7 @@ from journeyman.memory.pipeline import index_state, reconciling, recording
 from journeyman.memory.pipeline.extractor import Extract
 from journeyman.memory.pipeline.open_indexes import SOURCES, OpenIndexes
 from journeyman.memory.pool_reader import LookUp, PoolReader, own_side
+from journeyman.memory.precedence import Precedence
 from journeyman.memory.reader_pool import ReaderPool
 from journeyman.memory.reading import Read, Result, Search, WhomToAsk
 from journeyman.memory.results import Answer, Asked, Experts, Hits, Passages, Wanted
@@ -65,6 +66,7 @@ class MemoryService:
         self._examples: dict[str, Examples] = {}
         self._quiet = quiet
         self._indexes = OpenIndexes(store, indexes, self._embedder)
+        self._precedence = Precedence()
         self._upkeep = Upkeep(store, self._indexes, models)
 
     async def run(self) -> None:
@@ -104,8 +106,9 @@ class MemoryService:
         return cast("Experts", await self._read(policy, Read(org, audience, WhomToAsk(topic, limit))))
 
     async def _read(self, policy: Bearer, read: Read) -> Result:
-        index, catalog = await self._ready(policy, read.org, read.index), self._store.catalog(read.org)
-        result = await self.readers.run(read, lambda: catalog.read(reading.run, read, index, self._models))
+        with self._precedence.search():
+            index, catalog = await self._ready(policy, read.org, read.index), self._store.catalog(read.org)
+            result = await self.readers.run(read, lambda: catalog.read(reading.run, read, index, self._models))
         # Another reader finds the index by its name, and so may have searched a new and empty one.
         if await self._indexes.index(read.org, read.index) is not index:
             raise Unavailable("The search index is being rebuilt.")
@@ -134,7 +137,8 @@ class MemoryService:
         """Score each label of the examples for each sentence. A worker calls this itself, since it reads no memory."""
         enforce(is_a(await Session(self._store, worker).caller(), "worker"))
         self._examples[examples.digest] = examples
-        return await to_thread.run_sync(self._models.classify, examples, sentences)
+        with self._precedence.search():
+            return await to_thread.run_sync(self._models.classify, examples, sentences)
 
     async def classify_again(
         self, worker: Bearer, digest: str, sentences: Sequence[str]
@@ -155,10 +159,13 @@ class MemoryService:
     async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None:
         """The index is written first: an entry without its catalog record is never shown, and is written again."""
         session = await self._extractor(bearer)
-        await self._indexes.index(session.org, SOURCES)
-        entries = await session.read(index_state.entries_for, extracts)
-        await self._indexes.put(session.org, SOURCES, entries)
-        await session.write(index_state.finish, extracts, self._quiet)
+        async with self._precedence.batch(session.org):
+            await self._indexes.index(session.org, SOURCES)
+            entries = await session.read(index_state.entries_for, extracts)
+            await self._precedence.give_way()
+            await self._indexes.put(session.org, SOURCES, entries)
+            await self._precedence.give_way()
+            await session.write(index_state.finish, extracts, self._quiet)
 
     async def index_now(self, policy: Bearer, org: str, ids: Sequence[str]) -> None:
         """Ahead of the extractor, for a few short sources whose writer may look for them at once."""
@@ -172,11 +179,12 @@ class MemoryService:
         await catalog.write(index_state.mark_indexed, read, self._quiet)
 
     async def keep_notes(self, bearer: Bearer, threads: recording.Threads, to_judge: bool = False) -> list[Change]:
-        """Store records and their links. With `to_judge`, return the changes among those, for a chat model.
-
-        The actor takes one of an org's batches at a time, or they would miss each other's records.
-        """
+        """Store records and their links. With `to_judge`, return the changes among those, for a chat model."""
         session = await self._extractor(bearer)
+        async with self._precedence.batch(session.org):
+            return await self._keep_notes(session, threads, to_judge)
+
+    async def _keep_notes(self, session: Session, threads: recording.Threads, to_judge: bool) -> list[Change]:
         org, catalog = session.org, self._store.catalog(session.org)
         records = [each for revision in await session.read(recording.plan, threads) for each in revision.records]
         by_index = {name: [record for record in records if record.kind == kind] for name, kind in RECORD_KINDS.items()}

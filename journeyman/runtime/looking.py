@@ -19,5 +19,6 @@ class Looking:
 
     async def next_look(self, longest: float | None = None) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._nudged.wait(), longest or watches.SWEEP)
+            async with asyncio.timeout(longest or watches.SWEEP):
+                await self._nudged.wait()
         self._nudged.clear()

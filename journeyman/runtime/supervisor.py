@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import ray
-from ray.exceptions import RayActorError, RayError
+from ray.exceptions import ActorDiedError, RayActorError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from journeyman import clock
@@ -275,7 +276,9 @@ class Supervisor:
         silence = self._config.settings.silence_seconds
         news = [self._follow_news(running.handle)] if actor.kind in ("policy", "memory") else []
         news += [self._follow_queue(running)] if actor == MEMORY else []
-        await first_to_end(_run(running.handle, actor), _watch_pulse(running.handle, silence), *news)
+        await first_to_end(
+            _run(running.handle, actor), *map(_while_alive, [_watch_pulse(running.handle, silence), *news])
+        )
 
     async def _clean_up(self, running: Running) -> None:
         """Kill an actor and withdraw its credential. Its name isn't used: another leader's actor may have it."""
@@ -295,10 +298,18 @@ async def _run(handle: Any, actor: WantedActor) -> None:
         raise Unavailable(f"It was refused ({refusal.rule}): {refusal}")
 
 
+async def _while_alive(watching: Awaitable[None]) -> None:
+    """Leave it to `_run` to report an actor's death, which every call to it meets at once."""
+    with suppress(ActorDiedError):
+        await watching
+    await asyncio.Event().wait()
+
+
 async def _watch_pulse(handle: Any, silence: float) -> None:
     while True:
         await asyncio.sleep(min(PULSE_EVERY, silence / 10))
         try:
-            await asyncio.wait_for(handle.pulse.remote(), silence)
+            async with asyncio.timeout(silence):
+                await handle.pulse.remote()
         except TimeoutError as error:
             raise Unavailable("It stopped answering.") from error

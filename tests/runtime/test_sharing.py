@@ -7,10 +7,11 @@ import pytest
 
 from harness.server import TRAIN, Server
 from journeyman import clock
-from journeyman.actors.precedence import Precedence
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Chore
+from journeyman.memory.precedence import Precedence
 from journeyman.runtime import wanted_actors
+from journeyman.runtime.looking import Looking
 from journeyman.runtime.placement import ClusterNode, Placement
 from journeyman.runtime.wake_scheduler import TURN, WAIT_BEFORE_ASKING, WakeScheduler
 from journeyman.runtime.wanted_actors import MEMORY, WantedActor
@@ -156,3 +157,13 @@ async def test_batches_wait_for_searches_and_for_each_other_but_not_for_ever():
     precedence = Precedence(longest_wait=0.01)
     with precedence.search():
         await asyncio.wait_for(keep("third"), 30)
+
+
+async def test_a_loop_that_is_ended_just_as_it_is_nudged_does_end():
+    looking = Looking()
+    waiting = asyncio.create_task(looking.next_look(60))
+    await asyncio.sleep(0.01)
+    looking.nudge()
+    waiting.cancel()
+    await asyncio.wait([waiting])
+    assert waiting.cancelled()

@@ -60,8 +60,7 @@ class Wakeups:
                 self._moments -= {each for each in self._moments.copy() if each < looked - watches.SWEEP}
                 coming = (each for each in self._moments.copy() if each > looked)
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(
-                        event.wait(), min(deadline, looked + watches.SWEEP, *coming) - time.monotonic()
-                    )
+                    async with asyncio.timeout(min(deadline, looked + watches.SWEEP, *coming) - time.monotonic()):
+                        await event.wait()
         finally:
             del self._waiting[event]

@@ -32,6 +32,12 @@ class Precedence:
     async def batch(self, org: str) -> AsyncIterator[None]:
         """Wait for a batch's turn. An org's go one by one, or one wouldn't see that it replaces another's records."""
         async with self._turns[org]:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._calm.wait(), self._longest_wait)
+            await self.give_way()
             yield
+
+    async def give_way(self) -> None:
+        """Wait for the searches in hand. A batch does so before each step, since all share Python's one lock."""
+        if self._searches:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._longest_wait):
+                    await self._calm.wait()
