@@ -14,6 +14,7 @@ from journeyman import interpreter
 ROWS = {
     "start": start.measure,
     "mail": mail.measure,
+    "import": answers.measure_import,
     "answers": answers.measure,
     "nodes": answers.measure_nodes,
     "orgs": orgs.measure,

@@ -5,6 +5,7 @@ import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import islice
 
 from benchmarks.speed import model_runs, reader
 from benchmarks.speed.bench import Api, say, settle, timed
@@ -14,17 +15,32 @@ from harness.server import until
 ASKERS, ASKED = 8, 120
 
 
+def measure_import(bench):
+    """The first import also starts a second extractor and makes the indexes. The next finds them there."""
+    with bench.served(idle_seconds=3600) as server:
+        first, *others = (talk["turns"] for talk in islice(bench.talks.values(), 3))
+        bench.staff(server, {"Build": ["ada"], "More": ["ada"]})
+        bench.take_in(server, "Build", bench.padding(5, "first"))
+        apart = [
+            turn | {name: f"{number}-{turn[name]}" for name in ("id", "thread")}
+            for number, talk in enumerate(others)
+            for turn in talk
+        ]
+        for place, turns in (("Build", first), ("More", apart)):
+            settle(server)
+            start, seconds = time.monotonic(), bench.take_in(server, place, turns)
+            settle(server)
+            runs = model_runs.since(server, start)
+            alone = min(model_runs.seconds_alone(runs, batch) for batch in (1, model_runs.BATCH))
+            rates = {"a_second": len(turns) / seconds, "models_alone": len(turns) / alone}
+            say(f"import of {len(turns)}", **rates, times=seconds / alone)
+
+
 def measure(bench):
     with bench.served(idle_seconds=3600) as server:
         bench.staff(server, {"Build": ["ada"]})
-        bench.take_in(server, "Build", bench.padding(5, "first"))
+        bench.take_in(server, "Build", bench.talk["turns"])
         settle(server)
-        start, turns = time.monotonic(), bench.talk["turns"]
-        seconds = bench.take_in(server, "Build", turns)
-        settle(server)
-        runs = model_runs.since(server, start)
-        alone = min(model_runs.seconds_alone(runs, batch) for batch in (1, model_runs.BATCH))
-        say("import", a_second=len(turns) / seconds, models_alone=len(turns) / alone, times=seconds / alone)
         answers_a_second(server, bench.questions[-ASKERS:])
         start = time.monotonic()
         rate = answers_a_second(server, bench.questions[:ASKED])

@@ -20,6 +20,7 @@ from journeyman.org import places
 from journeyman.org.access import materials
 from journeyman.org.access.readers import reader_for
 from journeyman.org.audit import audit
+from journeyman.org.auth.session import Session
 from journeyman.org.people import directory
 from journeyman.org.spaces import spaces
 from journeyman.outcomes import Refused
@@ -62,9 +63,14 @@ class Backlog(Value):
     failed: int
 
 
-def import_batch(tx: Transaction, caller: Caller, batch: Batch) -> Imported:
+async def take_in(session: Session, batch: Batch) -> Imported:
+    """Import a batch. The queue is counted first: a write that counted it would be redone at each extractor's step."""
+    return await session.write(import_batch, batch, await session.read(lambda tx, _: tx.count(Chore)))
+
+
+def import_batch(tx: Transaction, caller: Caller, batch: Batch, waiting: int | None = None) -> Imported:
     space = _space_for(tx, caller, batch)
-    waiting = tx.count(Chore)
+    waiting = tx.count(Chore) if waiting is None else waiting
     if batch.letters and waiting >= to_index.MOST_WAITING:  # some may be a rebuild's, which don't count there
         to_index.check_room(tx)
     now, paths = clock.real_now(), [file.path for file in batch.files]

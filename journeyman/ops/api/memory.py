@@ -105,7 +105,7 @@ async def import_batch(session: Signed, batch: importing.Batch, dry_run: bool = 
     """Safe to repeat: a message that is already in the space counts as a duplicate."""
     if dry_run:
         return Preview(lines=await session.rehearse(sharing.fill_space, batch))
-    return await session.write(importing.import_batch, batch)
+    return await importing.take_in(session, batch)
 
 
 @router.post("/imports/end")
