@@ -60,7 +60,7 @@ def note_indexed_here(tx: Transaction, candidate: LeaderCandidate, generation: i
 
 def resign(tx: Transaction, candidate: LeaderCandidate, generation: int) -> None:
     if leader := _held(tx, candidate, generation):
-        tx.put(leader.but(until=clock.real_now(), roster=()))
+        tx.put(leader.but(replica="", until=clock.real_now(), roster=()))  # a renewal on its way must not revive it
 
 
 def _held(tx: Transaction, candidate: LeaderCandidate, generation: int) -> Leader | None:

@@ -136,8 +136,8 @@ class Replica:
         finally:
             self.supervisor, self._sure_until = None, 0.0
             with suppress(Unavailable, TimeoutError):  # then it lapses by itself
-                resigning = self._catalog.write(leadership.resign, self._candidate, lease.generation)
-                await asyncio.wait_for(resigning, RESIGN_LIMIT)
+                async with asyncio.timeout(RESIGN_LIMIT):
+                    await self._catalog.write(leadership.resign, self._candidate, lease.generation)
 
     async def _supervise(self, lease: Leader, supervisor: Supervisor) -> None:
         await self._until_sure()

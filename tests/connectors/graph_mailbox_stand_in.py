@@ -22,7 +22,7 @@ class Exchange(GraphBench):
     def __init__(self, request):
         super().__init__(request)
         self.roles, self.scope, self.inbox, self.sent = set(), {at("wren")}, {}, []
-        self.fetch_replies, self.send_replies = {}, []
+        self.fetch_replies, self.send_replies, self._changing = {}, [], threading.Lock()
         self.stalling, self.stalled, self._released = False, threading.Event(), threading.Event()
         request.addfinalizer(self._released.set)
         urls = {"graph_url": f"{self.url}/v1.0", "token_url": f"{self.url}/{TENANT}/oauth2/v2.0/token"}
@@ -30,9 +30,10 @@ class Exchange(GraphBench):
         self.account = Account(transport="graph", login=at("wren"), **app, **urls)
 
     def deliver(self, raw, received=None):
-        id = f"AAk/{self.version + 1}="
-        self.inbox[id] = self.version + 1, (received or clock.real_now()).strftime("%Y-%m-%dT%H:%M:%SZ"), raw
-        self.tick()
+        with self._changing:
+            id = f"AAk/{self.version + 1}="
+            self.inbox[id] = self.version + 1, (received or clock.real_now()).strftime("%Y-%m-%dT%H:%M:%SZ"), raw
+            self.tick()
         return id
 
     def content(self, asked, path):
@@ -43,8 +44,9 @@ class Exchange(GraphBench):
                 return {"id": "inbox-id"}
             case ["mailFolders", "inbox", "messages", "delta"]:
                 assert "$filter" not in asked.query
-                listed = [(made, {"id": id, "receivedDateTime": time}) for id, (made, time, _) in [*self.inbox.items()]]
-                return self.delta(asked, listed[::-1], fault(410, "SyncStateNotFound"))
+                with self._changing:  # or the new token could cover a mail that isn't listed
+                    listed = [(made, {"id": id, "receivedDateTime": at}) for id, (made, at, _) in self.inbox.items()]
+                    return self.delta(asked, listed[::-1], fault(410, "SyncStateNotFound"))
             case ["messages", *id, "$value"]:
                 id = "/".join(id)
                 return self.fetch_replies.get(id) or self.inbox[id][2]

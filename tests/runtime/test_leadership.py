@@ -126,6 +126,14 @@ async def test_only_a_restart_in_the_same_home_need_not_wait_for_the_lease(start
     assert not leadership.has_lapsed(await store.catalog(SERVER).read(leadership.current))
 
 
+async def test_a_late_renewal_does_not_revive_a_lease_that_was_given_up(store):
+    server, candidate = store.catalog(SERVER), LeaderCandidate("one", "cluster", timedelta(hours=1))
+    lease = await server.write(leadership.claim, candidate)
+    await server.write(leadership.resign, candidate, lease.generation)
+    assert await server.write(leadership.renew, candidate, lease.generation, []) is None
+    assert leadership.has_lapsed(await server.read(leadership.current))
+
+
 async def test_an_embedded_index_is_disowned_only_when_the_lead_moves_to_another_home(start, office):
     await office.search(None, "anything")
     for home, kept in (("one", True), ("one", True), ("two", False)):

@@ -113,7 +113,8 @@ class Mirror:
         except FileNotFoundError as error:
             raise Unavailable("Git is not installed on the server.") from error
         try:
-            output, errors = await asyncio.wait_for(git.communicate(), TIME_LIMIT)
+            async with asyncio.timeout(TIME_LIMIT):
+                output, errors = await git.communicate()
         except TimeoutError as error:
             raise Unavailable(f"Git took over {TIME_LIMIT // 60} minutes.") from error
         finally:

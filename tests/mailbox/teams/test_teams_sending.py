@@ -209,10 +209,18 @@ async def test_the_running_connector_attends_other_chats_while_one_hangs(teams, 
 async def test_typing_is_shown_again_for_as_long_as_the_worker_has_the_request(teams, microsoft, monkeypatch):
     monkeypatch.setattr("journeyman.connectors.teams.TYPING_LASTS", 0.3)
     loop, bearer = await teams.office.worker_loop("wren")
+    claimed, is_answering = asyncio.Event(), teams.office.gate.teams.is_answering
+
+    async def once_claimed(*arguments):  # on a busy machine, the claim takes longer than the typing lasts
+        await claimed.wait()
+        return await is_answering(*arguments)
+
+    monkeypatch.setattr(teams.office.gate.teams, "is_answering", once_claimed)
     await teams.say(microsoft.chat("channel", "bo", "di"), "bo", DOCK)
     await teams.step()
     [typing] = teams.connector._typing.values()
     brief = await teams.office.gate.workers.claim_request(bearer, 0)
+    claimed.set()
     async with asyncio.timeout(30):
         while microsoft.calls.count("typing") < 3:
             await asyncio.sleep(0.05)
