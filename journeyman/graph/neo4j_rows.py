@@ -183,11 +183,17 @@ def _seek(node: str, id: str) -> str:
 
 
 def _matching(kind: str, where: Sequence[Comparison], fallback: str, name: str = "v") -> str:
-    tests = [_TESTS[operator].format(f"n.`{field}`", f"${name}{i}") for i, (field, operator, _) in enumerate(where)]
+    tests = [_test(each, f"${name}{i}") for i, each in enumerate(where)]
     field, *others = {each.field for each in where} or [fallback]
     hint = "" if others else f" USING INDEX n:`{kind}`(_org, `{field}`)"
     # A composite index is used only where each of its properties has a condition.
     return f"MATCH (n:`{kind}`){hint} WHERE n._org = $org AND {' AND '.join(tests or [f'n.`{fallback}` IS NOT NULL'])}"
+
+
+def _test(comparison: Comparison, parameter: str) -> str:
+    if comparison[:2] == ("id", "is not"):  # two ranges would lose the order, by which a first page stops early
+        return "n.id IS NOT NULL"
+    return _TESTS[comparison.operator].format(f"n.`{comparison.field}`", parameter)
 
 
 def _planning(*wheres: Sequence[Comparison]) -> str:

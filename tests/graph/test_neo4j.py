@@ -32,10 +32,10 @@ def test_kinds_are_labels_and_links_are_relationships(location, org, write):
         assert [record.values() for record in driver.execute_query(query, org=org).records] == [["waiting", "top", "d"]]
 
 
-@pytest.mark.parametrize(("field", "value"), [("state", ""), ("weight", -(2**63))])
-def test_the_few_records_that_have_a_value_are_found_without_reading_the_rest(location, org, write, field, value):
+@pytest.mark.parametrize(("field", "value"), [("state", ""), ("weight", -(2**63)), ("id", "first")])
+def test_the_first_record_that_has_a_value_is_found_without_reading_the_rest(location, org, write, field, value):
     blank = [Parcel(id=f"p{number}", state=None) for number in range(300)]
-    write(lambda tx: tx.put_many([*blank, Parcel(id="set", **{"state": None, field: value})]))
+    write(lambda tx: tx.put_many([*blank, Parcel(**{"id": "first", "state": None, field: value})]))
     where, hits = comparisons_of(Parcel, {field: Between()}), []
 
     def hits_in(plan):
@@ -47,8 +47,8 @@ def test_the_few_records_that_have_a_value_are_found_without_reading_the_rest(lo
         return [record.values() for record in result.records]
 
     with neo4j.GraphDatabase.driver(location, auth=("neo4j", PASSWORD), telemetry_disabled=True) as driver:
-        found = Neo4jRows(profiled, org, writes=False).select("Parcel", where, Order("id"), None)
-    assert [id for id, _ in found] == ["set"] and hits[0] < 30
+        found = Neo4jRows(profiled, org, writes=False).select("Parcel", where, Order("id"), 1)
+    assert [id for id, _ in found] == ["first"] and hits[0] < 30
 
 
 def test_an_opened_store_has_no_index_still_being_built(location):

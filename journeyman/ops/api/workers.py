@@ -1,5 +1,7 @@
 """Routes for workers, and the kill switch."""
 
+import asyncio
+
 from fastapi import APIRouter
 
 from journeyman.graph.records.values import Email, Name, Sentence, Value
@@ -130,5 +132,8 @@ async def lift_stop(session: Signed, body: Lift, dry_run: bool = False) -> Done 
 
 
 async def halted(service: Server, session: Signed, worker: str) -> StopResult:
-    doubts = await session.read(kill_switch.as_told_to, await service.halt(session.org, Stopping([worker])))
-    return StopResult(**dict(await session.read(workers.show, worker)), unknown_sends=doubts)
+    doubts, view = await asyncio.gather(
+        service.halt(session.org, Stopping([worker])), session.read(workers.show, worker)
+    )
+    told = await session.read(kill_switch.as_told_to, doubts) if doubts else []
+    return StopResult(**dict(view), unknown_sends=told)
