@@ -40,9 +40,10 @@ def likeliest_changes(models: Models, known: Knowledge, answer: Evidence, record
 
 
 def _replaces_something_else(known: Knowledge, newer: Record, answer: Evidence) -> bool:
-    """Tell whether it is settled what a statement replaces, and none of that speaks of this answer."""
-    said, replaced = terms(answer.short_answer), known.linked(newer, REPLACES, "out")
-    return bool(said and replaced) and all(counted(each.statement).keys().isdisjoint(said) for each in replaced)
+    """Tell whether a statement replaces others for certain, and none of them has a word of the question or answer."""
+    replaced = known.linked(newer, REPLACES, "out")
+    ours = {*terms(answer.question.text), *terms(answer.short_answer)}
+    return bool(replaced) and all(ours.isdisjoint(counted(each.statement)) for each in (newer, *replaced))
 
 
 def measure(
