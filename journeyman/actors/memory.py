@@ -29,3 +29,6 @@ class MemoryActor(Shell):
 
     async def readers_wanted(self, wait: float) -> int:
         return await self.serves.readers.readers_wanted(wait)
+
+    async def look_for_upkeep(self) -> None:
+        self.serves.upkeep.nudge()

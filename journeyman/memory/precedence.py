@@ -1,12 +1,12 @@
-"""Lets searches go before the extractors' batches in the memory actor."""
+"""Orders the memory actor's work: searches go before the extractors' batches, and an org's indexes change in turn."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 LONGEST_WAIT = 0.5
-"""Or steady searching would stop extraction altogether."""
+"""For one batch in all, or steady searching would stop extraction altogether."""
 
 
 class Precedence:
@@ -28,16 +28,23 @@ class Precedence:
             if not self._searches:
                 self._calm.set()
 
-    @asynccontextmanager
-    async def batch(self, org: str) -> AsyncIterator[None]:
-        """Wait for a batch's turn. An org's go one by one, or one wouldn't see that it replaces another's records."""
-        async with self._turns[org]:
-            await self.give_way()
-            yield
+    def turn(self, org: str) -> asyncio.Lock:
+        """Hold this from reading the catalog until the index is written, so that nothing erased is put back."""
+        return self._turns[org]
 
-    async def give_way(self) -> None:
-        """Wait for the searches in hand. A batch does so before each step, since all share Python's one lock."""
-        if self._searches:
+    @asynccontextmanager
+    async def batch(self, org: str) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+        """Wait for a batch's turn, and give it a way to let searches in between its steps.
+
+        An org's go one by one, or one wouldn't see that it replaces another's records.
+        """
+
+        async def give_way() -> None:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._longest_wait):
+                async with asyncio.timeout_at(deadline):
                     await self._calm.wait()
+
+        async with self.turn(org):
+            deadline = asyncio.get_running_loop().time() + self._longest_wait
+            await give_way()
+            yield give_way

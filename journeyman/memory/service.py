@@ -12,7 +12,6 @@ from journeyman.graph.index import Entry, Index, Indexes
 from journeyman.graph.records.answers import VerifiedAnswer
 from journeyman.graph.records.knowledge import Record
 from journeyman.graph.records.memory import Source
-from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Link, Store, Transaction
 from journeyman.inference.examples import Examples
 from journeyman.inference.models import Models
@@ -37,10 +36,8 @@ from journeyman.outcomes import Refused, Unavailable
 from journeyman.policy.authority import is_a
 from journeyman.policy.seeing import Audience
 from journeyman.policy.verdict import enforce
-from journeyman.retry import retry_until_available
 from journeyman.tasks import first_to_end
 
-UPKEEP_EVERY = 2.0
 TIDY_EVERY, TIDY_AFTER_A_FAULT = 10.0, 120.0
 
 log = logging.getLogger(__name__)
@@ -67,10 +64,10 @@ class MemoryService:
         self._quiet = quiet
         self._indexes = OpenIndexes(store, indexes, self._embedder)
         self._precedence = Precedence()
-        self._upkeep = Upkeep(store, self._indexes, models)
+        self.upkeep = Upkeep(store, self._indexes, models, self._precedence)
 
     async def run(self) -> None:
-        await first_to_end(self._keep_up(), self._keep_tidy())
+        await first_to_end(self.upkeep.run(), self._keep_tidy())
 
     async def _keep_tidy(self) -> None:
         """Tidy the indexes, apart from the other upkeep, since an erasure must not wait for it."""
@@ -78,20 +75,9 @@ class MemoryService:
             went_well = await self._indexes.tidy()
             await asyncio.sleep(TIDY_EVERY if went_well else TIDY_AFTER_A_FAULT)
 
-    async def _keep_up(self) -> None:
-        while True:
-            await self.do_upkeep()
-            await asyncio.sleep(UPKEEP_EVERY)
-
     async def do_upkeep(self) -> None:
         """Do all the upkeep that is due, in each org."""
-        for org in await retry_until_available(lambda: self._store.catalog(SERVER).read(lambda tx: tx.find(Tenancy))):
-            try:
-                await self._upkeep.do(org.id)
-            except Unavailable as outage:
-                log.warning("The upkeep of %s waits: %s", org.id, outage)
-            except Exception:  # one org's fault must not stop the others'
-                log.exception("The upkeep of %s failed", org.id)
+        await self.upkeep.do_all()
 
     async def search(self, policy: Bearer, org: str, audience: Audience, text: str, limit: int, name: str) -> Hits:
         return cast("Hits", await self._read(policy, Read(org, audience, Search(text, limit, name))))
@@ -159,23 +145,24 @@ class MemoryService:
     async def keep(self, bearer: Bearer, extracts: Sequence[Extract]) -> None:
         """The index is written first: an entry without its catalog record is never shown, and is written again."""
         session = await self._extractor(bearer)
-        async with self._precedence.batch(session.org):
+        async with self._precedence.batch(session.org) as give_way:
             await self._indexes.index(session.org, SOURCES)
             entries = await session.read(index_state.entries_for, extracts)
-            await self._precedence.give_way()
+            await give_way()
             await self._indexes.put(session.org, SOURCES, entries)
-            await self._precedence.give_way()
+            await give_way()
             await session.write(index_state.finish, extracts, self._quiet)
 
     async def index_now(self, policy: Bearer, org: str, ids: Sequence[str]) -> None:
         """Ahead of the extractor, for a few short sources whose writer may look for them at once."""
         await self._admit(policy, org)
         catalog = self._store.catalog(org)
-        sources = await catalog.read(index_state.waiting, ids)
-        read = await to_thread.run_sync(
-            lambda: [index_state.SplitSource(s, *indexing.read(s, self._embedder)) for s in sources]
-        )
-        await self._indexes.put(org, SOURCES, await catalog.read(index_state.entries_of, read))
+        async with self._precedence.turn(org):
+            sources = await catalog.read(index_state.waiting, ids)
+            read = await to_thread.run_sync(
+                lambda: [index_state.SplitSource(s, *indexing.read(s, self._embedder)) for s in sources]
+            )
+            await self._indexes.put(org, SOURCES, await catalog.read(index_state.entries_of, read))
         await catalog.write(index_state.mark_indexed, read, self._quiet)
 
     async def keep_notes(self, bearer: Bearer, threads: recording.Threads, to_judge: bool = False) -> list[Change]:
@@ -209,11 +196,11 @@ class MemoryService:
         await self._admit(policy, org)
         catalog = self._store.catalog(org)
         if answer is None:
-            await self._upkeep.group_gaps(org)
+            await self.upkeep.group_gaps(org)
         elif (found := await catalog.read(lambda tx: tx.get(VerifiedAnswer, answer))) and found.unchecked:
             await self._ready(policy, org, SOURCES)
             await self.index_now(policy, org, [found.source or ""])
-            await self._upkeep.compare(org, answer)
+            await self.upkeep.compare(org, answer)
 
     async def rebuild(self, policy: Bearer, org: str, name: str | None = None) -> None:
         await self._admit(policy, org)

@@ -1,14 +1,18 @@
 """What the memory actor does unasked: it lets old items go, clears erased ones from indexes, and redraws pages."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from anyio import to_thread
 
+from journeyman.graph import watches
 from journeyman.graph.records.memory import Chore
+from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store, Transaction
 from journeyman.inference.models import Models
 from journeyman.memory.answering import comparing
@@ -16,6 +20,16 @@ from journeyman.memory.erasure import forgetting, retention
 from journeyman.memory.feeds import lost_access
 from journeyman.memory.knowledge import pages
 from journeyman.memory.pipeline.open_indexes import SOURCES, OpenIndexes
+from journeyman.memory.precedence import Precedence
+from journeyman.outcomes import Unavailable
+from journeyman.retry import retry_until_available
+
+REST = 1.0
+"""Between rounds, or a flood would keep it looking without a break."""
+LONGEST_TURN = 1.0
+"""After that the next org's upkeep starts too. All at once, many orgs would hold up the searches."""
+
+log = logging.getLogger(__name__)
 
 
 class _Task(NamedTuple):
@@ -26,13 +40,50 @@ class _Task(NamedTuple):
 
 
 class Upkeep:
-    def __init__(self, store: Store, indexes: OpenIndexes, models: Models) -> None:
+    def __init__(self, store: Store, indexes: OpenIndexes, models: Models, precedence: Precedence) -> None:
         self._store = store
         self._indexes = indexes
         self._models = models
+        self._precedence = precedence
+        self._nudged = asyncio.Event()
         self._grouping: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def do(self, org: str) -> None:
+    def nudge(self) -> None:
+        """Have it look soon, since a commit may have brought work."""
+        self._nudged.set()
+
+    async def run(self) -> None:
+        """Look after a nudge, and at each sweep. An org with a backlog works it off beside the others."""
+        under_way: dict[str, asyncio.Task[None]] = {}
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                self._nudged.clear()
+                for org in await self._orgs():
+                    if org not in under_way or under_way[org].done():
+                        under_way[org] = tasks.create_task(self._try(org))
+                        await asyncio.wait([under_way[org]], timeout=LONGEST_TURN)
+                await asyncio.sleep(REST)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(watches.SWEEP - REST):
+                        await self._nudged.wait()
+
+    async def do_all(self) -> None:
+        for org in await self._orgs():
+            await self._try(org)
+
+    async def _orgs(self) -> list[str]:
+        server = self._store.catalog(SERVER)
+        return [org.id for org in await retry_until_available(lambda: server.read(lambda tx: tx.find(Tenancy)))]
+
+    async def _try(self, org: str) -> None:
+        try:
+            await self._do(org)
+        except Unavailable as outage:
+            log.warning("The upkeep of %s waits: %s", org, outage)
+        except Exception:  # one org's fault must not stop the others'
+            log.exception("The upkeep of %s failed", org)
+
+    async def _do(self, org: str) -> None:
         await self._indexes.replace_lost(org)
         await self._indexes.index(org, SOURCES)
         catalog = self._store.catalog(org)
@@ -49,6 +100,7 @@ class Upkeep:
         while tasks := await catalog.poll(partial(_from_the_first_due, tasks=tasks)):
             await tasks[0].step()
             tasks = tasks if tasks[0].repeats else tasks[1:]
+            self.nudge()  # for what is left, or has fallen due meanwhile
 
     async def compare(self, org: str, answer: str) -> None:
         """Compare a verified answer with the rest of memory."""
@@ -69,7 +121,8 @@ class Upkeep:
     async def _sweep(self, org: str) -> None:
         catalog = self._store.catalog(org)
         erased = await catalog.read(forgetting.unswept)
-        await self._indexes.remove(org, [id for each in erased for id in each.items])
+        async with self._precedence.turn(org):
+            await self._indexes.remove(org, [id for each in erased for id in each.items])
         await catalog.write(forgetting.mark_swept, erased)
         await to_thread.run_sync(self._store.scrub)
 

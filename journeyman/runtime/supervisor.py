@@ -97,6 +97,8 @@ class Supervisor:
         if not news.is_routine:
             for looking in (self._looking, self.timers_looking):
                 looking.nudge(news.soon)
+            if (memory := self._running.get(MEMORY.name)) and memory.pid:
+                memory.handle.look_for_upkeep.remote()
         elif self.scheduler.waiting or news.workers - {each.actor.holder for each in self._all_running}:
             self._looking.nudge()  # as it does when an actor ends, so one that is just falling asleep isn't missed
 
