@@ -4,13 +4,13 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from anyio import to_thread
 
 from journeyman.graph import watches
+from journeyman.graph.looking import Looking
 from journeyman.graph.records.memory import Chore
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store, Transaction
@@ -45,27 +45,24 @@ class Upkeep:
         self._indexes = indexes
         self._models = models
         self._precedence = precedence
-        self._nudged = asyncio.Event()
+        self._looking = Looking()
         self._grouping: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def nudge(self) -> None:
         """Have it look soon, since a commit may have brought work."""
-        self._nudged.set()
+        self._looking.nudge()
 
     async def run(self) -> None:
         """Look after a nudge, and at each sweep. An org with a backlog works it off beside the others."""
         under_way: dict[str, asyncio.Task[None]] = {}
         async with asyncio.TaskGroup() as tasks:
             while True:
-                self._nudged.clear()
                 for org in await self._orgs():
                     if org not in under_way or under_way[org].done():
                         under_way[org] = tasks.create_task(self._try(org))
                         await asyncio.wait([under_way[org]], timeout=LONGEST_TURN)
                 await asyncio.sleep(REST)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(watches.SWEEP - REST):
-                        await self._nudged.wait()
+                await self._looking.next_look(watches.SWEEP - REST)
 
     async def do_all(self) -> None:
         for org in await self._orgs():

@@ -8,6 +8,7 @@ from dataclasses import asdict
 
 from journeyman.actors.news import Item
 from journeyman.actors.remote import Remote
+from journeyman.graph.looking import Looking
 from journeyman.graph.records.memory import IndexStamp
 from journeyman.graph.records.server import SERVER, Leader, RosterLine, Tenancy
 from journeyman.graph.store import Store, Transaction
@@ -15,7 +16,6 @@ from journeyman.outcomes import Unavailable
 from journeyman.retry import retry_until_available
 from journeyman.runtime import leadership, named_actors
 from journeyman.runtime.leadership import LeaderCandidate
-from journeyman.runtime.looking import Looking
 from journeyman.runtime.supervisor import Supervisor
 from journeyman.runtime.wanted_actors import MEMORY, ActorStatus, WantedActor
 from journeyman.tasks import first_to_end

@@ -15,6 +15,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from journeyman import clock
 from journeyman.actors import remote
 from journeyman.actors.news import Item
+from journeyman.graph.looking import Looking
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store
 from journeyman.inference.named_models import NamedModel
@@ -27,7 +28,6 @@ from journeyman.retry import retry_until_available
 from journeyman.runtime import named_actors, wanted_actors
 from journeyman.runtime.actor_config import SHELLS, ActorConfig
 from journeyman.runtime.cluster import live_nodes
-from journeyman.runtime.looking import Looking
 from journeyman.runtime.placement import ClusterNode, Placement
 from journeyman.runtime.wake_scheduler import WakeScheduler
 from journeyman.runtime.wanted_actors import MEMORY, ActorStatus, WantedActor

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
+from journeyman.graph.looking import Looking
 from journeyman.graph.records.server import SERVER, Tenancy
 from journeyman.graph.store import Store, Transaction
 from journeyman.mailbox.approvals import deciding
@@ -16,7 +17,6 @@ from journeyman.org.auth import credentials
 from journeyman.oversight import lifecycle_timers, own_tests
 from journeyman.oversight.kill_switch import Stopping
 from journeyman.retry import retry_until_available
-from journeyman.runtime.looking import Looking
 from journeyman.settings import ChatModel
 
 REST = 1.0

@@ -7,11 +7,11 @@ import pytest
 
 from harness.server import TRAIN, Server
 from journeyman import clock
+from journeyman.graph.looking import Looking
 from journeyman.graph.records.conversations import Request
 from journeyman.graph.records.memory import Chore
 from journeyman.memory.precedence import Precedence
 from journeyman.runtime import wanted_actors
-from journeyman.runtime.looking import Looking
 from journeyman.runtime.placement import ClusterNode, Placement
 from journeyman.runtime.wake_scheduler import TURN, WAIT_BEFORE_ASKING, WakeScheduler
 from journeyman.runtime.wanted_actors import MEMORY, WantedActor
